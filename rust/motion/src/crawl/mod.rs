@@ -1,0 +1,307 @@
+//! Moves a creature over any geometry, and through the air between.
+//!
+//! A ball rolls over the world, and the creature's centre hangs inside it, one ride height off the
+//! ground. At an outer edge both go round. At an inner corner the ball stops and the centre swings
+//! on about it. The ball bridges cracks and stairs. So no kind of corner needs a state of its own.
+
+mod flight;
+mod half_space;
+mod limits;
+mod patch;
+mod rolling;
+mod senses;
+mod surroundings;
+mod wander;
+
+pub use wander::{Steering, Wander, WanderSettings};
+
+use crate::math::{approach, rotation_by};
+use crate::world::{Change, Tracked};
+use crate::{Hit, Pose, SurfaceId, World};
+use glam::{Quat, Vec3};
+use rolling::Ball;
+use senses::Senses;
+use serde::{Deserialize, Serialize};
+use std::f32::consts::PI;
+use surroundings::Surroundings;
+
+/// How a crawler moves. All values must be finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CrawlSettings {
+    /// From the ground to the creature's centre, in metres. Must be positive.
+    pub ride_height: f32,
+    /// The radius of the curve that inner corners are taken on, in metres.
+    pub corner_radius: f32,
+    /// Seconds in which the velocity closes half the gap to the one asked for.
+    pub acceleration_half_life: f32,
+    /// The steepest ground, in radians from level. π allows ceilings.
+    pub max_slope: f32,
+    /// The layers that are solid.
+    pub collision_mask: u32,
+    /// The layers that may be walked on. Other solids are obstacles.
+    pub climb_mask: u32,
+    /// Multiplies the world's gravity.
+    pub gravity_scale: f32,
+    /// Seconds between probes. A crawler also probes every half ride height that it travels.
+    pub probe_interval: f32,
+}
+
+impl CrawlSettings {
+    /// Settings that go anywhere, for a creature of this size.
+    pub fn new(ride_height: f32) -> Self {
+        Self {
+            ride_height,
+            corner_radius: 2.2 * ride_height,
+            acceleration_half_life: 0.08,
+            max_slope: PI,
+            collision_mask: u32::MAX,
+            climb_mask: u32::MAX,
+            gravity_scale: 1.0,
+            probe_interval: 0.0,
+        }
+    }
+}
+
+/// What a crawler is asked to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Drive {
+    /// In the creature's own axes, in m/s. Y is ignored.
+    pub velocity: Vec3,
+    /// About the creature's own +Y, in rad/s.
+    pub turn_rate: f32,
+}
+
+/// A change of footing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum CrawlEvent {
+    /// It jumped, let go or lost its ground.
+    Left,
+    /// It came down.
+    Landed {
+        /// Where, and on what.
+        on: Hit,
+        /// Its speed into the surface, in m/s.
+        speed: f32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+enum Footing {
+    /// Just placed: it takes hold of ground beneath it without an event.
+    Unplaced,
+    Attached(Ball),
+    Airborne {
+        /// Seconds until it expects to land.
+        time_left: f32,
+    },
+}
+
+/// One creature's place in the world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Crawler {
+    /// The creature's root, which stands on the surface.
+    pose: Pose,
+    footing: Footing,
+    wanted: Drive,
+    drive: Drive,
+    /// World space, with the carrier's motion included.
+    velocity: Vec3,
+    /// The velocity to add on leaving at the next tick, in the creature's axes.
+    launch: Option<Vec3>,
+    /// The surface that it rides.
+    carrier: Tracked,
+    surroundings: Surroundings,
+    blocked: bool,
+}
+
+impl Crawler {
+    /// A crawler at rest, with its root at `pose`.
+    pub fn new(pose: Pose) -> Self {
+        Self {
+            pose,
+            footing: Footing::Unplaced,
+            wanted: Drive::default(),
+            drive: Drive::default(),
+            velocity: Vec3::ZERO,
+            launch: None,
+            carrier: Tracked::default(),
+            surroundings: Surroundings::default(),
+            blocked: false,
+        }
+    }
+
+    /// Puts the crawler somewhere else. It keeps what it was asked to do.
+    pub fn teleport(&mut self, pose: Pose) {
+        *self = Self { wanted: self.wanted, launch: self.launch, ..Self::new(pose) };
+    }
+
+    /// Sets what to do from now on. The values must be finite.
+    pub fn drive(&mut self, drive: Drive) {
+        self.wanted = Drive { velocity: drive.velocity.with_y(0.0), ..drive };
+    }
+
+    /// Leaves the surface at the next tick, adding `velocity`, in its own axes. Zero lets go.
+    pub fn jump(&mut self, velocity: Vec3) {
+        if !self.is_airborne() {
+            self.launch = Some(velocity);
+        }
+    }
+
+    /// The creature's root, in world space.
+    pub fn pose(&self) -> Pose {
+        self.pose
+    }
+
+    /// The velocity of the creature's centre over the last tick, in world space.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// The normal of the ground as it is ridden, with corners rounded, or `None` off the ground.
+    pub fn surface_normal(&self) -> Option<Vec3> {
+        match &self.footing {
+            Footing::Attached(ball) => Some(ball.normal),
+            _ => None,
+        }
+    }
+
+    /// While airborne, the seconds until it expects to land: infinite with nothing in sight.
+    pub fn time_to_land(&self) -> Option<f32> {
+        match self.footing {
+            Footing::Airborne { time_left } => Some(time_left),
+            _ => None,
+        }
+    }
+
+    /// Moves the crawler on by `delta` seconds.
+    ///
+    /// `placed` is where its root is found now. If that is neither where the crawler left it nor
+    /// where its platform took it, something else has moved it, and it goes on from there.
+    pub fn advance(
+        &mut self,
+        placed: Pose,
+        settings: &CrawlSettings,
+        delta: f32,
+        world: &mut impl World,
+    ) -> Option<CrawlEvent> {
+        if delta <= 0.0 || !delta.is_finite() || !placed.is_finite() {
+            return None;
+        }
+        let height = settings.ride_height;
+        let carried = self.ride(placed, height, world);
+        let start = self.centre(height);
+        let senses = &mut Senses::new(world, settings, start);
+        let was_attached = matches!(self.footing, Footing::Attached(_));
+        if self.footing == Footing::Unplaced {
+            self.take_hold(senses);
+        }
+        let launch = self.launch.take().filter(|_| !self.is_airborne());
+        if let Some(launch) = launch {
+            self.velocity += self.pose.rotation * launch;
+            self.let_go();
+        }
+
+        let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
+        let half_turn = rotation_by(Vec3::Y * (0.5 * yaw));
+        self.pose.rotation *= half_turn;
+        let mut event = None;
+        if let Footing::Attached(mut ball) = self.footing {
+            let start = self.centre(height);
+            if self.roll(&mut ball, travel, yaw, delta, senses) {
+                self.footing = Footing::Attached(ball);
+                self.velocity = (self.centre(height) - start + carried) / delta;
+            } else {
+                self.let_go();
+            }
+        } else {
+            event = self.fly(delta, senses);
+        }
+        self.pose.rotation = (self.pose.rotation * half_turn).normalize();
+        if !self.is_sound() {
+            *self = Self::new(placed);
+        }
+        let left = (was_attached || launch.is_some()) && self.is_airborne();
+        event.or(left.then_some(CrawlEvent::Left))
+    }
+
+    pub(crate) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
+        visit(&mut self.carrier.surface);
+        self.surroundings.patches.iter_mut().for_each(|patch| visit(&mut patch.tracked.surface));
+    }
+
+    pub(crate) fn is_sound(&self) -> bool {
+        self.pose.is_finite()
+            && (self.velocity + self.drive.velocity + self.drive.turn_rate).is_finite()
+            && self.surroundings.patches.iter().all(|patch| !patch.planes.is_empty())
+    }
+
+    fn is_airborne(&self) -> bool {
+        self.time_to_land().is_some()
+    }
+
+    fn centre(&self, height: f32) -> Vec3 {
+        self.pose.position + self.pose.up() * height
+    }
+
+    fn place(&mut self, centre: Vec3, rotation: Quat, height: f32) {
+        self.pose = Pose { rotation, position: centre - rotation * Vec3::Y * height };
+    }
+
+    fn let_go(&mut self) {
+        self.footing = Footing::Airborne { time_left: f32::INFINITY };
+        self.carrier = Tracked::default();
+    }
+
+    /// Goes along with the carrier and with whoever else moved the root. Returns the carrier's part.
+    fn ride(&mut self, placed: Pose, height: f32, world: &mut impl World) -> Vec3 {
+        let (left_at, start) = (self.pose, self.centre(height));
+        self.surroundings.follow(world);
+        if let Change::Moved(movement) = self.carrier.update(world) {
+            self.shift(movement);
+        }
+        let carried = self.centre(height) - start;
+        let rounding = 1e-4 * height + 1e-6 * placed.position.abs().max_element();
+        let is_at = |pose: &Pose| {
+            pose.position.distance_squared(placed.position) <= rounding * rounding
+                && (pose.rotation.conjugate() * placed.rotation).xyz().length_squared() < 1e-10
+        };
+        if !is_at(&left_at) && !is_at(&self.pose) {
+            // Measured from where it was left, so that a nudge on a platform keeps the ride too.
+            let nudge = placed.since(&left_at);
+            if placed.position.distance(left_at.position) < height
+                && placed.up().dot(left_at.up()) > 0.9
+            {
+                self.shift(nudge);
+            } else {
+                self.teleport(placed);
+                return Vec3::ZERO;
+            }
+        }
+        carried
+    }
+
+    fn shift(&mut self, movement: Pose) {
+        self.pose = movement * self.pose;
+        if let Footing::Attached(ball) = &mut self.footing {
+            ball.shift(movement);
+        }
+    }
+
+    /// Eases the drive toward the wanted one. Returns the exact travel and turn over the tick.
+    fn accelerate(&mut self, half_life: f32, delta: f32) -> (Vec3, f32) {
+        let (wanted, drive) = (self.wanted, &mut self.drive);
+        let (gap, turn_gap) =
+            (wanted.velocity - drive.velocity, wanted.turn_rate - drive.turn_rate);
+        if gap.length_squared() + turn_gap * turn_gap < 1e-10 {
+            *drive = wanted;
+            return (wanted.velocity * delta, wanted.turn_rate * delta);
+        }
+        let closed = approach(half_life, delta);
+        drive.velocity += gap * closed;
+        drive.turn_rate += turn_gap * closed;
+        let lag = closed * half_life.max(0.0) / std::f32::consts::LN_2;
+        (wanted.velocity * delta - gap * lag, wanted.turn_rate * delta - turn_gap * lag)
+    }
+}

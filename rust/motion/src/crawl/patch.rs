@@ -1,0 +1,161 @@
+//! One convex piece of nearby geometry, learned from rays.
+//!
+//! A patch is the space behind a few planes that rays have hit, so it is never smaller than the
+//! solid. Its nearest point is checked with one ray. If nothing is there, a second ray, from that
+//! point to one known to be inside, finds the face that cuts it off. That is how edges are found.
+
+use super::half_space::{Plane, nearest_behind};
+use super::senses::Senses;
+use crate::world::{Change, Tracked};
+use crate::{Hit, World};
+use arrayvec::ArrayVec;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Normals with a dot product above this, about 1.5° apart, belong to one face.
+const SAME_FACE: f32 = 0.9997;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Patch {
+    pub tracked: Tracked,
+    pub planes: ArrayVec<Plane, 4>,
+    /// A point just inside the solid, near the last confirmed contact.
+    inside: Vec3,
+}
+
+/// A patch's nearest point to some other point.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contact {
+    pub point: Vec3,
+    /// Unit vector out of the patch, toward the other point.
+    pub normal: Vec3,
+    /// Negative from inside the patch.
+    pub distance: f32,
+}
+
+impl Patch {
+    pub fn new(hit: &Hit, senses: &mut Senses<impl World>) -> Self {
+        Self {
+            tracked: Tracked::new(hit.surface, senses.world),
+            planes: [Plane { point: hit.point, normal: hit.normal }].into_iter().collect(),
+            inside: hit.point - hit.normal * senses.skin,
+        }
+    }
+
+    /// Follows the surface, and says how it moved.
+    pub fn follow(&mut self, world: &mut impl World) -> Change {
+        let change = self.tracked.update(world);
+        if let Change::Moved(movement) = &change {
+            self.inside = movement.point(self.inside);
+            for plane in &mut self.planes {
+                *plane = Plane {
+                    point: movement.point(plane.point),
+                    normal: (movement.rotation * plane.normal).normalize(),
+                };
+            }
+        }
+        change
+    }
+
+    pub fn contact(&self, from: Vec3, skin: f32) -> Contact {
+        let face = self.outermost(from);
+        let height = face.height(from);
+        if self.planes.len() > 1 && height > 0.0 {
+            let point = nearest_behind(&self.planes, from, 0.0, 0.02 * skin).unwrap_or(self.inside);
+            let (normal, distance) = (from - point).normalize_and_length();
+            if distance > skin {
+                return Contact { point, normal, distance };
+            }
+        }
+        Contact { point: from - face.normal * height, normal: face.normal, distance: height }
+    }
+
+    /// Whether the hit says nothing that this patch does not.
+    pub fn explains(&self, hit: &Hit, skin: f32) -> bool {
+        self.outermost(hit.point).height(hit.point).abs() <= 2.0 * skin
+            && self.planes.iter().any(|plane| plane.normal.dot(hit.normal) > SAME_FACE)
+    }
+
+    /// Checks the nearest point to `eye` against the world, and learns from what is there.
+    /// Returns false if the solid can no longer be found.
+    pub fn confirm(&mut self, eye: Vec3, senses: &mut Senses<impl World>) -> bool {
+        let skin = senses.skin;
+        for _ in 0..5 {
+            if self.outermost(eye).height(eye) <= 0.0 {
+                // Behind every known face, the eye is either in the solid or past an unknown one.
+                match senses.cast(eye, self.inside) {
+                    Some(hit) => self.learn(&hit, eye, senses),
+                    None => return true,
+                }
+                continue;
+            }
+            let aim = nearest_behind(&self.planes, eye, skin, 0.02 * skin).unwrap_or(self.inside);
+            if let Some(hit) = senses.cast(eye, aim) {
+                if self.outermost(hit.point).height(hit.point) > 2.0 * skin {
+                    *self = Self::new(&hit, senses);
+                    continue;
+                }
+                self.learn(&hit, aim, senses);
+                self.inside = aim;
+                return true;
+            }
+            if let Some(hit) = senses.cast(aim, self.inside) {
+                self.learn(&hit, aim, senses);
+            } else if !self.trim_sheet(eye, aim, senses) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// A sheet with no thickness has no side to hit. Its rim is found by halving instead.
+    fn trim_sheet(
+        &mut self,
+        eye: Vec3,
+        mut outside: Vec3,
+        senses: &mut Senses<impl World>,
+    ) -> bool {
+        let beyond =
+            |point: Vec3, skin: f32| point + (point - eye).normalize_or_zero() * (2.0 * skin);
+        let Some(hit) = senses.cast(eye, beyond(self.inside, senses.skin)) else { return false };
+        let Some(normal) =
+            (outside - self.inside).reject_from_normalized(hit.normal).try_normalize()
+        else {
+            *self = Self::new(&hit, senses);
+            return true;
+        };
+        for _ in 0..4 {
+            let middle = self.inside.midpoint(outside);
+            *(if senses.cast(eye, middle).is_some() { &mut self.inside } else { &mut outside }) =
+                middle;
+        }
+        self.add(Plane { point: self.inside, normal }, outside);
+        true
+    }
+
+    fn learn(&mut self, hit: &Hit, near: Vec3, senses: &mut Senses<impl World>) {
+        if hit.surface != self.tracked.surface {
+            self.tracked = Tracked::new(hit.surface, senses.world);
+        }
+        self.add(Plane { point: hit.point, normal: hit.normal }, near);
+    }
+
+    /// Makes room, if need be, by forgetting the plane that is farthest from `near`.
+    fn add(&mut self, plane: Plane, near: Vec3) {
+        self.planes.retain(|known| known.normal.dot(plane.normal) <= SAME_FACE);
+        if self.planes.is_full() {
+            let depth = |index: &usize| self.planes[*index].height(near);
+            let farthest = (0..self.planes.len()).min_by(|a, b| depth(a).total_cmp(&depth(b)));
+            self.planes.remove(farthest.unwrap_or(0));
+        }
+        self.planes.push(plane);
+    }
+
+    #[inline]
+    fn outermost(&self, point: Vec3) -> &Plane {
+        let higher = |best: &'_ Plane, plane: &'_ Plane| plane.height(point) > best.height(point);
+        self.planes[1..]
+            .iter()
+            .fold(&self.planes[0], |best, plane| if higher(best, plane) { plane } else { best })
+    }
+}

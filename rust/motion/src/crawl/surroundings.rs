@@ -1,0 +1,82 @@
+//! The few patches around a crawler.
+
+use super::patch::{Contact, Patch};
+use super::senses::Senses;
+use crate::world::Change;
+use crate::{Hit, World};
+use arrayvec::ArrayVec;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+pub(super) const MAX_PATCHES: usize = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Surroundings {
+    pub patches: ArrayVec<Patch, MAX_PATCHES>,
+}
+
+impl Surroundings {
+    /// Keeps every patch on its surface, and forgets those whose surface is gone.
+    pub fn follow(&mut self, world: &mut impl World) {
+        self.patches.retain(|patch| !matches!(patch.follow(world), Change::Gone));
+    }
+
+    /// Casts a ray and remembers what it hits. `eye` decides what to forget when memory is full.
+    pub fn feel(
+        &mut self,
+        from: Vec3,
+        to: Vec3,
+        eye: Vec3,
+        senses: &mut Senses<impl World>,
+    ) -> Option<Hit> {
+        let hit = senses.cast(from, to)?;
+        let skin = senses.skin;
+        if !self.patches.iter().any(|patch| patch.explains(&hit, skin)) {
+            if self.patches.is_full() {
+                let distances =
+                    self.contacts(eye, skin).map(|contact| contact.distance).enumerate();
+                let farthest =
+                    distances.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
+                self.patches.remove(farthest);
+            }
+            let mut patch = Patch::new(&hit, senses);
+            if patch.confirm(eye, senses) {
+                self.patches.push(patch);
+            }
+        }
+        Some(hit)
+    }
+
+    /// Checks the patches within `range` of `eye`. The others cannot be nearer than they seem.
+    pub fn confirm(&mut self, eye: Vec3, range: f32, senses: &mut Senses<impl World>) {
+        let skin = senses.skin;
+        let forget_beyond = 2.0 * range.max(senses.settings.corner_radius);
+        let mut touched = ArrayVec::<Vec3, MAX_PATCHES>::new();
+        self.patches.retain(|patch| {
+            let distance = patch.contact(eye, skin).distance;
+            if distance > range {
+                return distance < forget_beyond;
+            }
+            if !patch.confirm(eye, senses) {
+                return false;
+            }
+            let point = patch.contact(eye, skin).point;
+            let is_new =
+                touched.iter().all(|other| other.distance_squared(point) > (5.0 * skin).powi(2));
+            touched.push(point);
+            is_new
+        });
+    }
+
+    pub fn contacts(&self, from: Vec3, skin: f32) -> impl Iterator<Item = Contact> {
+        self.patches.iter().map(move |patch| patch.contact(from, skin))
+    }
+
+    /// The nearest patch to `from`.
+    pub fn nearest(&self, from: Vec3, skin: f32) -> Option<(&Patch, Contact)> {
+        self.patches
+            .iter()
+            .zip(self.contacts(from, skin))
+            .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
+    }
+}

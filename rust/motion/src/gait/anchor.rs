@@ -1,0 +1,56 @@
+//! A point that is fixed to a surface.
+
+use crate::world::{Change, Tracked};
+use crate::{Hit, World};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Anchor {
+    pub tracked: Tracked,
+    /// The point in the surface's own space. Working from this keeps rounding from piling up.
+    local: Vec3,
+    // The rest is in world space.
+    pub point: Vec3,
+    pub normal: Vec3,
+    /// From the point to where the foot would have gone on level ground.
+    pub to_wanted: Vec3,
+}
+
+impl Anchor {
+    pub fn new(hit: &Hit, wanted: Vec3, world: &mut impl World) -> Self {
+        Self::on(Tracked::new(hit.surface, world), hit.point, hit.normal, wanted)
+    }
+
+    pub fn on(tracked: Tracked, point: Vec3, normal: Vec3, wanted: Vec3) -> Self {
+        Self {
+            tracked,
+            local: tracked.pose().local_point(point),
+            point,
+            normal,
+            to_wanted: wanted - point,
+        }
+    }
+
+    /// Moves with the surface. Returns false as the surface goes away.
+    pub fn follow(&mut self, world: &mut impl World) -> bool {
+        match self.tracked.update(world) {
+            Change::Still => {}
+            Change::Moved(movement) => {
+                self.point = self.tracked.pose().point(self.local);
+                self.normal = (movement.rotation * self.normal).normalize();
+                self.to_wanted = movement.rotation * self.to_wanted;
+            }
+            Change::Gone => return false,
+        }
+        true
+    }
+
+    pub fn wanted(&self) -> Vec3 {
+        self.point + self.to_wanted
+    }
+
+    pub fn hit(&self) -> Hit {
+        Hit { point: self.point, normal: self.normal, surface: self.tracked.surface }
+    }
+}

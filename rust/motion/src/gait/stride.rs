@@ -1,0 +1,120 @@
+//! What one tick's steps have in common: the body's place, and the length and pace of a step.
+
+use super::motion::Motion;
+use super::pattern::Blend;
+use super::rig::WalkerRig;
+use super::settings::{GaitSettings, Schedule};
+use crate::Pose;
+use glam::Vec3;
+
+/// Slower than this, in L/s, a creature stands.
+const STANDING: f32 = 0.03;
+
+pub(super) struct Stride<'a> {
+    pub rig: &'a WalkerRig,
+    pub settings: &'a GaitSettings,
+    pub motion: Motion,
+    pub delta: f32,
+    /// Whether to skip the rays that only make a step look better.
+    pub coarse: bool,
+    /// The body's movement on the root, in the creature's space.
+    pub posture: Pose,
+    /// The root with that applied, in world space. It places the hips.
+    pub body: Pose,
+    pub up: Vec3,
+    pub blend: Blend<'a>,
+    pub moving: bool,
+    /// How far the body travels over a planted foot, in metres.
+    pub length: f32,
+    /// Cycles a second.
+    pub cadence: f32,
+    pub swing_time: f32,
+    /// Seconds from a landing until the foot should be at home.
+    pub lead_time: f32,
+    /// The fastest that a foot moves, in m/s.
+    pub foot_speed: f32,
+}
+
+impl<'a> Stride<'a> {
+    pub fn new(
+        rig: &'a WalkerRig,
+        settings: &'a GaitSettings,
+        motion: Motion,
+        posture: Pose,
+        delta: f32,
+        coarse: bool,
+    ) -> Self {
+        let (speed, room) = speed_and_room(rig, &motion);
+        let pace = speed / rig.length;
+        let blend = Blend::at(&rig.rhythms, pace);
+        let turns = match settings.schedule {
+            Schedule::FarthestFirst => rig.ring.len().max(2),
+            _ => rig.groups,
+        } as f32;
+        let duty = match settings.schedule {
+            Schedule::Pattern => blend.duty(),
+            _ => 1.0 - 0.88 / turns,
+        };
+        let longest = (settings.step_length * rig.length)
+            .min(room.min(0.9 * rig.spacing).max(0.2 * rig.length));
+        // A slow creature takes shorter steps as well as fewer.
+        let length = (longest * (0.35 + pace).sqrt().min(1.0)).max(0.01 * rig.length);
+        let stance_time = length / speed.max(STANDING * rig.length);
+        let cadence = duty / stance_time;
+        let slowest = settings.step_duration * (3.0 / turns).min(1.0);
+        let lead =
+            if settings.schedule == Schedule::FarthestFirst { settings.overshoot } else { 0.5 };
+        let moving = pace > STANDING;
+        Self {
+            rig,
+            settings,
+            motion,
+            delta,
+            coarse,
+            posture,
+            body: motion.pose * posture,
+            up: motion.pose.up(),
+            blend,
+            moving,
+            length,
+            cadence,
+            swing_time: ((1.0 - duty) / cadence).min(slowest).max(1.5 * delta),
+            lead_time: if moving { lead * stance_time.min(1.5) } else { 0.0 },
+            foot_speed: 5.0 * rig.length + 4.0 * speed * (0.46 / (1.0 - duty)).max(1.0),
+        }
+    }
+
+    /// The root's pose in `seconds`.
+    pub fn root_in(&self, seconds: f32) -> Pose {
+        if self.moving { self.motion.predict(self.rig.centre, seconds) } else { self.motion.pose }
+    }
+
+    pub fn hip(&self, leg: usize) -> Vec3 {
+        self.body.point(self.rig.legs[leg].layout.hip)
+    }
+
+    /// Where rays start.
+    pub fn centre(&self) -> Vec3 {
+        self.motion.pose.point(self.rig.centre)
+    }
+}
+
+/// The speed of the fastest home, and the longest step that every leg has the reach for.
+fn speed_and_room(rig: &WalkerRig, motion: &Motion) -> (f32, f32) {
+    let (mut fastest, mut shortest_time) = (0.0f32, f32::INFINITY);
+    for &index in &rig.ring {
+        let leg = &rig.legs[index].layout;
+        let velocity = motion.ground_velocity(leg.home - rig.centre);
+        let squared = velocity.length_squared();
+        if squared > 1e-12 {
+            let offset = leg.home - leg.hip;
+            let along = offset.dot(velocity).abs();
+            let spare = ((0.94 * leg.reach).powi(2) - offset.length_squared()).max(0.0);
+            shortest_time =
+                shortest_time.min(((along * along + squared * spare).sqrt() - along) / squared);
+            fastest = fastest.max(squared);
+        }
+    }
+    let speed = fastest.sqrt();
+    (speed, if speed > 0.0 { 2.0 * shortest_time * speed } else { f32::INFINITY })
+}

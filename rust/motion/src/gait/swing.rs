@@ -1,0 +1,121 @@
+//! A foot's path through the air.
+
+use super::anchor::Anchor;
+use crate::World;
+use crate::math::smoothstep;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Arcs to try in turn: extra height in L, and the share of the swing at each end without travel.
+const ARCS: [(f32, f32); 4] = [(0.0, 0.05), (0.1, 0.14), (0.22, 0.22), (0.38, 0.26)];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Swing {
+    pub from: Anchor,
+    pub to: Anchor,
+    /// 0 at lift-off and 1 at touch-down.
+    pub progress: f32,
+    /// The progress at which the target was last chosen.
+    pub aimed_at: f32,
+    /// How far the top of the arc stands off each end, in world space.
+    lifts: [Vec3; 2],
+    hold: f32,
+    /// What keeps the path unbroken when it is changed in the air. It fades as the foot travels.
+    slip: Vec3,
+    /// Whether there is something near the path, so that each move has to be checked.
+    pub guarded: bool,
+}
+
+/// What an arc has to suit.
+pub(super) struct Clearance {
+    pub up: Vec3,
+    /// The arc's height on level ground, and L, in metres.
+    pub height: f32,
+    pub length: f32,
+    /// The layers to clear, or `None` not to check.
+    pub mask: Option<u32>,
+}
+
+impl Swing {
+    /// A swing that is at `from` when it has come as far as `progress`.
+    pub fn new(
+        from: Anchor,
+        to: Anchor,
+        progress: f32,
+        clearance: &Clearance,
+        world: &mut impl World,
+    ) -> Self {
+        let mut swing = Self {
+            from,
+            to,
+            progress,
+            aimed_at: 0.0,
+            lifts: [Vec3::ZERO; 2],
+            hold: 0.0,
+            slip: Vec3::ZERO,
+            guarded: false,
+        };
+        swing.plan(from.point, to, clearance, world);
+        swing
+    }
+
+    /// Heads for `to` from where the foot is now.
+    pub fn aim(&mut self, to: Anchor, clearance: &Clearance, world: &mut impl World) {
+        self.plan(self.point(self.progress), to, clearance, world);
+    }
+
+    /// Takes the lowest arc from `here` to `to` that is clear.
+    fn plan(&mut self, here: Vec3, to: Anchor, clearance: &Clearance, world: &mut impl World) {
+        let Clearance { up, length, .. } = *clearance;
+        (self.to, self.aimed_at) = (to, self.progress);
+        let span = to.point - self.from.point;
+        // A shuffle lifts less than a stride.
+        let height = clearance.height * (0.5 + span.length() / length).min(1.0);
+        let away = [self.from.normal, to.normal].map(|normal| match normal.dot(up) {
+            level if level > 0.9 => up,
+            level => (normal + up * (0.4 + 0.4 * level)).normalize_or(up),
+        });
+        let first_hold = self.hold;
+        self.guarded |= away != [up; 2] || span.dot(up).abs() > 0.1 * length;
+        for (extra, hold) in ARCS {
+            self.lifts = away.map(|away| away * (height + extra * length));
+            self.hold = if self.progress > 0.5 { first_hold } else { hold };
+            self.slip = Vec3::ZERO;
+            self.slip =
+                (here - self.point(self.progress)) / (1.0 - self.travel(self.progress)).max(1e-3);
+            if clearance.mask.is_none_or(|mask| self.is_clear(length, mask, world)) {
+                break;
+            }
+            self.guarded = true;
+        }
+    }
+
+    /// The share of the way that is covered. It waits for the lift, and ends before the landing.
+    pub fn travel(&self, progress: f32) -> f32 {
+        smoothstep(self.hold, 1.0 - self.hold, progress)
+    }
+
+    /// The share of the arc's full height.
+    pub fn rise(progress: f32) -> f32 {
+        4.0 * progress * (1.0 - progress)
+    }
+
+    pub fn point(&self, progress: f32) -> Vec3 {
+        let travel = self.travel(progress);
+        let lift = self.lifts[0].lerp(self.lifts[1], travel) * Self::rise(progress);
+        self.to.point + (self.from.point - self.to.point + self.slip) * (1.0 - travel) + lift
+    }
+
+    /// Casts along chords of the rest of the arc. They lie inside it, which leaves a margin.
+    fn is_clear(&self, length: f32, mask: u32, world: &mut impl World) -> bool {
+        let nudge = 0.01 * length;
+        let mut from = self.point(self.progress) + self.from.normal * nudge;
+        let stops: &[f32] =
+            if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.3, 0.7, 1.0] };
+        stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
+            let to =
+                self.point(stop) + if stop == 1.0 { self.to.normal * nudge } else { Vec3::ZERO };
+            world.cast_ray(std::mem::replace(&mut from, to), to, mask).is_none()
+        })
+    }
+}

@@ -1,0 +1,14 @@
+//! Exact, stateless inverse kinematics for legs of 2 to 6 segments.
+//!
+//! One number scales the leg's rest bends until it spans the distance to the target. The whole leg
+//! then swings about the hip. Everything is in the space of the hip bone's parent.
+
+mod chain;
+mod fold;
+mod solve;
+
+pub use chain::{BendLimit, ChainError, LegChain, LegRest};
+pub use solve::{LegGoal, LegSolution};
+
+/// The most segments that a leg can have.
+pub const MAX_SEGMENTS: usize = 6;
