@@ -1,0 +1,113 @@
+//! The one place where Godot's math types and glam's meet.
+//!
+//! All math is done in glam, because Godot's types panic on zero vectors and unnormalized rotations.
+
+use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
+use godot::builtin::{Basis, Quaternion, Transform3D, Vector3};
+use skitter_motion::Pose;
+
+pub trait ToGlam {
+    type Glam;
+    fn glam(self) -> Self::Glam;
+}
+
+pub trait ToEngine {
+    type Engine;
+    fn engine(self) -> Self::Engine;
+}
+
+impl ToGlam for Vector3 {
+    type Glam = Vec3;
+    #[inline]
+    fn glam(self) -> Vec3 {
+        Vec3::new(self.x, self.y, self.z)
+    }
+}
+
+impl ToEngine for Vec3 {
+    type Engine = Vector3;
+    #[inline]
+    fn engine(self) -> Vector3 {
+        Vector3::new(self.x, self.y, self.z)
+    }
+}
+
+impl ToEngine for Quat {
+    type Engine = Quaternion;
+    #[inline]
+    fn engine(self) -> Quaternion {
+        Quaternion::new(self.x, self.y, self.z, self.w)
+    }
+}
+
+impl ToGlam for Transform3D {
+    type Glam = Affine3A;
+    #[inline]
+    fn glam(self) -> Affine3A {
+        let [x, y, z] = self.basis.rows.map(|row| Vec3A::from(row.glam()));
+        Affine3A {
+            matrix3: Mat3A::from_cols(x, y, z).transpose(),
+            translation: self.origin.glam().into(),
+        }
+    }
+}
+
+impl ToEngine for Affine3A {
+    type Engine = Transform3D;
+    #[inline]
+    fn engine(self) -> Transform3D {
+        let rows = self.matrix3.transpose();
+        let rows = [rows.x_axis, rows.y_axis, rows.z_axis].map(|row| Vec3::from(row).engine());
+        Transform3D::new(Basis { rows }, Vec3::from(self.translation).engine())
+    }
+}
+
+/// A node's transform, taken apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    pub pose: Pose,
+    pub scale: Vec3,
+}
+
+impl Placement {
+    pub const IDENTITY: Self = Self { pose: Pose::IDENTITY, scale: Vec3::ONE };
+
+    /// `None` if the transform is not finite, or has a scale of zero.
+    pub fn of(transform: Transform3D) -> Option<Self> {
+        let Affine3A { matrix3, translation } = transform.glam();
+        let lengths =
+            Vec3::new(matrix3.x_axis.length(), matrix3.y_axis.length(), matrix3.z_axis.length());
+        let scale = lengths * Vec3::new(matrix3.determinant().signum(), 1.0, 1.0);
+        (translation.is_finite() && lengths.is_finite() && lengths.min_element() > 1e-9).then(
+            || {
+                let axes = Mat3::from(matrix3) * Mat3::from_diagonal(scale.recip());
+                let rotation = Quat::from_mat3(&axes).normalize();
+                Self { pose: Pose { rotation, position: translation.into() }, scale }
+            },
+        )
+    }
+
+    /// Whether the scale differs from `scale` by more than rounding.
+    pub fn is_rescaled_from(&self, scale: Vec3) -> bool {
+        (self.scale - scale).abs().max_element() > 1e-4 * scale.y
+    }
+
+    pub fn affine(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(
+            self.scale,
+            self.pose.rotation,
+            self.pose.position,
+        )
+    }
+}
+
+/// The inverse, unless the transform is not finite or has a scale of zero.
+#[inline]
+pub fn invert(transform: &Affine3A) -> Option<Affine3A> {
+    transform
+        .matrix3
+        .determinant()
+        .is_normal()
+        .then(|| transform.inverse())
+        .filter(Affine3A::is_finite)
+}

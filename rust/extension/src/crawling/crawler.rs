@@ -1,0 +1,346 @@
+//! The node that moves a creature over any surface.
+
+use super::CrawlerWander;
+use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::node_ref::children_of;
+use crate::physics::{Probe, collider};
+use crate::report::{self, Reporter, flush};
+use crate::snapshot;
+use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
+use crate::walking::{CrawlerLink, Shared};
+use glam::Vec3;
+use godot::classes::AnimatableBody3D;
+use godot::classes::notify::Node3DNotification;
+use godot::global::Error;
+use godot::prelude::*;
+use skitter_motion::Pose;
+use skitter_motion::crawl::{CrawlEvent, CrawlSettings, Crawler, Drive};
+use std::f32::consts::PI;
+
+/// The ride height and L of a crawler that has no legs to measure, in metres.
+const LEGLESS_SIZE: (f32, f32) = (0.4, 1.0);
+/// The least probe interval of a creature that is far away or unseen, in seconds.
+const COARSE_INTERVAL: f32 = 0.2;
+/// The fastest that it can be asked to go, in m/s, and to turn, in rad/s.
+const FASTEST: f32 = 1e5;
+
+/// Moves a creature over floors, walls and ceilings, round any edge, and through the air.
+///
+/// Its origin stands on the surface, with +Y away from it. It rides moving platforms and cannot tunnel. It is not a physics body: to have the game see it, give it a body or an area as a child, which it carries along and never climbs. Setting its transform moves it; it goes on from there.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct SurfaceCrawler3D {
+    /// When the crawler moves. See the [code]UPDATE_MODE_*[/code] constants.
+    #[export]
+    #[var(set)]
+    #[init(val = UpdateMode::physics_at(CRAWLER_PRIORITY, &base))]
+    update_mode: UpdateMode,
+    /// From the ground to the creature's centre, scaled with the node. At 0 it is measured from the legs of a child [LegGaitController], or is 0.4 m without one.
+    #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
+    ride_height: f32,
+    /// The radius of the curve that inner corners are taken on, scaled with the node. Cracks and steps smaller than this are smoothed over. At 0 it is 2.2 ride heights; the least is 1.25.
+    #[export(range = (0.0, 5.0, 0.001, or_greater, suffix = "m"))]
+    corner_radius: f32,
+    /// The time in which the velocity closes half the gap to the one given to [method drive].
+    #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
+    #[init(val = CrawlSettings::new(1.0).acceleration_half_life)]
+    acceleration_half_life: f32,
+    /// Multiplies gravity, which is the world's or that of the [Area3D]s around it.
+    #[export(range = (-8.0, 8.0, 0.001, or_less, or_greater))]
+    #[init(val = 1.0)]
+    gravity_scale: f32,
+
+    /// The steepest ground that it walks on. It stops at steeper walls and ledges. 180° allows ceilings.
+    #[export_group(name = "Surfaces")]
+    #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
+    #[init(val = PI)]
+    max_slope: f32,
+    /// The physics layers that are solid.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_mask: u32,
+    /// The physics layers that it may walk on. Other solids are obstacles.
+    #[export(flags_3d_physics)]
+    #[init(val = u32::MAX)]
+    climb_mask: u32,
+    /// The time between probes of the surroundings, to make small creatures cheap. It still moves in every tick, and probes at least every half ride height, so it cannot miss an edge.
+    #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
+    probe_interval: f32,
+
+    #[init(val = Crawler::new(Pose::IDENTITY))]
+    crawler: Crawler,
+    /// The global transform as it was last seen or set, and the same taken apart.
+    placed: Option<(Transform3D, Placement)>,
+    link: Shared<CrawlerLink>,
+    wander: Option<Gd<CrawlerWander>>,
+    children_changed: bool,
+    probe: Option<Probe>,
+    reporter: Reporter,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for SurfaceCrawler3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                let delta = self.base().get_physics_process_delta_time() as f32;
+                if let Some(emission) = self.tick(delta) {
+                    emission.defer(&mut self.base().clone());
+                }
+                flush!(self);
+            }
+            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::CHILD_ORDER_CHANGED => self.children_changed = true,
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(self.problems())
+    }
+}
+
+#[godot_api]
+impl SurfaceCrawler3D {
+    /// Moves in every physics tick, after nodes of the default priority.
+    #[constant]
+    const UPDATE_MODE_PHYSICS: i64 = UpdateMode::Physics as i64;
+    /// Moves only in [method advance]. A replica whose transform comes over a network uses this, and never calls it.
+    #[constant]
+    const UPDATE_MODE_MANUAL: i64 = UpdateMode::Manual as i64;
+
+    /// Emitted when it jumps, lets go or loses its ground.
+    #[signal]
+    fn left_surface();
+
+    /// Emitted when it comes down on something. [param speed] is how fast it met the surface, in m/s.
+    #[signal]
+    fn landed(position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>, speed: f32);
+
+    /// Sets how to move, until the next call. [param velocity] is in its own axes, in m/s, with -Z forward and Y ignored. [param turn_rate] is about its own +Y, in rad/s.
+    #[func]
+    pub(super) fn drive(&mut self, velocity: Vector3, turn_rate: f32) {
+        if self.reporter.finite("drive", velocity.is_finite() && turn_rate.is_finite()) {
+            self.crawler.drive(Drive {
+                velocity: bounded(velocity),
+                turn_rate: turn_rate.clamp(-FASTEST, FASTEST),
+            });
+        }
+        flush!(self);
+    }
+
+    /// Leaves the surface in the next tick, adding [param velocity], in its own axes, to the one that it has. Does nothing in the air.
+    #[func]
+    fn jump(&mut self, velocity: Vector3) {
+        if self.reporter.finite("jump", velocity.is_finite()) {
+            self.crawler.jump(bounded(velocity));
+        }
+        flush!(self);
+    }
+
+    /// Drops off the surface in the next tick.
+    #[func]
+    fn let_go(&mut self) {
+        self.crawler.jump(Vec3::ZERO);
+    }
+
+    /// Puts the creature at the global transform [param to], at rest, with its feet at their homes. Its scale is kept.
+    #[func]
+    fn teleport(&mut self, to: Transform3D) {
+        match (Placement::of(to), self.base().is_inside_tree()) {
+            (Some(to), true) => {
+                self.crawler.teleport(to.pose);
+                self.jump_to_pose();
+                self.link.lock().teleported = true;
+            }
+            (None, _) => self.reporter.problem("`teleport` was given a transform that is not finite or has a scale of zero, and did nothing. Pass a rigid one."),
+            (_, false) => self.reporter.problem("`teleport` was called outside the scene tree. Set `transform` instead."),
+        }
+        flush!(self);
+    }
+
+    /// Moves on by [param delta] seconds. Use it with [constant UPDATE_MODE_MANUAL], before [method LegGaitController.advance].
+    #[func(gd_self)]
+    fn advance(mut this: Gd<Self>, delta: f32) {
+        let node = this.clone().upcast::<Node>();
+        let emission = {
+            let mut this = this.bind_mut();
+            let emission =
+                can_advance(delta, &node, &mut this.reporter).then(|| this.tick(delta)).flatten();
+            flush!(this);
+            emission
+        };
+        Emission::emit_all(emission, node);
+    }
+
+    /// Returns [code]true[/code] while it holds on to something.
+    #[func]
+    fn is_on_surface(&self) -> bool {
+        self.crawler.surface_normal().is_some()
+    }
+
+    /// Returns the global normal of the ground, with corners rounded, or zero in the air.
+    #[func]
+    fn get_surface_normal(&self) -> Vector3 {
+        self.crawler.surface_normal().unwrap_or_default().engine()
+    }
+
+    /// Returns its global velocity in the last tick, with that of any platform included.
+    #[func]
+    fn get_velocity(&self) -> Vector3 {
+        self.crawler.velocity().engine()
+    }
+
+    /// Returns the whole creature's state, with that of a child [LegGaitController] and [CrawlerWander], as a versioned snapshot of about 1 KB. Settings are not included.
+    #[func(gd_self)]
+    fn save_state(this: Gd<Self>) -> PackedByteArray {
+        snapshot::save(&this.clone().upcast(), Some(this.upcast()))
+    }
+
+    /// Restores what [method save_state] returned, on this creature or another of the same build. Surfaces are found again by their node paths. Returns [constant OK], or logs why not and changes nothing.
+    #[func(gd_self)]
+    fn restore_state(this: Gd<Self>, state: PackedByteArray) -> Error {
+        snapshot::restore(&this.clone().upcast(), Some(this.upcast()), &state)
+    }
+
+    /// Sets [member update_mode].
+    #[func]
+    fn set_update_mode(&mut self, mode: UpdateMode) {
+        self.update_mode = mode;
+        self.link.lock().time_to_land = None;
+        mode.apply(&mut self.base_mut());
+    }
+}
+
+impl SurfaceCrawler3D {
+    pub(crate) fn link(&self) -> Shared<CrawlerLink> {
+        self.link.clone()
+    }
+
+    pub(crate) fn crawler(&self) -> &Crawler {
+        &self.crawler
+    }
+
+    /// Takes over a restored state. The node is already where that was saved.
+    pub(crate) fn set_crawler(&mut self, crawler: Crawler) {
+        let mut link = self.link.lock();
+        (link.time_to_land, link.teleported) = (crawler.time_to_land(), false);
+        drop(link);
+        let is_here = self
+            .locate()
+            .is_some_and(|placed| placed.pose.position.abs_diff_eq(crawler.pose().position, 1e-3));
+        self.crawler = crawler;
+        if is_here {
+            self.jump_to_pose();
+        }
+    }
+
+    fn tick(&mut self, delta: f32) -> Option<Emission> {
+        if !Probe::is_ready(&self.probe) {
+            let creature = self.base().clone().upcast();
+            let probe = Probe::new(&mut self.base_mut(), creature);
+            self.probe = Some(probe);
+        }
+        if std::mem::take(&mut self.children_changed) {
+            self.wander = children_of(&self.base()).into_iter().next();
+            self.problems().iter().for_each(|problem| self.reporter.problem(problem));
+        }
+        let Some(placed) = self.locate() else {
+            self.reporter.problem(report::BAD_TRANSFORM);
+            return None;
+        };
+        let (settings, leg_length) = self.settings(placed.scale.y);
+        if let Some(wander) = &mut self.wander
+            && let Some(drive) = wander.bind_mut().steer(&self.crawler, leg_length, delta)
+        {
+            self.crawler.drive(drive);
+        }
+        let event =
+            self.crawler.advance(placed.pose, &settings, delta, self.probe.as_mut()?.begin_tick());
+        self.link.lock().time_to_land = self.crawler.time_to_land();
+        if delta > 0.0 && self.crawler.pose() != placed.pose {
+            self.write_pose(placed.scale);
+        }
+        match event? {
+            CrawlEvent::Landed { on, speed } => {
+                let arguments =
+                    vslice![on.point.engine(), on.normal.engine(), collider(on.surface), speed];
+                Some(Emission("landed".into(), arguments.to_vec()))
+            }
+            CrawlEvent::Left => Some(Emission("left_surface".into(), Vec::new())),
+            _ => None,
+        }
+    }
+
+    /// The settings, and L.
+    fn settings(&mut self, scale: f32) -> (CrawlSettings, f32) {
+        let (size, coarse) = {
+            let link = self.link.lock();
+            (link.size, link.coarse)
+        };
+        let (measured, leg_length) =
+            size.unwrap_or((LEGLESS_SIZE.0 * scale, LEGLESS_SIZE.1 * scale));
+        let check = &mut self.reporter;
+        let height = check.number("ride_height", self.ride_height, 0.0..=1e4, 0.0) * scale;
+        let mut settings = CrawlSettings::new(if height > 1e-5 { height } else { measured });
+        let radius = check.number("corner_radius", self.corner_radius, 0.0..=1e5, 0.0) * scale;
+        if radius > 0.0 {
+            settings.corner_radius = radius;
+        }
+        settings.acceleration_half_life = check.number(
+            "acceleration_half_life",
+            self.acceleration_half_life,
+            0.0..=60.0,
+            settings.acceleration_half_life,
+        );
+        settings.gravity_scale = check.number("gravity_scale", self.gravity_scale, -1e3..=1e3, 1.0);
+        settings.max_slope = check.number("max_slope", self.max_slope, 0.0..=PI + 1e-3, PI);
+        let interval = check.number("probe_interval", self.probe_interval, 0.0..=60.0, 0.0);
+        settings.probe_interval = if coarse { interval.max(COARSE_INTERVAL) } else { interval };
+        (settings.collision_mask, settings.climb_mask) = (self.collision_mask, self.climb_mask);
+        (settings, leg_length)
+    }
+
+    /// Where the node is. Its scale is remembered, so that rounding cannot make it creep.
+    fn locate(&mut self) -> Option<Placement> {
+        let transform = self.base().get_global_transform();
+        if self.placed.is_none_or(|(known, _)| known != transform) {
+            let mut placement = Placement::of(transform)?;
+            if let Some((_, last)) =
+                self.placed.filter(|(_, last)| !placement.is_rescaled_from(last.scale))
+            {
+                placement.scale = last.scale;
+            }
+            self.placed = Some((transform, placement));
+        }
+        self.placed.map(|(_, placement)| placement)
+    }
+
+    fn write_pose(&mut self, scale: Vec3) {
+        let placement = Placement { pose: self.crawler.pose(), scale };
+        let transform = placement.affine().engine();
+        self.placed = Some((transform, placement));
+        self.base_mut().set_global_transform(transform);
+    }
+
+    fn jump_to_pose(&mut self) {
+        let scale = self
+            .locate()
+            .or(self.placed.map(|(_, last)| last))
+            .map_or(Vec3::ONE, |placed| placed.scale);
+        self.write_pose(scale);
+        self.base_mut().reset_physics_interpolation();
+    }
+
+    fn problems(&self) -> Vec<String> {
+        let held_back = children_of::<AnimatableBody3D>(&self.base())
+            .into_iter()
+            .filter(|body| body.is_sync_to_physics_enabled());
+        held_back.map(|body| format!("its child \"{}\" has `sync_to_physics` on, so its collision is left behind. Turn that off.", body.get_name())).collect()
+    }
+}
+
+fn bounded(velocity: Vector3) -> Vec3 {
+    velocity.glam().clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST))
+}

@@ -1,0 +1,204 @@
+//! The node that steers a crawler.
+
+use super::SurfaceCrawler3D;
+use crate::convert::ToGlam;
+use crate::node_ref::{NodeRef, parent_of};
+use crate::report::{self, Reporter, flush};
+use glam::Vec3;
+use godot::classes::Engine;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use skitter_motion::crawl::{Crawler, Drive, Steering, Wander, WanderSettings};
+
+const NO_CRAWLER: &str =
+    "its parent is not a SurfaceCrawler3D, so it steers nothing. Move it under one.";
+
+#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum Mode {
+    #[default]
+    Roam,
+    Seek,
+    Flee,
+}
+
+/// Steers its parent [SurfaceCrawler3D] at random, or toward or away from a target.
+///
+/// It never turns in the middle of a corner. It follows surfaces and finds no paths, so a target behind a wall is reached by climbing over.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct CrawlerWander {
+    /// Turning this off stops the crawler, and leaves it to [method SurfaceCrawler3D.drive].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    active: bool,
+    /// Where it goes. See the [code]MODE_*[/code] constants.
+    #[export]
+    mode: Mode,
+    /// The fastest that it walks, in leg lengths per second.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "L/s"))]
+    #[init(val = 1.2)]
+    speed: f32,
+    /// The fastest that it turns, in radians per second.
+    #[export(range = (0.0, 720.0, 0.1, radians_as_degrees, suffix = "°/s"))]
+    #[init(val = WanderSettings::new(0.0).turn_rate)]
+    turn_rate: f32,
+
+    /// The same seed makes the same choices. At 0 it is taken from the node's path, so that copies differ.
+    #[export_group(name = "Roaming")]
+    #[export]
+    #[var(set)]
+    seed: i64,
+    /// The mean time between changes of course.
+    #[export(range = (0.1, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = WanderSettings::new(0.0).turn_interval)]
+    turn_interval: f32,
+    /// The chance that a change of course is a pause instead.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = WanderSettings::new(0.0).pause_chance)]
+    pause_chance: f32,
+
+    /// The node to seek or to flee.
+    #[export_group(name = "Target")]
+    #[export(node_path = ("Node3D"))]
+    #[var(set)]
+    target: NodePath,
+    /// When seeking, it stops this near the target.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = 0.5)]
+    seek_distance: f32,
+    /// When fleeing, it roams again this far from the target.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = 8.0)]
+    flee_distance: f32,
+
+    /// `None` until the seed is first needed.
+    pub(crate) wander: Option<Wander>,
+    found_target: NodeRef,
+    reporter: Reporter,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for CrawlerWander {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::READY
+            && !Engine::singleton().is_editor_hint()
+            && self.crawler().is_none()
+        {
+            self.reporter.problem(NO_CRAWLER);
+            flush!(self);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(self.crawler().is_none().then(|| NO_CRAWLER.to_owned()))
+    }
+}
+
+#[godot_api]
+impl CrawlerWander {
+    /// Makes random turns and pauses.
+    #[constant]
+    const MODE_ROAM: i64 = Mode::Roam as i64;
+    /// Walks to [member target].
+    #[constant]
+    const MODE_SEEK: i64 = Mode::Seek as i64;
+    /// Walks away from [member target].
+    #[constant]
+    const MODE_FLEE: i64 = Mode::Flee as i64;
+
+    /// Sets [member active].
+    #[func]
+    fn set_active(&mut self, active: bool) {
+        if std::mem::replace(&mut self.active, active)
+            && !active
+            && let Some(mut crawler) = self.crawler()
+        {
+            crawler.bind_mut().drive(Vector3::ZERO, 0.0);
+        }
+    }
+
+    /// Sets [member seed], and starts its choices from the beginning.
+    #[func]
+    fn set_seed(&mut self, seed: i64) {
+        (self.seed, self.wander) = (seed, None);
+    }
+
+    /// Sets [member target].
+    #[func]
+    fn set_target(&mut self, target: NodePath) {
+        (self.target, self.found_target) = (target, NodeRef::default());
+    }
+}
+
+impl CrawlerWander {
+    /// Called by the crawler as it ticks, so that a replay steers the same way.
+    pub(super) fn steer(
+        &mut self,
+        crawler: &Crawler,
+        leg_length: f32,
+        delta: f32,
+    ) -> Option<Drive> {
+        if !self.active {
+            return None;
+        }
+        let steering = self.steering();
+        let check = &mut self.reporter;
+        let mut settings =
+            WanderSettings::new(check.number("speed", self.speed, 0.0..=1e3, 0.0) * leg_length);
+        settings.turn_rate =
+            check.number("turn_rate", self.turn_rate, 0.0..=1e3, settings.turn_rate);
+        settings.turn_interval =
+            check.number("turn_interval", self.turn_interval, 0.01..=1e6, settings.turn_interval);
+        settings.pause_chance =
+            check.number("pause_chance", self.pause_chance, 0.0..=1.0, settings.pause_chance);
+        flush!(self);
+        if self.wander.is_none() {
+            self.wander = Some(Wander::new(if self.seed == 0 {
+                self.seed_from_path()
+            } else {
+                self.seed as u64
+            }));
+        }
+        Some(self.wander.as_mut()?.steer(crawler, steering, &settings, delta))
+    }
+
+    fn steering(&mut self) -> Steering {
+        match (self.mode, (self.mode != Mode::Roam).then(|| self.target_position()).flatten()) {
+            (Mode::Seek, Some(at)) => Steering::Seek(
+                at,
+                self.reporter.number("seek_distance", self.seek_distance, 0.0..=1e9, 0.0),
+            ),
+            (Mode::Flee, Some(at)) => Steering::Flee(
+                at,
+                self.reporter.number("flee_distance", self.flee_distance, 0.0..=1e9, 0.0),
+            ),
+            _ => Steering::Roam,
+        }
+    }
+
+    fn target_position(&mut self) -> Option<Vec3> {
+        if self.found_target.get().is_none() {
+            self.found_target = NodeRef::find(&self.base(), &self.target);
+        }
+        let position = self
+            .found_target
+            .get()
+            .map(|node| node.get_global_position().glam())
+            .filter(|position| position.is_finite());
+        if position.is_none() {
+            self.reporter.problem("`target` does not lead to a Node3D at a finite position, so it roams. Set `target`, or set `mode` to Roam.");
+        }
+        position
+    }
+
+    fn seed_from_path(&self) -> u64 {
+        u64::from(GString::from(&self.base().get_path()).hash_u32())
+    }
+
+    fn crawler(&self) -> Option<Gd<SurfaceCrawler3D>> {
+        parent_of(&self.base())
+    }
+}

@@ -1,0 +1,38 @@
+//! Finds and holds on to other nodes, which may be freed at any time.
+
+use godot::obj::Inherits;
+use godot::prelude::*;
+
+/// Remembers what a `NodePath` leads to, and looks again when that has left the tree.
+#[derive(Default)]
+pub struct NodeRef(Option<Gd<Node3D>>);
+
+impl NodeRef {
+    /// The remembered node, if it is still there.
+    #[inline]
+    pub fn get(&self) -> Option<&Gd<Node3D>> {
+        self.0.as_ref().filter(|node| node.is_instance_valid() && node.is_inside_tree())
+    }
+
+    /// Looks the path up afresh.
+    pub fn find(from: &Node, path: &NodePath) -> Self {
+        let is_reachable = !path.is_empty() && (from.is_inside_tree() || !path.is_absolute());
+        Self(is_reachable.then(|| from.get_node_or_null(path)?.try_cast().ok()).flatten())
+    }
+}
+
+/// The children of one class, in order.
+pub fn children_of<T: Inherits<Node>>(parent: &Node) -> Vec<Gd<T>> {
+    parent.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+}
+
+/// The descendants of one class, parents first.
+pub fn descendants_of<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
+    let found = root.find_children_ex("*").type_(&T::class_id().to_gstring()).owned(false).done();
+    found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
+}
+
+/// The parent, if it is of one class.
+pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
+    node.get_parent()?.try_cast().ok()
+}

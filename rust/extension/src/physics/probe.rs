@@ -1,0 +1,172 @@
+//! Casts a creature's rays through one hidden `RayCast3D`, at a third of `intersect_ray`'s cost.
+
+use super::gravity::gravity_at;
+use super::surfaces::{Surfaces, collider};
+use crate::convert::{ToEngine, ToGlam};
+use glam::Vec3;
+use godot::classes::RayCast3D;
+use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
+use godot::prelude::*;
+use skitter_motion::{Hit, Pose, SurfaceId, World};
+
+/// Metres. Godot Physics misses with very short rays, so those are cast longer and then cut.
+const SHORTEST_RAY: f32 = 0.05;
+/// The most of its own bodies that one ray finds its way past.
+const MOST_OWN_BODIES: usize = 64;
+
+/// A ray that was cast, for the debug overlay.
+#[derive(Clone, Copy)]
+pub struct CastRay {
+    pub from: Vec3,
+    pub to: Vec3,
+    pub hit: bool,
+}
+
+pub struct Probe {
+    ray: Gd<RayCast3D>,
+    mask: u32,
+    /// Bodies at or under this node are the creature's own.
+    creature: Gd<Node>,
+    surfaces: Surfaces,
+    gravity: Option<Vec3>,
+    /// Collects the rays, if it is `Some`.
+    pub log: Option<Vec<CastRay>>,
+}
+
+impl Probe {
+    /// Whether the probe in `slot` can be used. If not, make a new one.
+    #[inline]
+    pub fn is_ready(slot: &Option<Self>) -> bool {
+        slot.as_ref().is_some_and(|probe| {
+            probe.ray.is_instance_valid() && probe.creature.is_instance_valid()
+        })
+    }
+
+    /// Adds the hidden ray under `host`, which must be in the tree.
+    pub fn new(host: &mut Node, creature: Gd<Node>) -> Self {
+        let mut ray = RayCast3D::new_alloc();
+        ray.set_name("SkitterProbe");
+        ray.set_enabled(false);
+        ray.set_as_top_level(true);
+        ray.set_visible(false);
+        ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+        host.add_child_ex(&ray).internal(InternalMode::BACK).done();
+        Self {
+            mask: ray.get_collision_mask(),
+            ray,
+            creature,
+            surfaces: Surfaces::default(),
+            gravity: None,
+            log: None,
+        }
+    }
+
+    /// Forgets whose bodies are whose, for a host that has entered the tree somewhere new.
+    pub fn rehome(&mut self, creature: Gd<Node>) {
+        (self.creature, self.surfaces) = (creature, Surfaces::default());
+        if self.ray.is_instance_valid() {
+            self.ray.clear_exceptions();
+        }
+    }
+
+    /// Call before each tick, so that surfaces are looked at afresh.
+    pub fn begin_tick(&mut self) -> &mut Self {
+        self.surfaces.begin_tick();
+        self.gravity = None;
+        self
+    }
+
+    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let offset = to - from;
+        let squared = offset.length_squared();
+        if !squared.is_normal() {
+            return None;
+        }
+        let is_short = squared < SHORTEST_RAY * SHORTEST_RAY;
+        self.ray.set_position(from.engine());
+        self.ray.set_target_position(
+            if is_short { offset.normalize() * SHORTEST_RAY } else { offset }.engine(),
+        );
+        for _ in 0..MOST_OWN_BODIES {
+            self.ray.force_raycast_update();
+            if !self.ray.is_colliding() {
+                return None;
+            }
+            let Some(surface) = self.identify() else { continue };
+            let point = self.ray.get_collision_point().glam();
+            if is_short && point.distance_squared(from) > squared {
+                return None;
+            }
+            let normal = self.ray.get_collision_normal().glam().try_normalize()?;
+            return Some(Hit {
+                point,
+                normal: if normal.dot(offset) > 0.0 { -normal } else { normal },
+                surface,
+            });
+        }
+        None
+    }
+
+    /// Names what the ray has hit. A body of the creature's own is excluded from then on instead.
+    fn identify(&mut self) -> Option<SurfaceId> {
+        let body = self.ray.get_collider_rid();
+        if let Some(known) = self.surfaces.with_body(body) {
+            return Some(known);
+        }
+        let Some(node) =
+            self.ray.get_collider().and_then(|object| object.try_cast::<Node3D>().ok())
+        else {
+            return Some(SurfaceId::FIXED);
+        };
+        if node.instance_id() == self.creature.instance_id() || self.creature.is_ancestor_of(&node)
+        {
+            self.ray.add_exception_rid(body);
+            return None;
+        }
+        Some(self.surfaces.learn(node, body))
+    }
+
+    /// Meets a surface where its node is now, by moving the ray to where the server still has it.
+    fn cast_at_lagging(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let (surface, lag) = self.surfaces.lagging()?;
+        let hit = self
+            .cast(lag.local_point(from), lag.local_point(to))
+            .filter(|hit| hit.surface == surface)?;
+        Some(Hit { point: lag.point(hit.point), normal: lag.rotation * hit.normal, surface })
+    }
+}
+
+impl World for Probe {
+    fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
+        if std::mem::replace(&mut self.mask, mask) != mask {
+            self.ray.set_collision_mask(mask);
+        }
+        let lagging = self.surfaces.lagging().map(|(surface, _)| surface);
+        let hit = self
+            .cast_at_lagging(from, to)
+            .or_else(|| self.cast(from, to).filter(|hit| Some(hit.surface) != lagging));
+        if let Some(log) = &mut self.log {
+            log.push(CastRay { from, to: hit.map_or(to, |hit| hit.point), hit: hit.is_some() });
+        }
+        hit
+    }
+
+    #[inline]
+    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
+        self.surfaces.pose(surface)
+    }
+
+    fn surface_layers(&mut self, surface: SurfaceId) -> u32 {
+        // Bodies, CSG shapes and grid maps share the property but no base class.
+        collider(surface)
+            .and_then(|node| node.get("collision_layer").try_to().ok())
+            .unwrap_or(u32::MAX)
+    }
+
+    fn gravity(&mut self, at: Vec3) -> Vec3 {
+        *self.gravity.get_or_insert_with(|| {
+            let gravity = self.ray.get_world_3d().map(|world| gravity_at(at, &world));
+            gravity.filter(|gravity| gravity.is_finite()).unwrap_or_default()
+        })
+    }
+}

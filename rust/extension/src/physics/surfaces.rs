@@ -1,0 +1,117 @@
+//! Keeps track of the colliders that a creature has touched. A surface's id is its node's.
+
+use crate::convert::Placement;
+use godot::classes::physics_server_3d::BodyState;
+use godot::classes::{PhysicsBody3D, PhysicsServer3D};
+use godot::prelude::*;
+use skitter_motion::{Pose, SurfaceId};
+
+/// Ticks after which an untouched surface is forgotten.
+const MEMORY: u32 = 64;
+
+pub fn surface_of(node: &Gd<Node3D>) -> SurfaceId {
+    SurfaceId(node.instance_id().to_i64() as u64)
+}
+
+/// The node behind a surface, if it still exists.
+pub fn collider(surface: SurfaceId) -> Option<Gd<Node3D>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(surface.0 as i64)?).ok()
+}
+
+struct Surface {
+    id: SurfaceId,
+    node: Gd<Node3D>,
+    /// The body that was last hit. A GridMap has many.
+    body: Rid,
+    transform: Transform3D,
+    pose: Option<Pose>,
+    /// From where the physics server has the body to where its node is, when those differ.
+    lag: Option<Pose>,
+    refreshed: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Surfaces {
+    known: Vec<Surface>,
+    tick: u32,
+}
+
+impl Surfaces {
+    pub fn begin_tick(&mut self) {
+        self.tick = self.tick.wrapping_add(1);
+        self.known.retain(|surface| self.tick.wrapping_sub(surface.refreshed) < MEMORY);
+    }
+
+    pub fn with_body(&self, body: Rid) -> Option<SurfaceId> {
+        self.known.iter().find(|surface| surface.body == body).map(|surface| surface.id)
+    }
+
+    pub fn learn(&mut self, node: Gd<Node3D>, body: Rid) -> SurfaceId {
+        let id = surface_of(&node);
+        match self.known.iter_mut().find(|surface| surface.id == id) {
+            Some(surface) => surface.body = body,
+            None => {
+                let (transform, refreshed) = (Transform3D::IDENTITY, self.tick.wrapping_sub(1));
+                self.known.push(Surface {
+                    id,
+                    node,
+                    body,
+                    transform,
+                    pose: Some(Pose::IDENTITY),
+                    lag: None,
+                    refreshed,
+                });
+            }
+        }
+        id
+    }
+
+    #[inline]
+    pub fn pose(&mut self, id: SurfaceId) -> Option<Pose> {
+        let index = match self.known.iter().position(|surface| surface.id == id) {
+            Some(index) => index,
+            None => {
+                self.learn(collider(id)?, Rid::Invalid);
+                self.known.len() - 1
+            }
+        };
+        let surface = &mut self.known[index];
+        if std::mem::replace(&mut surface.refreshed, self.tick) != self.tick {
+            surface.refresh();
+        }
+        surface.pose
+    }
+
+    /// A surface that a script has moved in this tick. The server hears of that only at its end.
+    #[inline]
+    pub fn lagging(&self) -> Option<(SurfaceId, Pose)> {
+        self.known
+            .iter()
+            .filter(|surface| surface.refreshed == self.tick)
+            .find_map(|surface| Some((surface.id, surface.lag?)))
+    }
+}
+
+impl Surface {
+    fn refresh(&mut self) {
+        self.lag = None;
+        if !self.node.is_instance_valid() || !self.node.is_inside_tree() {
+            self.pose = None;
+            return;
+        }
+        let transform = self.node.get_global_transform();
+        if transform == self.transform && self.pose.is_some() {
+            return;
+        }
+        self.transform = transform;
+        self.pose = Placement::of(transform).map(|placement| placement.pose);
+        if let (Some(pose), Ok(body)) = (self.pose, self.node.clone().try_cast::<PhysicsBody3D>()) {
+            let in_server =
+                PhysicsServer3D::singleton().body_get_state(body.get_rid(), BodyState::TRANSFORM);
+            let in_server =
+                in_server.try_to::<Transform3D>().ok().filter(|in_server| *in_server != transform);
+            self.lag =
+                in_server.and_then(Placement::of).map(|in_server| pose.since(&in_server.pose));
+        }
+    }
+}

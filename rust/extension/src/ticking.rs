@@ -1,0 +1,79 @@
+//! When nodes advance, and how they emit signals afterwards.
+
+use crate::report::Reporter;
+use godot::classes::{Engine, ProjectSettings};
+use godot::prelude::*;
+
+// Physics priorities: the game moves platforms and calls `drive` first, at 0.
+pub const CRAWLER_PRIORITY: i32 = 100;
+pub const GAIT_PRIORITY: i32 = 200;
+
+#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum UpdateMode {
+    #[default]
+    Physics,
+    Manual,
+}
+
+impl UpdateMode {
+    /// For a node under construction, so that its priority is a default that a scene can override.
+    pub fn physics_at(priority: i32, base: &Base<Node3D>) -> Self {
+        base.to_init_gd().set_physics_process_priority(priority);
+        Self::Physics
+    }
+
+    /// The internal tick is used because a user's `_physics_process` would replace ours.
+    pub fn apply(self, node: &mut Node) {
+        node.set_physics_process_internal(
+            self == Self::Physics && !Engine::singleton().is_editor_hint(),
+        );
+    }
+}
+
+/// Whether a method that casts rays can run now.
+pub fn can_query(method: &str, node: &Node, reporter: &mut Reporter) -> bool {
+    let is_threaded = || {
+        ProjectSettings::singleton()
+            .get_setting_with_override("physics/3d/run_on_separate_thread")
+            .booleanize()
+    };
+    let problem = if !node.is_inside_tree() {
+        "outside the scene tree. Add the node first."
+    } else if !Engine::singleton().is_in_physics_frame() && is_threaded() {
+        "outside the physics tick, while physics runs on its own thread. Call it from `_physics_process`."
+    } else {
+        return true;
+    };
+    reporter.problem(&format!("`{method}` was called {problem}"));
+    false
+}
+
+/// Whether `advance` can run now, with this `delta`.
+pub fn can_advance(delta: f32, node: &Node, reporter: &mut Reporter) -> bool {
+    if delta < 0.0 {
+        reporter.problem("`advance` was given a negative time, and did nothing. Pass 0 or more.");
+        return false;
+    }
+    reporter.finite("advance", delta.is_finite()) && can_query("advance", node, reporter)
+}
+
+/// A signal's name and arguments, ready to emit once its node is no longer borrowed.
+pub struct Emission(pub StringName, pub Vec<Variant>);
+
+impl Emission {
+    /// From a physics tick. Handlers run when that tick's nodes are done, so they may free anything.
+    pub fn defer(mut self, node: &mut Object) {
+        self.1.insert(0, self.0.to_variant());
+        node.call_deferred("emit_signal", &self.1);
+    }
+
+    /// From a method that holds no borrow.
+    pub fn emit_all(emissions: impl IntoIterator<Item = Self>, mut node: Gd<Node>) {
+        for Self(name, arguments) in emissions {
+            if node.is_instance_valid() {
+                node.emit_signal(&name, &arguments);
+            }
+        }
+    }
+}

@@ -1,0 +1,274 @@
+//! The modifier that poses the body.
+
+use super::LegGaitController;
+use super::leg_ik::SpiderLegIK3D;
+use super::links::{BodyLink, Moment, Shared};
+use super::skeleton_watch::{NO_SKELETON, SkeletonWatch, ancestry, find_bone};
+use crate::convert::{ToEngine, ToGlam, invert};
+use crate::node_ref::{children_of, parent_of};
+use crate::report::{self, Reporter, flush};
+use glam::Affine3A;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use skitter_motion::gait::PostureSettings;
+use std::f32::consts::FRAC_PI_2;
+
+const NO_CONTROLLER: &str =
+    "there are no feet to align to. Add a LegGaitController under the creature's root.";
+
+#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum Mode {
+    #[default]
+    BodyBone,
+    Root,
+}
+
+/// Tilts a creature's body to the plane that best fits its feet, holds it above them, and gives it life.
+///
+/// It takes the feet from the creature's [LegGaitController], and must come before the [SpiderLegIK3D] among the skeleton's children. Lengths in L are shares of a leg's length.
+#[derive(GodotClass)]
+#[class(init, tool, base = SkeletonModifier3D)]
+pub struct BodyAligner {
+    /// What tilt and height move. See the [code]MODE_*[/code] constants.
+    #[export]
+    mode: Mode,
+    /// The bone to pose. If empty, it is the nearest one that all legs hang from.
+    #[export]
+    #[var(set)]
+    body_bone: GString,
+    /// From the feet's plane to the middle of the hips, scaled with the creature. At 0 the rest height is kept.
+    #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
+    height: f32,
+    /// The largest tilt of the body bone against the creature's root.
+    #[export(range = (0.0, 90.0, 0.1, radians_as_degrees))]
+    #[init(val = PostureSettings::default().max_tilt)]
+    max_tilt: f32,
+    /// The time in which tilt and height close half the gap to the feet's plane.
+    #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
+    #[init(val = PostureSettings::default().half_life)]
+    half_life: f32,
+
+    /// How far the body leans into acceleration. Below 0 it lags behind instead.
+    #[export_group(name = "Life")]
+    #[export(range = (-3.0, 3.0, 0.01))]
+    #[init(val = PostureSettings::default().lean)]
+    lean: f32,
+    /// How far the body rises and sways with its steps.
+    #[export(range = (0.0, 0.1, 0.001, suffix = "L"))]
+    #[init(val = PostureSettings::default().bob)]
+    bob: f32,
+    /// How far the body rises with a breath, at rest.
+    #[export(range = (0.0, 0.05, 0.001, suffix = "L"))]
+    #[init(val = PostureSettings::default().breath_depth)]
+    breath_depth: f32,
+    /// The time that a breath takes.
+    #[export(range = (0.1, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = PostureSettings::default().breath_period)]
+    breath_period: f32,
+    /// The time in which a lean or a jolt loses half its swing.
+    #[export(range = (0.01, 1.0, 0.001, suffix = "s"))]
+    #[init(val = PostureSettings::default().spring_half_life)]
+    spring_half_life: f32,
+    /// Divides [method apply_impulse].
+    #[export(range = (0.001, 1000.0, 0.001, or_greater, exp, suffix = "kg"))]
+    #[init(val = 1.0)]
+    mass: f32,
+
+    link: Shared<BodyLink>,
+    /// `None` until the bone has been looked for.
+    watch: Option<SkeletonWatch>,
+    bone: Option<i32>,
+    reporter: Reporter,
+    base: Base<SkeletonModifier3D>,
+}
+
+#[godot_api]
+impl ISkeletonModifier3D for BodyAligner {
+    fn process_modification_with_delta(&mut self, _delta: f64) {
+        let settings = self.settings();
+        let (posture, spaces) = {
+            let mut link = self.link.lock();
+            link.settings = settings;
+            (link.posture, link.spaces)
+        };
+        if self.watch.as_mut().is_none_or(SkeletonWatch::take_change)
+            || (self.bone.is_none() && posture.is_some())
+        {
+            self.bind();
+        }
+        if let (Some(posture), Some(bone), Some(SkeletonWatch { skeleton, .. })) =
+            (posture, self.bone, &mut self.watch)
+        {
+            let fraction = posture.fraction(Moment::of(skeleton));
+            let rotation = posture.previous.rotation.lerp(posture.current.rotation, fraction);
+            let movement = Affine3A::from_rotation_translation(
+                rotation,
+                posture.previous.position.lerp(posture.current.position, fraction),
+            );
+            let pose = spaces.1 * movement * spaces.0 * skeleton.get_bone_global_pose(bone).glam();
+            if invert(&pose).is_some() {
+                skeleton.set_bone_global_pose(bone, pose.engine());
+            }
+        }
+        flush!(self);
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::EXIT_TREE => (self.watch, self.link.lock().posture) = (None, None),
+            Node3DNotification::POST_ENTER_TREE => {
+                if let Some(mut controller) = self.controller() {
+                    controller.bind_mut().rewire();
+                }
+            }
+            Node3DNotification::READY
+                if !Engine::singleton().is_editor_hint() && self.skeleton().is_none() =>
+            {
+                self.reporter.problem(NO_SKELETON);
+                flush!(self);
+            }
+            _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "body_bone"
+            && let Some(skeleton) = self.skeleton()
+        {
+            let hint_string = GString::from(&skeleton.get_concatenated_bone_names());
+            property.hint_info =
+                PropertyHintInfo { hint: PropertyHint::ENUM_SUGGESTION, hint_string };
+        } else if property.property_name == "max_tilt" && self.mode == Mode::Root {
+            property.usage = PropertyUsageFlags::STORAGE;
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(
+            self.skeleton().map(|skeleton| self.inspect(&skeleton).1).unwrap_or_default(),
+        )
+    }
+}
+
+#[godot_api]
+impl BodyAligner {
+    /// Tilt and height pose [member body_bone]. Use this under a [SurfaceCrawler3D] or a character body.
+    #[constant]
+    const MODE_BODY_BONE: i64 = Mode::BodyBone as i64;
+    /// Tilt and height move the parent of the [LegGaitController], so that a creature whose script only moves it forward and turns it climbs by its feet.
+    #[constant]
+    const MODE_ROOT: i64 = Mode::Root as i64;
+
+    /// Jolts the body on its springs. The feet and the root stay put. [param position] is the offset from the middle of the body; both are in global axes.
+    #[func]
+    fn apply_impulse(
+        &mut self,
+        impulse: Vector3,
+        #[opt(default = Vector3::ZERO)] position: Vector3,
+    ) {
+        let mass = self.reporter.number("mass", self.mass, 1e-6..=1e9, 1.0);
+        if self.reporter.finite("apply_impulse", impulse.is_finite() && position.is_finite()) {
+            match self.controller() {
+                Some(mut controller) => {
+                    controller.bind_mut().push(impulse.glam() / mass, position.glam())
+                }
+                None => self.reporter.problem(NO_CONTROLLER),
+            }
+        }
+        flush!(self);
+    }
+
+    /// Sets [member body_bone].
+    #[func]
+    fn set_body_bone(&mut self, bone: GString) {
+        (self.body_bone, self.watch) = (bone, None);
+        if Engine::singleton().is_editor_hint() {
+            self.base_mut().update_configuration_warnings();
+        }
+    }
+}
+
+impl BodyAligner {
+    /// The link, with the present settings in it.
+    pub(super) fn link(&mut self) -> Shared<BodyLink> {
+        self.link.lock().settings = self.settings();
+        self.link.clone()
+    }
+
+    /// `height` is still in the creature's own units here.
+    fn settings(&mut self) -> PostureSettings {
+        let mut settings = PostureSettings::default();
+        settings.influence = self.base().get_influence().max(0.0).min(1.0);
+        settings.moves_root = self.mode == Mode::Root;
+        let check = &mut self.reporter;
+        settings.height = Some(check.number("height", self.height, 0.0..=1e6, 0.0))
+            .filter(|&height| height > 0.0);
+        settings.max_tilt =
+            check.number("max_tilt", self.max_tilt, 0.0..=FRAC_PI_2 + 1e-3, settings.max_tilt);
+        settings.half_life =
+            check.number("half_life", self.half_life, 0.0..=60.0, settings.half_life);
+        settings.lean = check.number("lean", self.lean, -10.0..=10.0, settings.lean);
+        settings.bob = check.number("bob", self.bob, 0.0..=0.5, settings.bob);
+        settings.breath_depth =
+            check.number("breath_depth", self.breath_depth, 0.0..=0.5, settings.breath_depth);
+        settings.breath_period =
+            check.number("breath_period", self.breath_period, 0.05..=600.0, settings.breath_period);
+        settings.spring_half_life = check.number(
+            "spring_half_life",
+            self.spring_half_life,
+            0.005..=10.0,
+            settings.spring_half_life,
+        );
+        settings
+    }
+
+    fn bind(&mut self) {
+        let Some(skeleton) = self.skeleton() else { return };
+        let problems;
+        (self.bone, problems) = self.inspect(&skeleton);
+        if !Engine::singleton().is_editor_hint() {
+            problems.iter().for_each(|problem| self.reporter.problem(problem));
+        }
+        self.watch.get_or_insert_with(|| SkeletonWatch::new(skeleton));
+    }
+
+    /// The body bone, and whatever is wrong with the set-up.
+    fn inspect(&self, skeleton: &Gd<Skeleton3D>) -> (Option<i32>, Vec<String>) {
+        let mut solvers = children_of::<SpiderLegIK3D>(skeleton);
+        let hips: Vec<i32> =
+            solvers.iter_mut().flat_map(|solver| solver.bind_mut().hip_parents()).collect();
+        let holds_all = |bone: &i32| {
+            hips.iter().all(|&hip| hip >= 0 && ancestry(skeleton, hip).any(|above| above == *bone))
+        };
+        let bone = if self.body_bone.is_empty() {
+            let start = hips
+                .first()
+                .copied()
+                .or_else(|| skeleton.get_parentless_bones().get(0))
+                .filter(|&bone| bone >= 0);
+            let found = start.and_then(|start| ancestry(skeleton, start).find(holds_all));
+            found.ok_or_else(|| "no one bone carries all the legs. Set `body_bone`.".to_owned())
+        } else {
+            find_bone(skeleton, "body_bone", &self.body_bone)
+        };
+        let mut problems = Vec::from_iter(bone.clone().err());
+        if solvers.iter().any(|solver| solver.get_index() < self.base().get_index()) {
+            problems.push("it comes after a SpiderLegIK3D, so it drags the feet with it. Move it above that node.".into());
+        }
+        if self.controller().is_none() {
+            problems.push(NO_CONTROLLER.into());
+        }
+        (bone.ok(), problems)
+    }
+
+    fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
+        parent_of(&self.base())
+    }
+
+    fn controller(&self) -> Option<Gd<LegGaitController>> {
+        LegGaitController::serving(&self.base())
+    }
+}

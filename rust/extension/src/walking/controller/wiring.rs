@@ -1,0 +1,159 @@
+//! Finds the other nodes of a creature, and measures its legs.
+
+use super::LegGaitController;
+use crate::convert::{Placement, ToGlam, invert};
+use crate::crawling::SurfaceCrawler3D;
+use crate::node_ref::{children_of, descendants_of, parent_of};
+use crate::walking::body_aligner::BodyAligner;
+use crate::walking::gait_pattern::GaitPattern;
+use crate::walking::leg_ik::SpiderLegIK3D;
+use crate::walking::links::{BodyLink, CrawlerLink, FootLink, Shared};
+use crate::walking::step_target_ray::StepTargetRay;
+use glam::{Affine3A, Vec3};
+use godot::classes::SkeletonModifier3D;
+use godot::prelude::*;
+use skitter_motion::gait::{LegLayout, RigError, WalkerRig};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub(super) struct Wiring {
+    pub feet: Vec<Shared<FootLink>>,
+    pub body: Option<(Gd<SkeletonModifier3D>, Shared<BodyLink>)>,
+    pub crawler: Option<Shared<CrawlerLink>>,
+    pub rig: WalkerRig,
+    /// The controller's global scale when the legs were measured.
+    pub scale: Vec3,
+    /// Each leg's home, in the creature's space.
+    pub homes: Vec<Vec3>,
+    /// False while the legs cannot walk.
+    pub is_sound: bool,
+    pub problems: Vec<String>,
+    patterns: Vec<Option<(InstanceId, Shared<u32>, u32)>>,
+}
+
+impl Wiring {
+    /// Links the nodes around `controller`. Returns each leg's index before, if it had one.
+    pub fn connect(&mut self, controller: &Gd<Node3D>, frame: &Placement) -> Vec<Option<usize>> {
+        let root = controller.get_parent().unwrap_or_else(|| controller.clone().upcast());
+        let is_ours = |node: &Node| {
+            LegGaitController::serving(node)
+                .is_some_and(|found| found.instance_id() == controller.instance_id())
+        };
+        for mut solver in descendants_of::<SpiderLegIK3D>(&root) {
+            solver.bind_mut().bind();
+        }
+
+        let mut rays = children_of::<StepTargetRay>(controller);
+        let feet: Vec<_> = rays.iter().map(|ray| ray.bind().link.clone()).collect();
+        let origins = feet
+            .iter()
+            .map(|foot| self.feet.iter().position(|old| Arc::ptr_eq(old, foot)))
+            .collect();
+        self.feet = feet;
+        self.feet.iter().for_each(|foot| foot.lock().changed = false);
+        let legs: Vec<LegLayout> =
+            rays.iter_mut().map(|ray| ray.bind_mut().layout(frame)).collect();
+        let outcome = self.rig.set_legs(&legs);
+        self.is_sound = outcome.is_ok();
+        self.problems = find_problems(outcome, &legs, &rays);
+        self.homes = legs.iter().map(|leg| leg.home).collect();
+        self.scale = frame.scale;
+        self.patterns.clear();
+
+        let aligner =
+            descendants_of::<BodyAligner>(&root).into_iter().find(|aligner| is_ours(aligner));
+        self.body = aligner.map(|mut aligner| {
+            let link = aligner.bind_mut().link();
+            let skeleton = aligner
+                .get_parent_node_3d()
+                .map_or(Affine3A::IDENTITY, |skeleton| skeleton.get_global_transform().glam());
+            let into_creature =
+                Placement { scale: Vec3::ONE, ..*frame }.affine().inverse() * skeleton;
+            link.lock().spaces =
+                invert(&into_creature).map_or_else(Default::default, |back| (into_creature, back));
+            (aligner.upcast(), link)
+        });
+        self.crawler =
+            parent_of::<SurfaceCrawler3D>(controller).map(|crawler| crawler.bind().link());
+        if let Some(crawler) = &self.crawler {
+            crawler.lock().size =
+                self.is_sound.then(|| (self.rig.ride_height(), self.rig.leg_length()));
+        }
+        origins
+    }
+
+    /// Hands the rig the patterns if they have changed. Returns what is wrong with them.
+    pub fn refresh_patterns(
+        &mut self,
+        patterns: &Array<Option<Gd<GaitPattern>>>,
+        is_forced: bool,
+    ) -> Vec<String> {
+        let is_known = |(index, known): (usize, &Option<(InstanceId, Shared<u32>, u32)>)| {
+            let known = known
+                .as_ref()
+                .filter(|(_, revision, seen)| *revision.lock() == *seen)
+                .map(|known| known.0);
+            patterns.at(index).map(|pattern| pattern.instance_id()) == known
+        };
+        if !is_forced
+            && patterns.len() == self.patterns.len()
+            && self.patterns.iter().enumerate().all(is_known)
+        {
+            return Vec::new();
+        }
+        let (mut fitted, mut problems) = (Vec::new(), Vec::new());
+        self.patterns.clear();
+        for (index, slot) in patterns.iter_shared().enumerate() {
+            self.patterns.push(slot.map(|resource| {
+                let pattern = resource.bind();
+                fitted.push(pattern.pattern());
+                problems.extend(
+                    pattern
+                        .problem(self.feet.len())
+                        .map(|problem| format!("pattern {index} {problem}")),
+                );
+                (resource.instance_id(), pattern.revision.clone(), *pattern.revision.lock())
+            }));
+        }
+        self.rig.set_patterns(&fitted);
+        problems
+    }
+
+    /// Leaves the legs and the body with nothing to follow.
+    pub fn withdraw(&self, asleep: bool) {
+        self.feet.iter().for_each(|foot| foot.lock().clear(asleep));
+        if let Some((_, body)) = &self.body {
+            body.lock().posture = None;
+        }
+    }
+}
+
+fn find_problems(
+    outcome: Result<(), RigError>,
+    legs: &[LegLayout],
+    rays: &[Gd<StepTargetRay>],
+) -> Vec<String> {
+    match outcome {
+        Err(RigError::BadLeg(leg)) => {
+            vec![format!(
+                "the leg of \"{}\" has no length or no finite position. Check its transform and the skeleton's scale.",
+                rays[leg].get_name()
+            )]
+        }
+        Err(error) => vec![format!("{error}. Give it one StepTargetRay child for each leg.")],
+        Ok(()) => {
+            let too_far = legs
+                .iter()
+                .zip(rays)
+                .filter(|(leg, _)| leg.home.distance(leg.hip) > 1.05 * leg.reach);
+            too_far
+                .map(|(_, ray)| {
+                    format!(
+                        "the home \"{}\" is out of its leg's reach. Move it nearer to the hip.",
+                        ray.get_name()
+                    )
+                })
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A leg's bones in a skeleton: finding them, and writing a solution to them.
+
+use super::settings::LegSettings;
+use crate::convert::{ToEngine, ToGlam, invert};
+use crate::walking::links::Limb;
+use crate::walking::skeleton_watch::{ancestry, find_bone};
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Vec3};
+use godot::classes::Skeleton3D;
+use godot::prelude::*;
+use skitter_motion::ik::{ChainError, LegChain, LegRest, LegSolution, MAX_SEGMENTS};
+
+pub(super) struct LegBones {
+    pub chain: LegChain,
+    /// The bone that the leg hangs from, or −1.
+    pub parent: i32,
+    /// The bones that turn, hip first.
+    pub bones: ArrayVec<i32, MAX_SEGMENTS>,
+    /// A foot bone outside the chain, and its rest pose in the last bone's space.
+    foot: Option<Box<(i32, Affine3A)>>,
+    /// `knee_direction`, in the parent bone's space.
+    pub knee: Option<Vec3>,
+}
+
+impl LegBones {
+    /// `up` and `knee_target` are in the skeleton's space.
+    pub fn find(
+        skeleton: &Skeleton3D,
+        leg: usize,
+        settings: &LegSettings,
+        up: Vec3,
+        knee_target: Option<Vec3>,
+    ) -> Result<Self, String> {
+        let bone =
+            |field: &str, name: &GString| find_bone(skeleton, &format!("legs/{leg}/{field}"), name);
+        let (root, tip_bone) =
+            (bone("root_bone", &settings.root_bone)?, bone("tip_bone", &settings.tip_bone)?);
+        let foot = (!settings.foot_bone.is_empty())
+            .then(|| bone("foot_bone", &settings.foot_bone))
+            .transpose()?;
+        let mut bones: Vec<i32> = ancestry(skeleton, tip_bone).collect();
+        let Some(top) = bones.iter().position(|&bone| bone == root) else {
+            let (tip, root) = (&settings.tip_bone, &settings.root_bone);
+            return Err(format!(
+                "leg {leg}'s tip bone \"{tip}\" is not below its root bone \"{root}\". Choose two bones of one chain."
+            ));
+        };
+        bones.truncate(top + 1);
+        bones.reverse();
+        if foot.is_some_and(|foot| ancestry(skeleton, tip_bone).any(|bone| bone == foot)) {
+            return Err(format!(
+                "`legs/{leg}/foot_bone` is one that the leg hangs from or is made of. Clear it, or choose a bone outside the chain."
+            ));
+        }
+        let angles = settings
+            .limits
+            .iter()
+            .flat_map(|limit| [limit.min, limit.max])
+            .chain([settings.max_swing]);
+        if !(settings.tip_offset.is_finite()
+            && settings.knee_direction.is_finite()
+            && angles.sum::<f32>().is_finite())
+        {
+            return Err(format!(
+                "leg {leg} has NaN or infinity in its tip offset, knee direction or limits. Give them finite values."
+            ));
+        }
+
+        let global_rest = |bone: i32| {
+            if bone < 0 { Affine3A::IDENTITY } else { skeleton.get_bone_global_rest(bone).glam() }
+        };
+        let rest_in = |space: i32, bone: i32| {
+            invert(&global_rest(space)).unwrap_or_default() * global_rest(bone)
+        };
+        let foot_rest = foot.map(|foot| rest_in(tip_bone, foot));
+        let mut rests: Vec<Affine3A> =
+            bones.iter().map(|&bone| skeleton.get_bone_rest(bone).glam()).collect();
+        let tip = match (settings.tip_offset.glam(), foot_rest, rests.as_slice()) {
+            (offset, ..) if offset != Vec3::ZERO => offset,
+            (_, Some(foot), _)
+                if foot.translation.length() > 0.01 * rests[top].translation.length() =>
+            {
+                foot.translation.into()
+            }
+            // Thigh and shin alone: the shin is taken to be as long, along the same axis of its own.
+            (.., [_, shin]) => shin.translation.into(),
+            _ => {
+                bones.pop();
+                rests.pop().unwrap_or_default().translation.into()
+            }
+        };
+
+        let parent = skeleton.get_bone_parent(root);
+        let into_parent = invert(&global_rest(parent)).unwrap_or_default();
+        let direction =
+            Some(settings.knee_direction.glam()).filter(|direction| *direction != Vec3::ZERO);
+        let knee = direction.map(|direction| into_parent.transform_vector3(direction));
+        let hip = Vec3::from(skeleton.get_bone_rest(root).glam().translation);
+        let mut rest = LegRest::new(&rests, tip);
+        rest.up = into_parent.transform_vector3(up);
+        rest.knee_hint =
+            knee_target.map(|point| into_parent.transform_point3(point) - hip).or(knee);
+        rest.limits = &settings.limits;
+        let chain = LegChain::new(&rest).map_err(|error| {
+            let fix = match error {
+                ChainError::BadScale(_) => "Fix that bone's rest pose.",
+                _ => "Choose other root and tip bones, or set `tip_offset`.",
+            };
+            format!("leg {leg} cannot be solved: {error}. {fix}")
+        })?;
+        let last = bones[bones.len() - 1];
+        let outside = foot.filter(|&foot| ancestry(skeleton, foot).all(|bone| bone != last));
+        let foot = outside.map(|foot| Box::new((foot, rest_in(last, foot))));
+        Ok(Self { chain, parent, bones: bones.into_iter().collect(), foot, knee })
+    }
+
+    /// The leg as a gait needs to know it. Beyond the reach given, softening makes it inexact.
+    pub fn limb(&self, skeleton: &Gd<Skeleton3D>, softness: f32) -> Limb {
+        let parent = if self.parent < 0 {
+            Affine3A::IDENTITY
+        } else {
+            skeleton.get_bone_global_rest(self.parent).glam()
+        };
+        let scale = parent.matrix3.determinant().abs().cbrt();
+        let (nearest, farthest) = self.chain.reach();
+        let reach = (nearest * scale, farthest * (1.0 - softness) * scale);
+        Limb {
+            skeleton: skeleton.instance_id(),
+            hip: parent.transform_point3(self.chain.hip()),
+            reach,
+        }
+    }
+
+    #[inline]
+    pub fn pose(&self, skeleton: &mut Skeleton3D, solution: &LegSolution) {
+        for (&bone, rotation) in self.bones.iter().zip(solution.rotations()) {
+            skeleton.set_bone_pose_rotation(bone, rotation.engine());
+        }
+        if let (Some(foot), Some(&last)) = (&self.foot, self.bones.last()) {
+            let pose = skeleton.get_bone_global_pose(last).glam() * foot.1;
+            if invert(&pose).is_some() {
+                skeleton.set_bone_global_pose(foot.0, pose.engine());
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! A foot's home.
+
+use super::LegGaitController;
+use super::links::{FootLink, Shared};
+use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::node_ref::parent_of;
+use crate::physics::{Probe, collider};
+use crate::report::{self, Reporter, flush};
+use crate::ticking::can_query;
+use glam::Vec3;
+use godot::classes::notify::Node3DNotification;
+use godot::prelude::*;
+use skitter_motion::Hit;
+use skitter_motion::gait::{FootholdQuery, LegLayout, Search};
+
+/// Marks where a foot stands at rest, and says how to search for a foothold around there.
+///
+/// Put one for each leg under a [LegGaitController], on the ground, and make it the target of a leg in a [SpiderLegIK3D]. The search finds floors, walls ahead and ground round an edge, and ignores the creature's own bodies. The node does no work of its own in a tick. Lengths are in L, the length of the leg.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct StepTargetRay {
+    /// If [code]false[/code], the leg is held clear of the ground and the others take over.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    enabled: bool,
+    /// The physics layers that the foot can stand on.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    #[init(val = 1)]
+    collision_mask: u32,
+    /// How far above the wanted spot the search starts, in L.
+    #[export(range = (0.05, 1.0, 0.01, suffix = "L"))]
+    #[var(set)]
+    #[init(val = Search::default().above)]
+    search_above: f32,
+    /// How far below the wanted spot the search goes, in L.
+    #[export(range = (0.05, 1.0, 0.01, suffix = "L"))]
+    #[var(set)]
+    #[init(val = Search::default().below)]
+    search_below: f32,
+    /// The leg's length, for a foot that no [SpiderLegIK3D] follows. At 0 it is guessed from how far the home is from the controller.
+    #[export(range = (0.0, 10.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    leg_length: f32,
+
+    pub(super) link: Shared<FootLink>,
+    probe: Option<Probe>,
+    reporter: Reporter,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for StepTargetRay {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => {
+                self.base_mut().set_notify_local_transform(true);
+                let creature = self.creature();
+                self.probe.iter_mut().for_each(|probe| probe.rehome(creature.clone()));
+            }
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.link.lock().changed = true,
+            Node3DNotification::EXIT_TREE => self.link.lock().clear(false),
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let is_stray = parent_of::<LegGaitController>(&self.base()).is_none();
+        let stray = "its parent is not a LegGaitController, so its foot will never step. Move it under one.";
+        report::warnings(is_stray.then(|| stray.to_owned()))
+    }
+}
+
+#[godot_api]
+impl StepTargetRay {
+    /// Searches around the home now. Returns [code]position[/code], [code]normal[/code] and [code]collider[/code], or an empty dictionary if nothing is in reach.
+    #[func]
+    fn find_foothold(&mut self) -> VarDictionary {
+        let hit = self.search();
+        flush!(self);
+        describe(hit)
+    }
+
+    /// Returns what the foot stands on or is stepping to, in the form of [method find_foothold].
+    #[func]
+    fn get_foothold(&self) -> VarDictionary {
+        describe(self.link.lock().foothold)
+    }
+
+    /// Returns the foot's global position at the last physics tick, or the home's if no gait moves it.
+    #[func]
+    fn get_foot_position(&self) -> Vector3 {
+        let home = || {
+            if self.base().is_inside_tree() {
+                self.base().get_global_position()
+            } else {
+                self.base().get_position()
+            }
+        };
+        self.link.lock().position.map_or_else(home, |position| position.current.engine())
+    }
+
+    /// Returns [code]true[/code] while the foot stands on something.
+    #[func]
+    fn is_planted(&self) -> bool {
+        self.link.lock().planted
+    }
+
+    /// Sets [member enabled].
+    #[func]
+    fn set_enabled(&mut self, enabled: bool) {
+        (self.enabled, self.link.lock().changed) = (enabled, true);
+    }
+
+    /// Sets [member collision_mask].
+    #[func]
+    fn set_collision_mask(&mut self, mask: u32) {
+        (self.collision_mask, self.link.lock().changed) = (mask, true);
+    }
+
+    /// Sets [member search_above].
+    #[func]
+    fn set_search_above(&mut self, distance: f32) {
+        (self.search_above, self.link.lock().changed) = (distance, true);
+    }
+
+    /// Sets [member search_below].
+    #[func]
+    fn set_search_below(&mut self, distance: f32) {
+        (self.search_below, self.link.lock().changed) = (distance, true);
+    }
+
+    /// Sets [member leg_length].
+    #[func]
+    fn set_leg_length(&mut self, length: f32) {
+        (self.leg_length, self.link.lock().changed) = (length, true);
+    }
+}
+
+impl StepTargetRay {
+    /// Measures the leg in the space of `frame`, which is where the ray's parent is, in metres.
+    pub(super) fn layout(&mut self, frame: &Placement) -> LegLayout {
+        let home = frame.scale * self.base().get_position().glam();
+        let limb = self.link.lock().limb.clone();
+        let measured = limb.and_then(|limb| {
+            let skeleton = limb.skeleton()?.get_global_transform().glam();
+            let scale = skeleton.matrix3.determinant().abs().cbrt();
+            let hip = frame.pose.local_point(skeleton.transform_point3(limb.hip));
+            let mut layout = LegLayout::new(hip, home, limb.reach.1 * scale);
+            layout.min_reach = limb.reach.0 * scale;
+            Some(layout)
+        });
+        let mut layout = measured.unwrap_or_else(|| {
+            let given =
+                self.reporter.number("leg_length", self.leg_length, 0.0..=1e6, 0.0) * frame.scale.y;
+            let outward = home.with_y(0.0);
+            let length = [given, 1.25 * outward.length()]
+                .into_iter()
+                .find(|&length| length > 1e-4)
+                .unwrap_or(frame.scale.y);
+            LegLayout::new(
+                home - outward.clamp_length_max(0.55 * length) + Vec3::Y * (0.4 * length),
+                home,
+                length,
+            )
+        });
+        let default = Search::default();
+        layout.search.above =
+            self.reporter.number("search_above", self.search_above, 0.01..=2.0, default.above);
+        layout.search.below =
+            self.reporter.number("search_below", self.search_below, 0.01..=2.0, default.below);
+        layout.search.mask = self.collision_mask;
+        layout.enabled = self.enabled;
+        flush!(self);
+        layout
+    }
+
+    fn search(&mut self) -> Option<Hit> {
+        let node = self.base().clone();
+        can_query("find_foothold", &node, &mut self.reporter).then_some(())?;
+        let frame = node.get_parent_node_3d().map_or(Some(Placement::IDENTITY), |parent| {
+            Placement::of(parent.get_global_transform())
+        });
+        let Some(frame) = frame.filter(|_| node.get_position().is_finite()) else {
+            self.reporter.problem(report::BAD_TRANSFORM);
+            return None;
+        };
+        if !Probe::is_ready(&self.probe) {
+            let creature = self.creature();
+            let probe = Probe::new(&mut self.base_mut(), creature);
+            self.probe = Some(probe);
+        }
+        let layout = self.layout(&frame);
+        FootholdQuery::at_home(&layout, &frame.pose).find(self.probe.as_mut()?.begin_tick())
+    }
+
+    /// The node under which all bodies are the creature's own.
+    fn creature(&self) -> Gd<Node> {
+        let controller = parent_of::<LegGaitController>(&self.base());
+        controller
+            .and_then(|controller| controller.get_parent())
+            .unwrap_or_else(|| self.base().clone().upcast())
+    }
+}
+
+fn describe(hit: Option<Hit>) -> VarDictionary {
+    let mut described = VarDictionary::new();
+    if let Some(hit) = hit {
+        described.set("position", hit.point.engine());
+        described.set("normal", hit.normal.engine());
+        described.set("collider", &collider(hit.surface).to_variant());
+    }
+    described
+}
