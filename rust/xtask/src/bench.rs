@@ -1,0 +1,83 @@
+//! Exports the project with the release template, and runs the benchmarks in that export.
+
+use crate::addon::{self, Library};
+use crate::godot::Godot;
+use crate::{log_scan, paths, process};
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value};
+use std::env::consts::OS;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+/// Figures, with the least and the most that they are meant to be.
+const GOALS: [(&str, f64, f64); 3] = [
+    ("leg_ik_speedup", 3.0, f64::INFINITY),
+    ("walker_speedup", 2.0, f64::INFINITY),
+    ("walker_scaling", 1.0 / 1.3, 1.3),
+];
+
+/// A missed goal is reported and does not fail the run, since timings depend on the machine.
+pub fn run(godot: &Godot, json: Option<&Path>) -> Result<bool> {
+    addon::install(Library::Export)?;
+    let game = export(godot)?;
+    let mut figures = Map::new();
+    // Memory is measured in a process of its own, before anything has been freed for reuse.
+    for part in ["speed", "memory"] {
+        println!("Measuring {part}");
+        let mut command = Command::new(&game);
+        command.args(["--headless", "--fixed-fps", "60", "--", part]);
+        let run = process::capture(command, Duration::from_secs(1800))?;
+        let printed = run.log.lines().find_map(|line| line.strip_prefix("@figures "));
+        let printed = printed.filter(|_| run.code == Some(0) && log_scan::is_clean(&run.log));
+        figures.extend(serde_json::from_str::<Map<_, _>>(
+            printed.with_context(|| format!("the benchmark failed:\n{}", run.log))?,
+        )?);
+    }
+    for (name, value) in &figures {
+        let goal = GOALS.iter().find(|goal| goal.0 == name).zip(value.as_f64());
+        let is_missed =
+            goal.is_some_and(|((_, least, most), value)| value < *least || value > *most);
+        println!("{name:<32} {value}{}", if is_missed { "  (misses its goal)" } else { "" });
+    }
+    if let Some(file) = json {
+        fs::write(file, format!("{:#}\n", Value::Object(figures)))
+            .with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    Ok(true)
+}
+
+/// Exports a copy of the project, so that the user's own export presets are left alone.
+fn export(godot: &Godot) -> Result<PathBuf> {
+    let folder = paths::scratch("bench")?;
+    let project = folder.join("project");
+    paths::copy(&paths::project(), &project)?;
+    let (platform, output, game) = match OS {
+        "windows" => ("Windows Desktop", "bench.exe", "bench.exe"),
+        "macos" => ("macOS", "bench.app", "bench.app/Contents/MacOS/Skitter"),
+        _ => ("Linux", "bench", "bench"),
+    };
+    let architecture = addon::architecture();
+    let template = godot.release_template().unwrap_or_default().display().to_string();
+    let preset = format!(
+        "[preset.0]\nname=\"bench\"\nplatform=\"{platform}\"\ncustom_features=\"bench\"\n\
+         export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
+         [preset.0.options]\ncustom_template/release={template:?}\n\
+         binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.bench\"\n"
+    );
+    fs::write(project.join("export_presets.cfg"), preset)?;
+    let mut command = Command::new(&godot.path);
+    command
+        .arg("--path")
+        .arg(&project)
+        .args(["--headless", "--export-release", "bench"])
+        .arg(folder.join(output));
+    let run = process::capture(command, Duration::from_secs(600))?;
+    ensure!(
+        run.code == Some(0) && folder.join(game).is_file(),
+        "cannot export. Install Godot's export templates, or set GODOT_TEMPLATE to the release one.\n{}",
+        run.log
+    );
+    Ok(folder.join(game))
+}

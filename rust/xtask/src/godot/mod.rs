@@ -1,0 +1,137 @@
+//! Finds Godot, or gets it.
+
+mod download;
+
+use crate::paths;
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+const OLDEST: (u32, u32) = (4, 6);
+
+pub struct Godot {
+    pub path: PathBuf,
+}
+
+/// Which physics to run. The project's settings pick it by these feature tags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Physics {
+    Godot,
+    Jolt,
+}
+
+impl Physics {
+    pub fn feature(self) -> &'static str {
+        match self {
+            Self::Godot => "godot_physics",
+            Self::Jolt => "jolt",
+        }
+    }
+}
+
+impl Godot {
+    /// Takes `GODOT`, else the first on `PATH` that is new enough, else the cached one.
+    pub fn locate() -> Result<Self> {
+        if let Some(path) = env::var_os("GODOT").filter(|path| !path.is_empty()) {
+            return Self::at(Path::new(&path)).context("GODOT is set, but not to a usable Godot");
+        }
+        if let Some(found) =
+            ["godot", "godot4"].into_iter().find_map(|name| Self::at(Path::new(name)).ok())
+        {
+            return Ok(found);
+        }
+        let cache = paths::cache()?;
+        let installed = if is_debian() {
+            install_from_debian(&cache)
+        } else {
+            download::install(&download::Release::official()?, &cache)
+        };
+        Self::at(
+            &installed.context(
+                "cannot get Godot. Install 4.6 or later, and put it on PATH or in GODOT",
+            )?,
+        )
+    }
+
+    pub fn in_project(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.arg("--path").arg(paths::project());
+        command
+    }
+
+    pub fn headless(&self) -> Command {
+        let mut command = self.in_project();
+        command.arg("--headless");
+        command
+    }
+
+    /// Runs a script as fast as it goes, at a fixed frame rate, with these feature tags.
+    pub fn simulate(&self, script: &str, fps: u32, features: &str) -> Command {
+        let mut command = self.headless();
+        command.args(["--fixed-fps", &fps.to_string(), "--script", script, "--"]);
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", features);
+        command
+    }
+
+    /// The release export template, unless Godot is to use the one that it has installed.
+    pub fn release_template(&self) -> Option<PathBuf> {
+        let from_debian =
+            || Some(self.path.parent()?.parent()?.join("root/usr/bin/godot-template-release"));
+        env::var_os("GODOT_TEMPLATE")
+            .map(PathBuf::from)
+            .or_else(|| from_debian().filter(|path| path.is_file()))
+    }
+
+    fn at(path: &Path) -> Result<Self> {
+        let output = Command::new(path)
+            .args(["--headless", "--version"])
+            .output()
+            .with_context(|| format!("cannot start {}", path.display()))?;
+        let printed = String::from_utf8_lossy(&output.stdout);
+        let version = parse_version(&printed)
+            .with_context(|| format!("{} did not print a Godot version", path.display()))?;
+        ensure!(
+            version >= OLDEST,
+            "{} is Godot {}.{}, and Skitter needs {}.{} or later",
+            path.display(),
+            version.0,
+            version.1,
+            OLDEST.0,
+            OLDEST.1
+        );
+        Ok(Self { path: path.to_owned() })
+    }
+}
+
+fn parse_version(printed: &str) -> Option<(u32, u32)> {
+    printed.lines().find_map(|line| {
+        let mut parts = line.trim().split('.');
+        Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
+    })
+}
+
+fn is_debian() -> bool {
+    fs::read_to_string("/etc/os-release")
+        .is_ok_and(|release| release.lines().any(|line| line == "ID=debian"))
+}
+
+fn install_from_debian(cache: &Path) -> Result<PathBuf> {
+    let mut installer = Command::new("bash");
+    installer.arg(paths::root().join("tools/install-godot")).arg(cache.join("godot-debian"));
+    let output = installer.stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "tools/install-godot ended with {}", output.status);
+    Ok(String::from_utf8(output.stdout)?.trim().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_read_past_other_output() {
+        assert_eq!(parse_version("4.6.3.stable.official.abc\n"), Some((4, 6)));
+        assert_eq!(parse_version("WARNING: running as root.\r\n4.10.beta1\r\n"), Some((4, 10)));
+        assert_eq!(parse_version("command not found"), None);
+    }
+}
