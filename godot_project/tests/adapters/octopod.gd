@@ -1,0 +1,5 @@
+extends "demo_creature.gd"
+
+
+func _init() -> void:
+	super(preload("res://demos/creatures/octopod.tscn"))
