@@ -17,14 +17,6 @@ const LOOK_SPEED := 2.5
 var _orbit := Vector2(0.0, -0.4)
 
 
-func _enter_tree() -> void:
-	get_tree().physics_interpolation = true
-
-
-func _exit_tree() -> void:
-	get_tree().physics_interpolation = false
-
-
 func _ready() -> void:
 	_follow(1.0, 1.0)
 

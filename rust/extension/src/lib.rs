@@ -4,6 +4,7 @@ mod convert;
 mod crawling;
 mod node_ref;
 mod physics;
+mod prefetch;
 mod report;
 mod snapshot;
 mod ticking;

@@ -1,6 +1,6 @@
 //! Small scalar and vector helpers.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 /// The share of the remaining gap that closes in `delta`. It compounds the same at any rate.
 pub(crate) fn approach(half_life: f32, delta: f32) -> f32 {
@@ -21,6 +21,17 @@ pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
 /// The shortest signed way round a cycle of length 1, in −0.5..0.5.
 pub(crate) fn wrap_cycle(difference: f32) -> f32 {
     difference - (difference + 0.5).floor()
+}
+
+/// Cosine and sine of an angle within ±π/2, to within 1e-6, by series that need no library call.
+#[inline]
+pub(crate) fn cos_sin(angle: f32) -> Vec2 {
+    let squared = angle * angle;
+    let terms = [(90.0, 110.0), (56.0, 72.0), (30.0, 42.0), (12.0, 20.0), (2.0, 6.0)];
+    let series = terms.into_iter().fold(Vec2::ONE, |inner, (cosine, sine)| {
+        Vec2::ONE - inner * (Vec2::new(1.0 / cosine, 1.0 / sine) * squared)
+    });
+    series.with_y(series.y * angle)
 }
 
 /// Axis times angle of the shortest turn between unit vectors. Unlike `acos`, exact when tiny.

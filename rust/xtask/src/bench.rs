@@ -61,7 +61,7 @@ fn export(godot: &Godot) -> Result<PathBuf> {
     let architecture = addon::architecture();
     let template = godot.release_template().unwrap_or_default().display().to_string();
     let preset = format!(
-        "[preset.0]\nname=\"bench\"\nplatform=\"{platform}\"\ncustom_features=\"bench\"\n\
+        "[preset.0]\nname=\"bench\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"bench\"\n\
          export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
          [preset.0.options]\ncustom_template/release={template:?}\n\
          binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.bench\"\n"

@@ -4,6 +4,7 @@ use super::CrawlerWander;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::node_ref::children_of;
 use crate::physics::{Probe, collider};
+use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use crate::snapshot;
 use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
@@ -84,6 +85,7 @@ impl INode3D for SurfaceCrawler3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                prefetch(&*self.link);
                 let delta = self.base().get_physics_process_delta_time() as f32;
                 if let Some(emission) = self.tick(delta) {
                     emission.defer(&mut self.base().clone());

@@ -6,6 +6,7 @@ use super::links::{BodyLink, Moment, Shared};
 use super::skeleton_watch::{NO_SKELETON, SkeletonWatch, ancestry, find_bone};
 use crate::convert::{ToEngine, ToGlam, invert};
 use crate::node_ref::{children_of, parent_of};
+use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
@@ -88,6 +89,7 @@ pub struct BodyAligner {
 #[godot_api]
 impl ISkeletonModifier3D for BodyAligner {
     fn process_modification_with_delta(&mut self, _delta: f64) {
+        prefetch(&*self.link);
         let settings = self.settings();
         let (posture, spaces) = {
             let mut link = self.link.lock();

@@ -8,10 +8,14 @@ use crate::physics::{Probe, collider};
 use crate::report::{self, Reporter, flush};
 use crate::ticking::can_query;
 use glam::Vec3;
+use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use skitter_motion::Hit;
 use skitter_motion::gait::{FootholdQuery, LegLayout, Search};
+
+const STRAY: &str =
+    "its parent is not a LegGaitController, so its foot will never step. Move it under one.";
 
 /// Marks where a foot stands at rest, and says how to search for a foothold around there.
 ///
@@ -60,15 +64,19 @@ impl INode3D for StepTargetRay {
                 self.probe.iter_mut().for_each(|probe| probe.rehome(creature.clone()));
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.link.lock().changed = true,
+            Node3DNotification::READY
+                if !Engine::singleton().is_editor_hint() && self.is_stray() =>
+            {
+                self.reporter.problem(STRAY);
+                flush!(self);
+            }
             Node3DNotification::EXIT_TREE => self.link.lock().clear(false),
             _ => {}
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let is_stray = parent_of::<LegGaitController>(&self.base()).is_none();
-        let stray = "its parent is not a LegGaitController, so its foot will never step. Move it under one.";
-        report::warnings(is_stray.then(|| stray.to_owned()))
+        report::warnings(self.is_stray().then(|| STRAY.to_owned()))
     }
 }
 
@@ -193,6 +201,10 @@ impl StepTargetRay {
         }
         let layout = self.layout(&frame);
         FootholdQuery::at_home(&layout, &frame.pose).find(self.probe.as_mut()?.begin_tick())
+    }
+
+    fn is_stray(&self) -> bool {
+        parent_of::<LegGaitController>(&self.base()).is_none()
     }
 
     /// The node under which all bodies are the creature's own.

@@ -33,6 +33,13 @@ pub(super) struct Contact {
     pub distance: f32,
 }
 
+impl Contact {
+    /// The tangent plane, with open space behind it.
+    pub fn wall(&self) -> Plane {
+        Plane { point: self.point, normal: -self.normal }
+    }
+}
+
 impl Patch {
     pub fn new(hit: &Hit, senses: &mut Senses<impl World>) -> Self {
         Self {
@@ -101,36 +108,34 @@ impl Patch {
             }
             if let Some(hit) = senses.cast(aim, self.inside) {
                 self.learn(&hit, aim, senses);
-            } else if !self.trim_sheet(eye, aim, senses) {
-                return false;
+            } else if let Some(is_there) = self.confirm_sheet(aim, senses) {
+                return is_there;
             }
         }
         true
     }
 
-    /// A sheet with no thickness has no side to hit. Its rim is found by halving instead.
-    fn trim_sheet(
-        &mut self,
-        eye: Vec3,
-        mut outside: Vec3,
-        senses: &mut Senses<impl World>,
-    ) -> bool {
-        let beyond =
-            |point: Vec3, skin: f32| point + (point - eye).normalize_or_zero() * (2.0 * skin);
-        let Some(hit) = senses.cast(eye, beyond(self.inside, senses.skin)) else { return false };
-        let Some(normal) =
-            (outside - self.inside).reject_from_normalized(hit.normal).try_normalize()
-        else {
-            *self = Self::new(&hit, senses);
-            return true;
+    /// A sheet with no thickness has no side to hit, so it is pierced instead, and its rim is found
+    /// by halving. Says whether the sheet is at `aim`, or `None` after trimming it short of there.
+    fn confirm_sheet(&mut self, aim: Vec3, senses: &mut Senses<impl World>) -> Option<bool> {
+        let skin = senses.skin;
+        let mut pierce = |point: Vec3, normal: Vec3| senses.cast(point + normal * (4.0 * skin), point - normal * (4.0 * skin));
+        let Some(face) = self.planes.iter().find_map(|plane| pierce(self.inside, plane.normal)) else {
+            return Some(false);
         };
+        self.add(Plane { point: face.point - face.normal * (3.0 * skin), normal: -face.normal }, aim);
+        let outward = (aim - self.inside).reject_from_normalized(face.normal);
+        let mut outside = self.inside + outward;
+        if pierce(outside, face.normal).is_some() {
+            self.inside = outside;
+            return Some(true);
+        }
         for _ in 0..4 {
             let middle = self.inside.midpoint(outside);
-            *(if senses.cast(eye, middle).is_some() { &mut self.inside } else { &mut outside }) =
-                middle;
+            *(if pierce(middle, face.normal).is_some() { &mut self.inside } else { &mut outside }) = middle;
         }
-        self.add(Plane { point: self.inside, normal }, outside);
-        true
+        self.add(Plane { point: self.inside, normal: outward.try_normalize()? }, aim);
+        None
     }
 
     fn learn(&mut self, hit: &Hit, near: Vec3, senses: &mut Senses<impl World>) {

@@ -18,6 +18,10 @@ const LONGEST_STEP: f32 = 0.25;
 const MOST_STEPS: f32 = 256.0;
 /// The farthest that a crawler goes unprobed, whatever its probe interval.
 const LONGEST_COAST: f32 = 0.5;
+/// How far it goes between probes on a single open plane.
+const PLAIN_COAST: f32 = 0.22;
+/// The nearest that the centre comes to anything known.
+const TIGHTEST: f32 = 0.45;
 const SMALLEST_RADIUS: f32 = 1.25;
 /// The creature's up trails the ball's normal by about this distance, which irons out stairs.
 const TURN_LAG: f32 = 0.5;
@@ -25,8 +29,8 @@ const TURN_LAG: f32 = 0.5;
 const SHARPEST_TURN: f32 = 1.1;
 /// Trailing by more than this many radians, the creature slows down and rights itself.
 const COMFORTABLE_LAG: f32 = 0.7;
-/// Seconds between checks that the ground is still there, while standing.
-const STANDING_INTERVAL: f32 = 0.1;
+/// Seconds between checks that the ground is still there, when nothing else calls for one.
+const QUIET_INTERVAL: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ball {
@@ -67,6 +71,31 @@ impl Ball {
         self.centre = movement.point(self.centre);
         self.normal = (movement.rotation * self.normal).normalize();
         self.felt = (movement.rotation * self.felt).normalize_or_zero();
+    }
+
+    /// The nearest place to `creature` that is clear of the walls, whose normals point into them.
+    /// The ball shrinks as far as it must to fit. If it still does not, it keeps to the ground and
+    /// to what lies ahead, which is the way out.
+    fn squeeze_among(&mut self, walls: &mut ArrayVec<Plane, MAX_PATCHES>, creature: Vec3, smallest: f32, skin: f32) -> Option<Vec3> {
+        let seat = |walls: &[Plane], radius: f32| {
+            nearest_behind(walls, creature, radius, 0.02 * skin).filter(|seat| seat.distance_squared(creature) < radius * radius)
+        };
+        if let Some(seat) = seat(walls, self.radius) {
+            return Some(seat);
+        }
+        let mut too_wide = std::mem::replace(&mut self.radius, smallest);
+        if seat(walls, smallest).is_some() {
+            for _ in 0..6 {
+                let middle = 0.5 * (self.radius + too_wide);
+                *(if seat(walls, middle).is_some() { &mut self.radius } else { &mut too_wide }) = middle;
+            }
+            return seat(walls, self.radius);
+        }
+        walls.retain(|wall| wall.normal.dot(self.normal) < -0.3 || wall.normal.dot(self.felt) > 0.3);
+        seat(walls, smallest).or_else(|| {
+            walls.retain(|wall| wall.normal.dot(self.normal) < -0.3);
+            seat(walls, smallest)
+        })
     }
 
     /// The next of an even spread of directions over the half of the ball that faces `ahead`.
@@ -166,9 +195,11 @@ impl Crawler {
         let moving = length > 1e-3 * skin;
         ball.waited += delta;
         ball.coasted += length;
-        let interval =
-            senses.settings.probe_interval.max(if moving { 0.0 } else { STANDING_INTERVAL });
-        let probing = ball.waited >= interval
+        let is_plain = ball.open && self.surroundings.is_plain();
+        let is_due = (moving && !is_plain)
+            || ball.waited >= QUIET_INTERVAL
+            || ball.coasted > PLAIN_COAST * height;
+        let probing = (is_due && ball.waited >= senses.settings.probe_interval)
             || ball.coasted > LONGEST_COAST * height
             || (moving && ahead.dot(ball.felt) < 0.95);
         if probing {
@@ -211,6 +242,9 @@ impl Crawler {
         let error = ball.centre - ball.normal * (ball.radius - height) - wanted;
         let correction = error.clamp_length_max(0.7 * length + 6.0 * height * delta);
         let mut moved = wanted + correction;
+        if !self.surroundings.is_plain() {
+            moved = self.surroundings.keep_clear(moved, TIGHTEST * height, skin).unwrap_or(centre);
+        }
         let felt = ball.felt * (moved - centre).dot(ball.felt).max(0.0);
         if felt.distance_squared(moved - centre) > skin * skin {
             let margin = (moved - centre).normalize_or_zero() * (0.2 * height);
@@ -234,9 +268,7 @@ impl Crawler {
         let range = 1.6 * widest.max(ball.radius);
         let obstacle = self.surroundings.feel(centre, centre + ahead * range, ball.centre, senses);
         (ball.felt, ball.open) = (ahead, obstacle.is_none());
-        let plain =
-            matches!(self.surroundings.patches.as_slice(), [only] if only.planes.len() == 1);
-        let per_height = if plain { 8.0 } else { 32.0 };
+        let per_height = if self.surroundings.is_plain() { 7.0 } else { 32.0 };
         for _ in 0..(ball.coasted / height * per_height).ceil() as u32 {
             let glance = ball.glance(ahead) * range;
             self.surroundings.feel(ball.centre, ball.centre + glance, ball.centre, senses);
@@ -276,7 +308,7 @@ impl Crawler {
         limits: Option<&Limits>,
         senses: &mut Senses<impl World>,
     ) -> bool {
-        let skin = senses.skin;
+        let (skin, smallest) = (senses.skin, SMALLEST_RADIUS * senses.settings.ride_height);
         let curved = self.surroundings.patches.iter().any(|patch| patch.planes.len() > 1);
         // An edge is replaced by its tangent plane, which has to be found again as the ball moves.
         for _ in 0..if curved { 3 } else { 1 } {
@@ -284,17 +316,10 @@ impl Crawler {
             for patch in &self.surroundings.patches {
                 let contact = patch.contact(ball.centre, skin);
                 if !limits.is_some_and(|limits| limits.is_obstacle(patch, &contact, ball, senses)) {
-                    walls.push(Plane { point: contact.point, normal: -contact.normal });
+                    walls.push(contact.wall());
                 }
             }
-            let seat_among =
-                |walls: &[Plane]| nearest_behind(walls, creature, ball.radius, 0.02 * skin);
-            let near = |seat: &Vec3| seat.distance_squared(creature) < (1.5 * ball.radius).powi(2);
-            // Squeezed from above, it keeps to the ground that it stands on.
-            let seat = seat_among(&walls).filter(near).or_else(|| {
-                walls.retain(|wall| wall.normal.dot(ball.normal) < -0.3);
-                seat_among(&walls)
-            });
+            let seat = ball.squeeze_among(&mut walls, creature, smallest, skin);
             let Some(seat) = seat else { return true };
             let (normal, length) = (seat - creature).normalize_and_length();
             if length < skin {

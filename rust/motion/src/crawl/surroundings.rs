@@ -1,5 +1,6 @@
 //! The few patches around a crawler.
 
+use super::half_space::{Plane, nearest_behind};
 use super::patch::{Contact, Patch};
 use super::senses::Senses;
 use crate::world::Change;
@@ -68,8 +69,19 @@ impl Surroundings {
         });
     }
 
+    /// Whether all that is known is one plane.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.patches.as_slice(), [only] if only.planes.len() == 1)
+    }
+
     pub fn contacts(&self, from: Vec3, skin: f32) -> impl Iterator<Item = Contact> {
         self.patches.iter().map(move |patch| patch.contact(from, skin))
+    }
+
+    /// The nearest point to `point` that is `clearance` from every patch, if there is one close by.
+    pub fn keep_clear(&self, point: Vec3, clearance: f32, skin: f32) -> Option<Vec3> {
+        let walls: ArrayVec<Plane, MAX_PATCHES> = self.contacts(point, skin).map(|contact| contact.wall()).collect();
+        nearest_behind(&walls, point, clearance, 0.02 * skin).filter(|clear| clear.distance_squared(point) < clearance * clearance)
     }
 
     /// The nearest patch to `from`.

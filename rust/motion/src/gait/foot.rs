@@ -1,7 +1,7 @@
 //! One foot: planted, swinging, or with nothing to stand on.
 
 use super::anchor::Anchor;
-use super::foothold::FootholdQuery;
+use super::foothold::{FOOT_ROOM, FootholdQuery};
 use super::stride::Stride;
 use super::swing::{Clearance, Swing};
 use crate::math::approach;
@@ -118,8 +118,11 @@ impl Foot {
     }
 
     /// Gives up its foothold, and stays where it is against `root`.
-    pub(super) fn release(&mut self, root: &Pose, wait: f32) {
-        self.contact = Contact::Free { held: root.local_point(self.position), wait };
+    pub(super) fn release(&mut self, root: &Pose, length: f32) {
+        // Off the surface by a hair, so that rays from the foot start in the open.
+        self.position +=
+            self.anchor().map_or(Vec3::ZERO, |anchor| anchor.normal * (0.025 * length));
+        self.contact = Contact::Free { held: root.local_point(self.position), wait: 0.0 };
     }
 
     /// Accepts its foothold as the best there is, so that it does not ask to step again at once.
@@ -227,7 +230,7 @@ impl Foot {
             return Some(anchor.hit());
         }
         if next >= 1.0 && (blocked || hip.distance(swing.to.point) > 0.995 * length) {
-            self.release(&stride.motion.pose, 0.0);
+            self.release(&stride.motion.pose, length);
         }
         None
     }
@@ -250,13 +253,10 @@ impl Foot {
             .point(layout.hip + spread.lerp(tucked, tuck).clamp_length_max(0.95 * layout.reach));
         *held += ((goal - *held) * approach(0.05, stride.delta))
             .clamp_length_max(4.0 * layout.reach * stride.delta);
-        let mut position = root.point(*held);
-        let centre = stride.centre();
-        if let Some(hit) = world.cast_ray(centre, position, layout.search.mask) {
-            position = hit.point + (centre - hit.point).clamp_length_max(0.04 * layout.reach);
-            *held = root.local_point(position);
-        }
-        self.position = position;
+        let (hip, wanted) = (stride.hip(leg), root.point(*held));
+        let position = deflect(self.position, wanted, leg, stride, world).unwrap_or(wanted);
+        self.position = hip + (position - hip).clamp_length_max(layout.reach);
+        *held = root.local_point(self.position);
         *wait -= stride.delta;
         let is_due = *wait <= 0.0;
         if is_due {
@@ -288,6 +288,12 @@ fn search(
 ) -> Option<Anchor> {
     let layout = &stride.rig.legs[leg].layout;
     let (wanted, hip, midway) = forecast(leg, seconds, stride);
+    let keep_apart = |wanted: Vec3, &(spot, side): &(Vec3, Vec3)| {
+        wanted + side * (FOOT_ROOM * layout.reach - (wanted - spot).dot(side)).clamp(0.0, 0.25 * layout.reach)
+    };
+    // Standing, the home itself is what the foot answers for, even if that is out of reach.
+    let due = if stride.moving { wanted } else { midway.point(layout.home) };
+    let wanted = neighbours.iter().fold(wanted, keep_apart);
     let stance_hip = midway.point(stride.posture.point(layout.hip));
     let query = FootholdQuery {
         from: stride.centre(),
@@ -297,9 +303,7 @@ fn search(
         neighbours,
         ..FootholdQuery::at_home(layout, &midway)
     };
-    // Standing, the home itself is what the foot answers for, even if that is out of reach.
-    let wanted = if stride.moving { wanted } else { midway.point(layout.home) };
-    query.find(world).map(|hit| Anchor::new(&hit, wanted, world))
+    query.find(world).map(|hit| Anchor::new(&hit, due, world))
 }
 
 fn clearance(leg: usize, stride: &Stride) -> Clearance {
@@ -327,6 +331,7 @@ fn deflect(
     let climb = stride.up * -rest.dot(hit.normal);
     let slide = (rest + climb).reject_from_normalized(hit.normal).clamp_length_max(rest.length());
     let stop = hit.point + (from - hit.point).clamp_length_max(0.01 * layout.reach);
-    let slid = stop + slide + hit.normal * (0.025 * layout.reach);
+    let off = 0.025 * layout.reach;
+    let slid = stop + (slide + hit.normal * off).clamp_length_max(stop.distance(to).max(off));
     Some(if world.cast_ray(stop, slid, layout.search.mask).is_some() { stop } else { slid })
 }

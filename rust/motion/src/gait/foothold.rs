@@ -7,7 +7,7 @@ use glam::Vec3;
 /// A foothold that costs less than this is taken without looking further.
 const GOOD_ENOUGH: f32 = 0.14;
 /// Feet keep this far apart, in L.
-const FOOT_ROOM: f32 = 0.12;
+pub(super) const FOOT_ROOM: f32 = 0.12;
 
 /// A search for one foot. Vectors are in world space.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use super::motion::Motion;
 use super::rig::WalkerRig;
 use super::settings::PostureSettings;
 use super::swing::Swing;
-use crate::math::{approach, rotation_by, turn_between};
+use crate::math::{approach, ramp, rotation_by, turn_between};
 use crate::spring::{Spring, SpringStep};
 use crate::{Pose, World};
 use glam::{Vec2, Vec3};
@@ -125,11 +125,18 @@ impl Ground {
         let travelled = motion.velocity.length() * delta / rig.length;
         let share = settings.influence
             * (1.0 - (1.0 - approach(settings.half_life, delta)) * (-travelled / 0.5).exp());
-        let normal = (self.normal + self.facing.reject_from_normalized(self.normal) * 0.25)
-            .normalize_or(Vec3::Y);
-        let rotation = rotation_by(turn_between(Vec3::Y, normal) * share);
-        let rise = self.wanted_rise(rig, settings, &motion.pose, world) * share;
-        motion.pose * Pose { rotation, position: rig.pivot - rotation * rig.pivot + Vec3::Y * rise }
+        let mut normal = self.normal + self.facing.reject_from_normalized(self.normal) * 0.25;
+        let mut shift = Vec3::Y * self.wanted_rise(rig, settings, &motion.pose, world) * share;
+        // At speed the feet meet a wall too late to lift the body clear, so it feels ahead too.
+        let (centre, ahead) = (motion.pose.point(rig.centre), motion.velocity.with_y(0.0).normalize_or_zero());
+        let feeler = motion.pose.rotation * ahead * rig.length;
+        if let Some(wall) = world.cast_ray(centre, centre + feeler, rig.legs[0].layout.search.mask) {
+            let (facing, gap) = (motion.pose.rotation.conjugate() * wall.normal, (centre - wall.point).dot(wall.normal));
+            normal += facing * (1.5 * ramp(rig.length, 0.5 * rig.length, gap));
+            shift += facing * ((rig.ride_height() - gap).max(0.0) * settings.influence);
+        }
+        let rotation = rotation_by(turn_between(Vec3::Y, normal.normalize_or(Vec3::Y)) * share);
+        motion.pose * Pose { rotation, position: rig.pivot - rotation * rig.pivot + shift }
     }
 }
 

@@ -71,6 +71,8 @@ impl Swing {
         let span = to.point - self.from.point;
         // A shuffle lifts less than a stride.
         let height = clearance.height * (0.5 + span.length() / length).min(1.0);
+        // Between normals that part, the ground bulges by about this much.
+        let height = height + (to.normal - self.from.normal).dot(span).max(0.0) / 8.0;
         let away = [self.from.normal, to.normal].map(|normal| match normal.dot(up) {
             level if level > 0.9 => up,
             level => (normal + up * (0.4 + 0.4 * level)).normalize_or(up),
@@ -106,15 +108,16 @@ impl Swing {
         self.to.point + (self.from.point - self.to.point + self.slip) * (1.0 - travel) + lift
     }
 
-    /// Casts along chords of the rest of the arc. They lie inside it, which leaves a margin.
+    /// Casts along the rest of the arc, a little inside it, so that the toe does not graze.
     fn is_clear(&self, length: f32, mask: u32, world: &mut impl World) -> bool {
         let nudge = 0.01 * length;
         let mut from = self.point(self.progress) + self.from.normal * nudge;
         let stops: &[f32] =
             if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.3, 0.7, 1.0] };
         stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
-            let to =
-                self.point(stop) + if stop == 1.0 { self.to.normal * nudge } else { Vec3::ZERO };
+            let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * Self::rise(stop);
+            let margin = (lift * 0.4).clamp_length_max(0.04 * length);
+            let to = self.point(stop) + if stop == 1.0 { self.to.normal * nudge } else { -margin };
             world.cast_ray(std::mem::replace(&mut from, to), to, mask).is_none()
         })
     }

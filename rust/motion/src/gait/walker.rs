@@ -144,7 +144,7 @@ impl Walker {
                 if let Some(at) = foot.planted_on() {
                     report(FootEvent { leg, planted: false, at });
                 }
-                foot.release(&last_root, 0.0);
+                foot.release(&last_root, rig.length);
             }
         }
         self.observe(rig, input, delta);
@@ -259,8 +259,7 @@ impl Walker {
                         foot.stay(leg, stride);
                         continue;
                     }
-                    foot.position += at.normal * (0.03 * stride.rig.length);
-                    foot.release(&stride.motion.pose, 0.0);
+                    foot.release(&stride.motion.pose, stride.rig.length);
                 }
                 report(FootEvent { leg, planted: false, at });
             }
@@ -316,7 +315,11 @@ fn neighbours<'a>(
     let legs = &stride.rig.legs;
     let keep_clear_of = |other: usize| {
         let side = (legs[leg].layout.home - legs[other].layout.home).normalize_or_zero();
-        Some((foot(other)?.destination()?.point, stride.motion.pose.rotation * side))
+        let anchor = foot(other)?.destination()?;
+        // At a stop, a neighbour that is still to step home is no reason to stand elsewhere.
+        let home = stride.motion.pose.point(legs[other].layout.home);
+        let stays = stride.moving || anchor.wanted().distance(home) < 0.05 * stride.rig.length;
+        stays.then(|| (anchor.point, stride.motion.pose.rotation * side))
     };
     legs[leg].neighbours.into_iter().filter_map(keep_clear_of).collect()
 }

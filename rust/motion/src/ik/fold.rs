@@ -3,13 +3,16 @@
 //! The fold is one number: 0 is straight, 1 is the rest pose, and more is tighter.
 
 use super::{BendLimit, MAX_SEGMENTS};
+use crate::math::cos_sin;
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
 use std::f32::consts::PI;
 
+/// Of the sharpest joint's rate. Without it, a joint that is straight at rest would never bend.
+const LEAST_RATE: f32 = 0.4;
 const SAMPLES: usize = 24;
 /// The search stops this near the wanted span, in L.
-const TOLERANCE: f32 = 2e-5;
+const TOLERANCE: f32 = 5e-5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Segment {
@@ -33,8 +36,8 @@ pub(super) struct Shape {
 #[derive(Clone, Debug)]
 pub(super) struct Fold {
     segments: ArrayVec<Segment, MAX_SEGMENTS>,
-    /// Past the rest pose every joint bends at least this fast, or a straight one never would.
-    least_rate: f32,
+    /// How fast each joint bends past the rest pose, in radians for each unit of fold.
+    rates: [f32; MAX_SEGMENTS],
     /// Pairs of fold and span, with the span falling.
     table: ArrayVec<(f32, f32), { SAMPLES + 1 }>,
     reach: (f32, f32),
@@ -48,15 +51,24 @@ impl Fold {
             limit.min = limit.min.max(0.0).min(limit.max);
         }
         let sharpest = segments[1..].iter().map(|segment| segment.bend.abs()).fold(1e-3, f32::max);
-        let mut fold = Self {
-            segments,
-            least_rate: 0.4 * sharpest,
-            table: ArrayVec::new(),
-            reach: (0.0, 0.0),
-        };
-        fold.tabulate(sharpest);
-        fold.reach = (fold.table[fold.table.len() - 1].1, fold.table[0].1);
-        fold
+        let mut rates = [0.0; MAX_SEGMENTS];
+        for (rate, segment) in rates.iter_mut().zip(&segments) {
+            *rate = segment.bend.abs().max(LEAST_RATE * sharpest);
+        }
+        let mut best = Self { segments, rates, table: ArrayVec::new(), reach: (0.0, 0.0) };
+        best.tabulate(sharpest);
+        // A zig-zag can jam well short of the hip. Holding the joints of one side frees it.
+        for held_side in [-1.0, 1.0] {
+            if best.reach.0 > 0.2 * best.reach.1 {
+                let mut other = Self { rates, ..best.clone() };
+                for (rate, segment) in other.rates.iter_mut().zip(&other.segments) {
+                    *rate *= f32::from(u8::from(segment.bend.signum() != held_side));
+                }
+                other.tabulate(sharpest);
+                best = if other.reach.0 < 0.9 * best.reach.0 { other } else { best };
+            }
+        }
+        best
     }
 
     pub fn count(&self) -> usize {
@@ -98,7 +110,7 @@ impl Fold {
     /// Samples the span from straight to the first fold past which it would grow again.
     fn tabulate(&mut self, sharpest: f32) {
         let span = |fold: f32| self.shape(fold).tip.length();
-        let tightest = 1.0 + PI / self.least_rate;
+        let tightest = 1.0 + PI / (LEAST_RATE * sharpest);
         let mut table = ArrayVec::new();
         table.push((0.0, span(0.0)));
         let fine = PI / sharpest / 14.0;
@@ -122,6 +134,7 @@ impl Fold {
             }
             break;
         }
+        self.reach = (table[table.len() - 1].1, table[0].1);
         self.table = table;
     }
 
@@ -136,15 +149,14 @@ impl Fold {
         for (index, segment) in self.segments.iter().enumerate() {
             if index > 0 {
                 let rest = segment.bend.abs();
-                let bend = rest * opening + rest.max(self.least_rate) * closing;
+                let bend = rest * opening + self.rates[index] * closing;
                 let bend = bend.max(segment.limit.min).min(segment.limit.max);
-                half_heading =
-                    half_heading.rotate(Vec2::from_angle(0.5 * bend.copysign(segment.bend)));
+                half_heading = half_heading.rotate(cos_sin(0.5 * bend.copysign(segment.bend)));
             }
             if segment.lean != 0.0 {
                 // The lean goes as the leg straightens or closes, so that both ends are reached.
                 let kept = (opening - closing).max(0.0);
-                shape.half_leans[index] = Vec2::from_angle(0.5 * segment.lean * kept);
+                shape.half_leans[index] = cos_sin(0.5 * segment.lean * kept);
             }
             shape.half_headings[index] = half_heading;
             let lean = shape.half_leans[index].rotate(shape.half_leans[index]);

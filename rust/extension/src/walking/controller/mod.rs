@@ -9,6 +9,7 @@ use super::gait_pattern::GaitPattern;
 use crate::convert::Placement;
 use crate::node_ref::children_of;
 use crate::physics::Probe;
+use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use crate::snapshot;
 use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance};
@@ -95,6 +96,7 @@ impl INode3D for LegGaitController {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                prefetch(self);
                 let delta = self.base().get_physics_process_delta_time() as f32;
                 for emission in self.tick(delta) {
                     emission.defer(&mut self.base().clone());

@@ -5,6 +5,7 @@ use super::overlay::Overlay;
 use super::{LegGaitController, Schedule};
 use crate::convert::{Placement, ToEngine};
 use crate::physics::{Probe, collider};
+use crate::prefetch::prefetch;
 use crate::report::{self, flush};
 use crate::ticking::Emission;
 use crate::walking::links::Published;
@@ -15,6 +16,9 @@ use skitter_motion::gait::{self, BodyInput, GaitSettings};
 
 impl LegGaitController {
     pub(super) fn tick(&mut self, delta: f32) -> Vec<Emission> {
+        prefetch(self.walker.feet());
+        self.wiring.feet.iter().for_each(|foot| prefetch(&**foot));
+        self.wiring.body.iter().for_each(|(_, body)| prefetch(&**body));
         self.step(delta);
         flush!(self);
         if self.events.is_empty() { Vec::new() } else { self.take_emissions() }

@@ -8,6 +8,7 @@ use super::links::Moment;
 use super::skeleton_watch::{NO_SKELETON, SkeletonWatch};
 use crate::convert::{ToGlam, invert};
 use crate::node_ref::parent_of;
+use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
@@ -62,6 +63,7 @@ pub struct SpiderLegIK3D {
 #[godot_api]
 impl ISkeletonModifier3D for SpiderLegIK3D {
     fn process_modification_with_delta(&mut self, _delta: f64) {
+        prefetch(self.legs.as_slice());
         if self.watch.as_mut().is_some_and(SkeletonWatch::take_change) || self.retry_in == 1 {
             self.unbind();
         }
@@ -243,6 +245,7 @@ impl SpiderLegIK3D {
 
     fn pose_legs(&mut self) {
         let Some(SkeletonWatch { skeleton, .. }) = &mut self.watch else { return };
+        self.legs.iter().flatten().flat_map(|leg| &leg.foot).for_each(|foot| prefetch(&**foot));
         let moment = Moment::of(skeleton);
         let drawn = if moment.is_some() {
             skeleton.get_global_transform_interpolated()

@@ -1,0 +1,66 @@
+extends Node3D
+## Four-legged robots that walk in circles on a floor.
+
+enum Kind { RECIPE, SKITTER, FAR, UNSEEN }
+
+const RecipeWalker := preload("recipe/walker.gd")
+const ROBOT := preload("res://demos/creatures/spider_bot.tscn")
+const SPEED := 1.5
+const TURN_RATE := 0.3
+
+var count: int
+var _first: Node3D
+var _first_foot: Vector3
+var _has_legs: bool
+
+
+func _init(walkers: int, kind: Kind) -> void:
+	count = walkers
+	_has_legs = kind != Kind.UNSEEN
+	_add_floor()
+	for i in count:
+		var walker := RecipeWalker.new(SPEED, TURN_RATE) if kind == Kind.RECIPE else _robot(kind)
+		walker.position = Vector3(i % 32, 0.0, floorf(i / 32.0)) * 3.0
+		walker.rotation.y = i
+		add_child(walker)
+	if kind == Kind.FAR or kind == Kind.UNSEEN:
+		var camera := Camera3D.new()
+		camera.position = Vector3(0.0, 2.0, -100.0)
+		add_child(camera)
+
+
+func _ready() -> void:
+	_first = get_child(1)
+	var skeleton: Skeleton3D = _first.find_child("Skeleton3D", true, false)
+	skeleton.skeleton_updated.connect(_read_foot.bind(skeleton))
+
+
+func verify() -> void:
+	var is_walking := _first.position.length() > 1.0 and absf(_first.position.y) < 0.3
+	var keeps_up := _first_foot.distance_to(_first.position) < 1.5 and absf(_first_foot.y) < 0.35
+	if not is_walking or (_has_legs and not keeps_up):
+		push_error("A robot at %s has a foot at %s, so the timing means nothing." % [_first.position, _first_foot])
+
+
+func _read_foot(skeleton: Skeleton3D) -> void:
+	_first_foot = skeleton.to_global(skeleton.get_bone_global_pose(4).origin)
+
+
+func _robot(kind: Kind) -> Node3D:
+	var robot: SurfaceCrawler3D = ROBOT.instantiate()
+	var gait: LegGaitController = robot.get_node("LegGaitController")
+	gait.detail_distance = 30.0 if kind == Kind.FAR else 0.0
+	gait.sleep_when_unseen = kind == Kind.UNSEEN
+	robot.drive(Vector3.FORWARD * SPEED, TURN_RATE)
+	return robot
+
+
+func _add_floor() -> void:
+	var body := StaticBody3D.new()
+	var collision := CollisionShape3D.new()
+	var box := BoxShape3D.new()
+	box.size = Vector3(300.0, 1.0, 300.0)
+	collision.shape = box
+	collision.position.y = -0.5
+	body.add_child(collision)
+	add_child(body)

@@ -1,0 +1,34 @@
+extends SceneTree
+## Runs one suite's `test_` methods, each on a fresh instance. `cargo xtask test` reads the log.
+## Arguments: the suite's path, and optionally part of a test's name.
+
+
+func _initialize():
+	var arguments := OS.get_cmdline_user_args()
+	var script: Script = load(arguments[0])
+	if not script or not script.can_instantiate():
+		quit(1)
+		return
+	# The first frames have uneven deltas, even with --fixed-fps.
+	await create_timer(0.5).timeout
+	while Engine.is_editor_hint() and Engine.get_singleton("EditorInterface").get_resource_filesystem().is_scanning():
+		await process_frame
+	for method in script.get_script_method_list():
+		if not method.name.begins_with("test_") or (arguments.size() > 1 and arguments[1] not in method.name):
+			continue
+		print("@begin ", method.name)
+		var suite = script.new()
+		suite.name = "Suite"
+		root.add_child(suite)
+		await suite.call(method.name)
+		if suite.checks == 0:
+			print("@fail it checked nothing")
+		suite.queue_free()
+		await process_frame
+		await process_frame
+		Engine.time_scale = 1.0
+		Engine.physics_ticks_per_second = 60
+		physics_interpolation = false
+		print("@end")
+	print("@done")
+	quit()

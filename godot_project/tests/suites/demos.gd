@@ -1,0 +1,90 @@
+extends "../support/suite.gd"
+
+
+func test_every_script_and_scene_loads():
+	var folders := ["res://demos", "res://bench"]
+	for folder in folders:
+		folders.append_array(Array(DirAccess.get_directories_at(folder)).map(func(child): return folder.path_join(child)))
+		for file in DirAccess.get_files_at(folder):
+			if file.get_extension() in ["gd", "tscn", "glb"]:
+				check(load(folder.path_join(file)) != null, file)
+
+
+func test_the_menu_opens_each_demo_and_each_leads_back():
+	var tree := get_tree()
+	tree.change_scene_to_file(ProjectSettings.get_setting("application/run/main_scene"))
+	await frames(2)
+	for button in tree.current_scene.buttons.get_children().map(func(node): return String(node.name)):
+		tree.current_scene.buttons.get_node(button).pressed.emit()
+		await frames(5)
+		same(String(tree.current_scene.name), button + "Demo", "the scene")
+		await _tap(KEY_ESCAPE)
+	same(tree.current_scene.name, &"Menu", "the scene at the end")
+	tree.unload_current_scene()
+
+
+func test_the_keyboard_drives_the_robot_round_the_room():
+	var demo = add(load("res://demos/spider_bot/spider_bot.tscn").instantiate())
+	var robot: SurfaceCrawler3D = demo.get_node("SpiderBot")
+	var camera := get_viewport().get_camera_3d()
+	await _tap(KEY_TAB)
+	await _tap(KEY_O)
+	check(gait_of(robot).schedule == LegGaitController.SCHEDULE_DIAGONAL and gait_of(robot).debug_draw, "the switches")
+	_key(KEY_W, true)
+	var last := {"turn": camera.global_basis.get_rotation_quaternion()}
+	var judge := func():
+		var turn := camera.global_basis.get_rotation_quaternion()
+		below(rad_to_deg(turn.angle_to(last.turn)), 2.5, "the camera's turn in a frame")
+		last.turn = turn
+		check(AABB(Vector3(-9, 0, -10), Vector3(18, 7, 20)).has_point(camera.global_position), "the camera is in the room")
+		check(camera.is_position_in_frustum(robot.position), "the robot is in view")
+		return robot.position.y > 6.9 and camera.global_basis.y.y < -0.8
+	await seconds(25.0, judge)
+	_key(KEY_W, false)
+	above(robot.position.y, 6.9, "on the ceiling")
+
+
+func test_a_gamepad_takes_over_an_insect_and_jumps():
+	var demo = add(load("res://demos/insects/insects.tscn").instantiate())
+	var insect: SurfaceCrawler3D = demo.get_node("Insects").get_child(0)
+	await seconds(0.2)
+	await _press(JOY_BUTTON_X)
+	await seconds(1.0)
+	var start := insect.position
+	await seconds(1.0)
+	below(insect.position.distance_to(start), 0.001, "it waits for the player")
+	_stick(1.0)
+	await seconds(0.5)
+	_stick(0.0)
+	above(insect.position.distance_to(start), 0.5, "its walk")
+	await _press(JOY_BUTTON_A)
+	check(not insect.is_on_surface(), "it jumps")
+
+
+func _key(key: Key, pressed: bool):
+	var event := InputEventKey.new()
+	event.physical_keycode = key
+	event.pressed = pressed
+	Input.parse_input_event(event)
+
+
+func _tap(key: Key):
+	for pressed in [true, false]:
+		_key(key, pressed)
+		await frames(3)
+
+
+func _press(button: JoyButton):
+	for pressed in [true, false]:
+		var event := InputEventJoypadButton.new()
+		event.button_index = button
+		event.pressed = pressed
+		Input.parse_input_event(event)
+		await frames(3)
+
+
+func _stick(down: float):
+	var event := InputEventJoypadMotion.new()
+	event.axis = JOY_AXIS_LEFT_Y
+	event.axis_value = down
+	Input.parse_input_event(event)

@@ -1,0 +1,15 @@
+//! With hundreds of creatures, each one's state has left the cache by the time that its turn comes.
+//! Asking for all of it at once overlaps the waits.
+
+/// Starts loading `value` into the cache. It does nothing on processors other than x86-64.
+#[inline]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<i8>();
+    for _line in (0..size_of_val(value) + 63).step_by(64).map(|at| start.wrapping_add(at)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(_line, std::arch::x86_64::_MM_HINT_T0);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Counts this thread's allocations, to show that a tick makes none.
+
+use crate::creature::Creature;
+use crate::shapes::Shapes;
+use glam::{Affine3A, Vec3};
+use skitter_motion::ik::{LegChain, LegGoal, LegRest};
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: everything is passed on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are the ones that this needs.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn walking_climbing_jumping_and_solving_allocate_nothing() {
+    let mut creature = Creature::new(Shapes::room(5.0), 8);
+    let chain =
+        LegChain::new(&LegRest::new(&[Affine3A::from_translation(Vec3::X); 4], Vec3::X)).unwrap();
+    creature.forward(3.0).tick();
+    creature.steps.reserve(10_000);
+    creature.events.reserve(100);
+    let before = ALLOCATIONS.get();
+    for tick in 0..1000 {
+        if tick % 300 == 299 {
+            creature.crawler.jump(Vec3::Y * 4.0);
+            creature.rig.set_legs(&creature.legs).unwrap();
+        }
+        creature.advance();
+        std::hint::black_box(chain.solve(&LegGoal::new(creature.centre())));
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert!(creature.steps.len() > 100 && creature.events.len() == 6);
+}

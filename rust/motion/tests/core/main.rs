@@ -1,0 +1,26 @@
+//! Tests of the core against analytic shapes, through its public interface.
+
+mod allocation;
+mod crawling;
+mod creature;
+mod flight;
+mod gaits;
+mod ik;
+mod limits;
+mod posture;
+mod shapes;
+mod snapshots;
+mod wandering;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 32,
+        ..Config::default()
+    }
+}
