@@ -3,7 +3,7 @@ extends Node
 
 const LegCrowd := preload("leg_crowd.gd")
 const WalkerCrowd := preload("walker_crowd.gd")
-const ROUNDS := 7
+const ROUNDS := 5
 const WARM_UP_FRAMES := 45
 const FRAMES := 60
 
@@ -20,14 +20,18 @@ func _ready() -> void:
 
 func _speed() -> Dictionary:
 	var legs := await _compare([LegCrowd.new.bind(500, false), LegCrowd.new.bind(500, true)])
-	var walkers := await _compare([
-		WalkerCrowd.new.bind(500, WalkerCrowd.Kind.RECIPE),
-		WalkerCrowd.new.bind(500, WalkerCrowd.Kind.SKITTER),
-		WalkerCrowd.new.bind(100, WalkerCrowd.Kind.SKITTER),
-		WalkerCrowd.new.bind(1000, WalkerCrowd.Kind.SKITTER),
-		WalkerCrowd.new.bind(500, WalkerCrowd.Kind.FAR),
-		WalkerCrowd.new.bind(500, WalkerCrowd.Kind.UNSEEN),
-	])
+	var walkers := await _compare(
+		[
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.RECIPE),
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.SKITTER),
+			WalkerCrowd.new.bind(100, WalkerCrowd.Kind.SKITTER),
+			WalkerCrowd.new.bind(1000, WalkerCrowd.Kind.SKITTER),
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.FAR),
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.UNSEEN),
+			WalkerCrowd.new.bind(100, WalkerCrowd.Kind.RECIPE),
+			WalkerCrowd.new.bind(1000, WalkerCrowd.Kind.RECIPE),
+		]
+	)
 	return {
 		"leg_ik_baseline_us": legs[0],
 		"leg_ik_us": legs[1],
@@ -38,6 +42,7 @@ func _speed() -> Dictionary:
 		"walker_us_at_100": walkers[2],
 		"walker_us_at_1000": walkers[3],
 		"walker_scaling": walkers[3] / walkers[2],
+		"walker_baseline_scaling": walkers[7] / walkers[6],
 		"walker_far_us": walkers[4],
 		"walker_unseen_us": walkers[5],
 	}
@@ -79,7 +84,11 @@ func _memory() -> Dictionary:
 		add_child(WalkerCrowd.new(1000, kind))
 		await _frames(FRAMES)
 		sizes.append((_resident_kb() - before) / 1000.0)
-	return {"walker_memory_kb": sizes[0], "walker_baseline_memory_kb": sizes[1], "walker_memory_ratio": sizes[0] / sizes[1]}
+	return {
+		"walker_memory_kb": sizes[0],
+		"walker_baseline_memory_kb": sizes[1],
+		"walker_memory_ratio": sizes[0] / sizes[1]
+	}
 
 
 ## 0 on systems other than Linux.

@@ -50,7 +50,9 @@ func _skeleton() -> Skeleton3D:
 	skeleton.add_bone("Body")
 	for leg in LEGS:
 		var out := _outward(leg)
-		var offsets: Array[Vector3] = [out * 0.3, out * 0.4 + Vector3.UP * 0.3, out * 0.25 + Vector3.DOWN * 0.7]
+		var offsets: Array[Vector3] = [
+			out * 0.3, out * 0.4 + Vector3.UP * 0.3, out * 0.25 + Vector3.DOWN * 0.7
+		]
 		for part in 3:
 			var bone := skeleton.add_bone(["Hip%d", "Knee%d", "Tip%d"][part] % leg)
 			skeleton.set_bone_parent(bone, bone - 1 if part else 0)

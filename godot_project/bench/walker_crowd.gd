@@ -39,7 +39,12 @@ func verify() -> void:
 	var is_walking := _first.position.length() > 1.0 and absf(_first.position.y) < 0.3
 	var keeps_up := _first_foot.distance_to(_first.position) < 1.5 and absf(_first_foot.y) < 0.35
 	if not is_walking or (_has_legs and not keeps_up):
-		push_error("A robot at %s has a foot at %s, so the timing means nothing." % [_first.position, _first_foot])
+		push_error(
+			(
+				"A robot at %s has a foot at %s, so the timing means nothing."
+				% [_first.position, _first_foot]
+			)
+		)
 
 
 func _read_foot(skeleton: Skeleton3D) -> void:

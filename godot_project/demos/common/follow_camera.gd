@@ -1,8 +1,11 @@
 extends Node3D
-## Follows a creature from behind. It takes on the creature's up slowly, so that corners do not
-## jerk the view and left stays left on a ceiling. A SpringArm3D keeps the camera out of walls.
+## Follows a creature from behind. It takes on the creature's up, so that left stays left on a
+## ceiling, but slowly, and not for mere bumps. A SpringArm3D keeps the camera out of walls.
 
 const LOOK_SPEED := 2.5
+## A tilt under this many radians is followed only once it has held for this many seconds.
+const BUMP := 0.6
+const STEADY_TIME := 0.3
 
 @export var target: Node3D
 @export var arm: SpringArm3D
@@ -15,6 +18,10 @@ const LOOK_SPEED := 2.5
 
 ## Yaw and pitch against the target, in radians.
 var _orbit := Vector2(0.0, -0.4)
+## The up that the camera is turning to, and the target's own with how long it has held.
+var _up := Vector3.UP
+var _held_up := Vector3.UP
+var _held_for := 0.0
 
 
 func _ready() -> void:
@@ -24,6 +31,7 @@ func _ready() -> void:
 func _process(delta: float) -> void:
 	var look := Input.get_vector("look_left", "look_right", "look_up", "look_down")
 	_turn(look * LOOK_SPEED * delta)
+	_held_for += delta
 	_follow(1.0 - pow(0.5, delta / move_half_life), 1.0 - pow(0.5, delta / turn_half_life))
 
 
@@ -47,6 +55,16 @@ func _follow(move_share: float, turn_share: float) -> void:
 		return
 	var drawn := target.get_global_transform_interpolated()
 	global_position = global_position.lerp(drawn * (Vector3.UP * height), move_share)
-	quaternion = quaternion.slerp(drawn.basis.get_rotation_quaternion(), turn_share).normalized()
+	var up := drawn.basis.y.normalized()
+	if up.angle_to(_held_up) > 0.08:
+		_held_up = up
+		_held_for = 0.0
+	var tilt := up.angle_to(_up)
+	if _held_for > STEADY_TIME or tilt > 2.0 * BUMP:
+		_up = up
+	elif tilt > BUMP:
+		_up = _up.slerp(up, 1.0 - BUMP / tilt).normalized()
+	var wanted := Quaternion(up, _up) * drawn.basis.get_rotation_quaternion()
+	quaternion = quaternion.slerp(wanted.normalized(), turn_share).normalized()
 	arm.rotation = Vector3(_orbit.y, _orbit.x, 0.0)
 	arm.spring_length = lerpf(arm.spring_length, distance * target.scale.y, move_share)

@@ -24,10 +24,34 @@ func hexapod() -> MeshKit:
 	for side: float in [-1.0, 1.0]:
 		var mirror := Vector3(side, 1, 1)
 		_kit.blob(body, eye, mirror * Vector3(0.053, 0.3, -0.215), Vector3(0.021, 0.024, 0.027))
-		_strand(body, dark, mirror, [Vector3(0.03, 0.265, -0.245), Vector3(0.042, 0.255, -0.285), Vector3(0.008, 0.25, -0.315)], 0.014)
-		_strand(body, dark, mirror, [Vector3(0.022, 0.325, -0.225), Vector3(0.07, 0.42, -0.25), Vector3(0.12, 0.41, -0.35)], 0.007)
-	var shape: Array[Vector2] = [Vector2(0, 0.23), Vector2(0.06, 0.225), Vector2(0.23, 0.35), Vector2(0.37, 0)]
-	_legs(body, [shell, shell, dark], shape, 0.017, [Vector3(0.045, 48, -0.085), Vector3(0.05, 0, 0), Vector3(0.042, -48, 0.085)])
+		_strand(
+			body,
+			dark,
+			mirror,
+			[
+				Vector3(0.03, 0.265, -0.245),
+				Vector3(0.042, 0.255, -0.285),
+				Vector3(0.008, 0.25, -0.315)
+			],
+			0.014
+		)
+		_strand(
+			body,
+			dark,
+			mirror,
+			[Vector3(0.022, 0.325, -0.225), Vector3(0.07, 0.42, -0.25), Vector3(0.12, 0.41, -0.35)],
+			0.007
+		)
+	var shape: Array[Vector2] = [
+		Vector2(0, 0.23), Vector2(0.06, 0.225), Vector2(0.23, 0.35), Vector2(0.37, 0)
+	]
+	_legs(
+		body,
+		[shell, shell, dark],
+		shape,
+		0.017,
+		[Vector3(0.045, 48, -0.085), Vector3(0.05, 0, 0), Vector3(0.042, -48, 0.085)]
+	)
 	return _kit
 
 
@@ -43,22 +67,60 @@ func octopod() -> MeshKit:
 	_kit.blob(body, hide, abdomen, Vector3(0.135, 0.12, 0.17), 1.0, lift)
 	for mark in 4:
 		var slope := lift * Basis(Vector3.RIGHT, (mark - 1.2) * 0.3)
-		var at := abdomen + lift * (Vector3(0, 0.114, 0.162) * (lift.inverse() * slope.y) + Vector3(0, 0, (mark - 1.2) * 0.004))
+		var at := (
+			abdomen
+			+ (
+				lift
+				* (
+					Vector3(0, 0.114, 0.162) * (lift.inverse() * slope.y)
+					+ Vector3(0, 0, (mark - 1.2) * 0.004)
+				)
+			)
+		)
 		_kit.blob(body, band, at, Vector3(0.062 - mark * 0.012, 0.011, 0.017), 1.0, slope)
 	for side: float in [-1.0, 1.0]:
 		var mirror := Vector3(side, 1, 1)
 		_kit.blob(body, eye, mirror * Vector3(0.022, 0.372, -0.198), Vector3.ONE * 0.016)
 		_kit.blob(body, eye, mirror * Vector3(0.052, 0.378, -0.178), Vector3.ONE * 0.01)
 		_kit.blob(body, eye, mirror * Vector3(0.036, 0.398, -0.172), Vector3.ONE * 0.007)
-		_strand(body, band, mirror, [Vector3(0.025, 0.325, -0.19), Vector3(0.028, 0.3, -0.235), Vector3(0.015, 0.245, -0.23)], 0.021)
-	var shape: Array[Vector2] = [Vector2(0, 0.3), Vector2(0.07, 0.31), Vector2(0.27, 0.52), Vector2(0.49, 0.32), Vector2(0.57, 0)]
-	_legs(body, [hide, hide, band, hide], shape, 0.023, [Vector3(0.07, 58, -0.13), Vector3(0.1, 19, -0.055), Vector3(0.1, -19, 0.03), Vector3(0.07, -58, 0.105)])
+		_strand(
+			body,
+			band,
+			mirror,
+			[
+				Vector3(0.025, 0.325, -0.19),
+				Vector3(0.028, 0.3, -0.235),
+				Vector3(0.015, 0.245, -0.23)
+			],
+			0.021
+		)
+	var shape: Array[Vector2] = [
+		Vector2(0, 0.3),
+		Vector2(0.07, 0.31),
+		Vector2(0.27, 0.52),
+		Vector2(0.49, 0.32),
+		Vector2(0.57, 0)
+	]
+	_legs(
+		body,
+		[hide, hide, band, hide],
+		shape,
+		0.023,
+		[
+			Vector3(0.07, 58, -0.13),
+			Vector3(0.1, 19, -0.055),
+			Vector3(0.1, -19, 0.03),
+			Vector3(0.07, -58, 0.105)
+		]
+	)
 	return _kit
 
 
 ## `shape` is each joint's distance out from the hip, and its height. Each of `rows` is a pair of
 ## legs: the hip's X, the degrees that the leg points forward, and the hip's Z.
-func _legs(body: int, materials: Array[Material], shape: Array[Vector2], girth: float, rows: Array[Vector3]) -> void:
+func _legs(
+	body: int, materials: Array[Material], shape: Array[Vector2], girth: float, rows: Array[Vector3]
+) -> void:
 	for row in rows.size():
 		for side: float in [-1.0, 1.0]:
 			var mirror := Vector3(side, 1, 1)
@@ -74,11 +136,20 @@ func _legs(body: int, materials: Array[Material], shape: Array[Vector2], girth: 
 				var top := girth * (1.15 - 0.15 * i)
 				var end := top * (0.2 if i == materials.size() - 1 else 0.7)
 				_kit.blob(bones[i], materials[-1], joints[i], Vector3.ONE * top * 1.1)
-				_kit.rod(bones[i], materials[i], joints[i], joints[i + 1], [top * 0.8, top * 1.1, lerpf(top, end, 0.5), end], hinge)
+				_kit.rod(
+					bones[i],
+					materials[i],
+					joints[i],
+					joints[i + 1],
+					[top * 0.8, top * 1.1, lerpf(top, end, 0.5), end],
+					hinge
+				)
 
 
 ## A tapering line of rods, for jaws and feelers.
-func _strand(body: int, material: Material, mirror: Vector3, points: Array[Vector3], girth: float) -> void:
+func _strand(
+	body: int, material: Material, mirror: Vector3, points: Array[Vector3], girth: float
+) -> void:
 	for i in points.size() - 1:
 		var radii := PackedFloat32Array([girth * (1.0 - 0.3 * i), girth * (0.7 - 0.45 * i)])
 		_kit.blob(body, material, points[i] * mirror, Vector3.ONE * radii[0])

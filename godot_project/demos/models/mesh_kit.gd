@@ -44,7 +44,9 @@ func bone(name: String, parent: int, pose: Transform3D) -> int:
 
 
 ## One bone from each joint to the next, and one at the tip. Returns them, hip first.
-func chain(names: PackedStringArray, parent: int, joints: Array[Vector3], hinge: Vector3) -> Array[int]:
+func chain(
+	names: PackedStringArray, parent: int, joints: Array[Vector3], hinge: Vector3
+) -> Array[int]:
 	var bones: Array[int] = []
 	for i in joints.size():
 		var span := mini(i, joints.size() - 2)
@@ -55,7 +57,9 @@ func chain(names: PackedStringArray, parent: int, joints: Array[Vector3], hinge:
 
 
 ## An ellipsoid. As `roundness` goes from 1 toward 0 it becomes a box with rounded edges.
-func blob(on: int, material: Material, at: Vector3, radii: Vector3, roundness := 1.0, axes := Basis()) -> void:
+func blob(
+	on: int, material: Material, at: Vector3, radii: Vector3, roundness := 1.0, axes := Basis()
+) -> void:
 	var fine := 2 if radii.length() > 0.12 else 1
 	var profile := PackedVector2Array()
 	for ring in 8 * fine + 1:
@@ -65,7 +69,16 @@ func blob(on: int, material: Material, at: Vector3, radii: Vector3, roundness :=
 
 
 ## A closed rod whose radii are spread evenly along it, `width` times as wide along `hinge`.
-func rod(on: int, material: Material, from: Vector3, to: Vector3, radii: PackedFloat32Array, hinge := Vector3.RIGHT, width := 1.0, roundness := 1.0) -> void:
+func rod(
+	on: int,
+	material: Material,
+	from: Vector3,
+	to: Vector3,
+	radii: PackedFloat32Array,
+	hinge := Vector3.RIGHT,
+	width := 1.0,
+	roundness := 1.0
+) -> void:
 	var length := from.distance_to(to)
 	var bevel := minf(0.1 * length, 0.006)
 	var profile := PackedVector2Array([Vector2.ZERO, Vector2(maxf(radii[0] - bevel, 0.001), 0.0)])
@@ -100,7 +113,14 @@ func save(name: String, path: String) -> Error:
 
 
 ## Turns `profile`, pairs of radius and height, about the +Y of `pose`.
-func _lathe(on: int, material: Material, pose: Transform3D, profile: PackedVector2Array, roundness: float, sides: int) -> void:
+func _lathe(
+	on: int,
+	material: Material,
+	pose: Transform3D,
+	profile: PackedVector2Array,
+	roundness: float,
+	sides: int
+) -> void:
 	if not _surfaces.has(material):
 		_surfaces[material] = SurfaceTool.new()
 		_surfaces[material].begin(Mesh.PRIMITIVE_TRIANGLES)

@@ -3,7 +3,9 @@ extends RefCounted
 
 const MeshKit := preload("mesh_kit.gd")
 ## Each joint's distance out from the hip, and its height.
-const LEG: Array[Vector2] = [Vector2(0, 0.42), Vector2(0.13, 0.43), Vector2(0.47, 0.62), Vector2(0.64, 0)]
+const LEG: Array[Vector2] = [
+	Vector2(0, 0.42), Vector2(0.13, 0.43), Vector2(0.47, 0.62), Vector2(0.64, 0)
+]
 
 var _kit := MeshKit.new()
 var _shell := MeshKit.paint("Shell", Color("f2a01d"), 0.4)
@@ -18,7 +20,9 @@ func build() -> MeshKit:
 	_hull(body)
 	for leg: String in ["FrontLeft", "FrontRight", "BackLeft", "BackRight"]:
 		var corner := Vector3(-1 if "Left" in leg else 1, 0, -1 if "Front" in leg else 1)
-		_leg(leg, body, corner * Vector3(0.19, 0, 0.22), (corner * Vector3(0.8, 0, 0.6)).normalized())
+		_leg(
+			leg, body, corner * Vector3(0.19, 0, 0.22), (corner * Vector3(0.8, 0, 0.6)).normalized()
+		)
 	return _kit
 
 
@@ -45,14 +49,50 @@ func _leg(name: String, body: int, hip: Vector3, out: Vector3) -> void:
 	var at: Array[Vector3] = []
 	for joint in LEG:
 		at.append(hip + out * joint.x + Vector3.UP * joint.y)
-	var bones := _kit.chain(["Hip" + name, "Thigh" + name, "Shin" + name, "Foot" + name], body, at, hinge)
+	var bones := _kit.chain(
+		["Hip" + name, "Thigh" + name, "Shin" + name, "Foot" + name], body, at, hinge
+	)
 	_kit.blob(bones[0], _steel, at[0], Vector3.ONE * 0.062)
 	_kit.rod(bones[0], _frame, at[0], at[1], [0.042, 0.038], hinge, 1.0, 0.6)
 	_kit.rod(bones[1], _frame, at[1], at[2], [0.028, 0.026], hinge, 0.9, 0.6)
-	_kit.rod(bones[1], _plate, at[1].lerp(at[2], 0.17), at[1].lerp(at[2], 0.83), [0.04, 0.048, 0.044, 0.036], hinge, 0.9, 0.5)
+	_kit.rod(
+		bones[1],
+		_plate,
+		at[1].lerp(at[2], 0.17),
+		at[1].lerp(at[2], 0.83),
+		[0.04, 0.048, 0.044, 0.036],
+		hinge,
+		0.9,
+		0.5
+	)
 	for joint: int in [1, 2]:
-		_kit.rod(bones[joint], _frame, at[joint] - hinge * 0.05, at[joint] + hinge * 0.05, [0.052, 0.052], out)
-		_kit.rod(bones[joint], _steel, at[joint] - hinge * 0.058, at[joint] + hinge * 0.058, [0.024, 0.024], out)
-	_kit.rod(bones[2], _shell, at[2].lerp(at[3], 0.06), at[2].lerp(at[3], 0.62), [0.044, 0.06, 0.054, 0.042, 0.028], hinge, 0.75, 0.55)
-	_kit.rod(bones[2], _steel, at[2].lerp(at[3], 0.6), at[2].lerp(at[3], 0.88), [0.017, 0.015], hinge)
+		_kit.rod(
+			bones[joint],
+			_frame,
+			at[joint] - hinge * 0.05,
+			at[joint] + hinge * 0.05,
+			[0.052, 0.052],
+			out
+		)
+		_kit.rod(
+			bones[joint],
+			_steel,
+			at[joint] - hinge * 0.058,
+			at[joint] + hinge * 0.058,
+			[0.024, 0.024],
+			out
+		)
+	_kit.rod(
+		bones[2],
+		_shell,
+		at[2].lerp(at[3], 0.06),
+		at[2].lerp(at[3], 0.62),
+		[0.044, 0.06, 0.054, 0.042, 0.028],
+		hinge,
+		0.75,
+		0.55
+	)
+	_kit.rod(
+		bones[2], _steel, at[2].lerp(at[3], 0.6), at[2].lerp(at[3], 0.88), [0.017, 0.015], hinge
+	)
 	_kit.rod(bones[2], _frame, at[2].lerp(at[3], 0.85), at[3], [0.024, 0.026, 0.019, 0.01], hinge)

@@ -52,4 +52,6 @@ func foot_bones() -> PackedInt32Array:
 
 
 static func _tips(bones: Skeleton3D) -> PackedInt32Array:
-	return range(bones.get_bone_count()).filter(func(bone): return bones.get_bone_children(bone).is_empty())
+	return range(bones.get_bone_count()).filter(
+		func(bone): return bones.get_bone_children(bone).is_empty()
+	)

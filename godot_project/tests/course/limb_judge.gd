@@ -48,4 +48,8 @@ func sample(joints: Array[Vector3], skeleton: Skeleton3D, terrain: Terrain) -> v
 
 
 func report() -> Dictionary:
-	return {"knee_depth_l": _depth, "knee_inside_pct": 100.0 * _inside / maxi(_samples, 1), "stretch_pct": 100.0 * _stretch}
+	return {
+		"knee_depth_l": _depth,
+		"knee_inside_pct": 100.0 * _inside / maxi(_samples, 1),
+		"stretch_pct": 100.0 * _stretch
+	}

@@ -3,10 +3,13 @@ extends SceneTree
 
 const Stage := preload("stage.gd")
 const Trial := preload("trial.gd")
-const CONTRACT: PackedStringArray = ["leg_length", "spawn", "drive", "body", "skeleton", "foot_bones"]
+const CONTRACT: PackedStringArray = [
+	"leg_length", "spawn", "drive", "body", "skeleton", "foot_bones"
+]
 const USAGE := "--adapter=SCRIPT [--only=NAME] [--seed=N] [--speed=X] [--json=FILE]"
 
 var _options := {"adapter": "", "only": "", "seed": "0", "speed": "1.5", "json": ""}
+
 
 func _initialize() -> void:
 	var problem := _parse()
@@ -17,8 +20,10 @@ func _initialize() -> void:
 	var speed := float(_options.speed)
 	var results := {}
 	var completed := 0
-	await create_timer(1.0).timeout # The first frames have uneven deltas, even with --fixed-fps.
-	print("stage          goal  slide%  support%  pen L  rot deg  jump L  knee L  knee%  stretch%  result")
+	await create_timer(1.0).timeout  # The first frames have uneven deltas, even with --fixed-fps.
+	print(
+		"stage          goal  slide%  support%  pen L  rot deg  jump L  knee L  knee%  stretch%  result"
+	)
 	for name in [_options.only] if _options.only else Stage.NAMES:
 		await physics_frame
 		var trial := Trial.new()
@@ -37,8 +42,11 @@ func _initialize() -> void:
 	print("%d of %d stages completed" % [completed, results.size()])
 	if _options.json:
 		var document := {"speed": speed, "seed": int(_options.seed), "stages": results}
-		FileAccess.open(_options.json, FileAccess.WRITE).store_string(JSON.stringify(document, "\t", false))
+		FileAccess.open(_options.json, FileAccess.WRITE).store_string(
+			JSON.stringify(document, "\t", false)
+		)
 	quit(0 if completed == results.size() else 1)
+
 
 ## Reads the arguments. Returns what is wrong with them, if anything.
 func _parse() -> String:
@@ -49,9 +57,22 @@ func _parse() -> String:
 		_options[pair[0]] = pair[1]
 	if _options.only and _options.only not in Stage.NAMES:
 		return "Unknown stage. Stages: " + ", ".join(Stage.NAMES)
-	if not _options.seed.is_valid_int() or not _options.speed.is_valid_float() or float(_options.speed) <= 0.0:
+	if (
+		not _options.seed.is_valid_int()
+		or not _options.speed.is_valid_float()
+		or float(_options.speed) <= 0.0
+	):
 		return "The seed must be an integer and the speed a positive number."
-	var script := load(_options.adapter) as Script if ResourceLoader.exists(_options.adapter) else null
+	if _options.json and FileAccess.open(_options.json, FileAccess.WRITE) == null:
+		return "Cannot write " + _options.json
+	return _check_adapter()
+
+
+## Returns what is wrong with the adapter, if anything.
+func _check_adapter() -> String:
+	var script := (
+		load(_options.adapter) as Script if ResourceLoader.exists(_options.adapter) else null
+	)
 	if script == null or not script.can_instantiate():
 		return "Cannot load the adapter '%s'." % _options.adapter
 	var adapter: Object = script.new()
@@ -60,13 +81,28 @@ func _parse() -> String:
 			return "The adapter lacks %s()." % method
 	if not adapter.leg_length() > 0.0:
 		return "leg_length() must be positive, even before spawn()."
-	if _options.json and FileAccess.open(_options.json, FileAccess.WRITE) == null:
-		return "Cannot write " + _options.json
 	return ""
+
 
 func _print_row(name: String, r: Dictionary) -> void:
 	var faults := PackedStringArray()
 	for kind: String in r.faults:
 		faults.append("%s@%.1fs" % [kind, r.faults[kind]])
-	print("%-14s %-4s %7.1f %9.0f %6.3f %8.1f %7.3f %7.3f %6.1f %9.3f  %s" % [name, "yes" if r.reached else "no", r.slide_pct,
-		r.support_pct, r.penetration_l, r.rotation_deg, r.jump_l, r.knee_depth_l, r.knee_inside_pct, r.stretch_pct, " ".join(faults) if faults else "completed"])
+	print(
+		(
+			"%-14s %-4s %7.1f %9.0f %6.3f %8.1f %7.3f %7.3f %6.1f %9.3f  %s"
+			% [
+				name,
+				"yes" if r.reached else "no",
+				r.slide_pct,
+				r.support_pct,
+				r.penetration_l,
+				r.rotation_deg,
+				r.jump_l,
+				r.knee_depth_l,
+				r.knee_inside_pct,
+				r.stretch_pct,
+				" ".join(faults) if faults else "completed"
+			]
+		)
+	)

@@ -19,7 +19,9 @@ func test_wrong_bones():
 		expect_error(case[2])
 		solver.set("legs/0/" + case[0], case[1])
 		await frames(40)
-		check(bones.is_finite() and solver.get("legs/0/" + case[0]) == case[1], "the setting is kept")
+		check(
+			bones.is_finite() and solver.get("legs/0/" + case[0]) == case[1], "the setting is kept"
+		)
 		solver.set("legs/0/" + case[0], good)
 		below(await miss(REACHABLE), 0.001, "once mended")
 
@@ -55,7 +57,10 @@ func test_leg_indices_and_counts():
 	expect_error("cannot hold 100000 legs")
 	solver.leg_count = 100000
 	expect_error("`is_reached` was given leg 7")
-	check(not solver.is_reached(7) and not solver.is_reached(-1) and solver.leg_count == 1, "nothing changes")
+	check(
+		not solver.is_reached(7) and not solver.is_reached(-1) and solver.leg_count == 1,
+		"nothing changes"
+	)
 	expect_error("there is no `legs/3/target`")
 	solver.set("legs/3/target", ^"..")
 	expect_error("wrong type")
@@ -97,16 +102,29 @@ func test_every_number_at_nan_and_far_out_of_range():
 		var robot := spawn()
 		add(CrawlerWander.new(), robot)
 		bones = Bones.new(robot)
-		for node in [robot, gait_of(robot), gait_of(robot).get_child(0), part(robot, "BodyAligner"), part(robot, "SpiderLegIK3D"), part(robot, "CrawlerWander")]:
+		for node in [
+			robot,
+			gait_of(robot),
+			gait_of(robot).get_child(0),
+			part(robot, "BodyAligner"),
+			part(robot, "SpiderLegIK3D"),
+			part(robot, "CrawlerWander")
+		]:
 			for property in ClassDB.class_get_property_list(node.get_class(), true):
 				# These are read only in other modes.
-				if property.type != TYPE_FLOAT or property.name in ["mass", "seek_distance", "flee_distance", "leg_length"]:
+				if (
+					property.type != TYPE_FLOAT
+					or property.name in ["mass", "seek_distance", "flee_distance", "leg_length"]
+				):
 					continue
 				var good = node.get(property.name)
 				expect_error("`%s` is " % property.name)
 				node.set(property.name, value)
 				await frames(12)
-				check(bones.is_finite() and not node.get(property.name) >= -1e29, "%s is kept, and harmless" % property.name)
+				check(
+					bones.is_finite() and not node.get(property.name) >= -1e29,
+					"%s is kept, and harmless" % property.name
+				)
 				node.set(property.name, good)
 		check(robot.is_on_surface(), "it still walks")
 		robot.free()
@@ -135,7 +153,10 @@ func test_calls_outside_the_tree():
 	expect_error("`find_foothold` was called outside")
 	gait_of(robot).get_child(0).find_foothold()
 	expect_error("without a root Node3D in the scene tree")
-	check(robot.save_state().is_empty() and gait_of(robot).get_leg_length() == 0.0, "there are no results")
+	check(
+		robot.save_state().is_empty() and gait_of(robot).get_leg_length() == 0.0,
+		"there are no results"
+	)
 	robot.free()
 
 
@@ -158,7 +179,10 @@ func test_loaded_on_a_thread_scripted_duplicated_and_reparented():
 	thread.start(build)
 	var robot: SurfaceCrawler3D = thread.wait_to_finish()
 	var script := GDScript.new()
-	script.source_code = "extends SurfaceCrawler3D\nfunc _ready() -> void: pass\nfunc _physics_process(_d: float) -> void: drive(Vector3.FORWARD, 0.0)"
+	script.source_code = """extends SurfaceCrawler3D
+func _ready() -> void: pass
+func _physics_process(_delta: float) -> void: drive(Vector3.FORWARD, 0.0)
+"""
 	script.reload()
 	robot.set_script(script)
 	add(robot)
@@ -169,5 +193,17 @@ func test_loaded_on_a_thread_scripted_duplicated_and_reparented():
 		bones = Bones.new(creature)
 		await seconds(1.0)
 		below(creature.position.z, -1.7, "its walk")
-		above(bones.feet().filter(func(foot): return absf(foot.y) < 0.002 and foot.distance_to(creature.position) < 1.3).size(), 1, "feet down")
+		above(
+			(
+				bones
+				. feet()
+				. filter(
+					func(foot):
+						return absf(foot.y) < 0.002 and foot.distance_to(creature.position) < 1.3
+				)
+				. size()
+			),
+			1,
+			"feet down"
+		)
 	same(twin.get_child_count(true), robot.get_child_count(true), "hidden children")

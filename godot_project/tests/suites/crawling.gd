@@ -1,4 +1,4 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 # run with: godot_physics
 # run with: jolt
 
@@ -15,7 +15,13 @@ func test_any_speed_at_any_tick_rate():
 			robot.drive(Vector3.FORWARD * pace * length, 0.0)
 			var judge := func():
 				above(distance.call(bones.at("Body")) / length, 0.2, what + " sinks")
-				above(bones.pose("Body").basis.y.dot((Vector3.UP * 4.0 - robot.position).normalized()), 0.5, what + " flips")
+				above(
+					bones.pose("Body").basis.y.dot(
+						(Vector3.UP * 4.0 - robot.position).normalized()
+					),
+					0.5,
+					what + " flips"
+				)
 				for foot in bones.feet():
 					above(distance.call(foot) / length, -0.05, what + " has a foot under")
 					below(foot.distance_to(bones.at("Body")) / length, 1.3, what + " trails")
@@ -28,7 +34,10 @@ func test_forward_held_into_leaning_walls():
 	ground()
 	for angle in [70.0, 90.0, 110.0]:
 		var lean := Basis(Vector3.RIGHT, deg_to_rad(angle))
-		var wall = solid(box_shape(Vector3(40, 1, 40)), Transform3D(lean, Vector3.FORWARD * 3.0 + lean * Vector3(0, -0.5, -20)))
+		var wall = solid(
+			box_shape(Vector3(40, 1, 40)),
+			Transform3D(lean, Vector3.FORWARD * 3.0 + lean * Vector3(0, -0.5, -20))
+		)
 		var robot := spawn()
 		var bones := Bones.new(robot)
 		robot.drive(Vector3.FORWARD * 1.5, 0.0)
@@ -49,8 +58,15 @@ func test_stopped_on_an_edge():
 	await seconds(1.5)
 	var body := bones.pose("Body")
 	await seconds(10.0)
-	check(robot.is_on_surface() and robot.position.distance_to(Vector3.FORWARD * 2.0) < 0.2, "it is on the edge")
-	below(rad_to_deg(Quaternion(body.basis).angle_to(Quaternion(bones.pose("Body").basis))), 0.2, "its turn")
+	check(
+		robot.is_on_surface() and robot.position.distance_to(Vector3.FORWARD * 2.0) < 0.2,
+		"it is on the edge"
+	)
+	below(
+		rad_to_deg(Quaternion(body.basis).angle_to(Quaternion(bones.pose("Body").basis))),
+		0.2,
+		"its turn"
+	)
 
 
 func test_round_a_triangle_mesh():
@@ -85,10 +101,13 @@ func test_over_a_height_map():
 	hills.map_width = 41
 	hills.map_depth = 41
 	var height := func(x: float, z: float): return 0.9 * sin(0.7 * x) * sin(0.6 * z)
-	hills.map_data = PackedFloat32Array(range(41 * 41).map(func(i): return height.call(i % 41 - 20, floorf(i / 41.0) - 20)))
+	hills.map_data = PackedFloat32Array(
+		range(41 * 41).map(func(i): return height.call(i % 41 - 20, floorf(i / 41.0) - 20))
+	)
 	solid(hills)
 	var robot := spawn("hexapod", Transform3D(Basis(Vector3.UP, 0.5)))
 	var bones := Bones.new(robot)
+	await frames(2)
 	robot.drive(Vector3.FORWARD * 1.5, 0.0)
 	var judge := func():
 		var body := bones.at("Body")
@@ -104,18 +123,38 @@ func test_jumping_and_letting_go():
 	var bones := Bones.new(robot)
 	var events := []
 	robot.left_surface.connect(func(): events.append("left"))
-	robot.landed.connect(func(_at, normal, collider, speed): events.append([normal.round(), collider is StaticBody3D, roundf(speed)]))
+	robot.landed.connect(
+		func(_at, normal, collider, speed):
+			events.append([normal.round(), collider is StaticBody3D, roundf(speed)])
+	)
 	await seconds(0.3)
 	robot.jump(Vector3.UP * 5.0)
 	await seconds(0.5)
-	check(not robot.is_on_surface() and bones.feet().all(func(foot): return foot.y > robot.position.y + 0.15), "legs are tucked")
+	check(
+		(
+			not robot.is_on_surface()
+			and bones.feet().all(func(foot): return foot.y > robot.position.y + 0.15)
+		),
+		"legs are tucked"
+	)
 	await seconds(1.5)
 	robot.jump(Vector3.UP * 500.0)
 	await seconds(1.0)
 	below(degrees(bones.pose("Body").basis.y, Vector3.DOWN), 2.0, "up on the ceiling")
 	robot.let_go()
 	await seconds(2.5)
-	same(events, ["left", [Vector3.UP, true, 5.0], [Vector3.DOWN, true, 500.0], "left", [Vector3.UP, true, 9.0]], "signals")
+	same(
+		events,
+		[
+			"left",
+			[Vector3.UP, true, 5.0],
+			"left",
+			[Vector3.DOWN, true, 500.0],
+			"left",
+			[Vector3.UP, true, 9.0]
+		],
+		"signals"
+	)
 	check(bones.feet().all(func(foot): return absf(foot.y) < 0.002), "it stands")
 
 
@@ -139,18 +178,34 @@ func test_a_slope_limit_and_a_mask_keep_it_off_a_wall():
 		robot.set(limit.keys()[0], limit.values()[0])
 		robot.drive(Vector3.FORWARD * 2.0, 0.0)
 		await seconds(4.0)
-		check(absf(robot.position.y) < 0.001 and absf(robot.position.z + 2.1) < 0.1, "%s: it is at %s" % [limit, robot.position])
+		check(
+			absf(robot.position.y) < 0.001 and absf(robot.position.z + 2.1) < 0.1,
+			"%s: it is at %s" % [limit, robot.position]
+		)
 
 
 func test_the_game_sees_a_shape_that_it_carries():
 	room(6.0)
 	var robot := spawn()
-	var hull = solid(box_shape(Vector3.ONE * 0.4), Transform3D(Basis(), Vector3.UP * 0.9), CharacterBody3D.new(), robot)
+	var hull = solid(
+		box_shape(Vector3.ONE * 0.4),
+		Transform3D(Basis(), Vector3.UP * 0.9),
+		CharacterBody3D.new(),
+		robot
+	)
 	robot.drive(Vector3.FORWARD * 1.5, 0.0)
 	await seconds(4.0)
 	await get_tree().physics_frame
-	var ray := PhysicsRayQueryParameters3D.create(robot.position + Vector3.BACK * 3.0, robot.position)
-	check(get_world_3d().direct_space_state.intersect_ray(ray).get("collider") == hull and robot.position.y > 3.0, "the hit")
+	var ray := PhysicsRayQueryParameters3D.create(
+		robot.position + Vector3.BACK * 3.0, robot.position
+	)
+	check(
+		(
+			get_world_3d().direct_space_state.intersect_ray(ray).get("collider") == hull
+			and robot.position.y > 3.0
+		),
+		"the hit"
+	)
 
 
 func test_teleports_and_nudges():
@@ -162,7 +217,11 @@ func test_teleports_and_nudges():
 	var feet := bones.feet()
 	robot.teleport(Transform3D(Basis(), Vector3.RIGHT))
 	await frames()
-	below(farthest(bones.feet(), feet.map(func(foot): return foot + Vector3.RIGHT)), 0.001, "feet after a teleport")
+	below(
+		farthest(bones.feet(), feet.map(func(foot): return foot + Vector3.RIGHT)),
+		0.001,
+		"feet after a teleport"
+	)
 	same(steps, [], "steps")
 	await seconds(1.0, func(): robot.rotate_y(0.02))
 	below(absf(robot.rotation.y - 1.2), 0.001, "a script's turn is kept")

@@ -1,10 +1,14 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 
 
 func test_every_script_and_scene_loads():
 	var folders := ["res://demos", "res://bench"]
 	for folder in folders:
-		folders.append_array(Array(DirAccess.get_directories_at(folder)).map(func(child): return folder.path_join(child)))
+		folders.append_array(
+			Array(DirAccess.get_directories_at(folder)).map(
+				func(child): return folder.path_join(child)
+			)
+		)
 		for file in DirAccess.get_files_at(folder):
 			if file.get_extension() in ["gd", "tscn", "glb"]:
 				check(load(folder.path_join(file)) != null, file)
@@ -14,7 +18,9 @@ func test_the_menu_opens_each_demo_and_each_leads_back():
 	var tree := get_tree()
 	tree.change_scene_to_file(ProjectSettings.get_setting("application/run/main_scene"))
 	await frames(2)
-	for button in tree.current_scene.buttons.get_children().map(func(node): return String(node.name)):
+	for button in tree.current_scene.buttons.get_children().map(
+		func(node): return String(node.name)
+	):
 		tree.current_scene.buttons.get_node(button).pressed.emit()
 		await frames(5)
 		same(String(tree.current_scene.name), button + "Demo", "the scene")
@@ -29,14 +35,23 @@ func test_the_keyboard_drives_the_robot_round_the_room():
 	var camera := get_viewport().get_camera_3d()
 	await _tap(KEY_TAB)
 	await _tap(KEY_O)
-	check(gait_of(robot).schedule == LegGaitController.SCHEDULE_DIAGONAL and gait_of(robot).debug_draw, "the switches")
+	check(
+		(
+			gait_of(robot).schedule == LegGaitController.SCHEDULE_DIAGONAL
+			and gait_of(robot).debug_draw
+		),
+		"the switches"
+	)
 	_key(KEY_W, true)
 	var last := {"turn": camera.global_basis.get_rotation_quaternion()}
 	var judge := func():
 		var turn := camera.global_basis.get_rotation_quaternion()
 		below(rad_to_deg(turn.angle_to(last.turn)), 2.5, "the camera's turn in a frame")
 		last.turn = turn
-		check(AABB(Vector3(-9, 0, -10), Vector3(18, 7, 20)).has_point(camera.global_position), "the camera is in the room")
+		check(
+			AABB(Vector3(-9, 0, -10), Vector3(18, 7, 20)).has_point(camera.global_position),
+			"the camera is in the room"
+		)
 		check(camera.is_position_in_frustum(robot.position), "the robot is in view")
 		return robot.position.y > 6.9 and camera.global_basis.y.y < -0.8
 	await seconds(25.0, judge)

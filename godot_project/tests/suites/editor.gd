@@ -26,5 +26,8 @@ func test_bones_are_offered_and_legs_are_an_array():
 		properties[property.name] = property
 	check("ShinBackLeft" in properties["legs/0/tip_bone"].hint_string, "the bones")
 	check(properties.leg_count.usage & PROPERTY_USAGE_ARRAY, "the array")
-	check(properties["legs/0/limits/joint_2_max"].usage & PROPERTY_USAGE_EDITOR, "a joint that exists is shown")
+	check(
+		properties["legs/0/limits/joint_2_max"].usage & PROPERTY_USAGE_EDITOR,
+		"a joint that exists is shown"
+	)
 	check(not properties["legs/0/limits/joint_3_max"].usage & PROPERTY_USAGE_EDITOR, "and no other")

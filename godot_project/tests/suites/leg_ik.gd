@@ -6,11 +6,23 @@ func test_exact_in_one_frame_for_two_to_six_segments():
 		for bend in [0.0, 2.0]:
 			var joints := [Vector3.ZERO]
 			for i in segments:
-				joints.append(joints[-1] + Vector3.RIGHT.rotated(Vector3.BACK, bend * (0.3 - float(i) / segments)) / segments)
+				joints.append(
+					(
+						joints[-1]
+						+ (
+							Vector3.RIGHT.rotated(Vector3.BACK, bend * (0.3 - float(i) / segments))
+							/ segments
+						)
+					)
+				)
 			make_leg(joints, 1.0, segments)
 			for i in 20:
 				var direction := Vector3(cos(i), sin(2.0 * i), sin(i)).normalized()
-				below(await miss(direction * (0.2 + 0.04 * i)), 0.001, "%d segments, bent %d" % [segments, bend])
+				below(
+					await miss(direction * (0.2 + 0.04 * i)),
+					0.001,
+					"%d segments, bent %d" % [segments, bend]
+				)
 				check(solver.is_reached(0), "it says so")
 
 
@@ -22,7 +34,11 @@ func test_the_same_pose_at_any_armature_scale():
 		poses.append(bones.all())
 		for local in bones.locals:
 			below(local.basis.get_scale().distance_to(Vector3.ONE), 0.0001, "a bone's scale")
-	below(maxf(farthest(poses[0], poses[1]), farthest(poses[2], poses[1])), 0.0001, "the poses' difference")
+	below(
+		maxf(farthest(poses[0], poses[1]), farthest(poses[2], poses[1])),
+		0.0001,
+		"the poses' difference"
+	)
 
 
 func test_no_flip_through_the_pole_or_full_reach():
@@ -31,9 +47,16 @@ func test_no_flip_through_the_pole_or_full_reach():
 		solver.set("legs/0/knee_direction", Vector3.UP)
 		var last := []
 		for i in 300:
-			var error = await miss(Vector3.RIGHT.rotated(Vector3.BACK, -1.9 + i * 0.013) * (1.0 + 0.25 * sin(i * 0.03)))
-			check(solver.is_reached(0) == (error < 0.00111) or absf(error - 0.00111) < 0.00005, "reached agrees")
-			var turns := range(3).map(func(bone): return bones.pose(bone).basis.get_rotation_quaternion())
+			var error = await miss(
+				Vector3.RIGHT.rotated(Vector3.BACK, -1.9 + i * 0.013) * (1.0 + 0.25 * sin(i * 0.03))
+			)
+			check(
+				solver.is_reached(0) == (error < 0.00111) or absf(error - 0.00111) < 0.00005,
+				"reached agrees"
+			)
+			var turns := range(3).map(
+				func(bone): return bones.pose(bone).basis.get_rotation_quaternion()
+			)
 			for bone in last.size():
 				below(rad_to_deg(turns[bone].angle_to(last[bone])), 8.0, "a bone's turn in a frame")
 			last = turns
@@ -70,7 +93,11 @@ func test_limits_hold_and_misses_are_reported():
 	var reached := 0
 	for i in 200:
 		var error = await miss(Vector3(0.6 + 0.5 * sin(i), 0.6 * sin(i * 1.7), 0.5 * cos(i * 0.6)))
-		below(absf(degrees(bones.at(1), bones.at(2) - bones.at(1)) - 70.0), 40.05, "the bend from the middle of its range")
+		below(
+			absf(degrees(bones.at(1), bones.at(2) - bones.at(1)) - 70.0),
+			40.05,
+			"the bend from the middle of its range"
+		)
 		below(degrees(bones.at(1), Vector3(0.4, 0.3, 0)), 50.05, "the swing")
 		same(solver.is_reached(0), error <= 0.001, "reached")
 		reached += int(error <= 0.001)
@@ -95,7 +122,11 @@ func test_a_foot_bone_outside_the_chain_is_carried():
 	solver.set("legs/0/tip_bone", "B2")
 	solver.set("legs/0/foot_bone", "Foot")
 	below(await miss(Vector3(0.4, -0.5, 0.2), "Foot"), 0.001, "the foot's miss")
-	below(degrees(bones.pose("Foot").basis.x, bones.pose("B3").basis.x), 0.05, "its turn against the shin")
+	below(
+		degrees(bones.pose("Foot").basis.x, bones.pose("B3").basis.x),
+		0.05,
+		"its turn against the shin"
+	)
 
 
 func test_a_changed_rest_pose_is_measured_again():
@@ -120,7 +151,12 @@ func test_influence_and_active_belong_to_the_engine():
 
 
 func test_settings_survive_saving():
-	var values := {"root_bone": "A", "tip_offset": Vector3.ONE, "knee_target": ^"../Knee", "limits/joint_5_max": 1.5}
+	var values := {
+		"root_bone": "A",
+		"tip_offset": Vector3.ONE,
+		"knee_target": ^"../Knee",
+		"limits/joint_5_max": 1.5
+	}
 	var saved := SpiderLegIK3D.new()
 	saved.leg_count = 2
 	for key in values:

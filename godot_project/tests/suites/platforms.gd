@@ -1,4 +1,4 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 # run with: godot_physics
 # run with: jolt
 
@@ -11,7 +11,9 @@ func _physics_process(delta):
 		_time += delta
 	for platform in _moving:
 		if is_instance_valid(platform):
-			var movement := Transform3D(Basis(Vector3.UP, 0.6 * _time), Vector3(2.0 * _time, sin(2.0 * _time), 0))
+			var movement := Transform3D(
+				Basis(Vector3.UP, 0.6 * _time), Vector3(2.0 * _time, sin(2.0 * _time), 0)
+			)
 			platform.transform = movement * platform.get_meta("rest")
 
 
@@ -27,7 +29,11 @@ func test_carried_on_any_kind_of_body():
 			above(heights.min(), -0.002, "the lowest foot")
 			above(heights.filter(func(height): return height < 0.002).size(), 1, "feet down")
 		await seconds(3.0, judge)
-		below(platform.to_local(robot.position).distance_to(Vector3(0, 0.5, -2.88)), 0.05, "the walk's error")
+		below(
+			platform.to_local(robot.position).distance_to(Vector3(0, 0.5, -2.88)),
+			0.05,
+			"the walk's error"
+		)
 		robot.free()
 		platform.free()
 
@@ -46,7 +52,11 @@ func test_straddling_two_and_then_one_is_freed():
 	left.free()
 	await seconds(2.0)
 	check(bones.is_finite() and robot.is_on_surface(), "it holds on to the other")
-	above(gait_of(robot).get_children().filter(func(home): return home.is_planted()).size(), 2, "feet planted")
+	above(
+		gait_of(robot).get_children().filter(func(home): return home.is_planted()).size(),
+		2,
+		"feet planted"
+	)
 
 
 func test_a_jump_keeps_the_platforms_velocity():
@@ -60,6 +70,20 @@ func test_a_jump_keeps_the_platforms_velocity():
 	below(platform.to_local(robot.position).distance_to(start), 0.11, "the landing's offset")
 
 
+func test_ground_that_it_picks_up_is_ground_no_more():
+	ground()
+	var crate = block(Vector3(-1, 0, -1), Vector3(1, 0.3, 1))
+	var robot := spawn("spider_bot", Transform3D(Basis(), Vector3.UP * 0.3))
+	await seconds(0.3)
+	crate.reparent(robot)
+	robot.drive(Vector3.FORWARD, 0.0)
+	await seconds(3.0)
+	check(
+		absf(robot.position.y) < 0.001 and absf(robot.position.z + 2.5) < 0.5,
+		"it walks on the floor"
+	)
+
+
 func _ride(creature: Node3D, platforms: Array):
 	var bones := Bones.new(creature)
 	_moving.clear()
@@ -70,6 +94,8 @@ func _ride(creature: Node3D, platforms: Array):
 	for platform in platforms:
 		platform.set_meta("rest", platform.transform)
 	_moving.assign(platforms)
-	await seconds(5.0, func(): below(farthest(bones.feet().map(platforms[0].to_local), feet), 0.001, "drift") and false)
+	await seconds(
+		5.0, func(): below(farthest(bones.feet().map(platforms[0].to_local), feet), 0.001, "drift")
+	)
 	same(steps, [], "steps while carried")
 	above(creature.global_position.x, 9.0, "the ride")

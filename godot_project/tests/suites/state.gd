@@ -1,4 +1,4 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 # run with: godot_physics
 # run with: jolt
 
@@ -71,7 +71,12 @@ func test_what_cannot_be_restored_changes_nothing():
 	var before := robot.save_state()
 	var huge := PackedByteArray()
 	huge.resize(1 << 20)
-	var cases := {"not a Skitter snapshot": PackedByteArray([1, 2]), "cut short": before.slice(0, 60), "at most 65536": huge, "another number of legs": ant.save_state()}
+	var cases := {
+		"not a Skitter snapshot": PackedByteArray([1, 2]),
+		"cut short": before.slice(0, 60),
+		"at most 65536": huge,
+		"another number of legs": ant.save_state()
+	}
 	for message in cases:
 		expect_error(message)
 		same(robot.restore_state(cases[message]), ERR_INVALID_DATA, "the result")
@@ -109,7 +114,10 @@ func test_a_replica_walks_on_the_roots_transform_alone():
 		tally.supported += int(down.size() >= 2)
 		tally.last = feet
 	await seconds(8.0, judge)
-	check(replica.position.y > 5.9 and replica.position.distance_to(original.position) < 0.5, "it followed to the ceiling")
+	check(
+		replica.position.y > 5.9 and replica.position.distance_to(original.position) < 0.5,
+		"it followed to the ceiling"
+	)
 	below(tally.slide, 0.02, "all sliding")
 	above(float(tally.supported) / tally.frames, 0.9, "the share of frames on two feet")
 	for side in ["Client", "Server"]:

@@ -1,4 +1,4 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 ## Whole creatures round the inside of a room, judged from their bones.
 # run with: godot_physics
 # run with: jolt
@@ -9,7 +9,11 @@ extends "../support/suite.gd"
 func test_the_engine_is_the_one_asked_for():
 	await get_tree().physics_frame
 	same("Jolt" in get_world_3d().direct_space_state.get_class(), OS.has_feature("jolt"), "Jolt")
-	same(ProjectSettings.get_setting_with_override("physics/3d/run_on_separate_thread"), OS.has_feature("physics_thread"), "the thread")
+	same(
+		ProjectSettings.get_setting_with_override("physics/3d/run_on_separate_thread"),
+		OS.has_feature("physics_thread"),
+		"the thread"
+	)
 
 
 func test_the_demo_robot_under_each_schedule():
@@ -23,7 +27,8 @@ func test_the_demo_robot_under_each_schedule():
 
 
 func test_the_same_walk_under_every_engine():
-	room(6.0)
+	ground()
+	block(Vector3(-9, 0, -4), Vector3(9, 20, -3))
 	var robot := spawn()
 	robot.drive(Vector3.FORWARD * 1.5, 0.0)
 	await seconds(5.0)
@@ -31,7 +36,11 @@ func test_the_same_walk_under_every_engine():
 	var height := 0.42
 	var lag := 1.5 * robot.acceleration_half_life / log(2.0)
 	var climbed := 7.5 - lag - (3.0 - 2.2 * height) - PI / 2.0 * 1.2 * height + 2.2 * height
-	below(robot.position.distance_to(Vector3(0, climbed, -3.0)), 0.03, "the distance from the exact path")
+	below(
+		robot.position.distance_to(Vector3(0, climbed, -3.0)),
+		0.03,
+		"the distance from the exact path"
+	)
 
 
 func test_the_third_party_robot():

@@ -1,4 +1,4 @@
-extends "../support/suite.gd"
+extends "../support/creature_suite.gd"
 # run with: godot_physics
 # run with: jolt
 
@@ -14,7 +14,10 @@ func test_signals_tell_where_the_bones_are():
 		for step in steps:
 			same(step[0], not down[step[1]], "lifts and landings alternate")
 			down[step[1]] = step[0]
-			check(step[3].is_equal_approx(Vector3.UP) and step[4] == floor_body, "the normal and the collider")
+			check(
+				step[3].is_equal_approx(Vector3.UP) and step[4] == floor_body,
+				"the normal and the collider"
+			)
 			if step[0]:
 				below(bones.feet()[step[1]].distance_to(step[2]), 0.001, "the bone's distance")
 		steps.clear()
@@ -27,13 +30,28 @@ func test_any_mover_will_do_and_a_stop_is_still():
 	var robot := spawn_without_crawler()
 	var bones := Bones.new(robot)
 	var steps := steps_of(robot)
-	await seconds(2.0, func(): robot.transform = robot.transform.translated_local(Vector3(0.01, 0, -0.02)).rotated_local(Vector3.UP, 0.01))
+	await seconds(
+		2.0,
+		func():
+			robot.transform = (
+				robot
+				. transform
+				. translated_local(Vector3(0.01, 0, -0.02))
+				. rotated_local(Vector3.UP, 0.01)
+			)
+	)
 	await seconds(1.5)
 	above(steps.size(), 16, "steps")
-	below(farthest(bones.feet(), gait_of(robot).get_children().map(func(home): return home.global_position)), 0.04, "from home")
+	below(
+		farthest(
+			bones.feet(), gait_of(robot).get_children().map(func(home): return home.global_position)
+		),
+		0.04,
+		"from home"
+	)
 	var feet := bones.feet()
 	steps.clear()
-	await seconds(3.0, func(): below(farthest(bones.feet(), feet), 0.001, "drift") and false)
+	await seconds(3.0, func(): below(farthest(bones.feet(), feet), 0.001, "drift"))
 	same(steps, [], "steps at rest")
 
 
@@ -59,20 +77,32 @@ func test_manual_advance_and_reset():
 	gait.reset()
 	gait.advance(1.0 / 60.0)
 	await frames()
-	below(farthest(bones.feet(), feet.map(func(foot): return foot + robot.position)), 0.001, "feet after a reset")
+	below(
+		farthest(bones.feet(), feet.map(func(foot): return foot + robot.position)),
+		0.001,
+		"feet after a reset"
+	)
 	same(steps, [], "steps after a reset")
 
 
 func test_a_home_finds_floors_walls_and_edges_and_keeps_nothing_stale():
 	var floor_body = block(Vector3(-5, -5, -5), Vector3(5, 0, 5))
-	block(Vector3(-5, 0, 4), Vector3(5, 5, 5))
+	block(Vector3(-5, -5, 9), Vector3(5, 5, 10))
 	var robot := spawn_without_crawler()
-	solid(box_shape(Vector3(3, 0.1, 3)), Transform3D(Basis(), Vector3.UP * 0.2), StaticBody3D.new(), robot)
+	solid(
+		box_shape(Vector3(3, 0.1, 3)),
+		Transform3D(Basis(), Vector3.UP * 0.2),
+		StaticBody3D.new(),
+		robot
+	)
 	var home: StepTargetRay = gait_of(robot).get_child(0)
 	await frames(2)
 	var found := home.find_foothold()
-	check(found.collider == floor_body and found.position.distance_to(home.global_position) < 0.001, "the floor, through its own body")
-	robot.transform = Transform3D(Basis(Vector3.UP, PI), Vector3(0, 0, 3.7))
+	check(
+		found.collider == floor_body and found.position.distance_to(home.global_position) < 0.001,
+		"the floor, through its own body"
+	)
+	robot.transform = Transform3D(Basis(Vector3.UP, PI), Vector3(0, 0, 8.5))
 	await frames(2)
 	check(home.find_foothold().normal.is_equal_approx(Vector3.FORWARD), "the wall ahead")
 	robot.transform = Transform3D(Basis(), Vector3(0, 0, -5.1))
@@ -81,10 +111,20 @@ func test_a_home_finds_floors_walls_and_edges_and_keeps_nothing_stale():
 	robot.position = Vector3.ZERO
 	home.collision_mask = 2
 	await seconds(0.5)
-	check(home.find_foothold().is_empty() and home.get_foothold().is_empty() and not home.is_planted(), "nothing on that layer")
+	check(
+		(
+			home.find_foothold().is_empty()
+			and home.get_foothold().is_empty()
+			and not home.is_planted()
+		),
+		"nothing on that layer"
+	)
 	floor_body.collision_layer = 2
 	await seconds(0.5)
-	check(home.is_planted() and not gait_of(robot).get_child(1).is_planted(), "the layer changes hands")
+	check(
+		home.is_planted() and not gait_of(robot).get_child(1).is_planted(),
+		"the layer changes hands"
+	)
 
 
 func test_the_body_bone_tilts_to_the_feet_and_keeps_its_height():
@@ -139,7 +179,8 @@ func test_a_shared_pattern_holds_no_state_and_can_change():
 	await seconds(0.2)
 	var feet := bones.feet()
 	var most := [0]
-	var count := func(): most[0] = maxi(most[0], walking.feet().filter(func(foot): return foot.y > 0.01).size())
+	var count := func():
+		most[0] = maxi(most[0], walking.feet().filter(func(foot): return foot.y > 0.01).size())
 	walker.drive(Vector3.FORWARD * 0.5, 0.0)
 	await seconds(3.0, count)
 	same(most[0], 2, "feet up in a trot")
@@ -164,7 +205,11 @@ func test_a_leg_switched_off_and_a_leg_lost():
 	var steps := steps_of(spider)
 	var judge := func():
 		above(bones.feet()[0].y, 0.1, "the idle foot's height")
-		above(bones.feet().slice(1, 7).filter(func(foot): return absf(foot.y) < 0.002).size(), 2, "feet down")
+		above(
+			bones.feet().slice(1, 7).filter(func(foot): return absf(foot.y) < 0.002).size(),
+			2,
+			"feet down"
+		)
 	await seconds(3.0, judge)
 	for leg in 8:
 		same(steps.any(func(step): return step[1] == leg), leg in range(1, 7), "leg %d steps" % leg)
@@ -172,13 +217,20 @@ func test_a_leg_switched_off_and_a_leg_lost():
 
 func test_tiny_and_huge_creatures_walk_untuned():
 	for size in [0.02, 20.0]:
-		var stage = [block(Vector3(-9, -1, -9) * size, Vector3(9, 0, 9) * size), block(Vector3(-9, 0, -4) * size, Vector3(9, 20, -3) * size)]
+		var stage = [
+			block(Vector3(-9, -1, -9) * size, Vector3(9, 0, 9) * size),
+			block(Vector3(-9, 0, -4) * size, Vector3(9, 20, -3) * size)
+		]
 		var robot := spawn("spider_bot", Transform3D(Basis.from_scale(Vector3.ONE * size)))
 		var bones := Bones.new(robot)
 		robot.drive(Vector3.FORWARD * 1.5 * size, 0.0)
 		await seconds(4.0)
 		above(robot.position.y / size, 3.0, "the climb at scale %s" % size)
-		above(bones.feet().filter(func(foot): return absf(foot.z / size + 3.0) < 0.003).size(), 1, "feet on the wall")
+		above(
+			bones.feet().filter(func(foot): return absf(foot.z / size + 3.0) < 0.003).size(),
+			1,
+			"feet on the wall"
+		)
 		below(robot.scale.distance_to(Vector3.ONE * size) / size, 0.0001, "the scale's change")
 		for node in stage + [robot]:
 			node.free()
@@ -232,5 +284,9 @@ func test_unseen_creatures_sleep_and_far_ones_still_walk():
 	check(steps.is_empty() and robot.position.z < -2.5, "it moves without stepping")
 	camera.rotate_y(PI)
 	await frames()
-	await seconds(2.0, func(): above(bones.feet().filter(func(foot): return absf(foot.y) < 0.002).size(), 1, "feet down") and false)
-	above(steps.size(), 20, "steps in view")
+	var judge := func():
+		var down := bones.feet().filter(func(foot): return absf(foot.y) < 0.002)
+		above(down.size(), 1, "feet down")
+	await seconds(2.0, judge)
+	for leg in 4:
+		above(steps.filter(func(step): return step[1] == leg).size(), 3, "a leg's signals in view")

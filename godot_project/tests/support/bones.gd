@@ -9,7 +9,9 @@ var locals: Array[Transform3D] = []
 
 
 func _init(under: Node):
-	skeleton = under if under is Skeleton3D else under.find_children("*", "Skeleton3D", true, false)[0]
+	skeleton = (
+		under if under is Skeleton3D else under.find_children("*", "Skeleton3D", true, false)[0]
+	)
 	skeleton.skeleton_updated.connect(_read)
 	_read()
 
@@ -17,7 +19,11 @@ func _init(under: Node):
 ## A bone's global transform as it is drawn. `bone` is an index or a name.
 func pose(bone) -> Transform3D:
 	var is_interpolated := skeleton.is_physics_interpolated_and_enabled()
-	var drawn := skeleton.get_global_transform_interpolated() if is_interpolated else skeleton.global_transform
+	var drawn := (
+		skeleton.get_global_transform_interpolated()
+		if is_interpolated
+		else skeleton.global_transform
+	)
 	return drawn * poses[bone if bone is int else skeleton.find_bone(bone)]
 
 
@@ -31,7 +37,11 @@ func all() -> Array:
 
 ## The bones that have no children.
 func feet() -> Array:
-	return range(poses.size()).filter(func(bone): return skeleton.get_bone_children(bone).is_empty()).map(at)
+	return (
+		range(poses.size())
+		. filter(func(bone): return skeleton.get_bone_children(bone).is_empty())
+		. map(at)
+	)
 
 
 func is_finite() -> bool:

@@ -1,5 +1,5 @@
 @tool
-extends "suite.gd"
+extends "creature_suite.gd"
 ## Makes single legs for tests of the solver. Bones are named B0, B1 and so on.
 
 const ARCH := [Vector3.ZERO, Vector3(0.15, 0.02, 0), Vector3(0.45, 0.25, 0), Vector3(0.65, -0.3, 0)]
@@ -17,7 +17,10 @@ func make_leg(joints: Array = ARCH, size := 1.0, rolls := 1):
 	skeleton.scale = Vector3.ONE * size
 	var last := Transform3D()
 	for i in joints.size():
-		var rest := Transform3D(Basis.from_euler(Vector3(random.randf(), random.randf(), random.randf()) * TAU), joints[i] / size)
+		var rest := Transform3D(
+			Basis.from_euler(Vector3(random.randf(), random.randf(), random.randf()) * TAU),
+			joints[i] / size
+		)
 		skeleton.add_bone("B%d" % i)
 		skeleton.set_bone_parent(i, i - 1)
 		skeleton.set_bone_rest(i, last.inverse() * rest)

@@ -19,11 +19,15 @@ func check(holds: bool, what: String) -> bool:
 
 
 func below(value: float, limit: float, what: String) -> bool:
-	return check(value < limit, what if value < limit else "%s: %f is not below %f" % [what, value, limit])
+	return check(
+		value < limit, what if value < limit else "%s: %f is not below %f" % [what, value, limit]
+	)
 
 
 func above(value: float, limit: float, what: String) -> bool:
-	return check(value > limit, what if value > limit else "%s: %f is not above %f" % [what, value, limit])
+	return check(
+		value > limit, what if value > limit else "%s: %f is not above %f" % [what, value, limit]
+	)
 
 
 func same(value, wanted, what: String) -> bool:
@@ -61,7 +65,9 @@ func add(node: Node, parent: Node = self):
 	return node
 
 
-func solid(shape: Shape3D, at := Transform3D(), body: CollisionObject3D = null, parent: Node = self):
+func solid(
+	shape: Shape3D, at := Transform3D(), body: CollisionObject3D = null, parent: Node = self
+):
 	var collision := CollisionShape3D.new()
 	collision.shape = shape
 	body = body if body else StaticBody3D.new()
@@ -86,48 +92,17 @@ func ground(body: CollisionObject3D = null):
 
 ## The inside of a cube that stands on y = 0. Returns the distance to its walls, given a point.
 func room(side: float) -> Callable:
-	for face in [Vector3.LEFT, Vector3.RIGHT, Vector3.UP, Vector3.DOWN, Vector3.FORWARD, Vector3.BACK]:
+	for face in [
+		Vector3.LEFT, Vector3.RIGHT, Vector3.UP, Vector3.DOWN, Vector3.FORWARD, Vector3.BACK
+	]:
 		var size: Vector3 = Vector3.ONE * 2.0 * side - face.abs() * (2.0 * side - 1.0)
-		solid(box_shape(size), Transform3D(Basis(), Vector3.UP * side / 2.0 + face * (side / 2.0 + 0.5)))
+		solid(
+			box_shape(size),
+			Transform3D(Basis(), Vector3.UP * side / 2.0 + face * (side / 2.0 + 0.5))
+		)
 	return func(point: Vector3):
 		var out := (point - Vector3.UP * side / 2.0).abs()
 		return side / 2.0 - out[out.max_axis_index()]
-
-
-## A demo creature, not yet in the tree.
-func build(kind := "spider_bot", at := Transform3D()) -> SurfaceCrawler3D:
-	var creature = load("res://demos/creatures/%s.tscn" % kind).instantiate()
-	creature.transform = at
-	return creature
-
-
-func spawn(kind := "spider_bot", at := Transform3D()) -> SurfaceCrawler3D:
-	return add(build(kind, at))
-
-
-## A demo creature under a plain Node3D instead of its crawler.
-func spawn_without_crawler(kind := "spider_bot") -> Node3D:
-	var root := Node3D.new()
-	var creature := build(kind)
-	creature.replace_by(root)
-	creature.free()
-	return add(root)
-
-
-func gait_of(creature: Node) -> LegGaitController:
-	return creature.get_node("LegGaitController")
-
-
-func part(creature: Node, type: String):
-	return creature.find_children("*", type, true, false)[0]
-
-
-## Collects a creature's foot signals as [planted, leg, position, normal, collider].
-func steps_of(creature: Node) -> Array:
-	var steps := []
-	gait_of(creature).foot_lifted.connect(func(leg, at, normal, on): steps.append([false, leg, at, normal, on]))
-	gait_of(creature).foot_planted.connect(func(leg, at, normal, on): steps.append([true, leg, at, normal, on]))
-	return steps
 
 
 func degrees(from: Vector3, to: Vector3) -> float:
@@ -151,4 +126,8 @@ func third_party(file: String) -> Node3D:
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()
 	document.naming_version = 0
-	return document.generate_scene(state) if check(document.append_from_file(folder.path_join(file), state) == OK, "it loads") else null
+	return (
+		document.generate_scene(state)
+		if check(document.append_from_file(folder.path_join(file), state) == OK, "it loads")
+		else null
+	)

@@ -1,5 +1,7 @@
 //! Finds and holds on to other nodes, which may be freed at any time.
 
+use crate::convert::{ToGlam, invert};
+use glam::Affine3A;
 use godot::obj::Inherits;
 use godot::prelude::*;
 
@@ -30,6 +32,20 @@ pub fn children_of<T: Inherits<Node>>(parent: &Node) -> Vec<Gd<T>> {
 pub fn descendants_of<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
     let found = root.find_children_ex("*").type_(&T::class_id().to_gstring()).owned(false).done();
     found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
+}
+
+/// The transform from `node`'s space to that of `other`, which is a child of one of its ancestors.
+/// Built from local transforms, it comes out the same to the bit wherever the two are.
+pub fn space_between(node: &Gd<Node3D>, other: &Gd<Node3D>) -> Option<Affine3A> {
+    let shared = other.get_parent_node_3d();
+    let mut into_shared = Affine3A::IDENTITY;
+    for step in std::iter::successors(Some(node.clone()), |step| step.get_parent_node_3d()) {
+        into_shared = step.get_transform().glam() * into_shared;
+        if step.get_parent_node_3d() == shared {
+            return Some(invert(&other.get_transform().glam())? * into_shared);
+        }
+    }
+    Some(invert(&other.get_global_transform().glam())? * node.get_global_transform().glam())
 }
 
 /// The parent, if it is of one class.

@@ -69,7 +69,7 @@ impl Emission {
     }
 
     /// From a method that holds no borrow.
-    pub fn emit_all(emissions: impl IntoIterator<Item = Self>, mut node: Gd<Node>) {
+    pub fn emit_all(emissions: Vec<Self>, mut node: Gd<Node>) {
         for Self(name, arguments) in emissions {
             if node.is_instance_valid() {
                 node.emit_signal(&name, &arguments);

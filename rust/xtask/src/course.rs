@@ -189,7 +189,8 @@ impl Lap<'_> {
         let Self { adapter, speed, seed, fps, physics, only } = *self;
         let name = format!("course --adapter {adapter} --speed {speed} --seed {seed} --fps {fps} --physics {physics:?}").to_lowercase();
         let file = folder.join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json"));
-        let mut command = godot.simulate("res://tests/course/run.gd", fps, physics.feature());
+        let mut command = godot.simulate(fps, physics.feature());
+        command.args(["--script", "res://tests/course/run.gd", "--"]);
         command
             .arg(format!("--adapter=res://tests/adapters/{adapter}.gd"))
             .arg(format!("--json={}", file.display()));

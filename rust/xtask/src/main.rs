@@ -19,7 +19,11 @@ use std::process::ExitCode;
 #[command(bin_name = "cargo xtask", about = "Builds, runs, tests and measures Skitter")]
 enum Task {
     /// Build the addon, and leave godot_project/ imported and ready to open
-    Build,
+    Build {
+        /// Also build the library that exported games use
+        #[arg(long)]
+        export: bool,
+    },
     /// Build, then open the menu of demos, or one of them
     Demo {
         /// A folder in godot_project/demos/, such as spider_bot
@@ -69,7 +73,10 @@ fn run(task: Task) -> Result<bool> {
     }
     addon::import(&godot)?;
     match task {
-        Task::Build => {
+        Task::Build { export } => {
+            if export {
+                addon::install(addon::Library::Export)?;
+            }
             println!(
                 "Ready. Open it with: {} --editor --path {}",
                 godot.path.display(),

@@ -99,12 +99,9 @@ fn run_suite(godot: &Godot, Run { suite, options }: &Run) -> Result<Vec<Outcome>
         .split(' ')
         .find_map(|option| option.strip_prefix("fps="))
         .map_or(Ok(60), str::parse)?;
-    let mut command = godot.simulate("res://tests/run.gd", fps, &options.replace(' ', ","));
-    if options == "editor" {
-        command = godot.headless();
-        command.args(["--editor", "--script", "res://tests/run.gd", "--"]);
-    }
-    command.arg(format!("res://tests/suites/{suite}.gd"));
+    let mut command = godot.simulate(fps, &options.replace(' ', ","));
+    command.args((options == "editor").then_some("--editor"));
+    command.args(["res://tests/run.tscn", "--", &format!("res://tests/suites/{suite}.gd")]);
     let start = Instant::now();
     let run = process::capture(command, Duration::from_secs(900))?;
     let mut outcomes = log_scan::outcomes(&run.log, run.code);

@@ -87,7 +87,7 @@ impl INode3D for SurfaceCrawler3D {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
                 prefetch(&*self.link);
                 let delta = self.base().get_physics_process_delta_time() as f32;
-                if let Some(emission) = self.tick(delta) {
+                for emission in self.tick(delta) {
                     emission.defer(&mut self.base().clone());
                 }
                 flush!(self);
@@ -166,14 +166,17 @@ impl SurfaceCrawler3D {
     #[func(gd_self)]
     fn advance(mut this: Gd<Self>, delta: f32) {
         let node = this.clone().upcast::<Node>();
-        let emission = {
+        let emissions = {
             let mut this = this.bind_mut();
-            let emission =
-                can_advance(delta, &node, &mut this.reporter).then(|| this.tick(delta)).flatten();
+            let emissions = if can_advance(delta, &node, &mut this.reporter) {
+                this.tick(delta)
+            } else {
+                Vec::new()
+            };
             flush!(this);
-            emission
+            emissions
         };
-        Emission::emit_all(emission, node);
+        Emission::emit_all(emissions, node);
     }
 
     /// Returns [code]true[/code] while it holds on to something.
@@ -194,7 +197,7 @@ impl SurfaceCrawler3D {
         self.crawler.velocity().engine()
     }
 
-    /// Returns the whole creature's state, with that of a child [LegGaitController] and [CrawlerWander], as a versioned snapshot of about 1 KB. Settings are not included.
+    /// Returns the whole creature's state, with that of a child [LegGaitController] and [CrawlerWander], as a versioned snapshot of a kilobyte or two. Settings are not included.
     #[func(gd_self)]
     fn save_state(this: Gd<Self>) -> PackedByteArray {
         snapshot::save(&this.clone().upcast(), Some(this.upcast()))
@@ -238,7 +241,7 @@ impl SurfaceCrawler3D {
         }
     }
 
-    fn tick(&mut self, delta: f32) -> Option<Emission> {
+    fn tick(&mut self, delta: f32) -> Vec<Emission> {
         if !Probe::is_ready(&self.probe) {
             let creature = self.base().clone().upcast();
             let probe = Probe::new(&mut self.base_mut(), creature);
@@ -250,7 +253,7 @@ impl SurfaceCrawler3D {
         }
         let Some(placed) = self.locate() else {
             self.reporter.problem(report::BAD_TRANSFORM);
-            return None;
+            return Vec::new();
         };
         let (settings, leg_length) = self.settings(placed.scale.y);
         if let Some(wander) = &mut self.wander
@@ -258,21 +261,17 @@ impl SurfaceCrawler3D {
         {
             self.crawler.drive(drive);
         }
-        let event =
-            self.crawler.advance(placed.pose, &settings, delta, self.probe.as_mut()?.begin_tick());
+        let mut emissions = Vec::new();
+        if let Some(probe) = &mut self.probe {
+            self.crawler.advance(placed.pose, &settings, delta, probe.begin_tick(), |event| {
+                emissions.extend(signal_for(event))
+            });
+        }
         self.link.lock().time_to_land = self.crawler.time_to_land();
         if delta > 0.0 && self.crawler.pose() != placed.pose {
             self.write_pose(placed.scale);
         }
-        match event? {
-            CrawlEvent::Landed { on, speed } => {
-                let arguments =
-                    vslice![on.point.engine(), on.normal.engine(), collider(on.surface), speed];
-                Some(Emission("landed".into(), arguments.to_vec()))
-            }
-            CrawlEvent::Left => Some(Emission("left_surface".into(), Vec::new())),
-            _ => None,
-        }
+        emissions
     }
 
     /// The settings, and L.
@@ -345,4 +344,16 @@ impl SurfaceCrawler3D {
 
 fn bounded(velocity: Vector3) -> Vec3 {
     velocity.glam().clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST))
+}
+
+fn signal_for(event: CrawlEvent) -> Option<Emission> {
+    match event {
+        CrawlEvent::Landed { on, speed } => {
+            let arguments =
+                vslice![on.point.engine(), on.normal.engine(), collider(on.surface), speed];
+            Some(Emission("landed".into(), arguments.to_vec()))
+        }
+        CrawlEvent::Left => Some(Emission("left_surface".into(), Vec::new())),
+        _ => None,
+    }
 }

@@ -153,7 +153,7 @@ impl World for Probe {
 
     #[inline]
     fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
-        self.surfaces.pose(surface)
+        self.surfaces.pose(surface, &self.creature)
     }
 
     fn surface_layers(&mut self, surface: SurfaceId) -> u32 {

@@ -67,7 +67,7 @@ impl Surfaces {
     }
 
     #[inline]
-    pub fn pose(&mut self, id: SurfaceId) -> Option<Pose> {
+    pub fn pose(&mut self, id: SurfaceId, creature: &Node) -> Option<Pose> {
         let index = match self.known.iter().position(|surface| surface.id == id) {
             Some(index) => index,
             None => {
@@ -77,7 +77,7 @@ impl Surfaces {
         };
         let surface = &mut self.known[index];
         if std::mem::replace(&mut surface.refreshed, self.tick) != self.tick {
-            surface.refresh();
+            surface.refresh(creature);
         }
         surface.pose
     }
@@ -93,7 +93,7 @@ impl Surfaces {
 }
 
 impl Surface {
-    fn refresh(&mut self) {
+    fn refresh(&mut self, creature: &Node) {
         self.lag = None;
         if !self.node.is_instance_valid() || !self.node.is_inside_tree() {
             self.pose = None;
@@ -101,6 +101,11 @@ impl Surface {
         }
         let transform = self.node.get_global_transform();
         if transform == self.transform && self.pose.is_some() {
+            return;
+        }
+        // Ground that the creature has picked up would carry the creature that carries it.
+        if creature.is_ancestor_of(&self.node) {
+            (self.pose, self.body) = (None, Rid::Invalid);
             return;
         }
         self.transform = transform;

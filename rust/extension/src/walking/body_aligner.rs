@@ -120,7 +120,10 @@ impl ISkeletonModifier3D for BodyAligner {
 
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::EXIT_TREE => (self.watch, self.link.lock().posture) = (None, None),
+            Node3DNotification::EXIT_TREE => {
+                let mut link = self.link.lock();
+                (self.watch, link.posture, link.settings.influence) = (None, None, 0.0);
+            }
             Node3DNotification::POST_ENTER_TREE => {
                 if let Some(mut controller) = self.controller() {
                     controller.bind_mut().rewire();
@@ -203,9 +206,10 @@ impl BodyAligner {
     /// `height` is still in the creature's own units here.
     fn settings(&mut self) -> PostureSettings {
         let mut settings = PostureSettings::default();
-        settings.influence = self.base().get_influence().max(0.0).min(1.0);
+        let influence = self.base().get_influence();
         settings.moves_root = self.mode == Mode::Root;
         let check = &mut self.reporter;
+        settings.influence = check.number("influence", influence, 0.0..=1.0, 1.0);
         settings.height = Some(check.number("height", self.height, 0.0..=1e6, 0.0))
             .filter(|&height| height > 0.0);
         settings.max_tilt =

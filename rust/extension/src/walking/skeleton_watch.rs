@@ -5,28 +5,39 @@ use godot::prelude::*;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const SIGNALS: [&str; 2] = ["rest_updated", "bone_list_changed"];
+/// Hears the skeleton's signals, which can fire in the middle of a modifier's own call.
+/// A closure would do, but gdext warns about those whenever the editor closes.
+#[derive(GodotClass)]
+#[class(init, tool, internal)]
+struct SkitterBoneListener {
+    changed: Arc<AtomicBool>,
+}
+
+#[godot_api]
+impl SkitterBoneListener {
+    #[func]
+    fn notice(&self) {
+        self.changed.store(true, Ordering::Relaxed);
+    }
+}
 
 pub struct SkeletonWatch {
     pub skeleton: Gd<Skeleton3D>,
     /// Renaming a bone changes the version and emits nothing.
     version: i64,
-    /// The signals can fire in the middle of a modifier's own call, so they only set a flag.
     changed: Arc<AtomicBool>,
-    listener: Callable,
+    /// Its connections end when it is dropped.
+    _listener: Gd<SkitterBoneListener>,
 }
 
 impl SkeletonWatch {
     pub fn new(mut skeleton: Gd<Skeleton3D>) -> Self {
         let changed = Arc::new(AtomicBool::new(false));
-        let flag = changed.clone();
-        let listener = Callable::from_sync_fn("skitter_bones_changed", move |_| {
-            flag.store(true, Ordering::Relaxed)
-        });
-        for signal in SIGNALS {
-            skeleton.connect(signal, &listener);
+        let listener = Gd::from_object(SkitterBoneListener { changed: changed.clone() });
+        for signal in ["rest_updated", "bone_list_changed"] {
+            skeleton.connect(signal, &listener.callable("notice"));
         }
-        Self { version: skeleton.get_version() as i64, skeleton, changed, listener }
+        Self { version: skeleton.get_version() as i64, skeleton, changed, _listener: listener }
     }
 
     /// Whether the bones have changed since this was last asked.
@@ -36,18 +47,6 @@ impl SkeletonWatch {
         let renamed = std::mem::replace(&mut self.version, version) != version;
         (self.changed.load(Ordering::Relaxed) && self.changed.swap(false, Ordering::Relaxed))
             || renamed
-    }
-}
-
-impl Drop for SkeletonWatch {
-    fn drop(&mut self) {
-        for signal in SIGNALS {
-            if self.skeleton.is_instance_valid()
-                && self.skeleton.is_connected(signal, &self.listener)
-            {
-                self.skeleton.disconnect(signal, &self.listener);
-            }
-        }
     }
 }
 

@@ -3,11 +3,11 @@
 use super::LegGaitController;
 use super::links::{FootLink, Shared};
 use crate::convert::{Placement, ToEngine, ToGlam};
-use crate::node_ref::parent_of;
+use crate::node_ref::{parent_of, space_between};
 use crate::physics::{Probe, collider};
 use crate::report::{self, Reporter, flush};
 use crate::ticking::can_query;
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
@@ -147,26 +147,28 @@ impl StepTargetRay {
 }
 
 impl StepTargetRay {
-    /// Measures the leg in the space of `frame`, which is where the ray's parent is, in metres.
-    pub(super) fn layout(&mut self, frame: &Placement) -> LegLayout {
-        let home = frame.scale * self.base().get_position().glam();
+    /// Measures the leg in the axes of the ray's parent, whose global scale is `scale`, in metres.
+    pub(super) fn layout(&mut self, scale: Vec3) -> LegLayout {
+        let home = scale * self.base().get_position().glam();
         let limb = self.link.lock().limb.clone();
         let measured = limb.and_then(|limb| {
-            let skeleton = limb.skeleton()?.get_global_transform().glam();
-            let scale = skeleton.matrix3.determinant().abs().cbrt();
-            let hip = frame.pose.local_point(skeleton.transform_point3(limb.hip));
-            let mut layout = LegLayout::new(hip, home, limb.reach.1 * scale);
-            layout.min_reach = limb.reach.0 * scale;
+            let skeleton =
+                space_between(&limb.skeleton()?.upcast(), &self.base().get_parent_node_3d()?)?;
+            let skeleton = Affine3A::from_scale(scale) * skeleton;
+            let size = skeleton.matrix3.determinant().abs().cbrt();
+            let mut layout =
+                LegLayout::new(skeleton.transform_point3(limb.hip), home, limb.reach.1 * size);
+            layout.min_reach = limb.reach.0 * size;
             Some(layout)
         });
         let mut layout = measured.unwrap_or_else(|| {
             let given =
-                self.reporter.number("leg_length", self.leg_length, 0.0..=1e6, 0.0) * frame.scale.y;
+                self.reporter.number("leg_length", self.leg_length, 0.0..=1e6, 0.0) * scale.y;
             let outward = home.with_y(0.0);
             let length = [given, 1.25 * outward.length()]
                 .into_iter()
                 .find(|&length| length > 1e-4)
-                .unwrap_or(frame.scale.y);
+                .unwrap_or(scale.y);
             LegLayout::new(
                 home - outward.clamp_length_max(0.55 * length) + Vec3::Y * (0.4 * length),
                 home,
@@ -199,7 +201,7 @@ impl StepTargetRay {
             let probe = Probe::new(&mut self.base_mut(), creature);
             self.probe = Some(probe);
         }
-        let layout = self.layout(&frame);
+        let layout = self.layout(frame.scale);
         FootholdQuery::at_home(&layout, &frame.pose).find(self.probe.as_mut()?.begin_tick())
     }
 

@@ -175,7 +175,7 @@ impl Crawler {
         }
     }
 
-    /// Moves the crawler on by `delta` seconds.
+    /// Moves the crawler on by `delta` seconds, and reports each change of footing.
     ///
     /// `placed` is where its root is found now. If that is neither where the crawler left it nor
     /// where its platform took it, something else has moved it, and it goes on from there.
@@ -185,28 +185,26 @@ impl Crawler {
         settings: &CrawlSettings,
         delta: f32,
         world: &mut impl World,
-    ) -> Option<CrawlEvent> {
+        mut report: impl FnMut(CrawlEvent),
+    ) {
         if delta <= 0.0 || !delta.is_finite() || !placed.is_finite() {
-            return None;
+            return;
         }
         let height = settings.ride_height;
-        let carried = self.ride(placed, height, world);
-        let start = self.centre(height);
-        let senses = &mut Senses::new(world, settings, start);
-        let was_attached = matches!(self.footing, Footing::Attached(_));
+        let senses = &mut Senses::new(world, settings, placed.position);
+        let carried = self.ride(placed, senses);
         if self.footing == Footing::Unplaced {
             self.take_hold(senses);
         }
-        let launch = self.launch.take().filter(|_| !self.is_airborne());
-        if let Some(launch) = launch {
+        if let Some(launch) = self.launch.take().filter(|_| !self.is_airborne()) {
             self.velocity += self.pose.rotation * launch;
             self.let_go();
+            report(CrawlEvent::Left);
         }
 
         let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
         let half_turn = rotation_by(Vec3::Y * (0.5 * yaw));
         self.pose.rotation *= half_turn;
-        let mut event = None;
         if let Footing::Attached(mut ball) = self.footing {
             let start = self.centre(height);
             if self.roll(&mut ball, travel, yaw, delta, senses) {
@@ -214,16 +212,15 @@ impl Crawler {
                 self.velocity = (self.centre(height) - start + carried) / delta;
             } else {
                 self.let_go();
+                report(CrawlEvent::Left);
             }
-        } else {
-            event = self.fly(delta, senses);
+        } else if let Some(landing) = self.fly(delta, senses) {
+            report(landing);
         }
         self.pose.rotation = (self.pose.rotation * half_turn).normalize();
         if !self.is_sound() {
             *self = Self::new(placed);
         }
-        let left = (was_attached || launch.is_some()) && self.is_airborne();
-        event.or(left.then_some(CrawlEvent::Left))
     }
 
     pub(crate) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
@@ -255,10 +252,13 @@ impl Crawler {
     }
 
     /// Goes along with the carrier and with whoever else moved the root. Returns the carrier's part.
-    fn ride(&mut self, placed: Pose, height: f32, world: &mut impl World) -> Vec3 {
+    fn ride(&mut self, placed: Pose, senses: &mut Senses<impl World>) -> Vec3 {
+        let height = senses.settings.ride_height;
         let (left_at, start) = (self.pose, self.centre(height));
-        self.surroundings.follow(world);
-        if let Change::Moved(movement) = self.carrier.update(world) {
+        self.surroundings.follow(senses.world);
+        if let Change::Moved(movement) = self.carrier.update(senses.world)
+            && !self.is_scraped_off(movement.point(start) - start, senses)
+        {
             self.shift(movement);
         }
         let carried = self.centre(height) - start;
@@ -280,6 +280,21 @@ impl Crawler {
             }
         }
         carried
+    }
+
+    /// A carrier that would take the creature into something else leaves it there instead.
+    fn is_scraped_off(&mut self, carried: Vec3, senses: &mut Senses<impl World>) -> bool {
+        let (height, carrier) = (senses.settings.ride_height, self.carrier.surface);
+        let centre = self.centre(height);
+        let beyond = centre + carried + carried.normalize_or_zero() * (0.5 * height);
+        let Some(hit) = senses.cast(centre, beyond).filter(|hit| hit.surface != carrier) else {
+            return false;
+        };
+        self.surroundings.patches.clear();
+        self.surroundings.feel(centre, beyond, centre, senses);
+        self.footing = Footing::Attached(Ball::new(centre, hit.normal, height));
+        self.carrier = Tracked::new(hit.surface, senses.world);
+        true
     }
 
     fn shift(&mut self, movement: Pose) {

@@ -119,11 +119,17 @@ impl Patch {
     /// by halving. Says whether the sheet is at `aim`, or `None` after trimming it short of there.
     fn confirm_sheet(&mut self, aim: Vec3, senses: &mut Senses<impl World>) -> Option<bool> {
         let skin = senses.skin;
-        let mut pierce = |point: Vec3, normal: Vec3| senses.cast(point + normal * (4.0 * skin), point - normal * (4.0 * skin));
-        let Some(face) = self.planes.iter().find_map(|plane| pierce(self.inside, plane.normal)) else {
+        let mut pierce = |point: Vec3, normal: Vec3| {
+            senses.cast(point + normal * (4.0 * skin), point - normal * (4.0 * skin))
+        };
+        let Some(face) = self.planes.iter().find_map(|plane| pierce(self.inside, plane.normal))
+        else {
             return Some(false);
         };
-        self.add(Plane { point: face.point - face.normal * (3.0 * skin), normal: -face.normal }, aim);
+        self.add(
+            Plane { point: face.point - face.normal * (3.0 * skin), normal: -face.normal },
+            aim,
+        );
         let outward = (aim - self.inside).reject_from_normalized(face.normal);
         let mut outside = self.inside + outward;
         if pierce(outside, face.normal).is_some() {
@@ -132,7 +138,11 @@ impl Patch {
         }
         for _ in 0..4 {
             let middle = self.inside.midpoint(outside);
-            *(if pierce(middle, face.normal).is_some() { &mut self.inside } else { &mut outside }) = middle;
+            *(if pierce(middle, face.normal).is_some() {
+                &mut self.inside
+            } else {
+                &mut outside
+            }) = middle;
         }
         self.add(Plane { point: self.inside, normal: outward.try_normalize()? }, aim);
         None

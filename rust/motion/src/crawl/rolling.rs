@@ -7,7 +7,7 @@ use super::surroundings::MAX_PATCHES;
 use super::{Crawler, Footing};
 use crate::math::{approach, ramp, rotation_by, transport, turn_between};
 use crate::world::Tracked;
-use crate::{Pose, World};
+use crate::{Hit, Pose, World};
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -76,9 +76,16 @@ impl Ball {
     /// The nearest place to `creature` that is clear of the walls, whose normals point into them.
     /// The ball shrinks as far as it must to fit. If it still does not, it keeps to the ground and
     /// to what lies ahead, which is the way out.
-    fn squeeze_among(&mut self, walls: &mut ArrayVec<Plane, MAX_PATCHES>, creature: Vec3, smallest: f32, skin: f32) -> Option<Vec3> {
+    fn squeeze_among(
+        &mut self,
+        walls: &mut ArrayVec<Plane, MAX_PATCHES>,
+        creature: Vec3,
+        smallest: f32,
+        skin: f32,
+    ) -> Option<Vec3> {
         let seat = |walls: &[Plane], radius: f32| {
-            nearest_behind(walls, creature, radius, 0.02 * skin).filter(|seat| seat.distance_squared(creature) < radius * radius)
+            nearest_behind(walls, creature, radius, 0.02 * skin)
+                .filter(|seat| seat.distance_squared(creature) < radius * radius)
         };
         if let Some(seat) = seat(walls, self.radius) {
             return Some(seat);
@@ -87,11 +94,13 @@ impl Ball {
         if seat(walls, smallest).is_some() {
             for _ in 0..6 {
                 let middle = 0.5 * (self.radius + too_wide);
-                *(if seat(walls, middle).is_some() { &mut self.radius } else { &mut too_wide }) = middle;
+                *(if seat(walls, middle).is_some() { &mut self.radius } else { &mut too_wide }) =
+                    middle;
             }
             return seat(walls, self.radius);
         }
-        walls.retain(|wall| wall.normal.dot(self.normal) < -0.3 || wall.normal.dot(self.felt) > 0.3);
+        walls
+            .retain(|wall| wall.normal.dot(self.normal) < -0.3 || wall.normal.dot(self.felt) > 0.3);
         seat(walls, smallest).or_else(|| {
             walls.retain(|wall| wall.normal.dot(self.normal) < -0.3);
             seat(walls, smallest)
@@ -115,15 +124,29 @@ impl Crawler {
     pub(super) fn take_hold(&mut self, senses: &mut Senses<impl World>) {
         let height = senses.settings.ride_height;
         let (centre, up) = (self.centre(height), self.pose.up());
-        let Some(hit) =
-            self.surroundings.feel(centre, centre - up * (2.0 * height), centre, senses)
-        else {
+        let Some(hit) = self.grope(centre, up, senses) else {
             return self.let_go();
         };
-        let centre = hit.point + up * height;
+        let gap = (centre - hit.point).dot(hit.normal) / up.dot(hit.normal).max(0.5);
+        let centre = centre + up * (height - gap).clamp(-height, height);
         self.place(centre, self.pose.rotation, height);
         self.attach(centre, hit.normal, senses);
         self.carrier = Tracked::new(hit.surface, senses.world);
+    }
+
+    /// Feels for ground straight down, and then all round beneath.
+    fn grope(&mut self, centre: Vec3, up: Vec3, senses: &mut Senses<impl World>) -> Option<Hit> {
+        let length = 2.0 * senses.settings.ride_height;
+        let (x, y) = up.any_orthonormal_pair();
+        let asides = [Vec3::ZERO, x + 0.1 * y, y - 0.1 * x, -x - 0.1 * y, 0.1 * x - y];
+        asides.into_iter().find_map(|aside| {
+            self.surroundings.feel(
+                centre,
+                centre + (0.7 * aside - up).normalize() * length,
+                centre,
+                senses,
+            )
+        })
     }
 
     /// Starts rolling, with the largest ball that there is headroom for.
@@ -206,6 +229,7 @@ impl Crawler {
             if moving {
                 length = length.min(self.look_ahead(ball, centre, ahead, senses));
             }
+            self.surroundings.forget_engulfing(centre, senses);
             self.surroundings.confirm(
                 ball.centre + ahead * length,
                 1.05 * ball.radius + ball.coasted,
@@ -223,12 +247,7 @@ impl Crawler {
         ball.centre += step;
         self.fit_radius(ball, length, senses);
         if !self.seat(ball, wanted, limits, senses) {
-            self.surroundings.feel(
-                centre,
-                centre - ball.normal * ball.radius,
-                ball.centre,
-                senses,
-            )?;
+            self.grope(centre, ball.normal, senses)?;
             self.seat(ball, wanted, limits, senses).then_some(())?;
         }
         if limits.is_some_and(|limits| {
@@ -243,7 +262,10 @@ impl Crawler {
         let correction = error.clamp_length_max(0.7 * length + 6.0 * height * delta);
         let mut moved = wanted + correction;
         if !self.surroundings.is_plain() {
-            moved = self.surroundings.keep_clear(moved, TIGHTEST * height, skin).unwrap_or(centre);
+            let clear = |point: Vec3| self.surroundings.keep_clear(point, TIGHTEST * height, skin);
+            // It does not enter a place that is too tight, but may leave one that has closed on it.
+            moved = clear(moved)
+                .unwrap_or_else(|| if clear(centre).is_some() { centre } else { moved });
         }
         let felt = ball.felt * (moved - centre).dot(ball.felt).max(0.0);
         if felt.distance_squared(moved - centre) > skin * skin {

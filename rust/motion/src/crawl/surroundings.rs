@@ -22,6 +22,13 @@ impl Surroundings {
         self.patches.retain(|patch| !matches!(patch.follow(world), Change::Gone));
     }
 
+    /// A body that has moved over the creature and crushed it is passed through until it is left.
+    pub fn forget_engulfing(&mut self, centre: Vec3, senses: &Senses<impl World>) {
+        if self.patches.len() > 1 {
+            self.patches.retain(|patch| patch.contact(centre, senses.skin).distance > 0.0);
+        }
+    }
+
     /// Casts a ray and remembers what it hits. `eye` decides what to forget when memory is full.
     pub fn feel(
         &mut self,
@@ -80,8 +87,10 @@ impl Surroundings {
 
     /// The nearest point to `point` that is `clearance` from every patch, if there is one close by.
     pub fn keep_clear(&self, point: Vec3, clearance: f32, skin: f32) -> Option<Vec3> {
-        let walls: ArrayVec<Plane, MAX_PATCHES> = self.contacts(point, skin).map(|contact| contact.wall()).collect();
-        nearest_behind(&walls, point, clearance, 0.02 * skin).filter(|clear| clear.distance_squared(point) < clearance * clearance)
+        let walls: ArrayVec<Plane, MAX_PATCHES> =
+            self.contacts(point, skin).map(|contact| contact.wall()).collect();
+        nearest_behind(&walls, point, clearance, 0.02 * skin)
+            .filter(|clear| clear.distance_squared(point) < clearance * clearance)
     }
 
     /// The nearest patch to `from`.

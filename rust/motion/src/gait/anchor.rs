@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 pub(super) struct Anchor {
     pub tracked: Tracked,
     /// The point in the surface's own space. Working from this keeps rounding from piling up.
-    local: Vec3,
+    pub local: Vec3,
     // The rest is in world space.
     pub point: Vec3,
     pub normal: Vec3,
     /// From the point to where the foot would have gone on level ground.
     pub to_wanted: Vec3,
+    /// Whether it was chosen at rest, as the nearest to the foot's home that the ground allows.
+    pub is_best: bool,
 }
 
 impl Anchor {
@@ -29,6 +31,7 @@ impl Anchor {
             point,
             normal,
             to_wanted: wanted - point,
+            is_best: false,
         }
     }
 

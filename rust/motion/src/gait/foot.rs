@@ -128,6 +128,7 @@ impl Foot {
     /// Accepts its foothold as the best there is, so that it does not ask to step again at once.
     pub(super) fn stay(&mut self, leg: usize, stride: &Stride) {
         if let Contact::Planted(anchor) = &mut self.contact {
+            anchor.is_best = true;
             anchor.to_wanted =
                 stride.motion.pose.point(stride.rig.legs[leg].layout.home) - anchor.point;
         }
@@ -205,7 +206,7 @@ impl Foot {
         }
         let departing = swing.progress == 0.0;
         swing.progress = next;
-        let within_reach = hip + (on_path - hip).clamp_length_max(0.995 * length);
+        let within_reach = layout.within_reach(hip, on_path);
         let mut position =
             self.position + (within_reach - self.position).clamp_length_max(longest_move);
         let on_course = position.distance_squared(on_path) < (2e-3 * length).powi(2);
@@ -229,7 +230,7 @@ impl Foot {
             (self.position, self.contact) = (anchor.point, Contact::Planted(anchor));
             return Some(anchor.hit());
         }
-        if next >= 1.0 && (blocked || hip.distance(swing.to.point) > 0.995 * length) {
+        if next >= 1.0 && (blocked || within_reach != on_path) {
             self.release(&stride.motion.pose, length);
         }
         None
@@ -247,15 +248,17 @@ impl Foot {
         let Contact::Free { held, wait } = &mut self.contact else { return false };
         let (layout, root) = (&stride.rig.legs[leg].layout, &stride.motion.pose);
         let spread = layout.home - layout.hip;
-        let tucked = (spread * Vec3::new(0.7, 0.35, 0.7)).clamp_length_min(1.1 * layout.min_reach);
+        let tucked = spread * Vec3::new(0.7, 0.35, 0.7);
         let goal = stride
             .posture
             .point(layout.hip + spread.lerp(tucked, tuck).clamp_length_max(0.95 * layout.reach));
         *held += ((goal - *held) * approach(0.05, stride.delta))
             .clamp_length_max(4.0 * layout.reach * stride.delta);
         let (hip, wanted) = (stride.hip(leg), root.point(*held));
+        let longest_move = (stride.foot_speed + stride.motion.velocity.y.abs()) * stride.delta;
+        let wanted = self.position + (wanted - self.position).clamp_length_max(0.85 * longest_move);
         let position = deflect(self.position, wanted, leg, stride, world).unwrap_or(wanted);
-        self.position = hip + (position - hip).clamp_length_max(layout.reach);
+        self.position = layout.within_reach(hip, position);
         *held = root.local_point(self.position);
         *wait -= stride.delta;
         let is_due = *wait <= 0.0;
@@ -289,7 +292,7 @@ fn search(
     let layout = &stride.rig.legs[leg].layout;
     let (wanted, hip, midway) = forecast(leg, seconds, stride);
     let keep_apart = |wanted: Vec3, &(spot, side): &(Vec3, Vec3)| {
-        wanted + side * (FOOT_ROOM * layout.reach - (wanted - spot).dot(side)).clamp(0.0, 0.25 * layout.reach)
+        wanted + side * (FOOT_ROOM * layout.reach - (wanted - spot).dot(side)).max(0.0)
     };
     // Standing, the home itself is what the foot answers for, even if that is out of reach.
     let due = if stride.moving { wanted } else { midway.point(layout.home) };
@@ -303,7 +306,7 @@ fn search(
         neighbours,
         ..FootholdQuery::at_home(layout, &midway)
     };
-    query.find(world).map(|hit| Anchor::new(&hit, due, world))
+    query.find(world).map(|hit| Anchor { is_best: !stride.moving, ..Anchor::new(&hit, due, world) })
 }
 
 fn clearance(leg: usize, stride: &Stride) -> Clearance {

@@ -124,7 +124,7 @@ impl<'a> FootholdQuery<'a> {
     fn cost(&self, hit: &Hit) -> f32 {
         let length = self.leg.reach;
         let span = hit.point.distance(self.hip);
-        if span > 0.97 * length || span < 1.05 * self.leg.min_reach {
+        if span > 0.97 * length || span < 1.05 * self.leg.tightest() {
             return f32::INFINITY;
         }
         let miss = hit.point - self.wanted;

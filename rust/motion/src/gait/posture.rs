@@ -127,13 +127,25 @@ impl Ground {
             * (1.0 - (1.0 - approach(settings.half_life, delta)) * (-travelled / 0.5).exp());
         let mut normal = self.normal + self.facing.reject_from_normalized(self.normal) * 0.25;
         let mut shift = Vec3::Y * self.wanted_rise(rig, settings, &motion.pose, world) * share;
-        // At speed the feet meet a wall too late to lift the body clear, so it feels ahead too.
-        let (centre, ahead) = (motion.pose.point(rig.centre), motion.velocity.with_y(0.0).normalize_or_zero());
-        let feeler = motion.pose.rotation * ahead * rig.length;
-        if let Some(wall) = world.cast_ray(centre, centre + feeler, rig.legs[0].layout.search.mask) {
-            let (facing, gap) = (motion.pose.rotation.conjugate() * wall.normal, (centre - wall.point).dot(wall.normal));
+        // At speed the feet meet a wall or an edge too late to turn the body, so it feels ahead too.
+        let (centre, ahead) =
+            (motion.pose.point(rig.centre), motion.velocity.with_y(0.0).normalize_or_zero());
+        let (feeler, mask) =
+            (motion.pose.rotation * ahead * rig.length, rig.legs[0].layout.search.mask);
+        let below =
+            centre + feeler * 0.3 - motion.pose.up() * (rig.ride_height() + 0.3 * rig.length);
+        if let Some(wall) = world.cast_ray(centre, centre + feeler, mask) {
+            let (facing, gap) = (
+                motion.pose.rotation.conjugate() * wall.normal,
+                (centre - wall.point).dot(wall.normal),
+            );
             normal += facing * (1.5 * ramp(rig.length, 0.5 * rig.length, gap));
             shift += facing * ((rig.ride_height() - gap).max(0.0) * settings.influence);
+        } else if ahead != Vec3::ZERO
+            && world.cast_ray(centre, below, mask).is_none()
+            && let Some(face) = world.cast_ray(below, below - feeler, mask)
+        {
+            normal += motion.pose.rotation.conjugate() * face.normal;
         }
         let rotation = rotation_by(turn_between(Vec3::Y, normal.normalize_or(Vec3::Y)) * share);
         motion.pose * Pose { rotation, position: rig.pivot - rotation * rig.pivot + shift }

@@ -45,6 +45,21 @@ impl LegLayout {
     pub fn new(hip: Vec3, home: Vec3, reach: f32) -> Self {
         Self { hip, home, reach, min_reach: 0.0, search: Search::default(), enabled: true }
     }
+
+    /// The nearest to the hip that a foot is taken. Any nearer, and the leg would whip round.
+    pub(super) fn tightest(&self) -> f32 {
+        (1.15 * self.min_reach).max(0.22 * self.reach).min(0.5 * (self.min_reach + self.reach))
+    }
+
+    /// The nearest place to `point` where the foot can be held.
+    pub(super) fn within_reach(&self, hip: Vec3, point: Vec3) -> Vec3 {
+        let (offset, tightest) = (point - hip, self.tightest());
+        let longest = (0.995 * self.reach).max(tightest);
+        if (tightest * tightest..=longest * longest).contains(&offset.length_squared()) {
+            return point;
+        }
+        hip + offset.normalize_or(Vec3::NEG_Y) * offset.length().clamp(tightest, longest)
+    }
 }
 
 /// Why some legs cannot walk.

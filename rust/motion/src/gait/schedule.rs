@@ -132,7 +132,9 @@ impl Scheduler {
 /// How far a planted foot is from home, in metres. Lying ahead, it counts against that.
 fn displacement(foot: &Foot, leg: usize, stride: &Stride) -> Option<f32> {
     let layout = &stride.rig.legs[leg].layout;
-    let offset = layout.home - stride.motion.pose.local_point(foot.anchor()?.wanted());
+    let anchor = foot.anchor()?;
+    let spot = if stride.moving || anchor.is_best { anchor.wanted() } else { anchor.point };
+    let offset = layout.home - stride.motion.pose.local_point(spot);
     if !stride.moving {
         return Some(offset.with_y(0.3 * offset.y).length());
     }
@@ -167,14 +169,18 @@ fn hurry(feet: &[Foot], stride: &Stride, wait: impl Fn(usize) -> f32) -> f32 {
     urgency.fold(1.0, f32::max).min(MOST_HURRY)
 }
 
-/// Seconds until the hip, moving as it does, has left a planted foot out of reach.
+/// Seconds until the hip, moving as it does, has left a planted foot out of reach, or in the way of
+/// the next leg.
 fn time_to_strain(foot: &Foot, leg: usize, stride: &Stride) -> f32 {
     let (layout, motion) = (&stride.rig.legs[leg].layout, &stride.motion);
     let velocity = motion.velocity + motion.spin.cross(layout.hip - stride.rig.centre);
     let offset = layout.hip - stride.body.local_point(foot.position);
     let (along, squared) = (offset.dot(velocity), velocity.length_squared().max(1e-12));
     let spare = ((0.98 * layout.reach).powi(2) - offset.length_squared()).max(0.0);
-    ((along * along + squared * spare).sqrt() - along) / squared
+    let out_of_reach = ((along * along + squared * spare).sqrt() - along) / squared;
+    let trailing = (layout.home - layout.hip + offset).with_y(0.0).dot(velocity);
+    let room = (0.65 * stride.rig.spacing).max(0.65 * stride.length);
+    out_of_reach.min((room * squared.sqrt() - trailing).max(0.0) / squared)
 }
 
 const _: () = assert!(MAX_LEGS <= Legs::BITS as usize);

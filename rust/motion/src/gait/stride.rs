@@ -80,7 +80,8 @@ impl<'a> Stride<'a> {
             cadence,
             swing_time: ((1.0 - duty) / cadence).min(slowest).max(1.5 * delta),
             lead_time: if moving { lead * stance_time.min(1.5) } else { 0.0 },
-            foot_speed: 5.0 * rig.length + 4.0 * speed * (0.46 / (1.0 - duty)).max(1.0),
+            // A swing peaks at about twice its mean speed. A walk has time to spare, and does not flick.
+            foot_speed: (2.0 * speed / (1.0 - duty)).max((5.0 + 4.0 * pace).min(10.5) * rig.length),
         }
     }
 

@@ -53,7 +53,7 @@ impl Swing {
             lifts: [Vec3::ZERO; 2],
             hold: 0.0,
             slip: Vec3::ZERO,
-            guarded: false,
+            guarded: progress > 0.0,
         };
         swing.plan(from.point, to, clearance, world);
         swing

@@ -318,7 +318,8 @@ fn neighbours<'a>(
         let anchor = foot(other)?.destination()?;
         // At a stop, a neighbour that is still to step home is no reason to stand elsewhere.
         let home = stride.motion.pose.point(legs[other].layout.home);
-        let stays = stride.moving || anchor.wanted().distance(home) < 0.05 * stride.rig.length;
+        let stays = stride.moving
+            || (anchor.is_best && anchor.wanted().distance(home) < 0.05 * stride.rig.length);
         stays.then(|| (anchor.point, stride.motion.pose.rotation * side))
     };
     legs[leg].neighbours.into_iter().filter_map(keep_clear_of).collect()

@@ -28,7 +28,9 @@ fn any_speed_at_any_rate_neither_sinks_flips_nor_trails() {
                 for foot in creature.feet() {
                     assert!(
                         creature.world.distance(foot) > -0.05
-                            && foot.distance(creature.centre()) < 1.4, "{speed} L/s, {hertz} Hz: a foot at {foot}, the body at {}", creature.centre()
+                            && foot.distance(creature.centre()) < 1.4,
+                        "{speed} L/s, {hertz} Hz: a foot at {foot}, the body at {}",
+                        creature.centre()
                     );
                 }
             });
@@ -146,9 +148,12 @@ fn a_long_probe_interval_saves_rays_and_misses_no_edge() {
         let (mut last, mut turned) = (creature.pose(), 0.0);
         creature.forward(speed);
         for _ in 0..(600.0 / speed) as usize {
-            assert_eq!(
-                creature.crawler.advance(last, &creature.crawl, 1.0 / 60.0, &mut creature.world),
-                None
+            creature.crawler.advance(
+                last,
+                &creature.crawl,
+                1.0 / 60.0,
+                &mut creature.world,
+                |event| panic!("{event:?}"),
             );
             let turn = degrees_between(
                 std::mem::replace(&mut last, creature.pose()).up(),
@@ -199,5 +204,25 @@ proptest! {
             creature.watch(0.5, |creature| assert!((creature.centre() - Vec3::Y * 3.0).abs().max_element() < 3.0));
         }
         prop_assert_eq!(creature.events, []);
+    }
+}
+
+#[test]
+fn a_press_never_pushes_it_through_the_floor() {
+    let hanging =
+        Pose { rotation: Quat::from_rotation_z(std::f32::consts::PI), position: Vec3::Y * 2.0 };
+    for start in [hanging, Pose::IDENTITY] {
+        for (speed, pace) in [(0.3, 0.0), (0.3, 0.1), (4.0, 0.5), (30.0, 0.0)] {
+            let press = Shapes::floor().block(Vec3::new(-2.0, 2.0, -2.0), Vec3::new(2.0, 3.0, 2.0));
+            let mut creature = Creature::at(press, 4, start);
+            creature.forward(pace).run(0.2);
+            for tick in 0..900 {
+                let height = &mut creature.world.solid(1).pose.position.y;
+                *height = (*height - speed / 60.0).max(0.5);
+                creature.forward(if tick < 480 { pace } else { 1.5 }).advance();
+                assert!(creature.centre().y > 0.0, "{speed} m/s, tick {tick}");
+            }
+            assert!(creature.pose().position.length() > 4.0, "it walks out: {:?}", creature.pose());
+        }
     }
 }

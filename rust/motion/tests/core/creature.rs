@@ -96,7 +96,9 @@ impl Creature {
     pub fn advance(&mut self) {
         let delta = 1.0 / self.hertz;
         self.time += delta;
-        self.events.extend(self.crawler.advance(self.pose(), &self.crawl, delta, &mut self.world));
+        self.crawler.advance(self.pose(), &self.crawl, delta, &mut self.world, |event| {
+            self.events.push(event)
+        });
         let mut input = BodyInput::new(self.pose());
         input.time_to_land = self.crawler.time_to_land();
         self.walker.advance(&self.rig, &self.gait, &input, delta, &mut self.world, |step| {

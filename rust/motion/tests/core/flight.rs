@@ -63,7 +63,7 @@ proptest! {
         creature.run(0.1).crawler.jump(Vec3::new(x, y, z) * 10f32.powf(exponent));
         creature.run(3.5);
         prop_assert!((creature.centre() - Vec3::Y * 4.0).abs().max_element() < 4.0);
-        prop_assert!(matches!(creature.events.last(), Some(CrawlEvent::Landed { .. })), "{:?}", creature.events);
+        prop_assert!(matches!(creature.events[..], [CrawlEvent::Left, CrawlEvent::Landed { .. }]), "{:?}", creature.events);
         prop_assert!(creature.world.distance(creature.centre()) < 0.6);
     }
 }

@@ -66,10 +66,10 @@ impl Godot {
         command
     }
 
-    /// Runs a script as fast as it goes, at a fixed frame rate, with these feature tags.
-    pub fn simulate(&self, script: &str, fps: u32, features: &str) -> Command {
+    /// Runs as fast as it goes, at a fixed frame rate, with these feature tags.
+    pub fn simulate(&self, fps: u32, features: &str) -> Command {
         let mut command = self.headless();
-        command.args(["--fixed-fps", &fps.to_string(), "--script", script, "--"]);
+        command.args(["--fixed-fps", &fps.to_string()]);
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", features);
         command
     }

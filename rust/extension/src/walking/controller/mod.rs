@@ -73,7 +73,7 @@ pub struct LegGaitController {
     /// If [code]true[/code], the legs do no work and emit no signals while the creature is hidden or outside the camera's view. It still moves.
     #[export]
     sleep_when_unseen: bool,
-    /// If [code]true[/code], draws homes (blue), planted feet (green), next footholds (yellow) and recent rays in the running game.
+    /// If [code]true[/code], draws homes (blue), planted feet (green), next footholds (yellow) and recent rays (red if they hit, else purple) in the running game.
     #[export]
     debug_draw: bool,
 
@@ -128,7 +128,7 @@ impl INode3D for LegGaitController {
         };
         let mut wiring = Wiring::default();
         wiring.connect(&node, &frame);
-        let patterns = wiring.refresh_patterns(&self.patterns, true);
+        let patterns = wiring.refresh_patterns(&self.patterns);
         report::warnings(wiring.problems.into_iter().chain(patterns))
     }
 }

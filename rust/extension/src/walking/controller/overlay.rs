@@ -14,11 +14,11 @@ use std::f32::consts::TAU;
 
 /// Seconds for which a ray stays in view.
 const RAY_LIFE: f32 = 0.35;
-const HOME: Color = Color::from_rgb(0.3, 0.7, 1.0);
-const PLANTED: Color = Color::from_rgb(0.3, 1.0, 0.4);
-const TARGETED: Color = Color::from_rgb(1.0, 0.85, 0.2);
-const RAY_HIT: Color = Color::from_rgb(1.0, 0.35, 0.3);
-const RAY_MISSED: Color = Color::from_rgb(0.85, 0.85, 0.9);
+const HOME: Color = Color::from_rgb(0.0, 0.45, 1.0);
+const PLANTED: Color = Color::from_rgb(0.0, 0.8, 0.1);
+const TARGETED: Color = Color::from_rgb(1.0, 0.7, 0.0);
+const RAY_HIT: Color = Color::from_rgb(1.0, 0.05, 0.05);
+const RAY_MISSED: Color = Color::from_rgb(0.7, 0.2, 0.9);
 
 pub(super) struct Overlay {
     instance: Gd<MeshInstance3D>,
@@ -33,6 +33,7 @@ impl Overlay {
         material.set_shading_mode(ShadingMode::UNSHADED);
         material.set_transparency(Transparency::ALPHA);
         material.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
+        material.set_flag(Flags::SRGB_VERTEX_COLOR, true);
         material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
         let (mut instance, mesh) = (MeshInstance3D::new_alloc(), ImmediateMesh::new_gd());
         instance.set_name("SkitterOverlay");

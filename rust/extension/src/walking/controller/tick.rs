@@ -53,7 +53,7 @@ impl LegGaitController {
             self.reporter.problem(report::BAD_TRANSFORM);
             return self.stand_down(false);
         };
-        let pattern_problems = self.wiring.refresh_patterns(&self.patterns, false);
+        let pattern_problems = self.wiring.refresh_patterns(&self.patterns);
         for problem in self.wiring.problems.drain(..).chain(pattern_problems) {
             self.reporter.problem(&problem);
         }

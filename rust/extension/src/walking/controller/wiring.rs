@@ -1,9 +1,9 @@
 //! Finds the other nodes of a creature, and measures its legs.
 
 use super::LegGaitController;
-use crate::convert::{Placement, ToGlam, invert};
+use crate::convert::{Placement, invert};
 use crate::crawling::SurfaceCrawler3D;
-use crate::node_ref::{children_of, descendants_of, parent_of};
+use crate::node_ref::{children_of, descendants_of, parent_of, space_between};
 use crate::walking::body_aligner::BodyAligner;
 use crate::walking::gait_pattern::GaitPattern;
 use crate::walking::leg_ik::SpiderLegIK3D;
@@ -28,7 +28,15 @@ pub(super) struct Wiring {
     /// False while the legs cannot walk.
     pub is_sound: bool,
     pub problems: Vec<String>,
-    patterns: Vec<Option<(InstanceId, Shared<u32>, u32)>>,
+    /// One for each slot of the controller's list, or `None` until they are next read.
+    patterns: Option<Vec<Option<SeenPattern>>>,
+}
+
+struct SeenPattern {
+    id: InstanceId,
+    counter: Shared<u32>,
+    /// What the counter stood at when the pattern was read.
+    revision: u32,
 }
 
 impl Wiring {
@@ -43,6 +51,8 @@ impl Wiring {
             solver.bind_mut().bind();
         }
 
+        // Rounding in the global basis differs with the heading, and would make replays differ.
+        self.scale = frame.scale.map(|scale| f32::from_bits((scale.to_bits() + 0x80) & !0xFF));
         let mut rays = children_of::<StepTargetRay>(controller);
         let feet: Vec<_> = rays.iter().map(|ray| ray.bind().link.clone()).collect();
         let origins = feet
@@ -52,13 +62,12 @@ impl Wiring {
         self.feet = feet;
         self.feet.iter().for_each(|foot| foot.lock().changed = false);
         let legs: Vec<LegLayout> =
-            rays.iter_mut().map(|ray| ray.bind_mut().layout(frame)).collect();
+            rays.iter_mut().map(|ray| ray.bind_mut().layout(self.scale)).collect();
         let outcome = self.rig.set_legs(&legs);
         self.is_sound = outcome.is_ok();
         self.problems = find_problems(outcome, &legs, &rays);
         self.homes = legs.iter().map(|leg| leg.home).collect();
-        self.scale = frame.scale;
-        self.patterns.clear();
+        self.patterns = None;
 
         let aligner =
             descendants_of::<BodyAligner>(&root).into_iter().find(|aligner| is_ours(aligner));
@@ -66,9 +75,8 @@ impl Wiring {
             let link = aligner.bind_mut().link();
             let skeleton = aligner
                 .get_parent_node_3d()
-                .map_or(Affine3A::IDENTITY, |skeleton| skeleton.get_global_transform().glam());
-            let into_creature =
-                Placement { scale: Vec3::ONE, ..*frame }.affine().inverse() * skeleton;
+                .and_then(|skeleton| space_between(&skeleton, controller));
+            let into_creature = Affine3A::from_scale(self.scale) * skeleton.unwrap_or_default();
             link.lock().spaces =
                 invert(&into_creature).map_or_else(Default::default, |back| (into_creature, back));
             (aligner.upcast(), link)
@@ -83,38 +91,37 @@ impl Wiring {
     }
 
     /// Hands the rig the patterns if they have changed. Returns what is wrong with them.
-    pub fn refresh_patterns(
-        &mut self,
-        patterns: &Array<Option<Gd<GaitPattern>>>,
-        is_forced: bool,
-    ) -> Vec<String> {
-        let is_known = |(index, known): (usize, &Option<(InstanceId, Shared<u32>, u32)>)| {
-            let known = known
-                .as_ref()
-                .filter(|(_, revision, seen)| *revision.lock() == *seen)
-                .map(|known| known.0);
-            patterns.at(index).map(|pattern| pattern.instance_id()) == known
+    pub fn refresh_patterns(&mut self, patterns: &Array<Option<Gd<GaitPattern>>>) -> Vec<String> {
+        let is_current = |seen: &Vec<Option<SeenPattern>>| {
+            seen.len() == patterns.len()
+                && seen.iter().enumerate().all(|(index, seen)| {
+                    let unchanged =
+                        seen.as_ref().filter(|seen| *seen.counter.lock() == seen.revision);
+                    patterns.at(index).map(|pattern| pattern.instance_id())
+                        == unchanged.map(|seen| seen.id)
+                })
         };
-        if !is_forced
-            && patterns.len() == self.patterns.len()
-            && self.patterns.iter().enumerate().all(is_known)
-        {
+        if self.patterns.as_ref().is_some_and(is_current) {
             return Vec::new();
         }
         let (mut fitted, mut problems) = (Vec::new(), Vec::new());
-        self.patterns.clear();
-        for (index, slot) in patterns.iter_shared().enumerate() {
-            self.patterns.push(slot.map(|resource| {
-                let pattern = resource.bind();
-                fitted.push(pattern.pattern());
-                problems.extend(
-                    pattern
-                        .problem(self.feet.len())
-                        .map(|problem| format!("pattern {index} {problem}")),
-                );
-                (resource.instance_id(), pattern.revision.clone(), *pattern.revision.lock())
-            }));
-        }
+        let seen = patterns.iter_shared().enumerate().map(|(index, slot)| {
+            let resource = slot?;
+            let pattern = resource.bind();
+            fitted.push(pattern.pattern());
+            problems.extend(
+                pattern
+                    .problem(self.feet.len())
+                    .map(|problem| format!("pattern {index} {problem}")),
+            );
+            let revision = *pattern.revision.lock();
+            Some(SeenPattern {
+                id: resource.instance_id(),
+                counter: pattern.revision.clone(),
+                revision,
+            })
+        });
+        self.patterns = Some(seen.collect());
         self.rig.set_patterns(&fitted);
         problems
     }

@@ -31,6 +31,7 @@ const SOFTNESS: f32 = 0.02;
 /// - [code]knee_direction[/code], in the skeleton's space, or [code]knee_target[/code], a node: where the knee points. Without either it keeps to the rest pose, and a straight leg arches upward.
 /// - [code]limits/max_swing[/code]: how far the first segment may turn from rest.
 /// - [code]limits/joint_1_min[/code], [code]limits/joint_1_max[/code] and so on: how far each later joint bends from straight.
+///
 /// Segment lengths come from the rest pose, so a clip that moves or scales the leg's own bones shifts the tip.
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
