@@ -2,8 +2,8 @@ extends Node
 ## Measures whole frames, or memory, and prints the figures as JSON. Run by `cargo xtask bench`.
 
 const LegCrowd := preload("leg_crowd.gd")
+const ModelCrowd := preload("model_crowd.gd")
 const WalkerCrowd := preload("walker_crowd.gd")
-const ROUNDS := 5
 const WARM_UP_FRAMES := 45
 const FRAMES := 60
 
@@ -19,19 +19,16 @@ func _ready() -> void:
 
 
 func _speed() -> Dictionary:
-	var legs := await _compare([LegCrowd.new.bind(500, false), LegCrowd.new.bind(500, true)])
-	var walkers := await _compare(
-		[
-			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.RECIPE),
-			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.SKITTER),
-			WalkerCrowd.new.bind(100, WalkerCrowd.Kind.SKITTER),
-			WalkerCrowd.new.bind(1000, WalkerCrowd.Kind.SKITTER),
-			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.FAR),
-			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.UNSEEN),
-			WalkerCrowd.new.bind(100, WalkerCrowd.Kind.RECIPE),
-			WalkerCrowd.new.bind(1000, WalkerCrowd.Kind.RECIPE),
-		]
-	)
+	var legs := await _compare([LegCrowd.new.bind(500, false), LegCrowd.new.bind(500, true)], 9)
+	var robots := _walkers.bind(WalkerCrowd.Kind.SKITTER)
+	var recipes := _walkers.bind(WalkerCrowd.Kind.RECIPE)
+	var walkers := await _compare([recipes.bind(500), robots.bind(500)], 9)
+	var sizes := await _compare([robots.bind(100), robots.bind(1000)], 9)
+	var recipe_sizes := await _compare([recipes.bind(100), recipes.bind(1000)], 3)
+	var models := await _compare([ModelCrowd.new.bind(100), ModelCrowd.new.bind(1000)], 3)
+	var far := _walkers.bind(500, WalkerCrowd.Kind.FAR)
+	var unseen := _walkers.bind(500, WalkerCrowd.Kind.UNSEEN)
+	var details := await _compare([robots.bind(500), far, unseen], 5)
 	return {
 		"leg_ik_baseline_us": legs[0],
 		"leg_ik_us": legs[1],
@@ -39,21 +36,26 @@ func _speed() -> Dictionary:
 		"walker_baseline_us": walkers[0],
 		"walker_us": walkers[1],
 		"walker_speedup": walkers[0] / walkers[1],
-		"walker_us_at_100": walkers[2],
-		"walker_us_at_1000": walkers[3],
-		"walker_scaling": walkers[3] / walkers[2],
-		"walker_baseline_scaling": walkers[7] / walkers[6],
-		"walker_far_us": walkers[4],
-		"walker_unseen_us": walkers[5],
+		"walker_us_at_100": sizes[0],
+		"walker_us_at_1000": sizes[1],
+		"walker_scaling": sizes[1] / sizes[0],
+		"walker_baseline_scaling": recipe_sizes[1] / recipe_sizes[0],
+		"model_alone_scaling": models[1] / models[0],
+		"walker_far_ratio": details[1] / details[0],
+		"walker_unseen_ratio": details[2] / details[0],
 	}
+
+
+func _walkers(count: int, kind: WalkerCrowd.Kind) -> Node:
+	return WalkerCrowd.new(count, kind)
 
 
 ## Runs each crowd in turn, round after round. Returns each one's median over the rounds of its
 ## mean frame, in microseconds per member.
-func _compare(crowds: Array[Callable]) -> PackedFloat64Array:
+func _compare(crowds: Array[Callable], rounds: int) -> PackedFloat64Array:
 	var times: Array[PackedFloat64Array] = []
 	times.resize(crowds.size())
-	for _round in ROUNDS:
+	for _round in rounds:
 		for i in crowds.size():
 			var crowd: Node = crowds[i].call()
 			add_child(crowd)
@@ -65,9 +67,9 @@ func _compare(crowds: Array[Callable]) -> PackedFloat64Array:
 			crowd.queue_free()
 			await _frames(2)
 	var medians := PackedFloat64Array()
-	for rounds in times:
-		rounds.sort()
-		medians.append(rounds[ROUNDS >> 1])
+	for samples in times:
+		samples.sort()
+		medians.append(samples[rounds >> 1])
 	return medians
 
 

@@ -206,4 +206,4 @@ func _physics_process(_delta: float) -> void: drive(Vector3.FORWARD, 0.0)
 			1,
 			"feet down"
 		)
-	same(twin.get_child_count(true), robot.get_child_count(true), "hidden children")
+	same(get_tree().root.find_children("*", "RayCast3D", true, false).size(), 1, "hidden rays")

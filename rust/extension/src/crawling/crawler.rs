@@ -93,6 +93,7 @@ impl INode3D for SurfaceCrawler3D {
                 flush!(self);
             }
             Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::EXIT_TREE => self.probe = None,
             Node3DNotification::CHILD_ORDER_CHANGED => self.children_changed = true,
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! The engine's physics, as the core's [`World`](skitter_motion::World).
 
+mod caster;
 mod gravity;
 mod probe;
 mod surfaces;

@@ -1,11 +1,10 @@
-//! Casts a creature's rays through one hidden `RayCast3D`, at a third of `intersect_ray`'s cost.
+//! One node's view of the physics world.
 
+use super::caster::Caster;
 use super::gravity::gravity_at;
 use super::surfaces::{Surfaces, collider};
 use crate::convert::{ToEngine, ToGlam};
 use glam::Vec3;
-use godot::classes::RayCast3D;
-use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::prelude::*;
 use skitter_motion::{Hit, Pose, SurfaceId, World};
 
@@ -22,11 +21,14 @@ pub struct CastRay {
     pub hit: bool,
 }
 
+/// Drop it when its node leaves the tree.
 pub struct Probe {
-    ray: Gd<RayCast3D>,
-    mask: u32,
+    caster: Caster,
+    /// The ray's mask, or `None` until the first cast of a tick, as others have used it since.
+    mask: Option<u32>,
     /// Bodies at or under this node are the creature's own.
     creature: Gd<Node>,
+    own_bodies: Vec<Rid>,
     surfaces: Surfaces,
     gravity: Option<Vec3>,
     /// Collects the rays, if it is `Some`.
@@ -37,42 +39,27 @@ impl Probe {
     /// Whether the probe in `slot` can be used. If not, make a new one.
     #[inline]
     pub fn is_ready(slot: &Option<Self>) -> bool {
-        slot.as_ref().is_some_and(|probe| {
-            probe.ray.is_instance_valid() && probe.creature.is_instance_valid()
-        })
+        slot.as_ref().is_some_and(|probe| probe.caster.is_usable())
     }
 
-    /// Adds the hidden ray under `host`, which must be in the tree.
-    pub fn new(host: &mut Node, creature: Gd<Node>) -> Self {
-        let mut ray = RayCast3D::new_alloc();
-        ray.set_name("SkitterProbe");
-        ray.set_enabled(false);
-        ray.set_as_top_level(true);
-        ray.set_visible(false);
-        ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        host.add_child_ex(&ray).internal(InternalMode::BACK).done();
+    /// `user` must be in the tree, and `creature` must be it or an ancestor.
+    pub fn new(user: &mut Node, creature: Gd<Node>) -> Self {
+        let (caster, surfaces) = (Caster::join(user), Surfaces::default());
         Self {
-            mask: ray.get_collision_mask(),
-            ray,
+            caster,
+            mask: None,
             creature,
-            surfaces: Surfaces::default(),
+            own_bodies: Vec::new(),
+            surfaces,
             gravity: None,
             log: None,
-        }
-    }
-
-    /// Forgets whose bodies are whose, for a host that has entered the tree somewhere new.
-    pub fn rehome(&mut self, creature: Gd<Node>) {
-        (self.creature, self.surfaces) = (creature, Surfaces::default());
-        if self.ray.is_instance_valid() {
-            self.ray.clear_exceptions();
         }
     }
 
     /// Call before each tick, so that surfaces are looked at afresh.
     pub fn begin_tick(&mut self) -> &mut Self {
         self.surfaces.begin_tick();
-        self.gravity = None;
+        (self.mask, self.gravity) = (None, None);
         self
     }
 
@@ -83,21 +70,21 @@ impl Probe {
             return None;
         }
         let is_short = squared < SHORTEST_RAY * SHORTEST_RAY;
-        self.ray.set_position(from.engine());
-        self.ray.set_target_position(
+        self.caster.ray.set_position(from.engine());
+        self.caster.ray.set_target_position(
             if is_short { offset.normalize() * SHORTEST_RAY } else { offset }.engine(),
         );
         for _ in 0..MOST_OWN_BODIES {
-            self.ray.force_raycast_update();
-            if !self.ray.is_colliding() {
+            self.caster.ray.force_raycast_update();
+            if !self.caster.ray.is_colliding() {
                 return None;
             }
             let Some(surface) = self.identify() else { continue };
-            let point = self.ray.get_collision_point().glam();
+            let point = self.caster.ray.get_collision_point().glam();
             if is_short && point.distance_squared(from) > squared {
                 return None;
             }
-            let normal = self.ray.get_collision_normal().glam().try_normalize()?;
+            let normal = self.caster.ray.get_collision_normal().glam().try_normalize()?;
             return Some(Hit {
                 point,
                 normal: if normal.dot(offset) > 0.0 { -normal } else { normal },
@@ -109,18 +96,22 @@ impl Probe {
 
     /// Names what the ray has hit. A body of the creature's own is excluded from then on instead.
     fn identify(&mut self) -> Option<SurfaceId> {
-        let body = self.ray.get_collider_rid();
+        let body = self.caster.ray.get_collider_rid();
         if let Some(known) = self.surfaces.with_body(body) {
             return Some(known);
         }
         let Some(node) =
-            self.ray.get_collider().and_then(|object| object.try_cast::<Node3D>().ok())
+            self.caster.ray.get_collider().and_then(|object| object.try_cast::<Node3D>().ok())
         else {
             return Some(SurfaceId::FIXED);
         };
         if node.instance_id() == self.creature.instance_id() || self.creature.is_ancestor_of(&node)
         {
-            self.ray.add_exception_rid(body);
+            self.caster.ray.add_exception_rid(body);
+            if self.own_bodies.len() == MOST_OWN_BODIES {
+                self.own_bodies.clear();
+            }
+            self.own_bodies.push(body);
             return None;
         }
         Some(self.surfaces.learn(node, body))
@@ -138,8 +129,12 @@ impl Probe {
 
 impl World for Probe {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
-        if std::mem::replace(&mut self.mask, mask) != mask {
-            self.ray.set_collision_mask(mask);
+        if self.mask.is_none() {
+            self.caster.ray.clear_exceptions();
+            self.own_bodies.iter().for_each(|&body| self.caster.ray.add_exception_rid(body));
+        }
+        if self.mask.replace(mask) != Some(mask) {
+            self.caster.ray.set_collision_mask(mask);
         }
         let lagging = self.surfaces.lagging().map(|(surface, _)| surface);
         let hit = self
@@ -165,7 +160,7 @@ impl World for Probe {
 
     fn gravity(&mut self, at: Vec3) -> Vec3 {
         *self.gravity.get_or_insert_with(|| {
-            let gravity = self.ray.get_world_3d().map(|world| gravity_at(at, &world));
+            let gravity = self.caster.ray.get_world_3d().map(|world| gravity_at(at, &world));
             gravity.filter(|gravity| gravity.is_finite()).unwrap_or_default()
         })
     }

@@ -60,8 +60,6 @@ impl INode3D for StepTargetRay {
         match what {
             Node3DNotification::ENTER_TREE => {
                 self.base_mut().set_notify_local_transform(true);
-                let creature = self.creature();
-                self.probe.iter_mut().for_each(|probe| probe.rehome(creature.clone()));
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.link.lock().changed = true,
             Node3DNotification::READY
@@ -70,7 +68,10 @@ impl INode3D for StepTargetRay {
                 self.reporter.problem(STRAY);
                 flush!(self);
             }
-            Node3DNotification::EXIT_TREE => self.link.lock().clear(false),
+            Node3DNotification::EXIT_TREE => {
+                self.probe = None;
+                self.link.lock().clear(false);
+            }
             _ => {}
         }
     }

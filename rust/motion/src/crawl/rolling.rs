@@ -290,7 +290,7 @@ impl Crawler {
         let range = 1.6 * widest.max(ball.radius);
         let obstacle = self.surroundings.feel(centre, centre + ahead * range, ball.centre, senses);
         (ball.felt, ball.open) = (ahead, obstacle.is_none());
-        let per_height = if self.surroundings.is_plain() { 7.0 } else { 32.0 };
+        let per_height = if self.surroundings.is_plain() { 3.5 } else { 32.0 };
         for _ in 0..(ball.coasted / height * per_height).ceil() as u32 {
             let glance = ball.glance(ahead) * range;
             self.surroundings.feel(ball.centre, ball.centre + glance, ball.centre, senses);

@@ -113,7 +113,7 @@ impl Swing {
         let nudge = 0.01 * length;
         let mut from = self.point(self.progress) + self.from.normal * nudge;
         let stops: &[f32] =
-            if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.3, 0.7, 1.0] };
+            if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.5, 1.0] };
         stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
             let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * Self::rise(stop);
             let margin = (lift * 0.4).clamp_length_max(0.04 * length);

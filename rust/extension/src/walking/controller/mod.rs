@@ -104,8 +104,7 @@ impl INode3D for LegGaitController {
             }
             Node3DNotification::ENTER_TREE => {
                 self.set_update_mode(self.update_mode);
-                let creature = self.creature();
-                self.probe.iter_mut().for_each(|probe| probe.rehome(creature.clone()));
+
                 self.rewire();
             }
             // A crawler ticks first, and needs to know the size of its legs by then.
@@ -114,7 +113,10 @@ impl INode3D for LegGaitController {
                 self.rewire();
             }
             Node3DNotification::CHILD_ORDER_CHANGED => self.rewire(),
-            Node3DNotification::EXIT_TREE => self.wiring.withdraw(false),
+            Node3DNotification::EXIT_TREE => {
+                self.probe = None;
+                self.wiring.withdraw(false);
+            }
             _ => {}
         }
     }
