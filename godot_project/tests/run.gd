@@ -8,7 +8,7 @@ func _ready():
 	var arguments := OS.get_cmdline_user_args()
 	if arguments.is_empty():
 		return
-	# Tests change scenes, and the editor closes this one, so a copy does the work beside it.
+	# Tests change scenes, which frees this one, so a copy does the work beside it.
 	if scene_file_path:
 		get_tree().root.add_child.call_deferred(get_script().new())
 		return
@@ -41,7 +41,5 @@ func _ready():
 		Engine.physics_ticks_per_second = 60
 		tree.physics_interpolation = false
 		print("@end")
-	if Engine.is_editor_hint():
-		EditorInterface.close_scene()
 	print("@done")
 	tree.quit()

@@ -193,17 +193,7 @@ func _physics_process(_delta: float) -> void: drive(Vector3.FORWARD, 0.0)
 		bones = Bones.new(creature)
 		await seconds(1.0)
 		below(creature.position.z, -1.7, "its walk")
-		above(
-			(
-				bones
-				. feet()
-				. filter(
-					func(foot):
-						return absf(foot.y) < 0.002 and foot.distance_to(creature.position) < 1.3
-				)
-				. size()
-			),
-			1,
-			"feet down"
-		)
+		var place: Vector3 = creature.position
+		var near := bones.feet().filter(func(foot): return foot.distance_to(place) < 1.3)
+		above(near.filter(func(foot): return absf(foot.y) < 0.002).size(), 1, "feet down")
 	same(get_tree().root.find_children("*", "RayCast3D", true, false).size(), 1, "hidden rays")

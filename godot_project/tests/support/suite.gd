@@ -125,7 +125,6 @@ func third_party(file: String) -> Node3D:
 		return null
 	var document := GLTFDocument.new()
 	var state := GLTFState.new()
-	document.naming_version = 0
 	return (
 		document.generate_scene(state)
 		if check(document.append_from_file(folder.path_join(file), state) == OK, "it loads")

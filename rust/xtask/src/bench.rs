@@ -67,12 +67,8 @@ fn export(godot: &Godot) -> Result<PathBuf> {
          binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.bench\"\n"
     );
     fs::write(project.join("export_presets.cfg"), preset)?;
-    let mut command = Command::new(&godot.path);
-    command
-        .arg("--path")
-        .arg(&project)
-        .args(["--headless", "--export-release", "bench"])
-        .arg(folder.join(output));
+    let mut command = godot.at_project(&project);
+    command.args(["--headless", "--export-release", "bench"]).arg(folder.join(output));
     let run = process::capture(command, Duration::from_secs(600))?;
     ensure!(
         run.code == Some(0) && folder.join(game).is_file(),

@@ -84,9 +84,12 @@ fn run(task: Task) -> Result<bool> {
             );
             Ok(true)
         }
-        Task::Demo { godot_arguments, .. } => {
-            Ok(godot.in_project().args(scene).args(godot_arguments).status()?.success())
-        }
+        Task::Demo { godot_arguments, .. } => Ok(godot
+            .at_project(&paths::project())
+            .args(scene)
+            .args(godot_arguments)
+            .status()?
+            .success()),
         Task::Test { filter } => test::run(&godot, filter.as_deref()),
         Task::Course(selection) => course::run(&godot, &selection),
         Task::Bench { json } => bench::run(&godot, json.as_deref()),

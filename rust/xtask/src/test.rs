@@ -100,7 +100,13 @@ fn run_suite(godot: &Godot, Run { suite, options }: &Run) -> Result<Vec<Outcome>
         .find_map(|option| option.strip_prefix("fps="))
         .map_or(Ok(60), str::parse)?;
     let mut command = godot.simulate(fps, &options.replace(' ', ","));
-    command.args((options == "editor").then_some("--editor"));
+    if options == "editor" {
+        // On a copy, since the editor remembers which scenes were open.
+        let copy = paths::scratch(&format!("editor-{suite}"))?;
+        paths::copy(&paths::project(), &copy)?;
+        command = godot.at_project(&copy);
+        command.args(["--headless", "--editor"]);
+    }
     command.args(["res://tests/run.tscn", "--", &format!("res://tests/suites/{suite}.gd")]);
     let start = Instant::now();
     let run = process::capture(command, Duration::from_secs(900))?;

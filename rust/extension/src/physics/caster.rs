@@ -23,8 +23,7 @@ pub(super) struct Caster {
 impl Caster {
     /// Joins the viewport's ray, or adds one under `user`, which must be in the tree.
     pub fn join(user: &mut Node) -> Self {
-        let viewport =
-            user.get_viewport().map(|viewport| viewport.instance_id());
+        let viewport = user.get_viewport().map(|viewport| viewport.instance_id());
         let known =
             SHARED.with_borrow(|shared| shared.iter().find(|pair| pair.0 == viewport).copied());
         if let Some((_, id)) = known

@@ -316,6 +316,7 @@ fn clearance(leg: usize, stride: &Stride) -> Clearance {
         up: stride.up,
         height,
         length: layout.reach,
+        is_rough: stride.is_rough,
         mask: (!stride.coarse).then_some(layout.search.mask),
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Stride<'a> {
     pub up: Vec3,
     pub blend: Blend<'a>,
     pub moving: bool,
+    /// Whether any foothold is out of level with the root.
+    pub is_rough: bool,
     /// How far the body travels over a planted foot, in metres.
     pub length: f32,
     /// Cycles a second.
@@ -76,6 +78,7 @@ impl<'a> Stride<'a> {
             up: motion.pose.up(),
             blend,
             moving,
+            is_rough: false,
             length,
             cadence,
             swing_time: ((1.0 - duty) / cadence).min(slowest).max(1.5 * delta),

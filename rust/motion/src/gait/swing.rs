@@ -32,6 +32,8 @@ pub(super) struct Clearance {
     /// The arc's height on level ground, and L, in metres.
     pub height: f32,
     pub length: f32,
+    /// Whether any foot has met uneven ground, so that there is likely to be more.
+    pub is_rough: bool,
     /// The layers to clear, or `None` not to check.
     pub mask: Option<u32>,
 }
@@ -53,7 +55,7 @@ impl Swing {
             lifts: [Vec3::ZERO; 2],
             hold: 0.0,
             slip: Vec3::ZERO,
-            guarded: progress > 0.0,
+            guarded: progress > 0.0 || clearance.is_rough,
         };
         swing.plan(from.point, to, clearance, world);
         swing
@@ -113,7 +115,7 @@ impl Swing {
         let nudge = 0.01 * length;
         let mut from = self.point(self.progress) + self.from.normal * nudge;
         let stops: &[f32] =
-            if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.5, 1.0] };
+            if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.25, 0.75, 1.0] };
         stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
             let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * Self::rise(stop);
             let margin = (lift * 0.4).clamp_length_max(0.04 * length);

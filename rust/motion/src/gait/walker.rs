@@ -150,7 +150,9 @@ impl Walker {
         self.observe(rig, input, delta);
         let posture = self.pose_body(rig, settings, delta, world);
 
-        let stride = Stride::new(rig, settings, self.motion, posture, delta, input.coarse);
+        let mut stride = Stride::new(rig, settings, self.motion, posture, delta, input.coarse);
+        let mut footholds = self.feet.iter().filter_map(Foot::destination);
+        stride.is_rough = footholds.any(|anchor| anchor.normal.dot(stride.up) < 0.995);
         let tuck = input.time_to_land.map(|time_left| ramp(0.08, 0.3, time_left));
         self.move_feet(&stride, tuck, world, &mut report);
         self.choose_carrier();

@@ -54,14 +54,14 @@ impl Godot {
         )
     }
 
-    pub fn in_project(&self) -> Command {
+    pub fn at_project(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.path);
-        command.arg("--path").arg(paths::project());
+        command.arg("--path").arg(project);
         command
     }
 
     pub fn headless(&self) -> Command {
-        let mut command = self.in_project();
+        let mut command = self.at_project(&paths::project());
         command.arg("--headless");
         command
     }
