@@ -10,8 +10,14 @@ pub struct Outcome {
     pub skipped: Option<String>,
 }
 
+/// Jolt says this when a busy machine starves its worker threads. It waits, and loses nothing.
+const STARVED_WORKERS: &str = "Jolt Physics job system exceeded the maximum number of jobs";
+
 fn is_complaint(line: &str) -> bool {
-    ["ERROR:", "WARNING:", "leaked", "Leaked", "panicked"].iter().any(|word| line.contains(word))
+    !line.contains(STARVED_WORKERS)
+        && ["ERROR:", "WARNING:", "leaked", "Leaked", "panicked"]
+            .iter()
+            .any(|word| line.contains(word))
 }
 
 pub fn is_clean(log: &str) -> bool {

@@ -14,6 +14,8 @@ use std::f32::consts::TAU;
 
 /// The fastest that the body tilts on the root, in rad/s.
 const FASTEST_TILT: f32 = 1.6;
+/// The fastest that it rises or sinks, in L/s plus a share of its speed, or corners would lurch.
+const FASTEST_RISE: (f32, f32) = (0.3, 0.15);
 /// Radians of lean for each L/s² of acceleration.
 const LEAN: f32 = 0.014;
 /// The farthest that springs move the body, in L, and turn it, in radians.
@@ -159,18 +161,20 @@ impl Posture {
         ground: Option<&Ground>,
         rig: &WalkerRig,
         settings: &PostureSettings,
-        root: &Pose,
+        motion: &Motion,
         delta: f32,
         world: &mut impl World,
     ) {
         let (tilt, rise) = ground.map_or((Vec3::ZERO, 0.0), |ground| {
             let tilt =
                 turn_between(Vec3::Y, ground.normal).clamp_length_max(settings.max_tilt.max(0.0));
-            (tilt, ground.wanted_rise(rig, settings, root, world))
+            (tilt, ground.wanted_rise(rig, settings, &motion.pose, world))
         });
         let share = approach(settings.half_life, delta);
         self.tilt += ((tilt - self.tilt) * share).clamp_length_max(FASTEST_TILT * delta);
-        self.rise += (rise - self.rise) * share;
+        let fastest =
+            (FASTEST_RISE.0 * rig.length + FASTEST_RISE.1 * motion.velocity.length()) * delta;
+        self.rise += ((rise - self.rise) * share).clamp(-fastest, fastest);
         if self.tilt.length_squared() + self.rise * self.rise < 1e-16 {
             (self.tilt, self.rise) = (Vec3::ZERO, 0.0);
         }

@@ -220,7 +220,7 @@ impl Walker {
         {
             self.motion.pose = ground.align_root(rig, settings, &self.motion, delta, world);
         }
-        self.posture.settle(ground.as_ref(), rig, settings, &self.motion.pose, delta, world);
+        self.posture.settle(ground.as_ref(), rig, settings, &self.motion, delta, world);
         self.posture.enliven(
             &self.feet,
             rig,
