@@ -12,22 +12,31 @@ use std::process::Command;
 use std::time::Duration;
 
 /// Figures, with the least and the most that they are meant to be.
-const GOALS: [(&str, f64, f64); 3] = [
+const GOALS: [(&str, f64, f64); 7] = [
     ("leg_ik_speedup", 3.0, f64::INFINITY),
     ("walker_speedup", 2.0, f64::INFINITY),
     ("walker_scaling", 1.0 / 1.3, 1.3),
+    ("aim_speedup", 1.5, f64::INFINITY),
+    ("htn_scaling", 1.0 / 1.5, 1.5),
+    ("swarm_speedup", 25.0, f64::INFINITY),
+    ("swarm_scaling", 1.0 / 1.5, 1.5),
 ];
 
 /// A missed goal is reported and does not fail the run, since timings depend on the machine.
-pub fn run(godot: &Godot, json: Option<&Path>) -> Result<bool> {
+pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
+    let files = paths::names_in(&paths::project().join("bench/parts"))?;
+    let parts = files.iter().filter_map(|file| file.strip_suffix(".gd"));
+    let parts: Vec<_> = parts.filter(|part| part.contains(filter)).collect();
+    ensure!(!parts.is_empty(), "no benchmark has \"{filter}\" in its name");
     addon::install(Library::Export)?;
-    let game = export(godot)?;
+    let game = export(godot, filter)?;
     let mut figures = Map::new();
     // Memory is measured in a process of its own, before anything has been freed for reuse.
-    for part in ["speed", "memory"] {
-        println!("Measuring {part}");
+    let measures: &[&str] = if OS == "linux" { &["speed", "memory"] } else { &["speed"] };
+    for (part, measure) in parts.iter().flat_map(|part| measures.iter().map(move |it| (part, it))) {
+        println!("Measuring {part}: {measure}");
         let mut command = Command::new(&game);
-        command.args(["--headless", "--fixed-fps", "60", "--", part]);
+        command.args(["--headless", "--fixed-fps", "60", "--", part, measure]);
         let run = process::capture(command, Duration::from_secs(1800))?;
         let printed = run.log.lines().find_map(|line| line.strip_prefix("@figures "));
         let printed = printed.filter(|_| run.code == Some(0) && log_scan::is_clean(&run.log));
@@ -49,8 +58,8 @@ pub fn run(godot: &Godot, json: Option<&Path>) -> Result<bool> {
 }
 
 /// Exports a copy of the project, so that the user's own export presets are left alone.
-fn export(godot: &Godot) -> Result<PathBuf> {
-    let folder = paths::scratch("bench")?;
+fn export(godot: &Godot, name: &str) -> Result<PathBuf> {
+    let folder = paths::scratch(&format!("bench-{name}"))?;
     let project = folder.join("project");
     paths::copy(&paths::project(), &project)?;
     let (platform, output, game) = match OS {

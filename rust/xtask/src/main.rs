@@ -41,6 +41,8 @@ enum Task {
     Course(course::Selection),
     /// Measure speed and memory on a release export
     Bench {
+        /// Run only the scripts in godot_project/bench/parts/ whose names contain this
+        filter: Option<String>,
         /// Also write the figures to this file
         #[arg(long, value_name = "FILE")]
         json: Option<PathBuf>,
@@ -92,17 +94,25 @@ fn run(task: Task) -> Result<bool> {
             .success()),
         Task::Test { filter } => test::run(&godot, filter.as_deref()),
         Task::Course(selection) => course::run(&godot, &selection),
-        Task::Bench { json } => bench::run(&godot, json.as_deref()),
+        Task::Bench { filter, json } => {
+            bench::run(&godot, &filter.unwrap_or_default(), json.as_deref())
+        }
         Task::Models => Ok(true),
     }
 }
 
 fn demo_scene(name: &str) -> Result<String> {
     let demos = paths::project().join("demos");
+    // A level takes the suffix where the plain name is its subject's, as with the tank.
+    let scene = |name: &str| {
+        [format!("{name}/{name}_demo.tscn"), format!("{name}/{name}.tscn")]
+            .into_iter()
+            .find(|scene| demos.join(scene).is_file())
+    };
     let mut names = paths::names_in(&demos)?;
-    names.retain(|name| demos.join(name).join(format!("{name}.tscn")).is_file());
-    if !names.iter().any(|known| known == name) {
-        bail!("there is no demo called \"{name}\". The demos are: {}", names.join(", "));
+    names.retain(|name| scene(name).is_some());
+    match scene(name) {
+        Some(scene) => Ok(format!("res://demos/{scene}")),
+        None => bail!("there is no demo called \"{name}\". The demos are: {}", names.join(", ")),
     }
-    Ok(format!("res://demos/{name}/{name}.tscn"))
 }

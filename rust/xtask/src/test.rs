@@ -51,7 +51,7 @@ pub fn run(godot: &Godot, filter: Option<&str>) -> Result<bool> {
 
 fn rust_tests(tally: &mut Tally) -> Result<()> {
     // Each package goes alone, so that it builds with the same features as it does elsewhere.
-    for package in ["skitter-motion", "xtask"] {
+    for package in ["skitter-motion", "skitter-htn", "xtask"] {
         println!("Testing {package}");
         let mut cargo = process::cargo();
         cargo.args(["test", "--no-fail-fast", "--package", package]);
