@@ -40,6 +40,15 @@ impl ToEngine for Quat {
     }
 }
 
+impl ToGlam for Quaternion {
+    type Glam = Quat;
+    #[inline]
+    fn glam(self) -> Quat {
+        let raw = glam::Vec4::new(self.x, self.y, self.z, self.w);
+        Quat::from_vec4(raw.normalize_or(glam::Vec4::W))
+    }
+}
+
 impl ToGlam for Transform3D {
     type Glam = Affine3A;
     #[inline]

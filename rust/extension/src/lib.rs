@@ -1,13 +1,19 @@
 //! Skitter's Godot nodes. Each reads its properties, calls `skitter-motion` and writes the result.
 
+mod aiming;
 mod convert;
 mod crawling;
+mod gizmo;
 mod node_ref;
 mod physics;
+mod planning;
 mod prefetch;
 mod report;
+mod skeleton;
 mod snapshot;
+mod swarm;
 mod ticking;
+mod vehicles;
 mod walking;
 
 use godot::prelude::*;

@@ -31,16 +31,17 @@ impl UpdateMode {
     }
 }
 
+pub fn is_physics_threaded() -> bool {
+    ProjectSettings::singleton()
+        .get_setting_with_override("physics/3d/run_on_separate_thread")
+        .booleanize()
+}
+
 /// Whether a method that casts rays can run now.
 pub fn can_query(method: &str, node: &Node, reporter: &mut Reporter) -> bool {
-    let is_threaded = || {
-        ProjectSettings::singleton()
-            .get_setting_with_override("physics/3d/run_on_separate_thread")
-            .booleanize()
-    };
     let problem = if !node.is_inside_tree() {
         "outside the scene tree. Add the node first."
-    } else if !Engine::singleton().is_in_physics_frame() && is_threaded() {
+    } else if !Engine::singleton().is_in_physics_frame() && is_physics_threaded() {
         "outside the physics tick, while physics runs on its own thread. Call it from `_physics_process`."
     } else {
         return true;

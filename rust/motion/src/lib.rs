@@ -1,18 +1,25 @@
-//! Procedural animation with no engine attached: leg IK, gaits and surface crawling.
+//! Procedural animation with no engine attached: leg IK, gaits, surface crawling and aiming.
 //!
 //! Units are metres, seconds and radians. A creature's own +Y is up and its −Z is forward.
 //! L is the length of one leg. Geometry is seen only through [`World`].
 //! Once a creature is set up, stepping it allocates nothing.
 
+pub mod aim;
+pub mod body_plan;
+mod bones;
 pub mod crawl;
 pub mod gait;
+pub mod grounding;
 pub mod ik;
 mod math;
 mod pose;
 mod random;
 pub mod snapshot;
 mod spring;
+pub mod swarm;
+pub mod tracks;
 mod world;
 
+pub use bones::Bones;
 pub use pose::Pose;
 pub use world::{Hit, SurfaceId, World};

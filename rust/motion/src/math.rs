@@ -7,6 +7,16 @@ pub(crate) fn approach(half_life: f32, delta: f32) -> f32 {
     if half_life > 0.0 { 1.0 - (-delta / half_life).exp2() } else { 1.0 }
 }
 
+/// As [`approach`], but nothing happens in no time, even with no smoothing.
+pub(crate) fn eased(half_life: f32, delta: f32) -> f32 {
+    if delta > 0.0 { approach(half_life, delta) } else { 0.0 }
+}
+
+/// A share of a rotation, about the same axis.
+pub(crate) fn partly(rotation: Quat, share: f32) -> Quat {
+    if share == 1.0 { rotation } else { rotation_by(turn_of(rotation) * share) }
+}
+
 /// 0 at `from`, 1 at `to`, and flat beyond both.
 pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)

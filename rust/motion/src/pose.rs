@@ -17,6 +17,15 @@ impl Pose {
     /// No movement at all.
     pub const IDENTITY: Self = Self { rotation: Quat::IDENTITY, position: Vec3::ZERO };
 
+    /// The movement that turns everything about `pivot`.
+    pub(crate) fn about(pivot: Vec3, rotation: Quat) -> Self {
+        Self { rotation, position: pivot - rotation * pivot }
+    }
+
+    pub(crate) fn inverse(&self) -> Self {
+        Self::IDENTITY.since(self)
+    }
+
     /// Takes a point from this pose's own space to its parent's.
     #[inline]
     pub fn point(&self, local: Vec3) -> Vec3 {

@@ -37,6 +37,14 @@ impl SpringStep {
 }
 
 impl Spring {
+    /// The speed that takes a spring at rest out to `peak`.
+    pub fn speed_to_reach(peak: f32, half_life: f32) -> f32 {
+        let natural = std::f32::consts::LN_2 / half_life.max(1e-3) / DAMPING_RATIO;
+        peak * natural
+            * (DAMPING_RATIO * DAMPING_RATIO.acos() / (1.0 - DAMPING_RATIO * DAMPING_RATIO).sqrt())
+                .exp()
+    }
+
     /// Moves toward `goal`, and stops dead at `limit` from zero.
     pub fn advance(&mut self, goal: Vec3, limit: f32, step: &SpringStep) {
         let offset = self.value - goal;

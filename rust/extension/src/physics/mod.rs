@@ -3,7 +3,9 @@
 mod caster;
 mod gravity;
 mod probe;
+mod relay;
 mod surfaces;
 
 pub use probe::{CastRay, Probe};
+pub use relay::Relay;
 pub use surfaces::{collider, surface_of};

@@ -3,16 +3,16 @@
 use super::LegGaitController;
 use super::leg_ik::SpiderLegIK3D;
 use super::links::{BodyLink, Moment, Shared};
-use super::skeleton_watch::{NO_SKELETON, SkeletonWatch, ancestry, find_bone};
 use crate::convert::{ToEngine, ToGlam, invert};
 use crate::node_ref::{children_of, parent_of};
 use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
+use crate::skeleton::{NO_SKELETON, SkeletonWatch, ancestry, find_bone, offer_bones};
 use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use skitter_motion::gait::PostureSettings;
 use std::f32::consts::FRAC_PI_2;
 
@@ -140,13 +140,8 @@ impl ISkeletonModifier3D for BodyAligner {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "body_bone"
-            && let Some(skeleton) = self.skeleton()
-        {
-            let hint_string = GString::from(&skeleton.get_concatenated_bone_names());
-            property.hint_info =
-                PropertyHintInfo { hint: PropertyHint::ENUM_SUGGESTION, hint_string };
-        } else if property.property_name == "max_tilt" && self.mode == Mode::Root {
+        offer_bones(property, &["body_bone"], self.skeleton());
+        if property.property_name == "max_tilt" && self.mode == Mode::Root {
             property.usage = PropertyUsageFlags::STORAGE;
         }
     }

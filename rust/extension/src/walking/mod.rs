@@ -5,7 +5,6 @@ mod controller;
 mod gait_pattern;
 mod leg_ik;
 mod links;
-mod skeleton_watch;
 mod step_target_ray;
 
 pub use controller::LegGaitController;

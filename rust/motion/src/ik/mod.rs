@@ -5,9 +5,13 @@
 
 mod chain;
 mod fold;
+mod limb;
+mod pole;
 mod solve;
 
 pub use chain::{BendLimit, ChainError, LegChain, LegRest};
+pub use limb::{Limb, LimbGoal};
+pub use pole::PoleFollower;
 pub use solve::{LegGoal, LegSolution};
 
 /// The most segments that a leg can have.

@@ -6,7 +6,7 @@ use glam::{Mat3, Quat, Vec3};
 use std::f32::consts::PI;
 
 /// A tip this near its target, in L, has reached it.
-const REACHED: f32 = 0.001;
+pub(super) const REACHED: f32 = 0.001;
 
 /// What a leg is asked to do, in the space of the hip bone's parent.
 #[derive(Clone, Copy, Debug)]
@@ -105,12 +105,7 @@ impl LegChain {
             None => (self.pole, self.knee),
         };
         let carried = transport(rest_knee, self.direction, direction);
-        let across = pole.reject_from_normalized(direction);
-        let clearance = across.length();
-        let wanted = across / clearance.max(1e-6);
-        let trust = smoothstep(0.0, 0.6, clearance) * smoothstep(-1.0, 0.2, wanted.dot(carried));
-        let knee = carried.lerp(wanted, trust).reject_from_normalized(direction);
-        knee.try_normalize().unwrap_or_else(|| direction.any_orthonormal_vector())
+        steer_knee(carried, pole, direction)
     }
 
     fn rest_knee_toward(&self, pole: Vec3) -> Vec3 {
@@ -121,7 +116,7 @@ impl LegChain {
 }
 
 /// Rounds off the corner at full reach, where the knee's speed would be infinite.
-fn soften(distance: f32, reach: f32, softness: f32) -> f32 {
+pub(super) fn soften(distance: f32, reach: f32, softness: f32) -> f32 {
     let zone = reach * softness.min(0.5);
     let into = distance - (reach - zone);
     if zone > 0.0 && into > 0.0 {
@@ -129,4 +124,14 @@ fn soften(distance: f32, reach: f32, softness: f32) -> f32 {
     } else {
         distance
     }
+}
+
+/// Turns a knee that was `carried` along toward `pole`, as far as that is clear of `direction`.
+fn steer_knee(carried: Vec3, pole: Vec3, direction: Vec3) -> Vec3 {
+    let across = pole.reject_from_normalized(direction);
+    let clearance = across.length();
+    let wanted = across / clearance.max(1e-6);
+    let trust = smoothstep(0.0, 0.6, clearance) * smoothstep(-1.0, 0.2, wanted.dot(carried));
+    let knee = carried.lerp(wanted, trust).reject_from_normalized(direction);
+    knee.try_normalize().unwrap_or_else(|| direction.any_orthonormal_vector())
 }

@@ -10,6 +10,7 @@ mod limits;
 mod posture;
 mod shapes;
 mod snapshots;
+mod tracks;
 mod wandering;
 
 use proptest::test_runner::{Config, RngSeed};

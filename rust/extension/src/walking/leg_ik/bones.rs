@@ -2,8 +2,8 @@
 
 use super::settings::LegSettings;
 use crate::convert::{ToEngine, ToGlam, invert};
+use crate::skeleton::{ancestry, find_bone};
 use crate::walking::links::Limb;
-use crate::walking::skeleton_watch::{ancestry, find_bone};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3};
 use godot::classes::Skeleton3D;

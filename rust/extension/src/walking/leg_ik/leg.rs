@@ -4,6 +4,7 @@ use super::bones::LegBones;
 use super::settings::LegSettings;
 use crate::convert::{ToGlam, invert};
 use crate::node_ref::NodeRef;
+use crate::skeleton::model_of;
 use crate::walking::links::{FootLink, Moment, Shared};
 use crate::walking::step_target_ray::StepTargetRay;
 use glam::{Affine3A, Vec3};
@@ -57,15 +58,10 @@ impl Leg {
             .ok()
             .and_then(|target| target.get()?.clone().try_cast::<StepTargetRay>().ok());
 
-        // An imported skeleton may lie on its side, but the scene that it came in stands upright.
         let creature = ray
             .as_ref()
-            .and_then(|ray| ray.get_parent())
-            .or_else(|| skeleton.get_owner())
-            .or_else(|| skeleton.get_parent());
-        let creature = creature
-            .and_then(|node| node.try_cast::<Node3D>().ok())
-            .unwrap_or_else(|| skeleton.clone().upcast());
+            .and_then(|ray| ray.get_parent_node_3d())
+            .unwrap_or_else(|| model_of(skeleton));
         let into_skeleton = invert(&skeleton.get_global_transform().glam()).unwrap_or_default();
         let up =
             into_skeleton.transform_vector3(creature.get_global_transform().glam().y_axis.into());

@@ -5,11 +5,11 @@ mod leg;
 mod settings;
 
 use super::links::Moment;
-use super::skeleton_watch::{NO_SKELETON, SkeletonWatch};
 use crate::convert::{ToGlam, invert};
 use crate::node_ref::parent_of;
 use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
+use crate::skeleton::{NO_SKELETON, SkeletonWatch};
 use glam::Affine3A;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};

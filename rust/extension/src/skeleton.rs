@@ -1,7 +1,8 @@
-//! Notices when a skeleton's bones change, so that what was measured from them is measured again.
+//! What modifiers ask of their skeleton: bones by name, and word when those change.
 
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -59,6 +60,25 @@ pub fn find_bone(skeleton: &Skeleton3D, property: &str, name: &GString) -> Resul
         )),
         bone => Ok(bone),
     }
+}
+
+/// Gives the properties with these names a drop-down of the skeleton's bones.
+pub fn offer_bones(property: &mut PropertyInfo, names: &[&str], skeleton: Option<Gd<Skeleton3D>>) {
+    if let Some(skeleton) =
+        skeleton.filter(|_| names.iter().any(|&name| property.property_name == name))
+    {
+        let hint_string = GString::from(&skeleton.get_concatenated_bone_names());
+        property.hint_info = PropertyHintInfo { hint: PropertyHint::ENUM_SUGGESTION, hint_string };
+    }
+}
+
+/// An imported skeleton may lie on its side, but the scene that it came in stands upright.
+pub fn model_of(skeleton: &Gd<Skeleton3D>) -> Gd<Node3D> {
+    let model = skeleton
+        .get_owner()
+        .or_else(|| skeleton.get_parent())
+        .and_then(|node| node.try_cast().ok());
+    model.unwrap_or_else(|| skeleton.clone().upcast())
 }
 
 /// A bone and those above it, nearest first.

@@ -1,0 +1,226 @@
+//! The modifier that fits a clip's feet to the ground.
+
+use super::binding::{Binding, bone_list, skeleton_of};
+use super::marker::drawn;
+use super::posing::{Posing, model_in, plan_of};
+use crate::convert::{Placement, ToEngine};
+use crate::physics::{Probe, Relay, collider};
+use crate::report::{self, Reporter, flush};
+use crate::skeleton::model_of;
+use crate::ticking::{Emission, is_physics_threaded};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{CharacterBody3D, RigidBody3D};
+use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
+use godot::prelude::*;
+use skitter_motion::grounding::{GroundRig, GroundSettings, Grounder, MAX_FEET, Stand};
+use skitter_motion::{Hit, Pose};
+use std::f32::consts::FRAC_PI_2;
+
+/// Fits a biped's or a quadruped's clips to the ground: feet onto slopes and stairs, soles aligned, pelvis lowered, and planted feet held still.
+///
+/// The clips must stand on a plane through the model's origin. Put it before any aiming modifiers. Lengths in L are shares of a leg's length.
+#[derive(GodotClass)]
+#[class(init, tool, base = SkeletonModifier3D)]
+pub struct FootGrounder {
+    /// Up to 8 ankle bones. If empty, they are the ones on left and right limbs that reach the ground at rest.
+    #[export]
+    #[var(set)]
+    foot_bones: PackedStringArray,
+    /// The physics layers that are ground. The character's own bodies are ignored.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_mask: u32,
+    /// While [code]true[/code], grounding fades out. It also does while a [CharacterBody3D] above it is off the floor, or no ground is in range.
+    #[export]
+    airborne: bool,
+    /// How far above and below the model's origin the ground is looked for.
+    #[export(range = (0.0, 1.5, 0.01, suffix = "L"))]
+    #[init(val = GroundSettings::default().step_height)]
+    step_height: f32,
+    /// The steepest ground that a sole lies flat on.
+    #[export(range = (0.0, 80.0, 0.1, radians_as_degrees))]
+    #[init(val = GroundSettings::default().max_slope)]
+    max_slope: f32,
+    /// How far a planted foot is held against the clip before it is dragged. At 0 it is never held.
+    #[export(range = (0.0, 1.0, 0.01, suffix = "L"))]
+    #[init(val = GroundSettings::default().lock_distance)]
+    lock_distance: f32,
+    /// The time in which the pelvis closes half the gap to its height. Feet take half as long.
+    #[export(range = (0.0, 0.5, 0.001, suffix = "s"))]
+    #[init(val = GroundSettings::default().half_life)]
+    half_life: f32,
+
+    grounder: Grounder,
+    /// With the model's origin in the skeleton's space, and the node that is the whole character.
+    binding: Binding<(GroundRig, Pose, Gd<Node>)>,
+    probe: Option<Probe>,
+    /// Present while physics runs on its own thread.
+    relay: Option<Relay>,
+    reporter: Reporter,
+    base: Base<SkeletonModifier3D>,
+}
+
+#[godot_api]
+impl ISkeletonModifier3D for FootGrounder {
+    fn process_modification_with_delta(&mut self, delta: f64) {
+        if self.binding.is_stale() {
+            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+        }
+        if !Engine::singleton().is_editor_hint()
+            && let Err(problem) = self.pose(delta as f32)
+        {
+            self.reporter.problem(&problem);
+        }
+        if !Engine::singleton().is_editor_hint() {
+            flush!(self);
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if matches!(
+            what,
+            Node3DNotification::READY
+                | Node3DNotification::ENTER_TREE
+                | Node3DNotification::EXIT_TREE
+        ) {
+            let node = self.base().clone().upcast();
+            self.binding.notify(what, node);
+            (self.probe, self.grounder) = Default::default();
+            self.relay = (is_physics_threaded() && !Engine::singleton().is_editor_hint())
+                .then(Relay::default);
+            let is_relayed = self.relay.is_some();
+            self.base_mut().set_physics_process_internal(is_relayed);
+        } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS
+            && let (Some(relay), true) = (&mut self.relay, Probe::is_ready(&self.probe))
+        {
+            self.probe.iter_mut().for_each(|probe| relay.cast_all(probe.begin_tick()));
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(
+            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
+        )
+    }
+}
+
+#[godot_api]
+impl FootGrounder {
+    /// Emitted when a foot comes down. [param foot] counts [method get_feet].
+    #[signal]
+    fn foot_planted(foot: i32, position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>);
+
+    /// Emitted when a foot comes up. [param foot] counts [method get_feet].
+    #[signal]
+    fn foot_lifted(foot: i32, position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>);
+
+    /// Returns the names of the ankle bones in use.
+    #[func]
+    fn get_feet(&self) -> PackedStringArray {
+        let Some(skeleton) = skeleton_of(&self.base()) else { return PackedStringArray::new() };
+        let legs = self.find_rig(&skeleton).map(|(rig, ..)| rig.legs).unwrap_or_default();
+        legs.iter().map(|leg| skeleton.get_bone_name(leg.limb.joints[2] as i32)).collect()
+    }
+
+    /// Forgets where the feet were held. Call it after a teleport; one of over three leg lengths is noticed without.
+    #[func]
+    fn reset(&mut self) {
+        self.grounder = Grounder::default();
+    }
+
+    /// Sets [member foot_bones].
+    #[func]
+    fn set_foot_bones(&mut self, names: PackedStringArray) {
+        self.foot_bones = names;
+        self.unbind();
+    }
+}
+
+impl FootGrounder {
+    fn pose(&mut self, delta: f32) -> Result<(), String> {
+        let settings = self.settings();
+        let character = self.binding.parts()?.1.2.clone();
+        // A node cannot be added while the skeleton is entering the tree, which is its first update.
+        if !self.base().is_node_ready() {
+            return Ok(());
+        }
+        if !Probe::is_ready(&self.probe) {
+            let probe = Probe::new(&mut self.base_mut(), character.clone());
+            self.probe = Some(probe);
+        }
+        let (Ok((skeleton, (rig, model, _))), Some(probe)) =
+            (self.binding.parts(), &mut self.probe)
+        else {
+            return Ok(());
+        };
+        let placed = Placement::of(drawn(skeleton.clone().upcast()).engine())
+            .ok_or(report::BAD_TRANSFORM)?;
+        let is_off_floor =
+            character.try_cast::<CharacterBody3D>().is_ok_and(|body| !body.is_on_floor());
+        let scale = placed.scale.y;
+        let model = placed.pose * Pose { position: model.position * scale, ..*model };
+        let stand = Stand {
+            skeleton: placed.pose,
+            scale,
+            model,
+            is_airborne: self.airborne || is_off_floor,
+        };
+
+        let before: [Option<Hit>; MAX_FEET] =
+            std::array::from_fn(|foot| self.grounder.planted_on(foot));
+        Posing::run(skeleton, |bones| match &mut self.relay {
+            Some(relay) => {
+                self.grounder.solve(rig, &stand, &settings, delta, relay.begin_frame(), bones)
+            }
+            None => self.grounder.solve(rig, &stand, &settings, delta, probe.begin_tick(), bones),
+        })?;
+        for (foot, before) in before.into_iter().enumerate() {
+            let (name, at) = match (before, self.grounder.planted_on(foot)) {
+                (None, Some(at)) => ("foot_planted", at),
+                (Some(at), None) => ("foot_lifted", at),
+                _ => continue,
+            };
+            let arguments =
+                vslice![foot as i32, at.point.engine(), at.normal.engine(), collider(at.surface)];
+            Emission(name.into(), arguments.to_vec()).defer(&mut self.base().clone());
+        }
+        Ok(())
+    }
+
+    fn settings(&mut self) -> GroundSettings {
+        let (mut settings, check) = (GroundSettings::default(), &mut self.reporter);
+        settings.step_height =
+            check.number("step_height", self.step_height, 0.0..=10.0, settings.step_height);
+        settings.max_slope =
+            check.number("max_slope", self.max_slope, 0.0..=FRAC_PI_2, settings.max_slope);
+        settings.lock_distance =
+            check.number("lock_distance", self.lock_distance, 0.0..=2.0, settings.lock_distance);
+        settings.half_life =
+            check.number("half_life", self.half_life, 0.0..=60.0, settings.half_life);
+        settings.mask = self.collision_mask;
+        settings
+    }
+
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<(GroundRig, Pose, Gd<Node>), String> {
+        let (plan, model) = (plan_of(skeleton), model_in(skeleton));
+        let mut ankles = bone_list(skeleton, "foot_bones", &self.foot_bones, MAX_FEET)?;
+        if ankles.is_empty() {
+            ankles = plan.ankles(model.position);
+        }
+        let rig = plan.ground(&ankles, model.position).filter(|rig| rig.legs.len() <= MAX_FEET);
+        let rig = rig.ok_or(
+            "it cannot find 1 to 8 legs that hang from one bone. List the ankles in `foot_bones`.",
+        )?;
+        let mut above = std::iter::successors(skeleton.get_parent(), |node| node.get_parent());
+        let body = above.find(|node| {
+            node.clone().try_cast::<CharacterBody3D>().is_ok()
+                || node.clone().try_cast::<RigidBody3D>().is_ok()
+        });
+        Ok((rig, model, body.unwrap_or_else(|| model_of(skeleton).upcast())))
+    }
+
+    fn unbind(&mut self) {
+        let node = self.base().clone().upcast();
+        self.binding.forget(node);
+    }
+}

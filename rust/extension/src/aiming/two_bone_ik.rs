@@ -1,0 +1,195 @@
+//! The modifier that puts a hand or a foot on a target.
+
+use super::binding::{Binding, optional_bone, skeleton_of};
+use super::marker::Marker;
+use super::posing::{BAD_BONE, Posing, plan_of};
+use crate::report::{self, Reporter, flush};
+use crate::skeleton::{ancestry, find_bone, offer_bones};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+use skitter_motion::Bones;
+use skitter_motion::ik::{Limb, LimbGoal, PoleFollower};
+
+const SOFTNESS: f32 = 0.02;
+
+/// Bends an arm or a leg so that its tip reaches a target, keeping as much of the clip's pose as it can.
+///
+/// A target that hangs under a [BoneAttachment3D] of the same skeleton, such as a rifle's foregrip, is taken from the present pose, so it does not lag.
+#[derive(GodotClass)]
+#[class(init, tool, base = SkeletonModifier3D)]
+pub struct TwoBoneIK {
+    /// The hand or the foot.
+    #[export]
+    #[var(set)]
+    tip_bone: GString,
+    /// The forearm or the shin. If empty, it is the nearest bone above the tip that is not a twist or helper bone.
+    #[export]
+    #[var(set)]
+    middle_bone: GString,
+    /// The upper arm or the thigh. If empty, it is found from the middle bone in the same way.
+    #[export]
+    #[var(set)]
+    root_bone: GString,
+    /// The node to reach. While this is empty, the limb is left to the clip.
+    #[export(node_path = ("Node3D"))]
+    #[var(set)]
+    target: NodePath,
+    /// If [code]true[/code], the tip bone also takes the target's rotation.
+    #[export]
+    match_rotation: bool,
+    /// A node for the elbow or knee to point toward. The limb rolls toward it at up to 460°/s, so it never flips. Without one, the clip's bend is kept.
+    #[export(node_path = ("Node3D"))]
+    #[var(set)]
+    pole: NodePath,
+    /// The last share of the limb's reach, over which it eases into being straight instead of snapping.
+    #[export(range = (0.0, 0.3, 0.001))]
+    #[init(val = SOFTNESS)]
+    softness: f32,
+
+    reached: bool,
+    binding: Binding<Limb>,
+    found_target: Marker,
+    found_pole: Marker,
+    follower: PoleFollower,
+    reporter: Reporter,
+    base: Base<SkeletonModifier3D>,
+}
+
+#[godot_api]
+impl ISkeletonModifier3D for TwoBoneIK {
+    fn process_modification_with_delta(&mut self, delta: f64) {
+        if self.binding.is_stale() {
+            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+        }
+        self.reached = self
+            .pose(delta as f32)
+            .inspect_err(|problem| self.reporter.problem(problem))
+            .unwrap_or(false);
+        if !Engine::singleton().is_editor_hint() {
+            flush!(self);
+        }
+    }
+
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if matches!(what, Node3DNotification::READY | Node3DNotification::EXIT_TREE) {
+            let node = self.base().clone().upcast();
+            self.binding.notify(what, node);
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        offer_bones(property, &["tip_bone", "middle_bone", "root_bone"], skeleton_of(&self.base()));
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(
+            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
+        )
+    }
+}
+
+#[godot_api]
+impl TwoBoneIK {
+    /// Returns [code]true[/code] if the tip was within 0.001 of the limb's length of its target when it was last solved.
+    #[func]
+    fn is_reached(&self) -> bool {
+        self.reached
+    }
+
+    /// Sets [member tip_bone].
+    #[func]
+    fn set_tip_bone(&mut self, bone: GString) {
+        self.tip_bone = bone;
+        self.unbind();
+    }
+
+    /// Sets [member middle_bone].
+    #[func]
+    fn set_middle_bone(&mut self, bone: GString) {
+        self.middle_bone = bone;
+        self.unbind();
+    }
+
+    /// Sets [member root_bone].
+    #[func]
+    fn set_root_bone(&mut self, bone: GString) {
+        self.root_bone = bone;
+        self.unbind();
+    }
+
+    /// Sets [member target].
+    #[func]
+    fn set_target(&mut self, target: NodePath) {
+        (self.target, self.found_target) = (target, Marker::default());
+    }
+
+    /// Sets [member pole].
+    #[func]
+    fn set_pole(&mut self, pole: NodePath) {
+        (self.pole, self.found_pole) = (pole, Marker::default());
+        self.follower = PoleFollower::default();
+    }
+}
+
+impl TwoBoneIK {
+    /// Returns whether the target was reached.
+    fn pose(&mut self, delta: f32) -> Result<bool, String> {
+        let (softness, modifier) = (
+            self.reporter.number("softness", self.softness, 0.0..=0.5, SOFTNESS),
+            self.base().clone(),
+        );
+        let (skeleton, limb) = self.binding.parts()?;
+        let Some(target) = self.found_target.pose(&modifier, "target", &self.target, skeleton)?
+        else {
+            return Ok(false);
+        };
+        if self.found_target.moves_with(limb.joints[0], skeleton) {
+            return Err("`target` hangs from the very limb that should reach it. Attach it to another bone.".into());
+        }
+        let pole = self
+            .found_pole
+            .pose(&modifier, "pole", &self.pole, skeleton)
+            .inspect_err(|problem| self.reporter.problem(problem));
+        let mut goal = LimbGoal::new(target.position);
+        (goal.rotation, goal.softness) = (self.match_rotation.then_some(target.rotation), softness);
+        Posing::run(skeleton, |bones| {
+            goal.pole = pole.ok().flatten().map(|pole| {
+                self.follower.follow(
+                    bones.pose(limb.joints[0]).position,
+                    goal.target,
+                    pole.position,
+                    delta,
+                )
+            });
+            limb.reach(&goal, bones)
+        })?
+        .ok_or_else(|| BAD_BONE.into())
+    }
+
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<Limb, String> {
+        let plan = plan_of(skeleton);
+        let above = |below: usize, property: &str, name: &GString| {
+            let found =
+                optional_bone(skeleton, property, name)?.or_else(|| plan.joint_above(below));
+            let found = found.filter(|&bone| {
+                ancestry(skeleton, below as i32).skip(1).any(|above| above as usize == bone)
+            });
+            found.ok_or_else(|| {
+                format!(
+                    "there is no `{property}` above \"{}\". Choose three bones of one limb.",
+                    skeleton.get_bone_name(below as i32)
+                )
+            })
+        };
+        let tip = find_bone(skeleton, "tip_bone", &self.tip_bone)? as usize;
+        let middle = above(tip, "middle_bone", &self.middle_bone)?;
+        Ok(plan.limb([above(middle, "root_bone", &self.root_bone)?, middle, tip]))
+    }
+
+    fn unbind(&mut self) {
+        let node = self.base().clone().upcast();
+        self.binding.forget(node);
+    }
+}

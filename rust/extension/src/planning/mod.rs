@@ -1,0 +1,1 @@
+//! The planner: domains as resources, and the agents that run them.

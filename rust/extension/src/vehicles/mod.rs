@@ -1,0 +1,1 @@
+//! Tracked vehicles, their treads and their turrets.

@@ -1,0 +1,1 @@
+//! A hierarchical task network planner with no engine attached.

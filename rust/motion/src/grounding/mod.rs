@@ -1,0 +1,175 @@
+//! Fits a clip's feet to the ground, which the clip takes to be a plane through the model's origin.
+
+mod sole;
+
+use crate::ik::{Limb, LimbGoal};
+use crate::math::{eased, partly, rotation_by};
+use crate::{Bones, Hit, Pose, World};
+use glam::Vec3;
+use sole::{Place, Sole};
+
+/// The most feet that a rig can have.
+pub const MAX_FEET: usize = 8;
+/// Seconds in which the pelvis of a walking body comes halfway back up.
+const WALKING_PATIENCE: f32 = 0.3;
+
+/// One leg. Heights are of the rest pose above the model's origin, in the skeleton's units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GroundedLeg {
+    /// Hip, knee and ankle.
+    pub limb: Limb,
+    /// The ankle's height.
+    pub ankle_height: f32,
+    /// The bone at the ball of the foot, and its height.
+    pub toe: Option<(usize, f32)>,
+}
+
+/// The bones that grounding uses.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroundRig {
+    /// The bone that all legs hang from.
+    pub pelvis: usize,
+    /// Legs past [`MAX_FEET`] are left alone.
+    pub legs: Vec<GroundedLeg>,
+}
+
+/// How feet meet the ground. Lengths are in L, and all values must be finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GroundSettings {
+    /// How far above and below the clip's ground the real one is looked for.
+    pub step_height: f32,
+    /// The steepest ground that a sole lies flat on, in radians.
+    pub max_slope: f32,
+    /// How far a planted foot is held against the clip before it is dragged. 0 never holds it.
+    pub lock_distance: f32,
+    /// Seconds in which the pelvis closes half the gap to its height. Feet take half as long.
+    pub half_life: f32,
+    /// The layers that are ground.
+    pub mask: u32,
+}
+
+impl Default for GroundSettings {
+    fn default() -> Self {
+        Self {
+            step_height: 0.7,
+            max_slope: 45f32.to_radians(),
+            lock_distance: 0.45,
+            half_life: 0.06,
+            mask: u32::MAX,
+        }
+    }
+}
+
+/// Where a character is in one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Stand {
+    /// The skeleton, in world space.
+    pub skeleton: Pose,
+    /// Metres to one of the skeleton's units.
+    pub scale: f32,
+    /// The model's origin, with +Y up, in world space.
+    pub model: Pose,
+    /// If true, grounding fades out.
+    pub is_airborne: bool,
+}
+
+/// What grounding remembers between frames.
+#[derive(Clone, Debug, Default)]
+pub struct Grounder {
+    soles: [Sole; MAX_FEET],
+    /// `None` in the first frame, which needs no smoothing.
+    weight: Option<f32>,
+    /// The pelvis's rise in metres, and its tilt as axis times angle, in world space.
+    rise: f32,
+    tilt: Vec3,
+    /// The lowest rise that was wanted lately.
+    trough: f32,
+}
+
+impl Grounder {
+    /// What a foot stands on, while it is planted.
+    pub fn planted_on(&self, foot: usize) -> Option<Hit> {
+        self.soles.get(foot)?.planted_on()
+    }
+
+    /// Poses pelvis and legs. A `delta` of zero gives the same pose again.
+    pub fn solve(
+        &mut self,
+        rig: &GroundRig,
+        stand: &Stand,
+        settings: &GroundSettings,
+        delta: f32,
+        world: &mut impl World,
+        bones: &mut impl Bones,
+    ) {
+        let is_first = self.weight.is_none();
+        let share = if is_first { 1.0 } else { eased(settings.half_life, delta) };
+        let mut places = arrayvec::ArrayVec::<Place, MAX_FEET>::new();
+        for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
+            places.push(sole.fit(leg, stand, settings, delta, world, bones));
+        }
+        let goal =
+            f32::from(u8::from(!stand.is_airborne && places.iter().any(|place| place.has_ground)));
+        let weight = self.weight.map_or(goal, |weight| weight + (goal - weight) * share);
+        let weight = *self.weight.insert(if (goal - weight).abs() < 1e-3 { goal } else { weight });
+        if weight == 0.0 {
+            return;
+        }
+
+        let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
+        let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
+        self.tilt += (slope_of(&places, up) - self.tilt) * share;
+        let tilt = Pose::about(pelvis, rotation_by(self.tilt));
+        // The lowest foot sets the height, and a planted one is never left out of reach.
+        let (mut wanted, mut highest) = (f32::INFINITY, f32::INFINITY);
+        for place in &places {
+            let hip = tilt.point(place.hip);
+            let offset = hip - place.ankle.position;
+            let (above, beside) =
+                (offset.dot(up), offset.reject_from_normalized(up).length_squared());
+            let room =
+                (place.reach * place.reach - beside).max(0.1 * place.reach * place.reach).sqrt()
+                    - above;
+            wanted = wanted.min(room.min(place.rise - (hip - place.hip).dot(up)));
+            highest = highest.min(room + place.leeway);
+        }
+        // On the move it stays low between steps, or it would lurch up and down a slope.
+        let patience = settings.half_life + WALKING_PATIENCE * places[0].pace.min(1.0);
+        let recovery = if is_first { 1.0 } else { eased(patience, delta) };
+        self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
+        self.rise = (self.rise + (self.trough - self.rise) * share).min(highest);
+        if !(self.rise + self.tilt).is_finite() {
+            *self = Self::default();
+            return;
+        }
+        bones.turn(rig.pelvis, rotation_by(into_skeleton * self.tilt * weight));
+        bones.shift(rig.pelvis, into_skeleton * up * (self.rise * weight / stand.scale));
+        for (place, leg) in places.iter().zip(&rig.legs) {
+            let target = place.clip.position.lerp(place.ankle.position, weight);
+            let rotation = partly(place.ankle.rotation * place.clip.rotation.conjugate(), weight)
+                * place.clip.rotation;
+            let goal = LimbGoal::new(stand.skeleton.local_point(target) / stand.scale);
+            leg.limb.reach(
+                &LimbGoal { rotation: Some((into_skeleton * rotation).normalize()), ..goal },
+                bones,
+            );
+        }
+    }
+}
+
+/// How a long body should pitch to follow the ground under its hips. A biped stays upright.
+fn slope_of(places: &[Place], up: Vec3) -> Vec3 {
+    if places.len() < 3 {
+        return Vec3::ZERO;
+    }
+    let middle = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
+    let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
+    let (mut uphill, mut spread) = (Vec3::ZERO, 1e-12);
+    for place in places {
+        let offset = (place.hip - middle).reject_from_normalized(up);
+        uphill += offset * (place.rise - level);
+        spread += offset.length_squared();
+    }
+    (uphill / spread).cross(up).clamp_length_max(0.7) * 0.8
+}

@@ -1,0 +1,1 @@
+//! Thousands of crawlers, stepped together on worker threads.

@@ -1,0 +1,1 @@
+//! Brake steering, running treads and turrets.
