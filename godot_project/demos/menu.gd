@@ -7,7 +7,10 @@ extends Control
 func _ready() -> void:
 	for button: Button in buttons.find_children("*", "Button"):
 		var demo := button.name.to_snake_case()
-		button.pressed.connect(_open.bind("res://demos/%s/%s.tscn" % [demo, demo]))
+		var scene := "res://demos/%s/%s_demo.tscn" % [demo, demo]
+		if not ResourceLoader.exists(scene):
+			scene = scene.replace("_demo.", ".")
+		button.pressed.connect(_open.bind(scene))
 	(buttons.get_child(0) as Button).grab_focus()
 
 

@@ -3,10 +3,18 @@ extends RefCounted
 
 const MeshKit := preload("mesh_kit.gd")
 
-var _kit := MeshKit.new()
+var _kit: MeshKit
 
 
-func hexapod() -> MeshKit:
+func save() -> Array[Error]:
+	return [
+		_hexapod().save("Hexapod", "res://demos/models/hexapod.glb"),
+		_octopod().save("Octopod", "res://demos/models/octopod.glb"),
+	]
+
+
+func _hexapod() -> MeshKit:
+	_kit = MeshKit.new()
 	var shell := MeshKit.paint("Shell", Color("b5401c"), 0.3)
 	var dark := MeshKit.paint("Dark", Color("3d1710"), 0.25)
 	var eye := MeshKit.paint("Eye", Color("0b0b10"), 0.1)
@@ -55,7 +63,8 @@ func hexapod() -> MeshKit:
 	return _kit
 
 
-func octopod() -> MeshKit:
+func _octopod() -> MeshKit:
+	_kit = MeshKit.new()
 	var hide := MeshKit.paint("Hide", Color("2a2f55"), 0.55)
 	var band := MeshKit.paint("Band", Color("35c2b0"), 0.45)
 	var eye := MeshKit.glow("Eye", Color("ffb547"))

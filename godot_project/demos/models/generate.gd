@@ -1,14 +1,13 @@
 extends SceneTree
-## Writes the .glb files in this folder. Run it with `cargo xtask models`.
-
-const SpiderBotModel := preload("spider_bot_model.gd")
-const BugModels := preload("bug_models.gd")
+## Writes the generated files in this folder. Run it with `cargo xtask models`.
+##
+## Each script named `*_model.gd` or `*_models.gd` has `save() -> Array[Error]`.
 
 
 func _initialize() -> void:
-	var errors: Array[Error] = [
-		SpiderBotModel.new().build().save("SpiderBot", "res://demos/models/spider_bot.glb"),
-		BugModels.new().hexapod().save("Hexapod", "res://demos/models/hexapod.glb"),
-		BugModels.new().octopod().save("Octopod", "res://demos/models/octopod.glb"),
-	]
+	var errors: Array[Error] = []
+	for file in DirAccess.get_files_at("res://demos/models"):
+		if file.ends_with("_model.gd") or file.ends_with("_models.gd"):
+			var generator: RefCounted = (load("res://demos/models/" + file) as GDScript).new()
+			errors.append_array(generator.call("save"))
 	quit(errors.size() - errors.count(OK))

@@ -33,6 +33,10 @@ static func along(direction: Vector3, hinge: Vector3) -> Basis:
 	return Basis(x, y, x.cross(y))
 
 
+func skeleton() -> Skeleton3D:
+	return _skeleton
+
+
 func bone(name: String, parent: int, pose: Transform3D) -> int:
 	var index := _skeleton.add_bone(name)
 	if parent >= 0:

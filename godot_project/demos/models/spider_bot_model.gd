@@ -15,7 +15,7 @@ var _steel := MeshKit.paint("Steel", Color("aab2bb"), 0.3, 0.6)
 var _lamp := MeshKit.glow("Lamp", Color("3ad6ff"))
 
 
-func build() -> MeshKit:
+func save() -> Array[Error]:
 	var body := _kit.bone("Body", -1, Transform3D(Basis(), Vector3(0, 0.42, 0)))
 	_hull(body)
 	for leg: String in ["FrontLeft", "FrontRight", "BackLeft", "BackRight"]:
@@ -23,7 +23,7 @@ func build() -> MeshKit:
 		_leg(
 			leg, body, corner * Vector3(0.19, 0, 0.22), (corner * Vector3(0.8, 0, 0.6)).normalized()
 		)
-	return _kit
+	return [_kit.save("SpiderBot", "res://demos/models/spider_bot.glb")]
 
 
 func _hull(body: int) -> void:
