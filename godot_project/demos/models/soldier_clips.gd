@@ -118,7 +118,9 @@ func _step(side: String, phase: float, stride: float, duty: float, height: float
 	phase = fposmod(phase, 1.0)
 	var front := stride * duty * 0.42
 	var ground := Vector3(0.085 if side == "Left" else -0.085, 0, front - stride * phase)
-	var roll := -0.2 * smoothstep(0.2, 0.0, phase / duty) + 0.7 * smoothstep(0.55, 1.1, phase / duty)
+	var roll := (
+		-0.2 * smoothstep(0.2, 0.0, phase / duty) + 0.7 * smoothstep(0.55, 1.1, phase / duty)
+	)
 	if phase > duty:
 		var swung := (phase - duty) / (1.0 - duty)
 		ground.z += stride * smoothstep(0.0, 1.0, swung)

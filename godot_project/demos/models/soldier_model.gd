@@ -79,7 +79,9 @@ func _arm(side: String, mirror: Vector3) -> void:
 	_kit.rod(on[0], _webbing, at[0], at[1], [0.06, 0.055], hinge)
 	_kit.blob(on[1], _cloth, at[1], Vector3.ONE * 0.064)
 	_kit.rod(on[1], _cloth, at[1], at[2], [0.058, 0.058, 0.053, 0.046], hinge)
-	_kit.blob(on[1], _armour, at[1] + out * 0.04 + Vector3.UP * 0.02, Vector3(0.09, 0.055, 0.07), 0.8)
+	_kit.blob(
+		on[1], _armour, at[1] + out * 0.04 + Vector3.UP * 0.02, Vector3(0.09, 0.055, 0.07), 0.8
+	)
 	_kit.blob(on[2], _webbing, at[2], Vector3.ONE * 0.05)
 	_kit.rod(on[2], _cloth, at[2], at[3], [0.046, 0.046, 0.037, 0.029], hinge)
 	_kit.rod(on[2], _armour, at[2].lerp(at[3], 0.3), at[2].lerp(at[3], 0.82), [0.052, 0.041], hinge)
@@ -105,7 +107,11 @@ func _finger(name: String, hand: int, knuckle: Vector3, segment: Vector3, hinge:
 func _leg(side: String, mirror: Vector3, hips: int) -> void:
 	var at: Array[Vector3] = []
 	for joint: Vector2 in [
-		Vector2(0.94, 0), Vector2(0.52, 0.01), Vector2(0.1, -0.02), Vector2(0.02, 0.11), Vector2(0.02, 0.19)
+		Vector2(0.94, 0),
+		Vector2(0.52, 0.01),
+		Vector2(0.1, -0.02),
+		Vector2(0.02, 0.11),
+		Vector2(0.02, 0.19)
 	]:
 		at.append(mirror * Vector3(0.095, joint.x, joint.y))
 	var on := _chain(side, ["UpLeg", "Leg", "Foot", "ToeBase", "Toe_End"], hips, at, Vector3.LEFT)

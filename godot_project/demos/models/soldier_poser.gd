@@ -102,7 +102,9 @@ func _point(upper: String, lower: String, hinge: Vector3, target: Vector3, roll 
 func _orient(name: String, axes: Basis) -> void:
 	var parent := _skeleton.get_bone_parent(_bone(name))
 	if parent >= 0:
-		axes = global_pose(_skeleton.get_bone_name(parent).trim_prefix(PREFIX)).basis.inverse() * axes
+		axes = (
+			global_pose(_skeleton.get_bone_name(parent).trim_prefix(PREFIX)).basis.inverse() * axes
+		)
 	_skeleton.set_bone_pose_rotation(_bone(name), axes.get_rotation_quaternion())
 
 

@@ -4,7 +4,8 @@ extends "../support/humanoid_suite.gd"
 
 ## Each rig's hips, and the ankle and toe of each foot, with % for the side.
 const LEGS := {
-	"soldier": [["Left", "Right"], ["mixamorig_%sUpLeg", "mixamorig_%sFoot", "mixamorig_%sToeBase"]],
+	"soldier":
+	[["Left", "Right"], ["mixamorig_%sUpLeg", "mixamorig_%sFoot", "mixamorig_%sToeBase"]],
 	"mannequiny": [["l", "r"], ["thigh.%s", "foot.%s", "ball.%s"]],
 	"ual_rigify": [["L", "R"], ["DEF-thigh.%s", "DEF-foot.%s", "DEF-toe.%s"]],
 }
@@ -86,7 +87,9 @@ func test_feet_ride_a_platform_and_outlive_it():
 	get_tree().physics_frame.connect(move)
 	for _frame in 120:
 		await frames()
-		below(platform.to_local(who.bones.at("mixamorig_LeftFoot")).distance_to(start), 0.001, "drift")
+		below(
+			platform.to_local(who.bones.at("mixamorig_LeftFoot")).distance_to(start), 0.001, "drift"
+		)
 	get_tree().physics_frame.disconnect(move)
 	same(steps, [], "the steps")
 	who.model.reparent(self)

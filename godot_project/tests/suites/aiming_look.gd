@@ -39,7 +39,9 @@ func test_a_chain_shares_the_turn_and_an_offset_stands_it_side_on():
 	var who := figure("soldier")
 	who.player.stop()
 	who.skeleton.reset_bone_poses()
-	var settings := {"bone": "mixamorig_Spine2", "target": who.target, "yaw_offset": deg_to_rad(-40)}
+	var settings := {
+		"bone": "mixamorig_Spine2", "target": who.target, "yaw_offset": deg_to_rad(-40)
+	}
 	settings.chain_bones = PackedStringArray(["mixamorig_Spine1", "mixamorig_Spine"])
 	settings.chain_weights = PackedFloat32Array([0.5, 0.1])
 	modifier(who, LookAt.new(), settings)
@@ -89,7 +91,9 @@ func test_a_target_is_switched_and_cleared_smoothly():
 	await follow(who, 0.5, stay)
 	look.target = other.get_path()
 	await follow(who, 1.0, stay)
-	below(degrees(who.bones.pose(HEAD).basis.z, other.position - who.bones.at(HEAD)), 0.1, "switched")
+	below(
+		degrees(who.bones.pose(HEAD).basis.z, other.position - who.bones.at(HEAD)), 0.1, "switched"
+	)
 	look.target = ^""
 	await follow(who, 1.0, stay)
 	below(degrees(who.bones.pose(HEAD).basis.z, Vector3.BACK), 6.0, "back with the clip")
@@ -103,7 +107,8 @@ func test_it_stacks_with_the_engines_modifiers():
 	modifier(who, LookAtModifier3D.new(), chest)
 	var look = modifier(who, LookAt.new(), {"bone": HEAD, "target": who.target})
 	await frames(3)
-	var miss := func(): return degrees(who.bones.pose(HEAD).basis.z, who.target.position - who.bones.at(HEAD))
+	var miss := func():
+		return degrees(who.bones.pose(HEAD).basis.z, who.target.position - who.bones.at(HEAD))
 	below(miss.call(), 0.1, "the miss")
 	look.influence = 0.0
 	await frames(2)

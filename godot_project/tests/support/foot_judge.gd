@@ -83,7 +83,9 @@ func walk(suite, height: Callable):
 		model.position.z += _speed * 1.07 / 60.0
 		model.position.y = 0.0
 		for sample in 36:
-			model.position.y += height.call(model.position.z + (sample - 17.5) * 0.02 * length) / 36.0
+			model.position.y += (
+				height.call(model.position.z + (sample - 17.5) * 0.02 * length) / 36.0
+			)
 		await suite.frames()
 		var now := [_clip_points(), _legs.map(func(leg): return leg.slice(1).map(_who.bones.at))]
 		hips.append(_who.bones.at(_legs[0][0]).y)

@@ -43,7 +43,9 @@ class Figure:
 
 	## A node on the rifle, worked out from the hand's final pose.
 	func on_rifle(node: String) -> Transform3D:
-		var pose: Transform3D = bones.pose(hands[0]) * rifle.transform * rifle.get_node(node).transform
+		var pose: Transform3D = (
+			bones.pose(hands[0]) * rifle.transform * rifle.get_node(node).transform
+		)
 		return pose.orthonormalized()
 
 	## In degrees.
@@ -100,7 +102,9 @@ func arm(who: Figure, askew := Basis()):
 	attachment.bone_name = who.hands[0]
 	add(attachment, who.skeleton)
 	who.rifle = load(RIFLE).instantiate()
-	var hand := who.skeleton.global_transform * who.skeleton.get_bone_global_pose(attachment.bone_idx)
+	var hand := (
+		who.skeleton.global_transform * who.skeleton.get_bone_global_pose(attachment.bone_idx)
+	)
 	var level := Transform3D(askew * Basis(Vector3.UP, PI), hand.origin)
 	who.rifle.transform = hand.affine_inverse() * level.translated_local(Vector3(-0.05, 0.05, -0.1))
 	add(who.rifle, attachment)
