@@ -101,6 +101,11 @@ impl Placement {
         (self.scale - scale).abs().max_element() > 1e-4 * scale.y
     }
 
+    /// Whether the scale is positive, and the same on all axes to within 1%.
+    pub fn is_even(&self) -> bool {
+        self.scale.min_element() > 0.99 * self.scale.max_element()
+    }
+
     pub fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(
             self.scale,

@@ -31,6 +31,8 @@ pub enum Drag {
     Around { centre: Vec3, zero: Vec3, quarter: Vec3, range: RangeInclusive<f32> },
     /// A vector: the handle moves across the view, and `into_value` maps its position.
     Free { into_value: Affine3A },
+    /// The same, but it moves across the plane with this normal.
+    Across { normal: Vec3, into_value: Affine3A },
 }
 
 #[derive(Clone, PartialEq)]

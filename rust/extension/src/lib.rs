@@ -1,14 +1,17 @@
 //! Skitter's Godot nodes. Each reads its properties, calls `skitter-motion` and writes the result.
 
 mod aiming;
+mod checks;
 mod convert;
 mod crawling;
+mod editor;
 mod gizmo;
 mod node_ref;
 mod physics;
 mod planning;
 mod prefetch;
 mod report;
+mod rigging;
 mod skeleton;
 mod snapshot;
 mod swarm;
@@ -22,4 +25,11 @@ struct Skitter;
 
 // SAFETY: the trait asks only that the engine's API is used as documented.
 #[gdextension]
-unsafe impl ExtensionLibrary for Skitter {}
+unsafe impl ExtensionLibrary for Skitter {
+    #[cfg(feature = "editor-docs")]
+    fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Editor {
+            editor::help::register();
+        }
+    }
+}

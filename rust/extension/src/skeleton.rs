@@ -92,3 +92,13 @@ pub fn ancestry(skeleton: &Skeleton3D, bone: i32) -> impl Iterator<Item = i32> {
 /// What to say about a modifier that has no skeleton.
 pub const NO_SKELETON: &str =
     "its parent is not a Skeleton3D. Make it a child of the skeleton that it should pose.";
+
+/// The longest side of the box round the bones at rest, in the skeleton's units.
+pub fn extent(skeleton: &Skeleton3D) -> f32 {
+    let joints =
+        (0..skeleton.get_bone_count()).map(|bone| skeleton.get_bone_global_rest(bone).origin);
+    joints
+        .map(|at| Aabb::new(at, Vector3::ZERO))
+        .reduce(Aabb::merge)
+        .map_or(0.0, |bounds| bounds.longest_axis_size())
+}

@@ -5,6 +5,7 @@
 //! Once a creature is set up, stepping it allocates nothing.
 
 pub mod aim;
+pub mod anatomy;
 pub mod body_plan;
 mod bones;
 pub mod crawl;

@@ -24,6 +24,11 @@ impl<Rig> Binding<Rig> {
         )
     }
 
+    pub fn rig(&self) -> Option<(&Gd<Skeleton3D>, &Rig)> {
+        let (watch, rig) = self.0.as_ref()?;
+        Some((&watch.skeleton, rig.as_ref().ok()?))
+    }
+
     pub fn is_stale(&mut self) -> bool {
         self.0.as_mut().is_none_or(|(watch, _)| watch.take_change())
     }

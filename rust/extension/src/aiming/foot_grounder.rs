@@ -3,11 +3,14 @@
 use super::binding::{Binding, bone_list, skeleton_of};
 use super::marker::drawn;
 use super::posing::{Posing, model_in, plan_of};
-use crate::convert::{Placement, ToEngine};
+use crate::checks;
+use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::physics::{Probe, Relay, collider};
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::model_of;
 use crate::ticking::{Emission, is_physics_threaded};
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
@@ -65,6 +68,7 @@ impl ISkeletonModifier3D for FootGrounder {
     fn process_modification_with_delta(&mut self, delta: f64) {
         if self.binding.is_stale() {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         if !Engine::singleton().is_editor_hint()
             && let Err(problem) = self.pose(delta as f32)
@@ -98,9 +102,8 @@ impl ISkeletonModifier3D for FootGrounder {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(
-            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
-        )
+        let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
+        report::warnings(unbound.into_iter().chain(self.misplacements()).chain(self.blind_mask()))
     }
 }
 
@@ -174,6 +177,7 @@ impl FootGrounder {
             }
             None => self.grounder.solve(rig, &stand, &settings, delta, probe.begin_tick(), bones),
         })?;
+        probe.blindness().iter().for_each(|problem| self.reporter.problem(problem));
         for (foot, before) in before.into_iter().enumerate() {
             let (name, at) = match (before, self.grounder.planted_on(foot)) {
                 (None, Some(at)) => ("foot_planted", at),
@@ -219,8 +223,45 @@ impl FootGrounder {
         Ok((rig, model, body.unwrap_or_else(|| model_of(skeleton).upcast())))
     }
 
+    /// What is wrong with where it is in the scene.
+    fn misplacements(&self) -> Vec<String> {
+        checks::uneven_scale(&self.base()).into_iter().collect()
+    }
+
+    fn blind_mask(&self) -> Option<String> {
+        let (.., character) = self.find_rig(&skeleton_of(&self.base())?).ok()?;
+        checks::blind_mask(&character, self.collision_mask)
+    }
+
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
+    }
+}
+
+#[godot_dyn]
+impl Sketched for FootGrounder {
+    /// Each leg, and how far from its foot the ground is looked for.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let Some((skeleton, (rig, model, _))) = self.binding.rig() else { return };
+        for leg in &rig.legs {
+            let [hip, knee, ankle] = leg
+                .limb
+                .joints
+                .map(|bone| skeleton.get_bone_global_pose(bone as i32).origin.glam());
+            let unit = model.up() * (hip.distance(knee) + knee.distance(ankle));
+            let origin: Vec3 = model.point(model.local_point(ankle).with_y(0.0));
+            sketch.line(Ink::Main, [hip, knee, ankle]);
+            sketch.circle(Ink::Faint, origin, unit, self.lock_distance * unit.length());
+            sketch.line(
+                Ink::Accent,
+                [origin + unit * self.step_height, origin - unit * self.step_height],
+            );
+            sketch.handle(
+                "step_height",
+                origin - unit * self.step_height,
+                Drag::Along { origin, unit: -unit, range: 0.0..=1.5 },
+            );
+        }
     }
 }

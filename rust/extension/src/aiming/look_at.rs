@@ -2,16 +2,20 @@
 
 use super::binding::{Binding, bone_list, skeleton_of};
 use super::marker::Marker;
+use super::order;
 use super::posing::{Posing, plan_of};
+use crate::checks;
 use crate::convert::{ToEngine, ToGlam};
+use crate::gizmo::{Ink, Sketch, Sketched};
 use crate::report::{self, Reporter, flush};
-use crate::skeleton::{ancestry, find_bone, offer_bones};
+use crate::skeleton::{ancestry, extent, find_bone, offer_bones};
 use glam::{Vec2, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use skitter_motion::aim::{Look, LookRig, LookSettings};
+use skitter_motion::{Bones, Pose};
 use std::f32::consts::PI;
 
 const MAX_CHAIN: usize = 16;
@@ -76,6 +80,8 @@ pub struct LookAt {
     half_life: f32,
 
     look: Look,
+    /// The bone as the clip had it and as it was posed, and the target, in the editor only.
+    solved: Option<(Pose, Pose, Option<Vec3>)>,
     binding: Binding<LookRig>,
     found_target: Marker,
     found_origin: Marker,
@@ -88,6 +94,7 @@ impl ISkeletonModifier3D for LookAt {
     fn process_modification_with_delta(&mut self, delta: f64) {
         if self.binding.is_stale() {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         if let Err(problem) = self.pose(delta as f32) {
             self.reporter.problem(&problem);
@@ -109,9 +116,8 @@ impl ISkeletonModifier3D for LookAt {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(
-            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
-        )
+        let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
+        report::warnings(unbound.into_iter().chain(self.misplacements()))
     }
 }
 
@@ -172,6 +178,11 @@ impl LookAt {
 }
 
 impl LookAt {
+    /// The bones that it turns.
+    pub(super) fn turned(&self) -> impl Iterator<Item = &GString> {
+        self.chain_bones.as_slice().iter().chain([&self.bone])
+    }
+
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         let (settings, modifier) = (self.settings(), self.base().clone());
         let (skeleton, rig) = self.binding.parts()?;
@@ -183,7 +194,12 @@ impl LookAt {
         }
         let target = self.found_target.pose(&modifier, "target", &self.target, skeleton);
         let point = target.as_ref().ok().and_then(|target| Some(target.as_ref()?.position));
-        Posing::run(skeleton, |bones| self.look.solve(rig, eye, point, &settings, delta, bones))?;
+        Posing::run(skeleton, |bones| {
+            let bone = rig.joints[rig.joints.len() - 1].0;
+            let clip = Engine::singleton().is_editor_hint().then(|| bones.pose(bone));
+            self.look.solve(rig, eye, point, &settings, delta, bones);
+            self.solved = clip.map(|clip| (clip, bones.pose(bone), point));
+        })?;
         target.map(drop)
     }
 
@@ -239,8 +255,45 @@ impl LookAt {
         Ok(plan_of(skeleton).look(joints, Some(self.forward_axis.glam())))
     }
 
+    /// What is wrong with where it is in the scene.
+    fn misplacements(&self) -> Vec<String> {
+        let scale = checks::uneven_scale(&self.base());
+        let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
+        scale
+            .into_iter()
+            .chain(order::undone_later(&self.base(), &skeleton, &[skeleton.find_bone(&self.bone)]))
+            .collect()
+    }
+
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
+    }
+}
+
+#[godot_dyn]
+impl Sketched for LookAt {
+    /// The limits about the clip's pose, and the way that the bone points now.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let (Some((skeleton, rig)), Some((clip, posed, target))) =
+            (self.binding.rig(), self.solved)
+        else {
+            return;
+        };
+        let (size, up) = (0.3 * extent(skeleton), rig.body * Vec3::Y);
+        let ahead = clip.rotation * rig.forward * Vec3::NEG_Z;
+        let left = up.cross(ahead).normalize_or(rig.body * Vec3::NEG_X);
+        sketch.limit("max_yaw", self.max_yaw, PI, posed.position, [left.cross(up), left], size);
+        sketch.limit(
+            "max_pitch",
+            self.max_pitch,
+            PI,
+            posed.position,
+            [ahead, ahead.cross(left)],
+            size,
+        );
+        sketch
+            .line(Ink::Main, [posed.position, posed.point(rig.forward * Vec3::NEG_Z * 1.5 * size)]);
+        target.into_iter().for_each(|target| sketch.ball(Ink::Main, target, 0.06 * size));
     }
 }

@@ -4,6 +4,11 @@ mod binding;
 mod foot_grounder;
 mod look_at;
 mod marker;
+mod order;
 mod posing;
 mod two_bone_ik;
 mod weapon_aim;
+
+pub use foot_grounder::FootGrounder;
+pub use posing::{model_in, plan_of};
+pub use weapon_aim::WeaponAim;

@@ -61,13 +61,13 @@ impl Bones for Posing<'_> {
 }
 
 /// The model's origin and axes, in its skeleton's space.
-pub(super) fn model_in(skeleton: &Gd<Skeleton3D>) -> Pose {
+pub fn model_in(skeleton: &Gd<Skeleton3D>) -> Pose {
     let into_skeleton = invert(&skeleton.get_global_transform().glam()).unwrap_or_default();
     let model = into_skeleton * model_of(skeleton).get_global_transform().glam();
     Placement::of(model.engine()).map_or(Pose::IDENTITY, |model| model.pose)
 }
 
-pub(super) fn plan_of(skeleton: &Gd<Skeleton3D>) -> BodyPlan {
+pub fn plan_of(skeleton: &Gd<Skeleton3D>) -> BodyPlan {
     let bone = |index: i32| Bone {
         name: skeleton.get_bone_name(index).to_string(),
         parent: usize::try_from(skeleton.get_bone_parent(index)).ok(),

@@ -2,9 +2,13 @@
 
 use super::binding::{Binding, optional_bone, skeleton_of};
 use super::marker::Marker;
+use super::order;
 use super::posing::{BAD_BONE, Posing, plan_of};
+use crate::checks;
+use crate::gizmo::{Ink, Sketch, Sketched};
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::{ancestry, find_bone, offer_bones};
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
@@ -49,6 +53,8 @@ pub struct TwoBoneIK {
     softness: f32,
 
     reached: bool,
+    /// The joints as they were posed, and the pole, in the editor only.
+    solved: Option<([Vec3; 3], Option<Vec3>)>,
     binding: Binding<Limb>,
     found_target: Marker,
     found_pole: Marker,
@@ -62,6 +68,7 @@ impl ISkeletonModifier3D for TwoBoneIK {
     fn process_modification_with_delta(&mut self, delta: f64) {
         if self.binding.is_stale() {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         self.reached = self
             .pose(delta as f32)
@@ -84,9 +91,8 @@ impl ISkeletonModifier3D for TwoBoneIK {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(
-            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
-        )
+        let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
+        report::warnings(unbound.into_iter().chain(self.misplacements()))
     }
 }
 
@@ -163,7 +169,10 @@ impl TwoBoneIK {
                     delta,
                 )
             });
-            limb.reach(&goal, bones)
+            let reached = limb.reach(&goal, bones);
+            let joints = || limb.joints.map(|joint| bones.pose(joint).position);
+            self.solved = Engine::singleton().is_editor_hint().then(|| (joints(), goal.pole));
+            reached
         })?
         .ok_or_else(|| BAD_BONE.into())
     }
@@ -188,8 +197,34 @@ impl TwoBoneIK {
         Ok(plan.limb([above(middle, "root_bone", &self.root_bone)?, middle, tip]))
     }
 
+    /// What is wrong with where it is in the scene.
+    fn misplacements(&self) -> Vec<String> {
+        let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
+        let mut target = Marker::default();
+        let carrier =
+            target.pose(&self.base(), "target", &self.target, &skeleton).ok().and(target.bone());
+        let bones = [skeleton.find_bone(&self.tip_bone), carrier.unwrap_or(-1)];
+        checks::uneven_scale(&self.base())
+            .into_iter()
+            .chain(order::undone_later(&self.base(), &skeleton, &bones))
+            .collect()
+    }
+
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
+    }
+}
+
+#[godot_dyn]
+impl Sketched for TwoBoneIK {
+    /// The limb as solved, its reach, and the way to the pole.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let Some(([root, middle, tip], pole)) = self.solved else { return };
+        let reach = root.distance(middle) + middle.distance(tip);
+        sketch.line(Ink::Main, [root, middle, tip]);
+        sketch.ball(if self.reached { Ink::Main } else { Ink::Accent }, tip, 0.05 * reach);
+        sketch.circle(Ink::Faint, root, (middle - root).cross(tip - root), reach);
+        sketch.line(Ink::Faint, [middle].into_iter().chain(pole));
     }
 }

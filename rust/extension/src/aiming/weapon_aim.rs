@@ -2,12 +2,15 @@
 
 use super::binding::{Binding, bone_list, optional_bone, skeleton_of};
 use super::marker::{Marker, drawn};
+use super::order;
 use super::posing::{Posing, plan_of};
-use crate::convert::{Placement, ToEngine};
+use crate::checks;
+use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::gizmo::{Ink, Sketch, Sketched};
 use crate::report::{self, Reporter, flush};
-use crate::skeleton::offer_bones;
+use crate::skeleton::{extent, offer_bones};
 use crate::ticking::Emission;
-use glam::{Affine3A, Vec2};
+use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
@@ -139,6 +142,7 @@ impl ISkeletonModifier3D for WeaponAim {
     fn process_modification_with_delta(&mut self, delta: f64) {
         if self.binding.is_stale() {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         if let Err(problem) = self.pose(delta as f32) {
             self.reporter.problem(&problem);
@@ -164,9 +168,8 @@ impl ISkeletonModifier3D for WeaponAim {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(
-            skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err()),
-        )
+        let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
+        report::warnings(unbound.into_iter().chain(self.misplacements()))
     }
 }
 
@@ -358,8 +361,37 @@ impl WeaponAim {
             .ok_or_else(|| NO_MUZZLE.into())
     }
 
+    /// What is wrong with where it is in the scene.
+    fn misplacements(&self) -> Vec<String> {
+        let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
+        let mut muzzle = Marker::default();
+        let carrier =
+            muzzle.pose(&self.base(), "muzzle", &self.muzzle, &skeleton).ok().and(muzzle.bone());
+        checks::uneven_scale(&self.base())
+            .into_iter()
+            .chain(order::undone_later(&self.base(), &skeleton, carrier.as_slice()))
+            .collect()
+    }
+
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
+    }
+}
+
+#[godot_dyn]
+impl Sketched for WeaponAim {
+    /// The limits about the chest, and the muzzle's ray.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let Some((skeleton, rig)) = self.binding.rig() else { return };
+        let chest =
+            skeleton.get_bone_global_pose(rig.spine[rig.spine.len() - 1] as i32).origin.glam();
+        let (size, [ahead, left, up]) =
+            (extent(skeleton), [Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y].map(|axis| rig.body * axis));
+        sketch.limit("max_yaw", self.max_yaw, 2.6, chest, [ahead, left], 0.5 * size);
+        sketch.limit("max_pitch", self.max_pitch, FRAC_PI_2, chest, [ahead, up], 0.5 * size);
+        if let Some(muzzle) = self.posed_muzzle {
+            sketch.line(Ink::Main, [muzzle.position, muzzle.point(Vec3::NEG_Z * 10.0 * size)]);
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! The node that moves a creature over any surface.
 
 use super::CrawlerWander;
+use crate::checks;
 use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::node_ref::children_of;
 use crate::physics::{Probe, collider};
 use crate::prefetch::prefetch;
@@ -100,7 +102,8 @@ impl INode3D for SurfaceCrawler3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(self.problems())
+        let blind = checks::blind_mask(&self.base().clone().upcast(), self.collision_mask);
+        report::warnings(self.problems().into_iter().chain(blind))
     }
 }
 
@@ -267,6 +270,7 @@ impl SurfaceCrawler3D {
             self.crawler.advance(placed.pose, &settings, delta, probe.begin_tick(), |event| {
                 emissions.extend(signal_for(event))
             });
+            probe.blindness().iter().for_each(|problem| self.reporter.problem(problem));
         }
         self.link.lock().time_to_land = self.crawler.time_to_land();
         if delta > 0.0 && self.crawler.pose() != placed.pose {
@@ -340,6 +344,23 @@ impl SurfaceCrawler3D {
             .into_iter()
             .filter(|body| body.is_sync_to_physics_enabled());
         held_back.map(|body| format!("its child \"{}\" has `sync_to_physics` on, so its collision is left behind. Turn that off.", body.get_name())).collect()
+    }
+}
+
+#[godot_dyn]
+impl Sketched for SurfaceCrawler3D {
+    /// The ball that it rolls through corners on, and its centre.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let scale = self.base().get_global_transform().glam().y_axis.length();
+        let measured = self.link.lock().size.map_or(LEGLESS_SIZE.0, |size| size.0 / scale);
+        let height = if self.ride_height > 0.0 { self.ride_height } else { measured };
+        let usual = CrawlSettings::new(height).corner_radius;
+        let radius = if self.corner_radius > 0.0 { self.corner_radius } else { usual };
+        sketch.circle(Ink::Faint, Vec3::Y * radius, Vec3::X, radius);
+        sketch.line(Ink::Accent, [Vec3::ZERO, Vec3::Y * height]);
+        let along = |unit: Vec3| Drag::Along { origin: Vec3::ZERO, unit, range: 0.001..=1e4 };
+        sketch.handle("ride_height", Vec3::Y * height, along(Vec3::Y));
+        sketch.handle("corner_radius", Vec3::Y * 2.0 * radius, along(Vec3::Y * 2.0));
     }
 }
 

@@ -13,6 +13,9 @@ const SHORTEST_RAY: f32 = 0.05;
 /// The most of its own bodies that one ray finds its way past.
 const MOST_OWN_BODIES: usize = 64;
 
+/// The number of rays that may miss before the mask is suspected.
+const PATIENCE: u32 = 100;
+
 /// A ray that was cast, for the debug overlay.
 #[derive(Clone, Copy)]
 pub struct CastRay {
@@ -31,6 +34,8 @@ pub struct Probe {
     own_bodies: Vec<Rid>,
     surfaces: Surfaces,
     gravity: Option<Vec3>,
+    /// How many rays have missed, until the first one hits.
+    misses: Option<u32>,
     /// Collects the rays, if it is `Some`.
     pub log: Option<Vec<CastRay>>,
 }
@@ -52,6 +57,7 @@ impl Probe {
             own_bodies: Vec::new(),
             surfaces,
             gravity: None,
+            misses: Some(0),
             log: None,
         }
     }
@@ -61,6 +67,13 @@ impl Probe {
         self.surfaces.begin_tick();
         (self.mask, self.gravity) = (None, None);
         self
+    }
+
+    /// Once many rays have been cast and none has hit, says once if the last one's mask is to blame.
+    #[inline]
+    pub fn blindness(&mut self) -> Option<String> {
+        self.misses.take_if(|misses| *misses > PATIENCE)?;
+        crate::checks::blind_mask(&self.creature, self.caster.ray.get_collision_mask())
     }
 
     fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
@@ -140,6 +153,9 @@ impl World for Probe {
         let hit = self
             .cast_at_lagging(from, to)
             .or_else(|| self.cast(from, to).filter(|hit| Some(hit.surface) != lagging));
+        if let Some(misses) = self.misses {
+            self.misses = hit.is_none().then_some(misses + 1);
+        }
         if let Some(log) = &mut self.log {
             log.push(CastRay { from, to: hit.map_or(to, |hit| hit.point), hit: hit.is_some() });
         }

@@ -35,6 +35,7 @@ pub enum Mode {
 pub struct BodyAligner {
     /// What tilt and height move. See the [code]MODE_*[/code] constants.
     #[export]
+    #[var(set)]
     mode: Mode,
     /// The bone to pose. If empty, it is the nearest one that all legs hang from.
     #[export]
@@ -179,6 +180,13 @@ impl BodyAligner {
             }
         }
         flush!(self);
+    }
+
+    /// Sets [member mode].
+    #[func]
+    fn set_mode(&mut self, mode: Mode) {
+        self.mode = mode;
+        self.base_mut().notify_property_list_changed();
     }
 
     /// Sets [member body_bone].

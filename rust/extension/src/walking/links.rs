@@ -80,6 +80,8 @@ pub struct FootLink {
     pub limb: Option<Limb>,
     /// In world space, while a controller moves the foot.
     pub position: Option<Published<Vec3>>,
+    /// The ground's normal in the last two ticks, for a leg with a flat foot.
+    pub normals: Option<[Vec3; 2]>,
     pub foothold: Option<Hit>,
     pub planted: bool,
     /// Nobody can see the creature, so the leg need not be solved.

@@ -7,5 +7,8 @@ mod leg_ik;
 mod links;
 mod step_target_ray;
 
+pub use body_aligner::BodyAligner;
 pub use controller::LegGaitController;
+pub use leg_ik::SpiderLegIK3D;
 pub use links::{CrawlerLink, Shared};
+pub use step_target_ray::StepTargetRay;

@@ -2,7 +2,9 @@
 
 use super::LegGaitController;
 use super::links::{FootLink, Shared};
+use crate::checks;
 use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::node_ref::{parent_of, space_between};
 use crate::physics::{Probe, collider};
 use crate::report::{self, Reporter, flush};
@@ -77,7 +79,9 @@ impl INode3D for StepTargetRay {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(self.is_stray().then(|| STRAY.to_owned()))
+        let blind =
+            (self.collision_mask == 0).then(|| checks::blind_mask(&self.creature(), 0)).flatten();
+        report::warnings(self.is_stray().then(|| STRAY.to_owned()).into_iter().chain(blind))
     }
 }
 
@@ -187,6 +191,10 @@ impl StepTargetRay {
         layout
     }
 
+    pub(super) fn mask(&self) -> u32 {
+        self.collision_mask
+    }
+
     fn search(&mut self) -> Option<Hit> {
         let node = self.base().clone();
         can_query("find_foothold", &node, &mut self.reporter).then_some(())?;
@@ -216,6 +224,39 @@ impl StepTargetRay {
         controller
             .and_then(|controller| controller.get_parent())
             .unwrap_or_else(|| self.base().clone().upcast())
+    }
+}
+
+#[godot_dyn]
+impl Sketched for StepTargetRay {
+    /// The home, and how far the search goes above and below it.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let (node, limb) = (self.base().clone(), self.link.lock().limb.clone());
+        let measured = limb.and_then(|limb| {
+            Some(
+                space_between(&limb.skeleton()?.upcast(), &node)?.matrix3.x_axis.length()
+                    * limb.reach.1,
+            )
+        });
+        let guessed =
+            if self.leg_length > 0.0 { self.leg_length } else { node.get_position().length() };
+        let unit = Vec3::Y * measured.unwrap_or(guessed);
+        sketch.circle(Ink::Accent, Vec3::ZERO, Vec3::Y, 0.07 * unit.y);
+        sketch.line(Ink::Faint, [unit * self.search_above, -unit * self.search_below]);
+        for (property, unit, distance) in
+            [("search_above", unit, self.search_above), ("search_below", -unit, self.search_below)]
+        {
+            sketch.handle(
+                property,
+                unit * distance,
+                Drag::Along { origin: Vec3::ZERO, unit, range: 0.05..=1.0 },
+            );
+        }
+        sketch.handle(
+            "position",
+            Vec3::ZERO,
+            Drag::Across { normal: Vec3::Y, into_value: node.get_transform().glam() },
+        );
     }
 }
 

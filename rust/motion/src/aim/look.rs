@@ -30,7 +30,7 @@ pub struct LookSettings {
 
 impl Default for LookSettings {
     fn default() -> Self {
-        let (max_pitch, max_speed) = (70f32.to_radians(), 420f32.to_radians());
+        let (max_pitch, max_speed) = (70f32.to_radians(), 360f32.to_radians());
         Self {
             max_yaw: FRAC_PI_2,
             max_pitch,
@@ -59,6 +59,8 @@ pub struct Look {
     pursuit: Option<Pursuit>,
     /// Fades as a target comes and goes. `None` in the first frame, which needs no fade.
     presence: Option<f32>,
+    /// The last frame's turn from the clip, before fading.
+    turn: Option<Vec2>,
 }
 
 impl Look {
@@ -101,7 +103,7 @@ impl Look {
         let (start, end) =
             (pursuit.rest_yaw + settings.offset.x, pursuit.bearing.x + settings.offset.x);
 
-        let mut spent = Vec2::ZERO;
+        let (mut spent, last_turn) = (Vec2::ZERO, self.turn);
         for &(joint, share) in &rig.joints {
             let (line, wanted) =
                 (line_of_sight(&eye, pivot, point), (point - pivot).normalize_or(Vec3::NEG_Z));
@@ -110,7 +112,13 @@ impl Look {
             // Near the zenith a point's yaw is all parallax, so the followed yaw stands in for it.
             goal.x += (end - goal.x) * smoothstep(1.1, 1.4, goal.y.abs());
             let needed = spent + goal - now;
-            let whole = needed.clamp(-limit, limit);
+            let mut whole = needed.clamp(-limit, limit);
+            // Modifiers before this one turn the clip too, and their speeds must not add up.
+            if let Some(last) = last_turn {
+                let last = if spins { last.with_x(unwrap(last.x, whole.x)) } else { last };
+                whole = last + (whole - last).clamp_length_max(settings.max_speed * delta.max(0.0));
+            }
+            self.turn = Some(whole);
             let step =
                 if joint == last { whole * presence - spent } else { whole * (presence * share) };
             let undo = facing(now, body).conjugate();
@@ -136,7 +144,7 @@ impl Look {
             + ((goal - presence) * eased(settings.fade_half_life, delta)).clamp(-fastest, fastest);
         let presence = if (goal - presence).abs() < 1e-3 { goal } else { presence };
         if presence == 0.0 && !has_target {
-            self.pursuit = None;
+            (self.pursuit, self.turn) = (None, None);
         }
         *self.presence.insert(presence)
     }

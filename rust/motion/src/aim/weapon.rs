@@ -199,7 +199,7 @@ impl Aim {
         } else {
             back * (kick * settings.recoil_distance * arm.extent(bones).1)
         };
-        let mut turn = Pose::IDENTITY;
+        let (mut turn, mut aim_at) = (Pose::IDENTITY, None);
         let off = rig.off_arm.as_ref().zip(self.grip).filter(|_| gripping > 0.0);
         if let Some(((off_arm, collar), grip)) = off {
             let grip = muzzle.point(grip.position);
@@ -212,6 +212,7 @@ impl Aim {
                 let line = line_of_sight(&muzzle, grip, mark - pull);
                 let wanted = (mark - pull - grip).normalize_or(line);
                 turn = Pose::about(grip, rotation_by(turn_between(line, wanted)));
+                aim_at = Some(mark);
             }
         }
         if shift != Vec3::ZERO {
@@ -220,6 +221,13 @@ impl Aim {
                 &LimbGoal { rotation: Some(hand.rotation), ..LimbGoal::new(hand.position + shift) },
                 bones,
             );
+            // The wrist makes up for an arm that fell short.
+            if let Some(mark) = aim_at {
+                let wrist = bones.pose(arm.joints[2]);
+                let line = line_of_sight(&(wrist * *mount), wrist.position, mark);
+                let wanted = (mark - wrist.position).normalize_or(line);
+                bones.turn(arm.joints[2], rotation_by(turn_between(line, wanted)));
+            }
             muzzle = bones.pose(arm.joints[2]) * *mount;
         }
         if let Some(((off_arm, _), grip)) = off {

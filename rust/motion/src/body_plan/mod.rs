@@ -34,7 +34,12 @@ impl BodyPlan {
     pub fn new(bones: Vec<Bone>, model: Quat) -> Self {
         let up = model * Vec3::Y;
         let middle_of = |side: f32| {
-            let on_side = || bones.iter().filter(move |bone| side_of(&bone.name) == side);
+            // Hips and collars stay put, however the rest pose holds the limbs.
+            let is_top = |bone: &&Bone| {
+                bone.parent.is_none_or(|parent| side_of(&bones[parent].name) != side)
+            };
+            let on_side =
+                || bones.iter().filter(move |bone| side_of(&bone.name) == side).filter(is_top);
             on_side().map(|bone| bone.rest.position).sum::<Vec3>() / on_side().count() as f32
         };
         let across = (middle_of(1.0) - middle_of(-1.0)).reject_from_normalized(up);
@@ -138,7 +143,7 @@ fn side_of(name: &str) -> f32 {
 }
 
 /// Splits a name at punctuation, digits and capitals, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut was_lower = false;
     for letter in name.chars() {

@@ -3,6 +3,7 @@
 use super::BodyPlan;
 use crate::aim::AimRig;
 use crate::ik::Limb;
+use glam::{Mat3, Quat, Vec3};
 
 /// The neck's share of a look.
 const NECK_SHARE: f32 = 0.4;
@@ -69,6 +70,28 @@ impl BodyPlan {
             off_arm: off_hand.and_then(|hand| self.arm(hand)),
             head,
         })
+    }
+
+    /// The right hand or the left, and its axes in its own space: −Z along the fingers, and +Y on
+    /// the thumb's side.
+    pub fn hand(&self, is_right: bool) -> Option<(usize, Quat)> {
+        let side = if is_right { 1.0 } else { -1.0 };
+        let hands = (0..self.bones.len()).filter(|&bone| {
+            self.is_called(bone, "hand") && self.side(bone) == side && self.arm(bone).is_some()
+        });
+        let hand = hands.min_by_key(|&bone| {
+            (
+                self.is_called(bone, "ik"),
+                self.children(bone).next().is_none(),
+                self.above(bone).count(),
+            )
+        })?;
+        let (rest, back) = (self.bones[hand].rest, -self.forward_of(hand));
+        // Palms face down or in at rest, so thumbs point forward.
+        let thumb = (self.orientation * Vec3::NEG_Z).reject_from_normalized(back);
+        let up = thumb.try_normalize().unwrap_or_else(|| back.any_orthonormal_vector());
+        let axes = Quat::from_mat3(&Mat3::from_cols(up.cross(back), up, back));
+        Some((hand, (rest.rotation.conjugate() * axes).normalize()))
     }
 
     /// The limb that ends in `hand`, and its collar bone.

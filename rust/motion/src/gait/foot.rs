@@ -55,6 +55,17 @@ impl Foot {
         self.destination().map(Anchor::hit)
     }
 
+    /// The normal of the ground under it. In a swing, that turns from one foothold's to the next's.
+    pub fn normal(&self) -> Option<Vec3> {
+        match &self.contact {
+            Contact::Planted(anchor) => Some(anchor.normal),
+            Contact::Swinging(swing) => {
+                swing.from.normal.lerp(swing.to.normal, swing.progress).try_normalize()
+            }
+            Contact::Free { .. } => None,
+        }
+    }
+
     /// A foot at its home, on the ground if there is any.
     pub(super) fn placed(
         leg: usize,

@@ -1,17 +1,24 @@
 //! Fits a clip's feet to the ground, which the clip takes to be a plane through the model's origin.
 
+mod place;
 mod sole;
 
 use crate::ik::{Limb, LimbGoal};
 use crate::math::{eased, partly, rotation_by};
 use crate::{Bones, Hit, Pose, World};
 use glam::Vec3;
-use sole::{Place, Sole};
+use place::Place;
+use sole::Sole;
 
 /// The most feet that a rig can have.
 pub const MAX_FEET: usize = 8;
-/// Seconds in which the pelvis of a walking body comes halfway back up.
-const WALKING_PATIENCE: f32 = 0.3;
+/// Seconds for which the pelvis of a walking body stays down, and then comes halfway back up.
+const WALKING_PATIENCE: (f32, f32) = (0.5, 0.2);
+/// On a slope of 45°, how far uphill of the clip's place a foot is put down, in L: for a biped,
+/// and for a long body. It spares the pelvis a deep crouch for the lower foot.
+const UPHILL_STEP: (f32, f32) = (0.3, 0.5);
+/// On that slope, how far a walking pelvis comes down before any foot asks it to, in L.
+const SLOPE_CROUCH: f32 = 0.2;
 
 /// One leg. Heights are of the rest pose above the model's origin, in the skeleton's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,8 +90,11 @@ pub struct Grounder {
     /// The pelvis's rise in metres, and its tilt as axis times angle, in world space.
     rise: f32,
     tilt: Vec3,
-    /// The lowest rise that was wanted lately.
+    /// The lowest rise that was wanted lately, and the seconds since.
     trough: f32,
+    trough_age: f32,
+    /// Uphill along the way that the body is going, as long as the ground is steep.
+    gradient: Vec3,
 }
 
 impl Grounder {
@@ -106,13 +116,18 @@ impl Grounder {
         let is_first = self.weight.is_none();
         let share = if is_first { 1.0 } else { eased(settings.half_life, delta) };
         let mut places = arrayvec::ArrayVec::<Place, MAX_FEET>::new();
+        let uphill = self.gradient * if rig.legs.len() > 2 { UPHILL_STEP.1 } else { UPHILL_STEP.0 };
         for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
-            places.push(sole.fit(leg, stand, settings, delta, world, bones));
+            places.push(sole.fit(leg, stand, settings, uphill, delta, world, bones));
         }
+        let Some(&Place { length, pace, .. }) = places.first() else { return };
+        let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
+        let gradient = gradient_along(hips, pace, length, stand, settings, world);
+        self.gradient += (gradient - self.gradient) * eased(0.1, delta);
         let goal =
             f32::from(u8::from(!stand.is_airborne && places.iter().any(|place| place.has_ground)));
         let weight = self.weight.map_or(goal, |weight| weight + (goal - weight) * share);
-        let weight = *self.weight.insert(if (goal - weight).abs() < 1e-3 { goal } else { weight });
+        let weight = *self.weight.insert(if (goal - weight).abs() < 2e-3 { goal } else { weight });
         if weight == 0.0 {
             return;
         }
@@ -125,17 +140,25 @@ impl Grounder {
         let (mut wanted, mut highest) = (f32::INFINITY, f32::INFINITY);
         for place in &places {
             let hip = tilt.point(place.hip);
-            let offset = hip - place.ankle.position;
-            let (above, beside) =
-                (offset.dot(up), offset.reject_from_normalized(up).length_squared());
-            let room =
-                (place.reach * place.reach - beside).max(0.1 * place.reach * place.reach).sqrt()
-                    - above;
-            wanted = wanted.min(room.min(place.rise - (hip - place.hip).dot(up)));
+            let room = place.headroom(hip, up);
+            // A standing body keeps the clip's bend in its lower knee. A walking one may spend it.
+            let kept = place.rise - (hip - place.hip).dot(up);
+            let kept = kept + (-kept).max(0.0) * pace.length().min(1.0);
+            wanted = wanted.min((room + place.leeway).min(kept + place.leeway));
             highest = highest.min(room + place.leeway);
         }
         // On the move it stays low between steps, or it would lurch up and down a slope.
-        let patience = settings.half_life + WALKING_PATIENCE * places[0].pace.min(1.0);
+        let walking = pace.length().min(1.0);
+        let on_slope = self.gradient.dot(hips - stand.model.position)
+            - SLOPE_CROUCH * length * self.gradient.length();
+        let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
+        wanted =
+            wanted.min(level + (on_slope - level) * walking - (tilt.point(hips) - hips).dot(up));
+        self.trough_age =
+            if wanted < self.trough + 0.01 * length { 0.0 } else { self.trough_age + delta };
+        let is_held = self.trough_age < WALKING_PATIENCE.0 && walking > 0.5;
+        let patience =
+            if is_held { 1.5 } else { settings.half_life + WALKING_PATIENCE.1 * walking };
         let recovery = if is_first { 1.0 } else { eased(patience, delta) };
         self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
         self.rise = (self.rise + (self.trough - self.rise) * share).min(highest);
@@ -146,8 +169,9 @@ impl Grounder {
         bones.turn(rig.pelvis, rotation_by(into_skeleton * self.tilt * weight));
         bones.shift(rig.pelvis, into_skeleton * up * (self.rise * weight / stand.scale));
         for (place, leg) in places.iter().zip(&rig.legs) {
-            let target = place.clip.position.lerp(place.ankle.position, weight);
-            let rotation = partly(place.ankle.rotation * place.clip.rotation.conjugate(), weight)
+            let ankle = place.ankle_for(tilt.point(place.hip) + up * self.rise);
+            let target = place.clip.position.lerp(ankle.position, weight);
+            let rotation = partly(ankle.rotation * place.clip.rotation.conjugate(), weight)
                 * place.clip.rotation;
             let goal = LimbGoal::new(stand.skeleton.local_point(target) / stand.scale);
             leg.limb.reach(
@@ -172,4 +196,27 @@ fn slope_of(places: &[Place], up: Vec3) -> Vec3 {
         spread += offset.length_squared();
     }
     (uphill / spread).cross(up).clamp_length_max(0.7) * 0.8
+}
+
+/// The ground's rise over its run, from behind the body to ahead of it, as a vector pointing uphill.
+fn gradient_along(
+    hips: Vec3,
+    pace: Vec3,
+    length: f32,
+    stand: &Stand,
+    settings: &GroundSettings,
+    world: &mut impl World,
+) -> Vec3 {
+    if pace.length() < 0.1 {
+        return Vec3::ZERO;
+    }
+    let (up, way) = (stand.model.up(), pace.normalize());
+    let reach = up * (1.5 * settings.step_height * length);
+    let under = hips - up * (hips - stand.model.position).dot(up);
+    let [behind, ahead] = [-0.4, 0.7].map(|along| {
+        let base = under + way * (along * length);
+        world.cast_ray(base + reach, base - reach, settings.mask).map(|hit| hit.point.dot(up))
+    });
+    let slope = behind.zip(ahead).map_or(0.0, |(behind, ahead)| (ahead - behind) / (1.1 * length));
+    way * (slope.clamp(-0.8, 0.8) * pace.length().min(1.0))
 }

@@ -1,5 +1,6 @@
 //! One foot: where the ground is under it, and holding it there.
 
+use super::place::Place;
 use super::{GroundSettings, GroundedLeg, Stand};
 use crate::math::{eased, rotation_by, turn_between};
 use crate::world::{Change, Tracked};
@@ -15,22 +16,6 @@ const FORESIGHT: f32 = 0.1;
 const OVERHANG: (f32, f32) = (0.25, 0.35);
 /// The fastest that a foot is brought down over an edge, in L/s, besides the body's own speed.
 const FASTEST_DROP: f32 = 2.0;
-
-/// Where a foot should go, in world space.
-pub(super) struct Place {
-    pub clip: Pose,
-    pub ankle: Pose,
-    /// The hip as the clip has it, and the farthest that the ankle may be from it.
-    pub hip: Vec3,
-    pub reach: f32,
-    /// How far the ground has raised the foot.
-    pub rise: f32,
-    pub has_ground: bool,
-    /// How far out of reach it may be left, since it is in the air.
-    pub leeway: f32,
-    /// How fast the body moves over the ground, in L/s.
-    pub pace: f32,
-}
 
 /// The point of a planted foot that bears its weight.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +41,7 @@ pub(super) struct Sole {
     /// The surface last seen beneath. Speeds are measured against it.
     beneath: Tracked,
     velocity: Vec3,
-    body_speed: f32,
+    body_velocity: Vec3,
     /// Where the ankle was put in the last frame.
     placed: Vec3,
 }
@@ -66,11 +51,14 @@ impl Sole {
         self.lock.map(|lock| lock.on)
     }
 
+    /// `uphill` is how far from the clip's place a swinging foot should be carried, in L.
+    #[expect(clippy::too_many_arguments)]
     pub fn fit(
         &mut self,
         leg: &GroundedLeg,
         stand: &Stand,
         settings: &GroundSettings,
+        uphill: Vec3,
         delta: f32,
         world: &mut impl World,
         bones: &impl Bones,
@@ -115,8 +103,9 @@ impl Sole {
                 .clamp_length_max(settings.lock_distance * length)
         };
         self.lock.take_if(|_| !is_down);
-        self.slip =
-            self.lock.map_or(self.slip * (1.0 - eased(0.06, delta)), |lock| slip_to(&lock, &posed));
+        self.slip = self.lock.map_or(self.slip.lerp(uphill * length, eased(0.06, delta)), |lock| {
+            slip_to(&lock, &posed)
+        });
 
         let reach = up * (settings.step_height * length);
         let mut ground_under = |point: Vec3| {
@@ -126,8 +115,9 @@ impl Sole {
         let ahead = (self.velocity * FORESIGHT).clamp_length_max(0.5 * length);
         let span = posed[1] - posed[0];
         let (heel, tip) = (posed[0] - span * OVERHANG.0, posed[1] + span * OVERHANG.1);
-        let hits = [heel, tip, tip + ahead].map(|point| ground_under(point + self.slip));
-        let bearing = hits[pivot].or(hits[1 - pivot]);
+        let hits = [heel, tip, posed[0], posed[1]].map(|point| ground_under(point + self.slip));
+        let foreseen = (!is_down).then(|| ground_under(tip + ahead + self.slip)).flatten();
+        let bearing = hits[2 + pivot].or(hits[pivot]).or(hits[1 - pivot]);
         let is_gentle = |hit: &Hit| hit.normal.dot(up) >= settings.max_slope.cos() - 1e-3;
         let slope =
             bearing.filter(is_gentle).map_or(Vec3::ZERO, |hit| turn_between(up, hit.normal));
@@ -143,9 +133,10 @@ impl Sole {
             (heights[index] + lift - (posed[index] + self.slip - hit.point).dot(normal))
                 / normal.dot(up).max(0.1)
         };
-        let rise =
-            (0..2).filter_map(|index| Some(needed(index, hits[index].as_ref()?))).reduce(f32::max);
-        let coming = hits[2].filter(|_| !is_down).map_or(f32::MIN, |hit| needed(1, &hit) - lift);
+        let rise = (0..4)
+            .filter_map(|index| Some(needed(index % 2, hits[index].as_ref()?)))
+            .reduce(f32::max);
+        let coming = foreseen.map_or(f32::MIN, |hit| needed(1, &hit) - lift);
         let floor = origin.dot(up);
         // A slope is followed at once. Only edges are smoothed.
         let moved =
@@ -155,7 +146,7 @@ impl Sole {
                 moved.reject_from_normalized(up).dot(hit.normal) / hit.normal.dot(up).max(0.1);
         }
         let goal = floor + rise.map_or(0.0, |rise| rise.max(coming));
-        let dropped = self.level - (FASTEST_DROP * length + self.body_speed) * delta;
+        let dropped = self.level - (FASTEST_DROP * length + self.body_velocity.length()) * delta;
         self.level += (goal - self.level) * share;
         if let Some(rise) = rise {
             self.level = self.level.min((goal + 2.0 * lift).max(dropped)).max(floor + rise - lift);
@@ -192,7 +183,9 @@ impl Sole {
             rise: self.level - floor,
             has_ground: bearing.is_some(),
             leeway,
-            pace: self.body_speed / length,
+            length,
+            pace: self.body_velocity / length,
+            toe: (pivot == 1).then(|| ankle.position + posed[1] - posed[0]),
         }
     }
 
@@ -227,8 +220,9 @@ impl Sole {
             return is_locked;
         }
         let velocity = |index: usize| (now[index] - last[index]).reject_from_normalized(up) / delta;
-        (self.velocity, self.body_speed) = (velocity(pivot), velocity(2).length());
+        (self.velocity, self.body_velocity) = (velocity(pivot), velocity(2));
         let (highest, fastest) = if is_locked { (CONTACT.1, 1.1) } else { (CONTACT.0, 0.8) };
-        lift < highest && self.velocity.length() < fastest * (self.body_speed + 0.4 * length)
+        lift < highest
+            && self.velocity.length() < fastest * (self.body_velocity.length() + 0.4 * length)
     }
 }

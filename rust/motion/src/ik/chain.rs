@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::f32::consts::PI;
 
 /// A leg whose joints all lie this near the hip-to-tip line, in L, shows no bend of its own.
-const STRAIGHT: f32 = 0.015;
+pub(crate) const STRAIGHT: f32 = 0.015;
 
 /// How far a joint may bend, in radians from straight, in the direction that it bends at rest.
 #[derive(Clone, Copy, Debug, PartialEq)]

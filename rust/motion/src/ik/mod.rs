@@ -7,8 +7,10 @@ mod chain;
 mod fold;
 mod limb;
 mod pole;
+mod sole;
 mod solve;
 
+pub(crate) use chain::STRAIGHT;
 pub use chain::{BendLimit, ChainError, LegChain, LegRest};
 pub use limb::{Limb, LimbGoal};
 pub use pole::PoleFollower;

@@ -1,6 +1,7 @@
 //! Counts this thread's allocations, to show that a tick makes none.
 
 use crate::creature::Creature;
+use crate::figure::Figure;
 use crate::shapes::Shapes;
 use glam::{Affine3A, Vec3};
 use skitter_motion::ik::{LegChain, LegGoal, LegRest};
@@ -49,4 +50,16 @@ fn walking_climbing_jumping_and_solving_allocate_nothing() {
     }
     assert_eq!(ALLOCATIONS.get(), before);
     assert!(creature.steps.len() > 100 && creature.events.len() == 6);
+}
+
+#[test]
+fn aiming_and_grounding_allocate_nothing() {
+    let (mut figure, mut world) = (Figure::new(1), Shapes::floor());
+    let before = ALLOCATIONS.get();
+    for frame in 0..200 {
+        figure.rest();
+        figure.ground(&mut world);
+        figure.aim(Vec3::new(frame as f32 * 0.1 - 10.0, 1.0, 5.0));
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
 }

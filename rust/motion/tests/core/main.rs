@@ -1,8 +1,12 @@
 //! Tests of the core against analytic shapes, through its public interface.
 
+mod aiming;
 mod allocation;
+mod anatomy;
+mod bestiary;
 mod crawling;
 mod creature;
+mod figure;
 mod flight;
 mod gaits;
 mod ik;

@@ -2,11 +2,15 @@
 
 mod detail;
 mod overlay;
+mod rehearsal;
 mod tick;
 mod wiring;
 
 use super::gait_pattern::GaitPattern;
+use super::step_target_ray::StepTargetRay;
+use crate::checks;
 use crate::convert::Placement;
+use crate::gizmo::{Ink, Sketch, Sketched};
 use crate::node_ref::children_of;
 use crate::physics::Probe;
 use crate::prefetch::prefetch;
@@ -87,6 +91,7 @@ pub struct LegGaitController {
     signal_names: [StringName; 2],
     probe: Option<Probe>,
     overlay: Option<Overlay>,
+    rehearsal: Option<Box<rehearsal::Rehearsal>>,
     reporter: Reporter,
     base: Base<Node3D>,
 }
@@ -131,7 +136,11 @@ impl INode3D for LegGaitController {
         let mut wiring = Wiring::default();
         wiring.connect(&node, &frame);
         let patterns = wiring.refresh_patterns(&self.patterns);
-        report::warnings(wiring.problems.into_iter().chain(patterns))
+        let mask = children_of::<StepTargetRay>(&node)
+            .iter()
+            .fold(0, |mask, ray| mask | ray.bind().mask());
+        let blind = checks::blind_mask(&self.creature(), mask).filter(|_| mask != 0);
+        report::warnings(wiring.problems.into_iter().chain(patterns).chain(blind.map(on_rays)))
     }
 }
 
@@ -188,7 +197,7 @@ impl LegGaitController {
 
     /// Returns L, the mean reach of the legs in metres, or 0 if they cannot be measured.
     #[func]
-    fn get_leg_length(&mut self) -> f32 {
+    pub(crate) fn get_leg_length(&mut self) -> f32 {
         if self.measure().is_some() && self.wiring.is_sound {
             self.wiring.rig.leg_length()
         } else {
@@ -218,7 +227,7 @@ impl LegGaitController {
 
 impl LegGaitController {
     /// The controller of the creature that `node` is part of: the nearest that is an ancestor's child.
-    pub(super) fn serving(node: &Node) -> Option<Gd<Self>> {
+    pub(crate) fn serving(node: &Node) -> Option<Gd<Self>> {
         std::iter::successors(node.get_parent(), |node| node.get_parent())
             .find_map(|ancestor| children_of(&ancestor).into_iter().next())
     }
@@ -253,5 +262,20 @@ impl LegGaitController {
     /// The node under which all bodies are the creature's own.
     fn creature(&self) -> Gd<Node> {
         self.base().get_parent().unwrap_or_else(|| self.base().clone().upcast())
+    }
+}
+
+fn on_rays(problem: String) -> String {
+    format!("in its StepTargetRay children, {problem}")
+}
+
+#[godot_dyn]
+impl Sketched for LegGaitController {
+    /// An arrow on the ground, which points forward.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let size = self.wiring.rig.radius() / self.wiring.scale.y.max(1e-9);
+        let [tail, left, head, right] = [(0.0, 0.0), (-0.1, -0.85), (0.0, -1.0), (0.1, -0.85)]
+            .map(|(x, z)| Vec3::new(x, 0.0, z) * size);
+        sketch.line(Ink::Main, [tail, head, left, right, head]);
     }
 }

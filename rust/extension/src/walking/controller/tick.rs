@@ -93,6 +93,9 @@ impl LegGaitController {
             probe.begin_tick(),
             |event| events.push(event),
         );
+        if let Some(problem) = probe.blindness() {
+            self.reporter.problem(&super::on_rays(problem));
+        }
         if moves_root && self.walker.root() != frame.pose {
             self.move_root(self.walker.root().since(&frame.pose));
         }
@@ -102,7 +105,7 @@ impl LegGaitController {
         }
     }
 
-    fn settings(&mut self) -> GaitSettings {
+    pub(super) fn settings(&mut self) -> GaitSettings {
         let mut settings = GaitSettings::default();
         settings.schedule = match self.schedule {
             Schedule::Pattern => gait::Schedule::Pattern,
@@ -137,9 +140,19 @@ impl LegGaitController {
         let frame = engine
             .filter(|engine| engine.is_in_physics_frame())
             .map(|engine| engine.get_physics_frames());
+        self.publish_as_of(frame);
+    }
+
+    /// `frame` is the physics frame to interpolate toward, if any.
+    pub(super) fn publish_as_of(&mut self, frame: Option<u64>) {
         for (link, foot) in self.wiring.feet.iter().zip(self.walker.feet()) {
             let mut link = link.lock();
             Published::update(&mut link.position, foot.position(), frame);
+            if let Some(normals) = &mut link.normals {
+                let now = foot.normal().unwrap_or_else(|| self.walker.root().up());
+                // Eased, since a foot that loses or finds its ground changes its normal at once.
+                *normals = [normals[1], normals[1].lerp(now, 0.6).normalize_or(now)];
+            }
             (link.foothold, link.planted, link.asleep) =
                 (foot.foothold(), foot.planted_on().is_some(), false);
         }
@@ -152,7 +165,7 @@ impl LegGaitController {
         }
     }
 
-    fn stand_down(&mut self, asleep: bool) {
+    pub(super) fn stand_down(&mut self, asleep: bool) {
         self.walker.reset();
         self.wiring.withdraw(asleep);
     }

@@ -1,6 +1,7 @@
 //! Finds the other nodes of a creature, and measures its legs.
 
 use super::LegGaitController;
+use crate::checks;
 use crate::convert::{Placement, invert};
 use crate::crawling::SurfaceCrawler3D;
 use crate::node_ref::{children_of, descendants_of, parent_of, space_between};
@@ -66,6 +67,10 @@ impl Wiring {
         let outcome = self.rig.set_legs(&legs);
         self.is_sound = outcome.is_ok();
         self.problems = find_problems(outcome, &legs, &rays);
+        self.problems.extend(checks::uneven_scale(controller));
+        if controller.get_parent_node_3d().is_none() {
+            self.problems.push("its parent is not a Node3D, so it has no creature to follow. Make it a child of the node that moves.".into());
+        }
         self.homes = legs.iter().map(|leg| leg.home).collect();
         self.patterns = None;
 

@@ -5,10 +5,13 @@ use crate::convert::{ToEngine, ToGlam, invert};
 use crate::skeleton::{ancestry, find_bone};
 use crate::walking::links::Limb;
 use arrayvec::ArrayVec;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use skitter_motion::ik::{ChainError, LegChain, LegRest, LegSolution, MAX_SEGMENTS};
+use skitter_motion::ik::{ChainError, LegChain, LegGoal, LegRest, MAX_SEGMENTS};
+
+/// The most that a flat foot tilts against the body to lie on the ground, in radians.
+const STEEPEST_SOLE: f32 = 0.9;
 
 pub(super) struct LegBones {
     pub chain: LegChain,
@@ -20,6 +23,19 @@ pub(super) struct LegBones {
     foot: Option<Box<(i32, Affine3A)>>,
     /// `knee_direction`, in the parent bone's space.
     pub knee: Option<Vec3>,
+    /// The end of the leg, in the last bone's space.
+    pub tip: Vec3,
+    pub sole: Option<Box<Sole>>,
+}
+
+/// A last segment that stands flat. The rest pose is in the space of the bone that the leg hangs from.
+pub(super) struct Sole {
+    /// The leg as far as the ankle.
+    pub upper: LegChain,
+    /// From the tip to the ankle.
+    pub ankle: Vec3,
+    pub rotation: Quat,
+    pub up: Vec3,
 }
 
 impl LegBones {
@@ -101,17 +117,36 @@ impl LegBones {
         rest.knee_hint =
             knee_target.map(|point| into_parent.transform_point3(point) - hip).or(knee);
         rest.limits = &settings.limits;
-        let chain = LegChain::new(&rest).map_err(|error| {
+        let explain = |error| {
             let fix = match error {
                 ChainError::BadScale(_) => "Fix that bone's rest pose.",
                 _ => "Choose other root and tip bones, or set `tip_offset`.",
             };
             format!("leg {leg} cannot be solved: {error}. {fix}")
-        })?;
+        };
+        let chain = LegChain::new(&rest).map_err(explain)?;
+        let sole = match rests.split_last().filter(|_| settings.flat_foot) {
+            Some((foot, upper @ [_, _, ..])) => {
+                (rest.bones, rest.tip) = (upper, foot.translation.into());
+                let at_rest = rests.iter().product::<Affine3A>();
+                Some(Box::new(Sole {
+                    upper: LegChain::new(&rest).map_err(explain)?,
+                    ankle: -at_rest.transform_vector3(tip),
+                    rotation: at_rest.to_scale_rotation_translation().1.normalize(),
+                    up: rest.up.normalize_or(Vec3::Y),
+                }))
+            }
+            Some(_) => {
+                return Err(format!(
+                    "leg {leg} has only two segments, so none is left for `flat_foot`. Turn that off, or choose a lower tip bone."
+                ));
+            }
+            None => None,
+        };
         let last = bones[bones.len() - 1];
         let outside = foot.filter(|&foot| ancestry(skeleton, foot).all(|bone| bone != last));
         let foot = outside.map(|foot| Box::new((foot, rest_in(last, foot))));
-        Ok(Self { chain, parent, bones: bones.into_iter().collect(), foot, knee })
+        Ok(Self { chain, parent, bones: bones.into_iter().collect(), foot, knee, tip, sole })
     }
 
     /// The leg as a gait needs to know it. Beyond the reach given, softening makes it inexact.
@@ -122,7 +157,10 @@ impl LegBones {
             skeleton.get_bone_global_rest(self.parent).glam()
         };
         let scale = parent.matrix3.determinant().abs().cbrt();
-        let (nearest, farthest) = self.chain.reach();
+        let (nearest, farthest) = self.sole.as_ref().map_or(self.chain.reach(), |sole| {
+            let (nearest, farthest) = sole.upper.reach();
+            (nearest + sole.ankle.length(), farthest + sole.ankle.dot(sole.up).max(0.0))
+        });
         let reach = (nearest * scale, farthest * (1.0 - softness) * scale);
         Limb {
             skeleton: skeleton.instance_id(),
@@ -131,8 +169,26 @@ impl LegBones {
         }
     }
 
+    /// Solves the leg and poses its bones. Returns whether it reached. A flat foot lies square to
+    /// `normal`, which is in the same space as `goal`.
     #[inline]
-    pub fn pose(&self, skeleton: &mut Skeleton3D, solution: &LegSolution) {
+    pub fn pose(&self, skeleton: &mut Skeleton3D, goal: &LegGoal, normal: Option<Vec3>) -> bool {
+        let solution = match &self.sole {
+            None => self.chain.solve(goal),
+            Some(sole) => {
+                let slope = normal
+                    .and_then(Vec3::try_normalize)
+                    .map(|normal| Quat::from_rotation_arc(sole.up, normal));
+                let slope = Quat::IDENTITY
+                    .rotate_towards(slope.unwrap_or_default(), STEEPEST_SOLE)
+                    .normalize();
+                let (solution, tipping) = sole.upper.solve_for_sole(goal, slope * sole.ankle);
+                let shin = solution.rotations().iter().product::<Quat>().normalize();
+                let foot = (shin.conjugate() * tipping * slope * sole.rotation).normalize();
+                skeleton.set_bone_pose_rotation(self.bones[self.bones.len() - 1], foot.engine());
+                solution
+            }
+        };
         for (&bone, rotation) in self.bones.iter().zip(solution.rotations()) {
             skeleton.set_bone_pose_rotation(bone, rotation.engine());
         }
@@ -142,5 +198,13 @@ impl LegBones {
                 skeleton.set_bone_global_pose(foot.0, pose.engine());
             }
         }
+        solution.reached
+    }
+
+    /// The joints and the tip as they are now, in the skeleton's space.
+    pub fn joints(&self, skeleton: &Skeleton3D) -> Vec<Vec3> {
+        let pose = |bone: &i32| skeleton.get_bone_global_pose(*bone).glam();
+        let tip = self.bones.last().map(|last| pose(last).transform_point3(self.tip));
+        self.bones.iter().map(|bone| pose(bone).translation.into()).chain(tip).collect()
     }
 }

@@ -116,9 +116,15 @@ impl Leg {
             None => self.bones.knee,
         };
         (goal.softness, goal.max_swing) = (softness, self.max_swing);
-        let solution = self.bones.chain.solve(&goal);
-        self.bones.pose(skeleton, &solution);
-        self.reached = solution.reached;
+        let normal = self.bones.sole.as_ref().and(self.foot.as_ref()).and_then(|foot| {
+            let foot = foot.lock();
+            let [previous, current] = foot.normals?;
+            Some(
+                into_parent
+                    .transform_vector3(previous.lerp(current, foot.position?.fraction(moment))),
+            )
+        });
+        self.reached = self.bones.pose(skeleton, &goal, normal);
         Ok(())
     }
 }

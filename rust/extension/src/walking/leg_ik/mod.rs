@@ -3,6 +3,7 @@
 mod bones;
 mod leg;
 mod settings;
+mod sketch;
 
 use super::links::Moment;
 use crate::convert::{ToGlam, invert};
@@ -23,16 +24,7 @@ const SOFTNESS: f32 = 0.02;
 
 /// Poses legs of 2 to 6 segments so that their tips reach targets, exactly and in one frame.
 ///
-/// Each leg has these properties, as [code]legs/0/root_bone[/code] and so on:
-/// - [code]root_bone[/code] and [code]tip_bone[/code]: the hip and the last bone of the chain.
-/// - [code]tip_offset[/code]: the end of the leg in the tip bone's space, for rigs with no bone at the tip.
-/// - [code]foot_bone[/code]: a bone outside the chain that is carried along with the last segment. Without a tip offset it marks the tip.
-/// - [code]target[/code]: a [StepTargetRay], to follow its foot, or any other [Node3D].
-/// - [code]knee_direction[/code], in the skeleton's space, or [code]knee_target[/code], a node: where the knee points. Without either it keeps to the rest pose, and a straight leg arches upward.
-/// - [code]limits/max_swing[/code]: how far the first segment may turn from rest.
-/// - [code]limits/joint_1_min[/code], [code]limits/joint_1_max[/code] and so on: how far each later joint bends from straight.
-///
-/// Segment lengths come from the rest pose, so a clip that moves or scales the leg's own bones shifts the tip.
+/// Each leg has the properties that are listed here for [code]legs/0[/code]. Segment lengths come from the rest pose, so a clip that moves or scales the leg's own bones shifts the tip.
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct SpiderLegIK3D {
@@ -57,6 +49,8 @@ pub struct SpiderLegIK3D {
     soft: f32,
     /// Frames until legs that could not be bound are tried again.
     retry_in: u32,
+    /// Each leg's joints as it was last solved, in the editor only.
+    solved: Vec<Vec<glam::Vec3>>,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -73,6 +67,11 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
         self.pose_legs();
         if !Engine::singleton().is_editor_hint() {
             flush!(self);
+        } else if let Some(SkeletonWatch { skeleton, .. }) = &self.watch {
+            let joints = |leg: &Result<Leg, _>| {
+                leg.as_ref().map(|leg| leg.bones.joints(skeleton)).unwrap_or_default()
+            };
+            self.solved = self.legs.iter().map(joints).collect();
         }
     }
 
@@ -216,10 +215,20 @@ impl SpiderLegIK3D {
                 let limb = Some(leg.bones.limb(&skeleton, self.soft));
                 let mut foot = foot.lock();
                 (foot.limb, foot.changed) = (limb, true);
+                foot.normals = leg.bones.sole.as_ref().map(|_| foot.normals.unwrap_or_default());
             }
         }
         self.retry_in = if self.legs.iter().any(Result::is_err) { 30 } else { 0 };
         self.watch = Some(SkeletonWatch::new(skeleton));
+    }
+
+    /// What follows `legs/N/` in the names of a leg's properties.
+    pub(crate) fn leg_fields() -> Vec<String> {
+        let mut list = Vec::new();
+        LegSettings::default().describe(0, 0, &GString::new(), &mut list);
+        list.iter()
+            .filter_map(|property| Some(settings::parse(&property.property_name)?.1))
+            .collect()
     }
 
     /// The bones that the legs hang from.

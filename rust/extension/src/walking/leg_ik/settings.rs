@@ -13,6 +13,7 @@ pub(super) struct LegSettings {
     pub tip_bone: GString,
     pub tip_offset: Vector3,
     pub foot_bone: GString,
+    pub flat_foot: bool,
     pub target: NodePath,
     pub knee_direction: Vector3,
     pub knee_target: NodePath,
@@ -27,6 +28,7 @@ impl Default for LegSettings {
             tip_bone: GString::new(),
             tip_offset: Vector3::ZERO,
             foot_bone: GString::new(),
+            flat_foot: false,
             target: NodePath::default(),
             knee_direction: Vector3::ZERO,
             knee_target: NodePath::default(),
@@ -67,6 +69,7 @@ impl LegSettings {
             "tip_bone" => &mut self.tip_bone,
             "tip_offset" => &mut self.tip_offset,
             "foot_bone" => &mut self.foot_bone,
+            "flat_foot" => &mut self.flat_foot,
             "target" => &mut self.target,
             "knee_direction" => &mut self.knee_direction,
             "knee_target" => &mut self.knee_target,
@@ -118,6 +121,7 @@ impl LegSettings {
         add("tip_bone", PropertyHint::ENUM_SUGGESTION, bones, true);
         add("tip_offset", PropertyHint::NONE, &none, true);
         add("foot_bone", PropertyHint::ENUM_SUGGESTION, bones, true);
+        add("flat_foot", PropertyHint::NONE, &none, true);
         add("target", PropertyHint::NODE_PATH_VALID_TYPES, &spatial, true);
         add("knee_direction", PropertyHint::NONE, &none, self.knee_target.is_empty());
         add("knee_target", PropertyHint::NODE_PATH_VALID_TYPES, &spatial, true);

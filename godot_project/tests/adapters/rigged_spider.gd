@@ -1,0 +1,5 @@
+extends "rigged.gd"
+
+
+func _init() -> void:
+	super("quat_spider/Spider.glb")

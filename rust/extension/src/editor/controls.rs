@@ -1,0 +1,53 @@
+//! Labels, buttons and rows in the editor's style.
+
+use godot::classes::control::SizeFlags;
+use godot::classes::object::ConnectFlags;
+use godot::classes::text_server::OverrunBehavior;
+use godot::classes::{Button, Control, EditorInterface, HBoxContainer, Label, ResourceLoader};
+use godot::prelude::*;
+
+pub fn label(text: &str) -> Gd<Label> {
+    let mut label = Label::new_alloc();
+    label.set_text(text);
+    label.set_text_overrun_behavior(OverrunBehavior::TRIM_ELLIPSIS);
+    label.set_h_size_flags(SizeFlags::EXPAND_FILL);
+    label
+}
+
+pub fn button(text: &str, icon: &str, tip: &str, action: &Callable) -> Gd<Button> {
+    let mut button = Button::new_alloc();
+    dress(&mut button, text, icon, tip);
+    button.connect_flags("pressed", action, ConnectFlags::DEFERRED);
+    button
+}
+
+pub fn dress<T: Inherits<Button>>(button: &mut Gd<T>, text: &str, icon: &str, tip: &str) {
+    let mut button = button.clone().upcast::<Button>();
+    button.set_name(&text.replace(' ', ""));
+    button.set_text(text);
+    button.set_tooltip_text(tip);
+    button.set_h_size_flags(SizeFlags::EXPAND_FILL);
+    let ours = format!("res://addons/skitter/icons/{icon}.svg");
+    let theme = EditorInterface::singleton()
+        .get_editor_theme()
+        .filter(|theme| theme.has_icon(icon, "EditorIcons"));
+    let texture = match theme {
+        Some(theme) => theme.get_icon(icon, "EditorIcons"),
+        None if ResourceLoader::singleton().exists(&ours) => try_load(&ours).ok(),
+        None => None,
+    };
+    button.set_button_icon(texture.as_ref());
+}
+
+pub fn icon_only(mut button: Gd<Button>) -> Gd<Control> {
+    button.set_text("");
+    button.set_flat(true);
+    button.set_h_size_flags(SizeFlags::FILL);
+    button.upcast()
+}
+
+pub fn row(controls: impl IntoIterator<Item = Gd<Control>>) -> Gd<HBoxContainer> {
+    let mut row = HBoxContainer::new_alloc();
+    controls.into_iter().for_each(|control| row.add_child(&control));
+    row
+}

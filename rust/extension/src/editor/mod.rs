@@ -1,0 +1,9 @@
+//! What Skitter adds to the editor: set-up buttons, gizmos, previews and help.
+
+mod controls;
+mod gizmos;
+#[cfg(feature = "editor-docs")]
+pub mod help;
+mod history;
+mod panel;
+mod plugin;

@@ -1,0 +1,149 @@
+//! Records a walk as a looping clip.
+
+use super::corrections::Creature;
+use crate::convert::ToGlam;
+use crate::node_ref::{children_of, parent_of};
+use crate::walking::{BodyAligner, SpiderLegIK3D};
+use glam::Vec3;
+use godot::classes::animation::{LoopMode, TrackType};
+use godot::classes::{Animation, Engine, ISkeletonModifier3D, Skeleton3D};
+use godot::prelude::*;
+
+/// Seconds for the gait to settle, and then the longest loop.
+const WARM_UP: f32 = 8.0;
+const LONGEST_LOOP: f32 = 12.0;
+/// A loop ends where no bone or foot is farther than this from where it began, in L.
+const SEAM: f32 = 2e-4;
+/// In L/s.
+const SPEEDS: std::ops::RangeInclusive<f32> = 0.05..=20.0;
+
+/// One tick: each bone's local pose, and the places in the world that a loop must match.
+struct Frame {
+    poses: Vec<(Vector3, Quaternion)>,
+    points: Vec<Vec3>,
+}
+
+pub fn walk(root: &Gd<Node3D>, speed: f32) -> Result<Gd<Animation>, String> {
+    let creature = Creature::at(root).filter(|_| root.is_inside_tree());
+    let found =
+        creature.and_then(|creature| Some((parent_of::<Skeleton3D>(&creature.solver)?, creature)));
+    let (mut skeleton, Creature { mut controller, model, .. }) = found.ok_or(
+        "it is not in the tree, or lacks a LegGaitController child and a SpiderLegIK3D. Pass the root of a rigged creature.",
+    )?;
+    let length = controller.bind_mut().get_leg_length();
+    if length <= 0.0 {
+        return Err(
+            "its legs cannot be measured. See the warnings on its LegGaitController.".into()
+        );
+    } else if !SPEEDS.contains(&(speed / length)) {
+        let (least, most) = (SPEEDS.start() * length, SPEEDS.end() * length);
+        return Err(format!("the speed is {speed}. Pass {least} to {most} m/s."));
+    }
+
+    let rate = Engine::singleton().get_physics_ticks_per_second().clamp(10, 240) as f32;
+    let live = controller.bind_mut().begin_rehearsal();
+    let mut frames: Vec<Frame> = Vec::new();
+    for tick in 0..((WARM_UP + LONGEST_LOOP) * rate) as usize {
+        controller.bind_mut().rehearse(1.0 / rate, speed);
+        if tick as f32 >= WARM_UP * rate {
+            let mut frame = pose(&mut skeleton);
+            frame
+                .points
+                .extend(controller.bind().walker().feet().iter().map(|foot| foot.position()));
+            frames.push(frame);
+        }
+    }
+    controller.bind_mut().end_rehearsal(live);
+    let path =
+        if model == skeleton.clone().upcast() { ".".into() } else { model.get_path_to(&skeleton) };
+    Ok(clip(&frames[..=loop_length(&frames, SEAM * length)], rate, &skeleton, &path))
+}
+
+/// Runs the walking modifiers on the rest pose, and puts the bones back as they were.
+fn pose(skeleton: &mut Gd<Skeleton3D>) -> Frame {
+    let bones = 0..skeleton.get_bone_count();
+    let parts = |skeleton: &Skeleton3D, bone: i32| {
+        (skeleton.get_bone_pose_position(bone), skeleton.get_bone_pose_rotation(bone))
+    };
+    let before: Vec<_> = bones
+        .clone()
+        .map(|bone| (parts(skeleton, bone), skeleton.get_bone_pose_scale(bone)))
+        .collect();
+    skeleton.reset_bone_poses();
+    for mut aligner in
+        children_of::<BodyAligner>(skeleton).into_iter().filter(|aligner| aligner.is_active())
+    {
+        aligner.bind_mut().process_modification_with_delta(0.0);
+    }
+    for mut solver in
+        children_of::<SpiderLegIK3D>(skeleton).into_iter().filter(|solver| solver.is_active())
+    {
+        solver.bind_mut().process_modification_with_delta(0.0);
+    }
+    let frame = Frame {
+        poses: bones.clone().map(|bone| parts(skeleton, bone)).collect(),
+        points: bones
+            .clone()
+            .map(|bone| skeleton.to_global(skeleton.get_bone_global_pose(bone).origin).glam())
+            .collect(),
+    };
+    for (bone, ((position, rotation), scale)) in bones.zip(before) {
+        skeleton.set_bone_pose_position(bone, position);
+        skeleton.set_bone_pose_rotation(bone, rotation);
+        skeleton.set_bone_pose_scale(bone, scale);
+    }
+    frame
+}
+
+/// The fewest ticks after which the walk repeats itself within `seam`, or else comes nearest to it.
+/// A stride seldom lasts a whole number of ticks, so this may be several strides.
+fn loop_length(frames: &[Frame], seam: f32) -> usize {
+    let gap = |a: &Frame, b: &Frame| {
+        a.points.iter().zip(&b.points).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+    };
+    let compared = frames.len() / 3;
+    let miss = |ticks: usize| {
+        (0..compared)
+            .step_by(3)
+            .map(|at| gap(&frames[at], &frames[at + ticks]))
+            .fold(seam, f32::max)
+    };
+    (4..frames.len() - compared)
+        .map(|ticks| (ticks, miss(ticks)))
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(1, |best| best.0)
+}
+
+/// `frames` includes the one after the loop's last, which stands for its first again.
+fn clip(frames: &[Frame], rate: f32, skeleton: &Gd<Skeleton3D>, path: &NodePath) -> Gd<Animation> {
+    let (mut clip, keys) = (Animation::new_gd(), &frames[..frames.len() - 1]);
+    clip.set_length(keys.len() as f32 / rate);
+    clip.set_step(1.0 / rate);
+    clip.set_loop_mode(LoopMode::LINEAR);
+    let scale = skeleton.get_motion_scale();
+    for bone in 0..skeleton.get_bone_count() {
+        let rest = skeleton.get_bone_rest(bone).glam();
+        let (_, rotation, position) = rest.to_scale_rotation_translation();
+        let poses = || keys.iter().map(|frame| frame.poses[bone as usize]).enumerate();
+        let moves =
+            poses().any(|(_, pose)| !pose.0.glam().abs_diff_eq(position, 1e-6 * position.length()));
+        let turns = poses().any(|(_, pose)| !pose.1.glam().abs_diff_eq(rotation, 1e-6));
+        for (kind, is_needed) in [(TrackType::POSITION_3D, moves), (TrackType::ROTATION_3D, turns)]
+        {
+            if !is_needed {
+                continue;
+            }
+            let track = clip.add_track(kind);
+            clip.track_set_path(track, &format!("{path}:{}", skeleton.get_bone_name(bone)));
+            for (tick, (position, rotation)) in poses() {
+                let value = if kind == TrackType::POSITION_3D {
+                    (position / scale).to_variant()
+                } else {
+                    rotation.normalized().to_variant()
+                };
+                clip.track_insert_key(track, f64::from(tick as f32 / rate), &value);
+            }
+        }
+    }
+    clip
+}
