@@ -1,0 +1,195 @@
+//! When a track does what: rays in physics ticks, and everything that is seen in drawn frames.
+
+use super::{Rig, TrackAnimator3D};
+use crate::convert::{Placement, ToGlam};
+use crate::physics::{Probe, collider};
+use crate::report::flush;
+use crate::vehicles::{OUT_OF_RANGE, locate};
+use godot::classes::{CharacterBody3D, Engine, RigidBody3D};
+use godot::prelude::*;
+use skitter_motion::tracks::{Frame, GearSettings};
+use skitter_motion::{Pose, SurfaceId};
+use std::cell::Cell;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// The least and the most frames between tries at a rig that has problems.
+const RETRY: (u32, u32) = (2, 128);
+/// Frames between fittings in the editor, while the node is selected.
+const PREVIEW_INTERVAL: u32 = 20;
+
+/// Decides when the rig is found again.
+#[derive(Default)]
+pub(super) struct Fitting {
+    /// Of the settings that the rig was found with.
+    fingerprint: u64,
+    /// Frames since then, and how many to wait if it had problems.
+    age: u32,
+    retry: Option<u32>,
+    /// Whether the rig has yet to be posed.
+    is_fresh: bool,
+    pub is_watched: Cell<bool>,
+}
+
+/// What a track stands on, as it was last drawn.
+pub(super) struct Ground {
+    surface: SurfaceId,
+    node: Gd<Node3D>,
+    transform: Transform3D,
+}
+
+impl TrackAnimator3D {
+    pub(super) fn tick(&mut self) {
+        if self.rig.is_none() {
+            self.fit();
+        }
+        if !Probe::is_ready(&self.probe) {
+            let vehicle = self.vehicle();
+            let probe = Probe::new(&mut self.base_mut(), vehicle);
+            self.probe = Some(probe);
+        }
+        let (transform, settings) = (self.base().get_global_transform(), self.settings());
+        let delta = self.base().get_physics_process_delta_time() as f32;
+        if let Some(probe) = self.probe.as_mut().filter(|_| locate(transform).is_some()) {
+            self.gear.follow_ground(&transform.glam(), &settings, delta, probe.begin_tick());
+        }
+        flush!(self);
+    }
+
+    pub(super) fn draw(&mut self) {
+        if self.needs_fitting() {
+            self.fit();
+        }
+        let mut has_moved = std::mem::take(&mut self.fitting.is_fresh);
+        if !Engine::singleton().is_editor_hint() {
+            has_moved |= self.roll();
+            flush!(self);
+        }
+        if let Some(rig) = self.rig.as_mut().filter(|_| has_moved) {
+            rig.show(&self.gear);
+        }
+    }
+
+    fn roll(&mut self) -> bool {
+        let mut node = self.base().clone();
+        let Some(Placement { pose, scale }) = locate(node.get_global_transform_interpolated())
+        else {
+            self.reporter.problem(OUT_OF_RANGE);
+            self.reset();
+            return false;
+        };
+        let tick_share = node
+            .is_physics_interpolated_and_enabled()
+            .then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
+        let (carry, delta) = (self.follow_ground(), node.get_process_delta_time() as f32);
+        let settings = self.settings();
+        self.gear.roll(&Frame { pose, scale, carry, tick_share, delta }, &settings)
+    }
+
+    /// How the ground has moved since the last frame.
+    fn follow_ground(&mut self) -> Option<Pose> {
+        self.ground.take_if(|it| !it.node.is_instance_valid() || !it.node.is_inside_tree());
+        let carry = self.ground.as_mut().and_then(|ground| {
+            let now = ground.node.get_global_transform_interpolated();
+            let before =
+                Some(std::mem::replace(&mut ground.transform, now)).filter(|&it| it != now)?;
+            Some(locate(now)?.pose.since(&locate(before)?.pose))
+        });
+        if self.gear.ground() != self.ground.as_ref().map(|ground| ground.surface) {
+            self.ground = self.gear.ground().and_then(|surface| {
+                let mut node = collider(surface).filter(|node| node.is_inside_tree())?;
+                Some(Ground { surface, transform: node.get_global_transform_interpolated(), node })
+            });
+        }
+        carry
+    }
+
+    fn needs_fitting(&mut self) -> bool {
+        let fingerprint = self.fingerprint();
+        let fitting = &mut self.fitting;
+        fitting.age = fitting.age.saturating_add(1);
+        if fitting.fingerprint != fingerprint {
+            fitting.retry = None;
+            return true;
+        }
+        fitting.retry.is_some_and(|wait| fitting.age >= wait)
+            || (fitting.age >= PREVIEW_INTERVAL && fitting.is_watched.take())
+            || self.rig.as_mut().is_none_or(|rig| !rig.is_intact())
+    }
+
+    fn fit(&mut self) {
+        // Dropping the last rig puts the model back as it was made.
+        self.rig = None;
+        let (mut rig, mut gear, problems) = Rig::find(self);
+        gear.resume(&self.gear);
+        let wait = self.fitting.retry.map_or(RETRY.0, |last| (2 * last).min(RETRY.1));
+        let retry = (!problems.is_empty()).then_some(wait);
+        let fingerprint = self.fingerprint();
+        let is_news = fingerprint != self.fitting.fingerprint
+            || retry.is_some() != self.fitting.retry.is_some();
+        self.fitting = Fitting { fingerprint, retry, is_fresh: true, ..Fitting::default() };
+        let mut instance = self.get_link_instance();
+        rig.place_links(&mut instance, &mut self.base_mut());
+        self.link_instance = instance;
+        if !Engine::singleton().is_editor_hint() {
+            rig.claim();
+            problems.iter().for_each(|problem| self.reporter.problem(problem));
+        } else if is_news {
+            self.base_mut().update_configuration_warnings();
+        }
+        (self.rig, self.gear) = (Some(rig), gear);
+    }
+
+    /// Scripts can change a list in place, which no setter would hear of.
+    fn fingerprint(&self) -> u64 {
+        let mut state = DefaultHasher::new();
+        let Vector3 { x, y, z } = self.wheel_axle;
+        let numbers =
+            [x, y, z, self.tread_thickness, self.scroll_length, self.link_length, self.link_sag];
+        numbers.map(f32::to_bits).hash(&mut state);
+        self.wheel_radii.as_slice().iter().take(64).for_each(|it| it.to_bits().hash(&mut state));
+        (self.tread_mode, self.scroll_axis, self.scroll_surface).hash(&mut state);
+        (&self.skeleton, &self.scroll_mesh, &self.scroll_parameter).hash(&mut state);
+        (self.wheel_nodes.hash_u32(), self.suspension_wheels.as_slice()).hash(&mut state);
+        for bones in [&self.wheel_bones, &self.scroll_bones, &self.link_bones] {
+            bones.as_slice().hash(&mut state);
+        }
+        self.link_mesh.as_ref().map(Gd::instance_id_unchecked).hash(&mut state);
+        state.finish()
+    }
+
+    fn settings(&mut self) -> GearSettings {
+        let (usual, check) = (GearSettings::default(), &mut self.reporter);
+        GearSettings {
+            suspension_travel: check.number(
+                "suspension_travel",
+                self.suspension_travel,
+                0.0..=1e4,
+                usual.suspension_travel,
+            ),
+            spring_half_life: check.number(
+                "suspension_half_life",
+                self.suspension_half_life,
+                0.0..=60.0,
+                usual.spring_half_life,
+            ),
+            teleport_distance: check.number(
+                "teleport_distance",
+                self.teleport_distance,
+                0.01..=1e6,
+                usual.teleport_distance,
+            ),
+            collision_mask: self.collision_mask,
+        }
+    }
+
+    /// The node at and under which bodies are the vehicle's own.
+    fn vehicle(&self) -> Gd<Node> {
+        let this: Gd<Node> = self.base().clone().upcast();
+        let is_driven = |node: &Gd<Node>| {
+            node.clone().try_cast::<CharacterBody3D>().is_ok()
+                || node.clone().try_cast::<RigidBody3D>().is_ok()
+        };
+        let mut above = std::iter::successors(this.get_parent(), |node| node.get_parent());
+        above.find(is_driven).or(this.get_parent()).unwrap_or(this)
+    }
+}

@@ -1,0 +1,201 @@
+//! Everything that one track moves, as found in the scene.
+
+use super::links::{BoneLinks, MeshLinks};
+use super::scroll::Scroll;
+use super::{TrackAnimator3D, TreadMode, wheels};
+use crate::vehicles::parts::{Joint, Parts, node_at};
+use glam::Affine3A;
+use godot::classes::{MultiMeshInstance3D, Skeleton3D};
+use godot::prelude::*;
+use skitter_motion::tracks::{RunningGear, Wheel};
+
+/// The most links in one track, and so the most bones in any of its lists.
+pub(super) const MAX_LINKS: usize = 512;
+
+enum Tread {
+    /// With the wheel that each of its bones follows.
+    Scroll(Option<Scroll>, Vec<usize>),
+    Links(MeshLinks),
+    Bones(BoneLinks),
+}
+
+/// Finding one changes nothing in the scene, until it is claimed.
+pub(super) struct Rig {
+    /// The wheels, and then the tread's bones.
+    parts: Parts,
+    motions: Vec<Affine3A>,
+    tread: Option<Tread>,
+    is_claimed: bool,
+}
+
+impl Rig {
+    /// Whatever has a problem is left out, and the rest still works.
+    pub fn find(track: &TrackAnimator3D) -> (Self, RunningGear, Vec<String>) {
+        let (mut parts, mut problems) = (Parts::default(), Vec::new());
+        let wheels = wheels::find(track, &mut parts, &mut problems);
+        let found = Self::find_tread(track, &wheels, &mut parts);
+        let (tread, gear) =
+            found.map(|(tread, gear)| (Some(tread), gear)).unwrap_or_else(|problem| {
+                parts.truncate(wheels.len());
+                // A tread that fails for want of wheels is not a second problem.
+                if problems.is_empty() || wheels.len() > 1 {
+                    problems.push(problem);
+                }
+                (None, RunningGear::new(&wheels, 0.0))
+            });
+        let motions = Vec::with_capacity(parts.len());
+        (Self { parts, motions, tread, is_claimed: false }, gear, problems)
+    }
+
+    fn find_tread(
+        track: &TrackAnimator3D,
+        wheels: &[Wheel],
+        parts: &mut Parts,
+    ) -> Result<(Tread, RunningGear), String> {
+        let given = length("tread_thickness", track.tread_thickness)?;
+        let rims = wheels.iter().map(Wheel::bottom).reduce(f32::min).unwrap_or_default();
+        let gear_of =
+            |measured: f32| RunningGear::new(wheels, given.unwrap_or(measured.clamp(0.0, 1e4)));
+        let mut add_bones = |property: &str, names: &PackedStringArray| {
+            let bones = bones_named(track, property, names)?.into_iter();
+            let rests = bones.map(|(bone, name)| parts.add(bone, &track.base(), &name));
+            rests.collect::<Result<Vec<_>, _>>()
+        };
+        let belted = |mut gear: RunningGear| match gear
+            .fit_belt(length("link_sag", track.link_sag)?.unwrap_or(0.0))
+        {
+            Some(belt) => Ok((belt.clone(), gear)),
+            None => Err(String::from(
+                "links need two wheels or more to run round, one beside the other. List them in `wheel_nodes` or `wheel_bones`.",
+            )),
+        };
+        Ok(match track.tread_mode {
+            TreadMode::Scroll => {
+                let scroll =
+                    (!track.scroll_mesh.is_empty()).then(|| Scroll::find(track)).transpose()?;
+                let nearest = |rest: &Affine3A| {
+                    let gap = |wheel: &usize| (wheels[*wheel].centre.z - rest.translation.z).abs();
+                    let sprung = (0..wheels.len()).filter(|&wheel| wheels[wheel].is_sprung);
+                    sprung.min_by(|a, b| gap(a).total_cmp(&gap(b))).ok_or(
+                        "`scroll_bones` has no road wheels to follow. List them in `wheel_nodes` or `wheel_bones`.",
+                    )
+                };
+                let rests = add_bones("scroll_bones", &track.scroll_bones)?;
+                let followed = rests.iter().map(nearest).collect::<Result<_, _>>()?;
+                let gear = gear_of(scroll.as_ref().map_or(0.0, |scroll| rims - scroll.bottom));
+                (Tread::Scroll(scroll, followed), gear)
+            }
+            TreadMode::Links => {
+                let mesh = track
+                    .link_mesh
+                    .clone()
+                    .ok_or("`link_mesh` is empty. Give it the mesh of one link.")?;
+                let (belt, gear) = belted(gear_of(-2.0 * mesh.get_aabb().position.y))?;
+                let pitch = length("link_length", track.link_length)?;
+                (Tread::Links(MeshLinks::new(mesh, pitch, &belt, gear.contact().x)?), gear)
+            }
+            TreadMode::Bones => {
+                let rests = add_bones("link_bones", &track.link_bones)?;
+                if rests.len() < 3 {
+                    return Err(
+                        "`link_bones` names fewer than three bones. Name one for each link.".into(),
+                    );
+                }
+                let pins = rests.iter().map(|rest| rest.translation.y).fold(f32::MAX, f32::min);
+                let (belt, gear) = belted(gear_of(2.0 * (rims - pins)))?;
+                (Tread::Bones(BoneLinks::new(&belt, &rests)), gear)
+            }
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.len() == 0 && matches!(self.tread, Some(Tread::Scroll(None, _)))
+    }
+
+    /// Hands the links to `instance`, which is made under `track` if need be.
+    pub fn place_links(
+        &mut self,
+        instance: &mut Option<Gd<MultiMeshInstance3D>>,
+        track: &mut Node3D,
+    ) {
+        match (&mut self.tread, &mut *instance) {
+            (Some(Tread::Links(links)), _) => links.place(instance, track),
+            (_, Some(instance)) => instance.set_multimesh(Gd::null_arg()),
+            _ => {}
+        }
+    }
+
+    /// Takes over the model's parts and the tread's material, until the rig is dropped.
+    pub fn claim(&mut self) {
+        self.is_claimed = true;
+        self.parts.claim(true);
+        if let Some(Tread::Scroll(Some(scroll), _)) = &mut self.tread {
+            scroll.claim();
+        }
+    }
+
+    pub fn is_intact(&mut self) -> bool {
+        self.parts.is_intact()
+            && match &self.tread {
+                Some(Tread::Scroll(Some(scroll), _)) => scroll.is_intact(),
+                Some(Tread::Links(links)) => links.is_intact(),
+                _ => true,
+            }
+    }
+
+    /// The rig must be intact. One that is not claimed shows only its own links.
+    pub fn show(&mut self, gear: &RunningGear) {
+        self.motions.clear();
+        self.motions.extend((0..gear.wheels().len()).map(|wheel| gear.wheel_motion(wheel)));
+        match &mut self.tread {
+            Some(Tread::Scroll(scroll, followed)) => {
+                let lifts = followed.iter().map(|&wheel| glam::Vec3::Y * gear.lift(wheel));
+                self.motions.extend(lifts.map(Affine3A::from_translation));
+                scroll.iter_mut().for_each(|scroll| scroll.show(gear));
+            }
+            Some(Tread::Links(links)) => links.show(gear),
+            Some(Tread::Bones(links)) => links.add_motions(gear, &mut self.motions),
+            None => {}
+        }
+        if self.is_claimed {
+            self.parts.pose(&self.motions);
+        }
+    }
+}
+
+/// A length that is 0, and so `None`, to have it measured.
+pub(super) fn length(property: &str, value: f32) -> Result<Option<f32>, String> {
+    if value == 0.0 || (1e-5..=1e4).contains(&value) {
+        return Ok(Some(value).filter(|&value| value > 0.0));
+    }
+    Err(format!("`{property}` is out of range. Set it to 0, or between 0.00001 and 10000."))
+}
+
+/// The bones that a list's names and wildcards match, with what to call each in a message.
+pub(super) fn bones_named(
+    track: &TrackAnimator3D,
+    property: &str,
+    names: &PackedStringArray,
+) -> Result<Vec<(Joint, String)>, String> {
+    let mut bones = Vec::new();
+    if names.is_empty() {
+        return Ok(bones);
+    }
+    let skeleton: Gd<Skeleton3D> = node_at(&track.base(), "skeleton", &track.skeleton)?;
+    let all: Vec<_> = (0..skeleton.get_bone_count()).map(|it| skeleton.get_bone_name(it)).collect();
+    for pattern in names.as_slice() {
+        let before = bones.len();
+        let matches = all.iter().zip(0..).filter(|(name, _)| name.match_glob(pattern));
+        bones.extend(matches.map(|(name, bone)| {
+            (Joint::Bone(skeleton.clone(), bone), format!("the bone \"{name}\""))
+        }));
+        if bones.len() == before {
+            return Err(format!(
+                "`{property}` has \"{pattern}\", which is not in the skeleton. Name one of its bones."
+            ));
+        } else if bones.len() > MAX_LINKS {
+            return Err(format!("`{property}` names over {MAX_LINKS} bones. Name fewer."));
+        }
+    }
+    Ok(bones)
+}

@@ -1,0 +1,296 @@
+//! The body that drives like a tank.
+
+mod editor;
+mod hull;
+mod tick;
+
+use super::animator::TrackAnimator3D;
+use super::inspector::hide;
+use super::locate;
+use crate::convert::{Placement, ToEngine, ToGlam};
+use crate::node_ref::descendants_of;
+use crate::physics::Probe;
+use crate::report::{self, Reporter, flush};
+use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
+use glam::{Affine3A, Vec3};
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{CharacterBody3D, ICharacterBody3D};
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+use hull::BodyHull;
+use skitter_motion::tracks::{DriveSettings, Vehicle, VehicleSettings};
+
+/// What only `move_and_slide` reads.
+const UNUSED: [&str; 11] = [
+    "motion_mode",
+    "slide_on_ceiling",
+    "max_slides",
+    "wall_min_slide_angle",
+    "floor_stop_on_slope",
+    "floor_constant_speed",
+    "floor_block_on_wall",
+    "floor_snap_length",
+    "platform_on_leave",
+    "platform_floor_layers",
+    "platform_wall_layers",
+];
+
+/// A body that drives like an early tank: one throttle, and a brake for each track.
+///
+/// Braking one side turns the hull about that track. It rides on springs over the ground under its tracks, falls, and is stopped by walls. -Z is forward. Give it a collision shape for the hull alone, above [member max_step_height]; the tracks feel the ground with rays.
+///
+/// It moves itself, so do not call [method CharacterBody3D.move_and_slide], and ask [method is_on_ground] instead of [method CharacterBody3D.is_on_floor]. It climbs slopes up to [member CharacterBody3D.floor_max_angle]. Add to [member CharacterBody3D.velocity] to shove it, as recoil does. Setting its transform moves it; it goes on from there.
+#[derive(GodotClass)]
+#[class(init, tool, base = CharacterBody3D)]
+pub struct TrackedVehicle3D {
+    /// When the vehicle moves. See the [code]UPDATE_MODE_*[/code] constants.
+    #[export]
+    #[var(set)]
+    #[init(val = {
+        base.to_init_gd().set_physics_process_priority(CRAWLER_PRIORITY);
+        UpdateMode::Physics
+    })]
+    update_mode: UpdateMode,
+
+    /// From -1, full reverse, to 1, full ahead.
+    #[export_group(name = "Controls")]
+    #[export(range = (-1.0, 1.0, 0.01))]
+    throttle: f32,
+    /// From 0 to 1. At 1 the left track stands still and the hull turns about it. Less gives a wider arc. Both brakes together stop the vehicle.
+    #[export(range = (0.0, 1.0, 0.01))]
+    brake_left: f32,
+    /// As [member brake_left], for the right track.
+    #[export(range = (0.0, 1.0, 0.01))]
+    brake_right: f32,
+
+    /// The distance between the tracks' centre lines, scaled with the node.
+    #[export_group(name = "Tracks", prefix = "track_")]
+    #[export(range = (0.01, 10.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = DriveSettings::default().track_gauge)]
+    track_gauge: f32,
+    /// The length of track that lies on the ground, scaled with the node.
+    #[export(range = (0.01, 10.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = VehicleSettings::default().track_length)]
+    track_length: f32,
+    /// The point on the ground midway between the tracks, in the node's own space.
+    #[export]
+    track_center: Vector3,
+
+    /// The speed at full throttle on level ground.
+    #[export_group(name = "Drive")]
+    #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m/s"))]
+    #[init(val = DriveSettings::default().max_speed)]
+    max_speed: f32,
+    /// The speed in full reverse on level ground.
+    #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m/s"))]
+    #[init(val = DriveSettings::default().max_reverse_speed)]
+    max_reverse_speed: f32,
+    /// How fast it gains speed. A heavy vehicle has little.
+    #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
+    #[init(val = DriveSettings::default().acceleration)]
+    acceleration: f32,
+    /// How fast it loses speed under a full brake, or with the throttle against its motion.
+    #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
+    #[init(val = DriveSettings::default().braking)]
+    brake_deceleration: f32,
+    /// How fast it loses speed when the throttle is eased.
+    #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
+    #[init(val = DriveSettings::default().coasting)]
+    coast_deceleration: f32,
+    /// How much a climb slows it. It loses this share of its speed, times the sine of the slope.
+    #[export(range = (0.0, 2.0, 0.01))]
+    #[init(val = VehicleSettings::default().hill_slowdown)]
+    hill_slowdown: f32,
+
+    /// The fastest turn, in radians per second. Both tracks slow down to keep within it, so the arc stays the same.
+    #[export_group(name = "Steering")]
+    #[export(range = (1.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
+    #[init(val = DriveSettings::default().max_turn_rate)]
+    max_turn_rate: f32,
+    /// How fast a turn builds up and dies down, in radians per second squared.
+    #[export(range = (1.0, 720.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s²"))]
+    #[init(val = DriveSettings::default().turn_acceleration)]
+    turn_acceleration: f32,
+    /// If [code]true[/code], one brake with no throttle runs the tracks against each other, and the hull turns about its middle.
+    #[export]
+    turn_in_place: bool,
+
+    /// How far the hull's springs give either way, scaled with the node. More is softer.
+    #[export_group(name = "Suspension")]
+    #[export(range = (0.001, 1.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = VehicleSettings::default().suspension_travel)]
+    suspension_travel: f32,
+    /// The tallest ledge that the tracks climb, scaled with the node. Keep the collision shape above it.
+    #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
+    #[init(val = VehicleSettings::default().max_step_height)]
+    max_step_height: f32,
+    /// Scales how far the hull rocks when it speeds up, brakes or is shoved.
+    #[export(range = (0.0, 4.0, 0.01))]
+    #[init(val = VehicleSettings::default().rocking)]
+    rocking: f32,
+    /// Multiplies gravity, which is the world's or that of the [Area3D]s around it.
+    #[export(range = (0.0, 8.0, 0.001, or_greater))]
+    #[init(val = 1.0)]
+    gravity_scale: f32,
+
+    vehicle: Vehicle,
+    /// The node as it was last seen or set.
+    seen: Option<tick::Seen>,
+    /// The velocity as it was last set. Any difference is a shove.
+    velocity_set: Vec3,
+    hull: Option<BodyHull>,
+    probe: Option<Probe>,
+    reporter: Reporter,
+    base: Base<CharacterBody3D>,
+}
+
+#[godot_api]
+impl ICharacterBody3D for TrackedVehicle3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
+                let delta = self.base().get_physics_process_delta_time() as f32;
+                for emission in self.tick(delta) {
+                    emission.defer(&mut self.base().clone());
+                }
+                flush!(self);
+            }
+            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::EXIT_TREE => self.probe = None,
+            _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        hide(property, &UNUSED);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(self.low_shapes())
+    }
+}
+
+#[godot_api]
+impl TrackedVehicle3D {
+    /// Moves in every physics tick, after nodes of the default priority.
+    #[constant]
+    const UPDATE_MODE_PHYSICS: i64 = UpdateMode::Physics as i64;
+    /// Moves only in [method advance]. A replica whose transform comes over a network uses this, and never calls it.
+    #[constant]
+    const UPDATE_MODE_MANUAL: i64 = UpdateMode::Manual as i64;
+
+    /// Emitted when it comes down on the ground. [param speed] is how fast it met the ground, in m/s.
+    #[signal]
+    fn landed(speed: f32);
+
+    /// Emitted when its hull runs into a wall or another body. [param speed] is how fast it met that, in m/s.
+    #[signal]
+    fn collided(position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>, speed: f32);
+
+    /// Turns it at once by [param angle] radians to the left, about the line through the global [param point] along its own up. Collisions are not checked on the way.
+    #[func]
+    fn rotate_around(&mut self, point: Vector3, angle: f32) {
+        if !self.base().is_inside_tree() {
+            self.reporter
+                .problem("`rotate_around` was called outside the scene tree. Add the node first.");
+        } else if self.reporter.finite("rotate_around", point.is_finite() && angle.is_finite()) {
+            let before = self.base().get_global_transform().glam();
+            let up = Vec3::from(before.matrix3.y_axis).normalize_or(Vec3::Y);
+            let turn = Affine3A::from_translation(point.glam())
+                * Affine3A::from_axis_angle(up, angle)
+                * Affine3A::from_translation(-point.glam());
+            let after = (turn * before).engine();
+            match locate(after) {
+                Some(_) => self.base_mut().set_global_transform(after),
+                None => self.reporter.problem("`rotate_around` would put it over 10,000 km from the origin, and did nothing. Pass a nearer point."),
+            }
+        }
+        flush!(self);
+    }
+
+    /// Puts it at the global transform [param to], at rest. Its scale is kept, and its [TrackAnimator3D]s count no travel.
+    #[func(gd_self)]
+    fn teleport(mut this: Gd<Self>, to: Transform3D) {
+        if this.bind_mut().jump_to(to) {
+            for mut track in descendants_of::<TrackAnimator3D>(&this.upcast::<Node>()) {
+                track.bind_mut().reset();
+            }
+        }
+    }
+
+    /// Moves on by [param delta] seconds, of which it takes 10 at most. Use it with [constant UPDATE_MODE_MANUAL].
+    #[func(gd_self)]
+    fn advance(mut this: Gd<Self>, delta: f32) {
+        let node = this.clone().upcast::<Node>();
+        let emissions = {
+            let mut this = this.bind_mut();
+            let can_run = can_advance(delta, &node, &mut this.reporter);
+            let emissions = if can_run { this.tick(delta) } else { Vec::new() };
+            flush!(this);
+            emissions
+        };
+        Emission::emit_all(emissions, node);
+    }
+
+    /// Returns [code]true[/code] while its tracks or its belly touch the ground.
+    #[func]
+    fn is_on_ground(&self) -> bool {
+        self.vehicle.ground_normal().is_some()
+    }
+
+    /// Returns the mean global normal of the ground under its tracks, or zero in the air.
+    #[func]
+    fn get_ground_normal(&self) -> Vector3 {
+        self.vehicle.ground_normal().unwrap_or_default().engine()
+    }
+
+    /// Returns how fast the left track ([code]x[/code]) and the right ([code]y[/code]) are driven, in m/s forward.
+    #[func]
+    fn get_track_speeds(&self) -> Vector2 {
+        let speeds = self.vehicle.track_speeds();
+        Vector2::new(speeds.x, speeds.y)
+    }
+
+    /// Returns [code]true[/code] while its tracks run at different speeds.
+    #[func]
+    fn is_turning(&self) -> bool {
+        self.vehicle.pivot(1.0).is_some()
+    }
+
+    /// Returns the global point that it is turning about, which is far to one side in a wide turn. Unless it [method is_turning], this is its [member track_center].
+    #[func]
+    fn get_pivot(&self) -> Vector3 {
+        let gauge = self.seen.as_ref().map_or(0.0, |seen| seen.gauge);
+        let x = self.vehicle.pivot(gauge).unwrap_or_default().clamp(-1e9, 1e9);
+        self.vehicle.pose().point(Vec3::X * x).engine()
+    }
+
+    /// Sets [member update_mode].
+    #[func]
+    fn set_update_mode(&mut self, mode: UpdateMode) {
+        self.update_mode = mode;
+        mode.apply(&mut self.base_mut());
+    }
+}
+
+impl TrackedVehicle3D {
+    fn jump_to(&mut self, to: Transform3D) -> bool {
+        let to = locate(to).filter(|_| self.base().is_inside_tree());
+        if let Some(to) = to {
+            let here = locate(self.base().get_global_transform());
+            let scale = here.map_or(Vec3::ONE, |here| here.scale);
+            (self.vehicle, self.seen, self.velocity_set) = Default::default();
+            let mut base = self.base_mut();
+            base.set_global_transform(Placement { scale, ..to }.affine().engine());
+            base.set_velocity(Vector3::ZERO);
+            base.reset_physics_interpolation();
+        } else if self.base().is_inside_tree() {
+            self.reporter.problem("`teleport` was given a transform that is not finite, is over 10,000 km from the origin or has a scale of zero, and did nothing. Pass a rigid one.");
+        } else {
+            self.reporter
+                .problem("`teleport` was called outside the scene tree. Set `transform` instead.");
+        }
+        flush!(self);
+        to.is_some()
+    }
+}

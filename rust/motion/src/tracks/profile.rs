@@ -1,0 +1,122 @@
+//! The ground under one track, seen from the side. Points are (z, y) in the track's own space.
+
+use super::MAX_WHEELS;
+use crate::{Hit, SurfaceId, World};
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Vec2, Vec3};
+
+/// One under each wheel, one between each two, and two beyond each end.
+const MAX_SAMPLES: usize = 2 * MAX_WHEELS + 3;
+/// Two samples lie on one plane if they miss each other's by less than this share of their gap.
+const FLAT: f32 = 0.04;
+
+/// Where one track's rays go.
+pub(super) struct Scan<'a> {
+    pub to_world: &'a Affine3A,
+    pub to_local: &'a Affine3A,
+    /// The track's centre line.
+    pub x: f32,
+    /// The height at which rays end.
+    pub bottom: f32,
+    pub mask: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub point: Vec2,
+    /// Rise for each unit of z.
+    pub slope: f32,
+    pub hit: Hit,
+}
+
+#[derive(Default)]
+pub(super) struct Profile {
+    /// One for each ray, front first.
+    pub samples: ArrayVec<Option<Sample>, MAX_SAMPLES>,
+    /// The samples, and the crests and edges between them.
+    pub points: ArrayVec<Vec2, { 2 * MAX_SAMPLES }>,
+}
+
+impl Scan<'_> {
+    fn cast(&self, world: &mut impl World, from: Vec2, to: Vec2) -> Option<Sample> {
+        let place =
+            |point: Vec2| self.to_world.transform_point3(Vec3::new(self.x, point.y, point.x));
+        let hit = world.cast_ray(place(from), place(to), self.mask)?;
+        let point = self.to_local.transform_point3(hit.point);
+        let normal = self.to_local.transform_vector3(hit.normal);
+        let slope = (-normal.z / normal.y.max(1e-9)).clamp(-2.0, 2.0);
+        Some(Sample { point: Vec2::new(point.z, point.y), slope, hit })
+    }
+
+    /// The top of the step that `high` stands on, looked for from `z`, `depth` under its plane.
+    fn edge(&self, world: &mut impl World, high: &Sample, z: f32, depth: f32) -> Option<Vec2> {
+        let under = Vec2::Y * depth;
+        let face = self.cast(world, high.plane_at(z) - under, high.point - under)?;
+        Some(high.plane_at(face.point.x))
+    }
+}
+
+impl Sample {
+    fn plane_at(&self, z: f32) -> Vec2 {
+        Vec2::new(z, self.point.y + self.slope * (z - self.point.x))
+    }
+}
+
+impl Profile {
+    /// Casts down from each of `starts`, which are in order of z.
+    pub fn scan(&mut self, scan: &Scan, starts: &[Vec2], world: &mut impl World) {
+        self.samples.clear();
+        self.samples
+            .extend(starts.iter().map(|&from| scan.cast(world, from, from.with_y(scan.bottom))));
+        self.points.clear();
+        self.points.extend(self.samples.iter().flatten().map(|sample| sample.point));
+        for (samples, starts) in self.samples.windows(2).zip(starts.windows(2)) {
+            let (front, back) = (starts[0].x, starts[1].x);
+            let tolerance = FLAT * (back - front);
+            let corner = match (&samples[0], &samples[1]) {
+                (Some(high), None) => scan.edge(world, high, back, tolerance),
+                (None, Some(high)) => scan.edge(world, high, front, tolerance),
+                (Some(a), Some(b)) => {
+                    // How far each stands over the other's plane.
+                    let over_a = b.point.y - a.plane_at(back).y;
+                    let over_b = a.point.y - b.plane_at(front).y;
+                    if over_a > tolerance && over_b < -tolerance {
+                        scan.edge(world, b, front, tolerance)
+                    } else if over_b > tolerance && over_a < -tolerance {
+                        scan.edge(world, a, back, tolerance)
+                    } else if over_a.max(over_b) < 0.0 && over_a + over_b < -tolerance {
+                        let crest = a.plane_at(front + (back - front) * over_b / (over_a + over_b));
+                        // The flanks of a round stone meet far above it.
+                        Some(crest.with_y(crest.y.min(a.point.y.max(b.point.y) + 3.0 * tolerance)))
+                    } else {
+                        None
+                    }
+                }
+                (None, None) => None,
+            };
+            self.points.extend(corner);
+        }
+    }
+
+    /// The height at `z` of a cloth laid over the ground, which falls from edges at `slope`.
+    pub fn draped(&self, z: f32, slope: f32) -> Option<f32> {
+        self.points.iter().map(|point| point.y - slope * (point.x - z).abs()).reduce(f32::max)
+    }
+
+    /// The height of the centre of a wheel that stands on the ground over one of the samples.
+    pub fn wheel_height(&self, sample: usize, z: f32, radius: f32) -> Option<f32> {
+        let on_plane =
+            self.samples[sample].map(|it| it.point.y + radius * (1.0 + it.slope * it.slope).sqrt());
+        let on_points = self.points.iter().filter_map(|point| {
+            let squared = radius * radius - (point.x - z) * (point.x - z);
+            (squared > 0.0).then(|| point.y + squared.sqrt())
+        });
+        on_points.chain(on_plane).reduce(f32::max)
+    }
+
+    /// What the track stands on, nearest its middle.
+    pub fn surface(&self) -> Option<SurfaceId> {
+        let (front, back) = self.samples.split_at(self.samples.len() / 2);
+        back.iter().chain(front.iter().rev()).flatten().next().map(|sample| sample.hit.surface)
+    }
+}
