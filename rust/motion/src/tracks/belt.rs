@@ -3,8 +3,8 @@
 //! Points are (z, y) in the track's space. The belt runs anticlockwise there: backward along the
 //! ground. A place on it is the length of belt from the middle of the ground run, at rest.
 
+use super::route::{Pulley, Span, route, spans, tangent};
 use glam::{Affine3A, Vec2, Vec3};
-use std::f32::consts::TAU;
 
 /// The cosine and sine of 10°, the step by which it goes round a wheel.
 const ARC_STEP: Vec2 = Vec2::new(0.984_807_7, 0.173_648_18);
@@ -12,14 +12,6 @@ const ARC_POINTS: usize = 36;
 const SAG_PIECES: usize = 6;
 /// The share of its length by which a belt must be stretched to lose all its sag.
 const SLACK: f32 = 0.02;
-
-#[derive(Clone, Copy)]
-pub(super) struct Pulley {
-    pub centre: Vec2,
-    /// Out to the pins.
-    pub radius: f32,
-    pub is_sprung: bool,
-}
 
 /// A belt fitted round a track's wheels.
 #[derive(Clone, Debug, Default)]
@@ -110,8 +102,9 @@ impl Belt {
         self.points.last().map_or(0.0, |point| point.1)
     }
 
+    /// The (z, y) of a place, with a `cursor` as for [`Self::link`].
     #[inline]
-    fn pin(&self, place: f32, cursor: &mut usize) -> Vec2 {
+    pub fn pin(&self, place: f32, cursor: &mut usize) -> Vec2 {
         let (length, half) = (self.traced_length(), self.rest_length / 2.0);
         // Truncation is the floor here, and needs no library call.
         let laps = (place / self.rest_length + 4.5) as i32 - 4;
@@ -147,20 +140,12 @@ impl Belt {
         };
         let count = route.len();
         let pulley = |step: usize| &pulleys[route[step % count]];
-        // Where the belt meets and leaves a wheel. Bent the other way, it only touches it.
-        let ends = |step: usize| {
-            let arriving = tangent(pulley(step + count - 1), pulley(step));
-            let leaving = tangent(pulley(step), pulley(step + 1));
-            if arriving.perp_dot(leaving) < 0.0 && arriving.dot(leaving) > 0.0 {
-                [(arriving + leaving).normalize(); 2]
-            } else {
-                [arriving, leaving]
-            }
-        };
-        let mut next = ends(0);
+        let span = |step: usize| Span::new(pulley(step), pulley(step + 1), ground, clearance);
+        let mut this = span(0);
+        let mut ends = span(count - 1).ends_at(&this);
         for step in 0..count {
-            let [mut normal, leaving] = std::mem::replace(&mut next, ends(step + 1));
-            let (wheel, ahead) = (pulley(step), pulley(step + 1));
+            let (wheel, ahead, next) = (pulley(step), pulley(step + 1), span(step + 1));
+            let [mut normal, leaving] = std::mem::replace(&mut ends, this.ends_at(&next));
             for _ in 0..ARC_POINTS {
                 if step == 0 || normal != leaving {
                     add(wheel.centre + normal * wheel.radius);
@@ -171,28 +156,18 @@ impl Belt {
                 normal = ARC_STEP.rotate(normal);
             }
             let (from, to) =
-                (wheel.centre + leaving * wheel.radius, ahead.centre + next[0] * ahead.radius);
+                (wheel.centre + leaving * wheel.radius, ahead.centre + ends[0] * ahead.radius);
             add(from);
-            let span = to - from;
-            if span.x < -span.y.abs() && self.sag > 0.0 && self.longest_span > 0.0 {
-                let share =
-                    (span.length_squared() / (self.longest_span * self.longest_span)).min(1.0);
+            let run = to - from;
+            // A wheel that is only touched may have taken the run past its bump.
+            let bump = std::mem::replace(&mut this, next).bump;
+            if let Some(bump) = bump.filter(|it| from.x < it.x && it.x < to.x) {
+                add(bump);
+            } else if run.x < -run.y.abs() && self.sag > 0.0 && self.longest_span > 0.0 {
+                let share = (run.length_squared() / self.longest_span.powi(2)).min(1.0);
                 for along in (1..SAG_PIECES).map(|piece| piece as f32 / SAG_PIECES as f32) {
                     let drop = 4.0 * along * (1.0 - along) * self.sag * self.slackness * share;
-                    add(from + span * along - Vec2::Y * drop);
-                }
-            } else if span.x > 0.0 {
-                let under = ground.iter().filter(|point| point.x > from.x && point.x < to.x);
-                let rises = under.map(|point| {
-                    let line = from.y + span.y * (point.x - from.x) / span.x;
-                    // Never so steep that it folds back into a wheel.
-                    let most = 0.6 * (point.x - from.x).min(to.x - point.x);
-                    (Vec2::new(point.x, line), (point.y + clearance - line).min(most))
-                });
-                if let Some((point, rise)) =
-                    rises.filter(|it| it.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
-                {
-                    add(point + Vec2::Y * rise);
+                    add(from + run * along - Vec2::Y * drop);
                 }
             }
             if step + 1 == count {
@@ -216,66 +191,4 @@ pub(super) fn link_pose(x: f32, centre: Vec2, along: Vec2) -> Affine3A {
         Vec3::new(0.0, along.y, along.x).into(),
         Vec3::new(x, centre.y, centre.x).into(),
     )
-}
-
-/// The outward normal of the straight run from one wheel to the next.
-fn tangent(from: &Pulley, to: &Pulley) -> Vec2 {
-    let offset = to.centre - from.centre;
-    let along = offset.normalize_or(Vec2::X);
-    let sine = ((from.radius - to.radius) / offset.length().max(1e-12)).clamp(-1.0, 1.0);
-    along * sine - along.perp() * (1.0 - sine * sine).sqrt()
-}
-
-fn spans(route: &[usize]) -> impl Iterator<Item = (usize, usize)> {
-    route.iter().copied().zip(route.iter().copied().cycle().skip(1))
-}
-
-/// The wheels that a taut band would touch, with those that the ground or its weight press it on.
-fn route(pulleys: &[Pulley], sag: f32) -> Option<Vec<usize>> {
-    let is_within = |inner: usize, outer: usize| {
-        let (a, b) = (&pulleys[inner], &pulleys[outer]);
-        a.centre.distance(b.centre) + a.radius <= 1.01 * b.radius
-    };
-    let all = 0..pulleys.len();
-    // Of paired discs on one axle, the first stands for both.
-    let is_hidden = |it: usize| {
-        all.clone().any(|other| {
-            other != it && is_within(it, other) && (other < it || !is_within(other, it))
-        })
-    };
-    let wheels: Vec<usize> = all.clone().filter(|&it| !is_hidden(it)).collect();
-    let reach =
-        |wheel: usize, normal: Vec2| pulleys[wheel].centre.dot(normal) + pulleys[wheel].radius;
-    let mut taut: Vec<usize> = (0..720)
-        .filter_map(|step| {
-            let normal = Vec2::from_angle((step as f32 + 0.5) * TAU / 720.0);
-            wheels.iter().copied().max_by(|&a, &b| reach(a, normal).total_cmp(&reach(b, normal)))
-        })
-        .collect();
-    taut.dedup();
-    if taut.len() > 1 && taut.first() == taut.last() {
-        taut.pop();
-    }
-    let mut route = Vec::new();
-    for (from, to) in spans(&taut) {
-        let normal = tangent(&pulleys[from], &pulleys[to]);
-        let along = |wheel: usize| pulleys[wheel].centre.dot(normal.perp());
-        let is_pressed = |&wheel: &usize| {
-            let Pulley { radius, is_sprung, .. } = pulleys[wheel];
-            let slack = match (normal.y > 0.0, is_sprung) {
-                (true, true) => sag + 0.1 * radius,
-                (true, false) => sag + 0.5 * radius,
-                (false, true) => 0.5 * radius,
-                (false, false) => 0.05 * radius,
-            };
-            along(from) < along(wheel)
-                && along(wheel) < along(to)
-                && reach(from, normal) - reach(wheel, normal) < slack
-        };
-        route.push(from);
-        let first = route.len();
-        route.extend(wheels.iter().copied().filter(is_pressed));
-        route[first..].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
-    }
-    (taut.len() > 1).then_some(route)
 }

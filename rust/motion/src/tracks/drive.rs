@@ -87,7 +87,8 @@ pub(super) struct Move {
 /// Sides run from −1, the left track, to 1, the right.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Drivetrain {
-    controls: Controls,
+    /// As of the last tick, with whether they ran the tracks against each other.
+    levers: (Controls, bool),
     /// The side whose speed is steered. The rest follows from it, so a held track stays held.
     anchor: f64,
     /// m/s, at the anchor.
@@ -147,7 +148,7 @@ impl Drivetrain {
         delta: f64,
     ) -> (Move, f64) {
         let (left, right) = goals(controls, settings, load.power);
-        if controls != self.controls {
+        if (controls, left * right < 0.0) != self.levers {
             self.take(controls, left * right < 0.0);
         }
         let goal = (left * (1.0 - self.anchor) + right * (1.0 + self.anchor)) / 2.0;
@@ -187,7 +188,8 @@ impl Drivetrain {
         } else {
             self.pivot_side().map_or(0.0, |side| side.clamp(-1.0, 1.0))
         };
-        (self.speed, self.anchor, self.controls) = (self.speed_at(anchor), anchor, controls);
+        (self.speed, self.anchor) = (self.speed_at(anchor), anchor);
+        self.levers = (controls, is_opposed);
     }
 
     /// Adds the anchor's path over `time`, a piece of a clothoid.

@@ -3,17 +3,20 @@
 //! Geometry is in the track's own space, with −Z forward and +Y up, whatever its scale.
 
 use super::MAX_WHEELS;
-use super::belt::{Belt, Pulley};
+use super::belt::Belt;
 use super::odometer::Odometer;
-use super::profile::{Profile, Scan};
+use super::profile::{CLOSE_RAYS, Profile, Scan};
+use super::route::Pulley;
 use super::wheel::Wheel;
-use crate::math::eased;
+use crate::math::{eased, ramp};
 use crate::{Pose, SurfaceId, World};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f64::consts::TAU;
 
 /// Seconds in which the top run half takes up a change of slack.
 const SAG_HALF_LIFE: f32 = 0.08;
+/// The slope at which a skinned tread rises over a bump. Any more would fold it into a wheel.
+const STEEPEST_BEND: f32 = 0.6;
 
 /// How a track meets the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +77,8 @@ pub struct RunningGear {
     rays: Vec<Vec2>,
     bumps: Vec<Vec2>,
     road_wheels: Vec<RoadWheel>,
+    /// How much further the wheels feel the ground closely.
+    rough_for: f32,
     belt: Option<Belt>,
     odometer: Odometer,
     /// The travel in the track's own units.
@@ -154,6 +159,8 @@ impl RunningGear {
         let top = self.contact.y + travel + reach;
         let is_rigid = travel == 0.0 || self.road_wheels.is_empty();
         self.bumps.clear();
+        // Asking where the ground is lets the rays meet it there, if it has just been moved.
+        self.ground.and_then(|ground| world.surface_pose(ground));
         if is_rigid {
             profile.scan(&scan, &[Vec2::new(self.contact.z, top)], world);
         } else {
@@ -162,6 +169,11 @@ impl RunningGear {
             self.bumps.extend_from_slice(&profile.points);
         }
         self.ground = profile.surface();
+        // A stone that one ray has seen lies between rays for much of its way under the track.
+        self.rough_for = match (profile.is_rough, &self.rays[..]) {
+            (true, [front, .., back]) => back.x - front.x,
+            _ => self.rough_for - stride.map_or(0.0, |(now, _)| now) / to_world.z_axis.length(),
+        };
 
         let share = eased(settings.spring_half_life, delta);
         for RoadWheel { wheel, ray, lifts } in &mut self.road_wheels {
@@ -169,7 +181,12 @@ impl RunningGear {
             let goal = if is_rigid {
                 0.0
             } else {
-                let height = profile.wheel_height(*ray, centre.z, radius + self.thickness);
+                let height = if self.rough_for > 0.0 {
+                    let start = Vec2::new(centre.z, top);
+                    scan.wheel_height(world, start, radius + self.thickness, &mut self.bumps)
+                } else {
+                    profile.wheel_height(*ray, centre.z, radius + self.thickness)
+                };
                 height.map_or(-travel, |height| (height - centre.y).clamp(-travel, travel))
             };
             *lifts = if self.is_jumping {
@@ -241,8 +258,27 @@ impl RunningGear {
     }
 
     /// How far a wheel is above its rest.
-    pub fn lift(&self, wheel: usize) -> f32 {
+    fn lift(&self, wheel: usize) -> f32 {
         self.pulleys[wheel].centre.y - self.wheels[wheel].centre.y
+    }
+
+    /// How far the ground run is above its rest at `z`: with a road wheel under that, and over any
+    /// bump between two.
+    pub fn lift_at(&self, z: f32) -> f32 {
+        let place = |it: &RoadWheel| Vec2::new(self.wheels[it.wheel].centre.z, self.lift(it.wheel));
+        let (ahead, behind) =
+            self.road_wheels.split_at(self.road_wheels.partition_point(|it| place(it).x <= z));
+        let (from, to) = match (ahead.last().map(place), behind.first().map(place)) {
+            (Some(from), Some(to)) => (from, to),
+            (from, to) => return from.or(to).map_or(0.0, |end| end.y),
+        };
+        let line = |z: f32| from.y + (to.y - from.y) * ramp(from.x, to.x, z);
+        let inset = |z: f32| (z - from.x).min(to.x - z);
+        let rises = self.bumps.iter().filter(|bump| inset(bump.x) > 0.0).map(|bump| {
+            let rise = (bump.y - self.contact.y - line(bump.x)).min(STEEPEST_BEND * inset(bump.x));
+            rise * ramp(from.x, bump.x, z).min(ramp(to.x, bump.x, z))
+        });
+        line(z) + rises.fold(0.0, f32::max)
     }
 
     /// The movement that takes a wheel from its rest to where it is.
@@ -281,7 +317,7 @@ impl RunningGear {
             self.road_wheels.push(RoadWheel { wheel: index, ray: rays.len() - 1, lifts: [0.0; 2] });
         }
         rays.extend(beyond(&wheels[last], 1.0).into_iter().flatten());
-        self.bumps.reserve(2 * rays.len());
+        self.bumps.reserve(2 * rays.len() + CLOSE_RAYS * self.road_wheels.len());
         self.rays = rays.into_iter().map(|z| Vec2::new(z, 0.0)).collect();
     }
 }

@@ -5,6 +5,7 @@ mod drive;
 mod gear;
 mod odometer;
 mod profile;
+mod route;
 mod suspension;
 mod tread;
 mod turret;

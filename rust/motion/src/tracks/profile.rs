@@ -9,6 +9,8 @@ use glam::{Affine3A, Vec2, Vec3};
 const MAX_SAMPLES: usize = 2 * MAX_WHEELS + 3;
 /// Two samples lie on one plane if they miss each other's by less than this share of their gap.
 const FLAT: f32 = 0.04;
+/// Rays under each wheel on rough ground.
+pub(super) const CLOSE_RAYS: usize = 8;
 
 /// Where one track's rays go.
 pub(super) struct Scan<'a> {
@@ -35,6 +37,8 @@ pub(super) struct Profile {
     pub samples: ArrayVec<Option<Sample>, MAX_SAMPLES>,
     /// The samples, and the crests and edges between them.
     pub points: ArrayVec<Vec2, { 2 * MAX_SAMPLES }>,
+    /// Whether any two neighbouring samples are not on one plane.
+    pub is_rough: bool,
 }
 
 impl Scan<'_> {
@@ -46,6 +50,34 @@ impl Scan<'_> {
         let normal = self.to_local.transform_vector3(hit.normal);
         let slope = (-normal.z / normal.y.max(1e-9)).clamp(-2.0, 2.0);
         Some(Sample { point: Vec2::new(point.z, point.y), slope, hit })
+    }
+
+    /// The height of the centre of a wheel on rough ground, felt for across its width from `start`.
+    /// Every point of ground that is met goes to `found`.
+    pub fn wheel_height(
+        &self,
+        world: &mut impl World,
+        start: Vec2,
+        radius: f32,
+        found: &mut Vec<Vec2>,
+    ) -> Option<f32> {
+        // The centre's height if the wheel touched at an offset, and which way that height grows.
+        let mut feel = |offset: f32| {
+            let from = start + Vec2::X * offset;
+            let Sample { point, slope, .. } = self.cast(world, from, from.with_y(self.bottom))?;
+            found.push(point);
+            let under = (radius * radius - offset * offset).sqrt();
+            Some((point.y + under, offset, (slope * under - offset).signum()))
+        };
+        let higher = |a: (f32, f32, f32), b: (f32, f32, f32)| if b.0 > a.0 { b } else { a };
+        let mut step = 0.33 * radius;
+        let spread = [0.0, -1.0, 1.0, -2.0, 2.0].into_iter().filter_map(|it| feel(it * step));
+        let mut best = spread.reduce(higher)?;
+        for _ in 0..CLOSE_RAYS - 5 {
+            step /= 2.0;
+            best = feel(best.1 + best.2 * step).map_or(best, |next| higher(best, next));
+        }
+        Some(best.0)
     }
 
     /// The top of the step that `high` stands on, looked for from `z`, `depth` under its plane.
@@ -65,6 +97,7 @@ impl Sample {
 impl Profile {
     /// Casts down from each of `starts`, which are in order of z.
     pub fn scan(&mut self, scan: &Scan, starts: &[Vec2], world: &mut impl World) {
+        self.is_rough = false;
         self.samples.clear();
         self.samples
             .extend(starts.iter().map(|&from| scan.cast(world, from, from.with_y(scan.bottom))));
@@ -80,6 +113,7 @@ impl Profile {
                     // How far each stands over the other's plane.
                     let over_a = b.point.y - a.plane_at(back).y;
                     let over_b = a.point.y - b.plane_at(front).y;
+                    self.is_rough |= over_a.abs() + over_b.abs() > 2.0 * tolerance;
                     if over_a > tolerance && over_b < -tolerance {
                         scan.edge(world, b, front, tolerance)
                     } else if over_b > tolerance && over_a < -tolerance {
@@ -94,6 +128,7 @@ impl Profile {
                 }
                 (None, None) => None,
             };
+            self.is_rough |= corner.is_some();
             self.points.extend(corner);
         }
     }
@@ -103,7 +138,7 @@ impl Profile {
         self.points.iter().map(|point| point.y - slope * (point.x - z).abs()).reduce(f32::max)
     }
 
-    /// The height of the centre of a wheel that stands on the ground over one of the samples.
+    /// The height of the centre of a wheel that stands on smooth ground, over one of the samples.
     pub fn wheel_height(&self, sample: usize, z: f32, radius: f32) -> Option<f32> {
         let on_plane =
             self.samples[sample].map(|it| it.point.y + radius * (1.0 + it.slope * it.slope).sqrt());

@@ -1,6 +1,6 @@
 //! What is read from a modelled tread: how its UVs run, and where its links are.
 
-use super::belt::Belt;
+use super::belt::{Belt, link_pose};
 use super::wheel::first_of_least;
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
@@ -48,9 +48,10 @@ pub fn seat_links(belt: &Belt, rests: &[Affine3A]) -> Vec<Seat> {
             let along = Vec3::new(0.0, to.y - from.y, to.x - from.x);
             rests[order[step].0].matrix3.transpose().mul_vec3(along).normalize_or_zero()
         });
-        (reading, 1.0001 - own.sum::<Vec3>().length() / count as f32)
+        let mean = own.sum::<Vec3>() / count as f32;
+        ((reading, mean), 1.0001 - mean.length())
     });
-    let reading = first_of_least(readings, 0.3).unwrap_or((1, 1));
+    let (reading, own) = first_of_least(readings, 0.3).unwrap_or(readings[0].0);
     let pitch = belt.length() / count as f32;
     let lead = (0..count).map(|step| order[step].1 - step as f32 * pitch).sum::<f32>();
     let first = lead / count as f32 + (reading.1 as f32 - reading.0 as f32) * pitch / 2.0;
@@ -58,7 +59,10 @@ pub fn seat_links(belt: &Belt, rests: &[Affine3A]) -> Vec<Seat> {
     for (step, &(link, _)) in order.iter().enumerate() {
         let (from, to) = ends(step, reading);
         let centre = if reading == (1, 1) { at(link) } else { from.midpoint(to) };
-        let from_rest = super::belt::link_pose(0.0, centre, to - from).inverse();
+        // Where the bones agree on their axis, it is truer than the neighbours at a bend.
+        let along =
+            if own.length() > 0.98 { rests[link].transform_vector3(own).zy() } else { to - from };
+        let from_rest = link_pose(0.0, centre, along).inverse();
         seats[link] = Seat { place: first + step as f32 * pitch, from_rest };
     }
     seats

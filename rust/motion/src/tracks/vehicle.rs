@@ -22,6 +22,8 @@ const ROCK: (f32, f32) = (0.0035, 0.08);
 const ROCK_HALF_LIFE: f32 = 0.16;
 /// Seconds in which a tumble dies down by half, and in which a falling hull half rights itself.
 const AIR_HALF_LIVES: (f32, f32) = (0.5, 1.5);
+/// Seconds. A hull that presses on a wall loses touch with it for shorter times than this.
+const QUIET: f32 = 0.25;
 const MOST_SLIDES: usize = 4;
 
 /// A vehicle's build and how it drives. Lengths are metres in the world.
@@ -121,12 +123,16 @@ pub struct Vehicle {
     turn_rate: f32,
     is_airborne: bool,
     is_on_wall: bool,
+    /// Seconds until touching a wall counts as a new collision.
+    quiet_for: f32,
     ground: Tracked,
     ground_normal: Vec3,
     /// The velocity that the ground gives it.
     ride: Vec3,
     /// Whether `drift` still counts the velocity of the ground that it has landed on.
     has_just_landed: bool,
+    /// Whether it has already been moved with its ground for the coming tick.
+    is_carried: bool,
 }
 
 impl Vehicle {
@@ -147,7 +153,7 @@ impl Vehicle {
     /// Moves it along with its ground, which then does not move it again.
     pub fn carry(&mut self, pose: Pose) {
         self.place(pose);
-        self.ground = Tracked::default();
+        self.is_carried = true;
     }
 
     /// Where it is, in world space.
@@ -179,11 +185,6 @@ impl Vehicle {
         (!self.is_airborne).then_some(self.ground_normal)
     }
 
-    /// Whether it touched a wall in the last tick.
-    pub fn is_on_wall(&self) -> bool {
-        self.is_on_wall
-    }
-
     /// Adds a velocity in world space. On the ground it skids, and rocks by `rocking`.
     pub fn push(&mut self, velocity: Vec3, rocking: f32) {
         if self.is_airborne {
@@ -209,6 +210,7 @@ impl Vehicle {
         if delta <= 0.0 {
             return;
         }
+        self.quiet_for -= delta;
         self.follow_ground(world, delta);
         let (start, start_rotation) = (self.position, self.rotation);
         let layout = Layout::new(
@@ -248,11 +250,12 @@ impl Vehicle {
     }
 
     fn follow_ground(&mut self, world: &mut impl World, delta: f32) {
+        let is_carried = std::mem::take(&mut self.is_carried);
         if self.is_airborne {
             return;
         }
         let (before, was_at) = (*self.ground.pose(), self.position);
-        if let Change::Moved(_) = self.ground.update(world) {
+        if matches!(self.ground.update(world), Change::Moved(_)) && !is_carried {
             let after = self.ground.pose();
             let turn = after.rotation.as_dquat().normalize()
                 * before.rotation.as_dquat().normalize().conjugate();
@@ -415,7 +418,7 @@ impl Vehicle {
         hull: &mut impl Hull,
         on_event: &mut impl FnMut(VehicleEvent),
     ) -> bool {
-        let was_on_wall = std::mem::take(&mut self.is_on_wall);
+        self.is_on_wall = false;
         let (mut goal, mut is_propped) = (std::mem::replace(&mut self.position, start), false);
         for _ in 0..MOST_SLIDES {
             let motion = (goal - self.position).as_vec3();
@@ -440,7 +443,7 @@ impl Vehicle {
                     // Sliding along a steep bank must not climb it.
                     normal = normal.reject_from_normalized(settings.up).normalize_or(normal);
                 }
-                if !was_on_wall && !self.is_on_wall && speed > 0.0 {
+                if std::mem::replace(&mut self.quiet_for, QUIET) <= 0.0 && speed > 0.0 {
                     on_event(VehicleEvent::Collided { with: hit, speed });
                 }
                 self.stop_at(normal, settings);

@@ -15,8 +15,8 @@ const STRIDE: usize = 12;
 pub(super) struct MeshLinks {
     mesh: Gd<Mesh>,
     count: usize,
-    /// Of each link along its length, to close the belt.
-    stretch: f32,
+    /// From pin to pin, as it was modelled.
+    length: f32,
     x: f32,
     bounds: Aabb,
     buffer: PackedFloat32Array,
@@ -26,7 +26,8 @@ pub(super) struct MeshLinks {
 impl MeshLinks {
     pub fn new(mesh: Gd<Mesh>, pitch: Option<f32>, belt: &Belt, x: f32) -> Result<Self, String> {
         let shape = mesh.get_aabb();
-        let wanted = belt.length() / pitch.unwrap_or(shape.size.z);
+        let length = pitch.unwrap_or(shape.size.z);
+        let wanted = belt.length() / length;
         if !(3.0..=MAX_LINKS as f32).contains(&wanted.round()) {
             return Err(format!(
                 "the belt would have under 3 links or over {MAX_LINKS}. Set `link_length` to one link's length, and lay `link_mesh` along Z."
@@ -42,7 +43,7 @@ impl MeshLinks {
         Ok(Self {
             mesh,
             count: wanted.round() as usize,
-            stretch: wanted / wanted.round(),
+            length,
             x,
             bounds: Aabb::new(low.engine(), (high - low).engine()),
             buffer: PackedFloat32Array::new(),
@@ -77,10 +78,14 @@ impl MeshLinks {
         let (Some(belt), Some((_, links))) = (gear.belt(), &mut self.drawn_by) else { return };
         let (pitch, shift) = (belt.length() / self.count as f32, shift_of(gear, belt));
         let (rows, mut cursor) = (self.buffer.as_mut_slice().as_chunks_mut::<STRIDE>().0, 0);
+        let mut from = belt.pin(shift - pitch / 2.0, &mut cursor);
         for (index, row) in rows.iter_mut().enumerate() {
-            let link = belt.link(self.x, shift + index as f32 * pitch, pitch, &mut cursor);
-            let (up, along, at) = (link.y_axis, link.z_axis * self.stretch, link.translation);
-            *row = [1.0, 0.0, 0.0, at.x, 0.0, up.y, along.y, at.y, 0.0, up.z, along.z, at.z];
+            let to = belt.pin(shift + (index as f32 + 0.5) * pitch, &mut cursor);
+            // Each link is drawn from pin to pin, so that no gap opens at a sharp bend.
+            let (along, at) = ((to - from) / self.length, from.midpoint(to));
+            let up = along.normalize_or(Vec2::X).perp();
+            *row = [1.0, 0.0, 0.0, self.x, 0.0, up.y, along.y, at.y, 0.0, up.x, along.x, at.x];
+            from = to;
         }
         links.set_buffer(&self.buffer);
     }

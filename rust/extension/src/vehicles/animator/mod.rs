@@ -116,7 +116,7 @@ pub struct TrackAnimator3D {
     #[export]
     #[init(val = "uv_offset".into())]
     scroll_parameter: StringName,
-    /// Bones that the tread is skinned to. Each rises and drops with the nearest road wheel, and does not turn.
+    /// Bones that the tread's ground run is skinned to. One at a road wheel rises and drops with it, and one between two also bends over bumps. They do not turn.
     #[export]
     scroll_bones: PackedStringArray,
 

@@ -4,7 +4,7 @@ use super::links::{BoneLinks, MeshLinks};
 use super::scroll::Scroll;
 use super::{TrackAnimator3D, TreadMode, wheels};
 use crate::vehicles::parts::{Joint, Parts, node_at};
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::{MultiMeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::tracks::{RunningGear, Wheel};
@@ -13,8 +13,8 @@ use skitter_motion::tracks::{RunningGear, Wheel};
 pub(super) const MAX_LINKS: usize = 512;
 
 enum Tread {
-    /// With the wheel that each of its bones follows.
-    Scroll(Option<Scroll>, Vec<usize>),
+    /// With the z of each of its bones.
+    Scroll(Option<Scroll>, Vec<f32>),
     Links(MeshLinks),
     Bones(BoneLinks),
 }
@@ -73,17 +73,13 @@ impl Rig {
             TreadMode::Scroll => {
                 let scroll =
                     (!track.scroll_mesh.is_empty()).then(|| Scroll::find(track)).transpose()?;
-                let nearest = |rest: &Affine3A| {
-                    let gap = |wheel: &usize| (wheels[*wheel].centre.z - rest.translation.z).abs();
-                    let sprung = (0..wheels.len()).filter(|&wheel| wheels[wheel].is_sprung);
-                    sprung.min_by(|a, b| gap(a).total_cmp(&gap(b))).ok_or(
-                        "`scroll_bones` has no road wheels to follow. List them in `wheel_nodes` or `wheel_bones`.",
-                    )
-                };
                 let rests = add_bones("scroll_bones", &track.scroll_bones)?;
-                let followed = rests.iter().map(nearest).collect::<Result<_, _>>()?;
+                if !rests.is_empty() && !wheels.iter().any(|wheel| wheel.is_sprung) {
+                    return Err("`scroll_bones` has no road wheels to follow. List them in `wheel_nodes` or `wheel_bones`.".into());
+                }
+                let places = rests.iter().map(|rest| rest.translation.z).collect();
                 let gear = gear_of(scroll.as_ref().map_or(0.0, |scroll| rims - scroll.bottom));
-                (Tread::Scroll(scroll, followed), gear)
+                (Tread::Scroll(scroll, places), gear)
             }
             TreadMode::Links => {
                 let mesh = track
@@ -148,8 +144,8 @@ impl Rig {
         self.motions.clear();
         self.motions.extend((0..gear.wheels().len()).map(|wheel| gear.wheel_motion(wheel)));
         match &mut self.tread {
-            Some(Tread::Scroll(scroll, followed)) => {
-                let lifts = followed.iter().map(|&wheel| glam::Vec3::Y * gear.lift(wheel));
+            Some(Tread::Scroll(scroll, places)) => {
+                let lifts = places.iter().map(|&z| Vec3::Y * gear.lift_at(z));
                 self.motions.extend(lifts.map(Affine3A::from_translation));
                 scroll.iter_mut().for_each(|scroll| scroll.show(gear));
             }
