@@ -211,9 +211,10 @@ impl Agent {
         self.task_time.unwrap_or_default()
     }
 
-    /// Stops the task and drops the plan. The next tick may take any branch.
+    /// Stops the task and drops the plan, and ends any tick. The next may take any branch.
     pub fn abort(&mut self) {
         self.end_plan(Outcome::Stopped);
+        self.phase = Phase::Idle;
     }
 
     /// Begins a tick of `delta` seconds, in which at most one action is updated.
@@ -338,7 +339,7 @@ impl Agent {
                 return Ok(false);
             }
             if !is_resuming {
-                self.abort();
+                self.end_plan(Outcome::Stopped);
                 self.is_stale = false;
                 self.plan.record.clone_from(&scratch.plan.record);
             }
@@ -373,9 +374,6 @@ impl Agent {
         self.plan_telling.finish(outcome);
         self.plan.clear();
         (self.task_time, self.is_stale) = (None, true);
-        if self.phase == Phase::AwaitReport {
-            self.phase = Phase::Idle;
-        }
     }
 }
 

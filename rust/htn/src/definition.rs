@@ -101,7 +101,6 @@ pub struct Task {
 
 /// What a task does. Only an action may have effects.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Kind {
     /// A primitive task: the name of what the game does, and its arguments. With an empty name it
     /// succeeds at once.

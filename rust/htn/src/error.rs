@@ -67,7 +67,7 @@ pub(crate) fn suggest<'a>(
     let word = shortened(word).to_lowercase();
     let distance = |name: &str| strsim::osa_distance(&word, &shortened(name).to_lowercase());
     let nearest = known.into_iter().map(|name| (distance(name), name)).min();
-    match nearest.filter(|(distance, _)| *distance <= word.chars().count().div_ceil(4)) {
+    match nearest.filter(|(distance, _)| *distance <= (word.chars().count() + 2) / 4) {
         Some((_, name)) => format!("Did you mean `{name}`?"),
         None => otherwise.to_owned(),
     }

@@ -1,0 +1,80 @@
+//! Property types that take an array or a dictionary whether or not it is typed.
+//!
+//! gdext's own panic on the other sort, and which sort a literal is depends on the calling script.
+
+use super::task::HTNTask;
+use godot::builtin::{AnyArray, AnyDictionary};
+use godot::meta::conv::ByValue;
+use godot::meta::shape::GodotShape;
+use godot::prelude::*;
+use godot::register::property::SimpleVar;
+
+type Tasks = Array<Option<Gd<HTNTask>>>;
+type Facts = Dictionary<GString, Variant>;
+
+macro_rules! collection {
+    ($name:ident, $any:ty, $shown:ty, $upcast:ident, $adopt:expr) => {
+        #[derive(Clone, Debug)]
+        pub struct $name(pub $any);
+
+        impl From<$shown> for $name {
+            fn from(value: $shown) -> Self {
+                Self(value.$upcast())
+            }
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                <$shown>::new().into()
+            }
+        }
+
+        impl GodotConvert for $name {
+            type Via = $any;
+
+            fn godot_shape() -> GodotShape {
+                <$shown>::godot_shape()
+            }
+        }
+
+        impl ToGodot for $name {
+            type Pass = ByValue;
+
+            fn to_godot(&self) -> $any {
+                self.0.clone()
+            }
+        }
+
+        impl FromGodot for $name {
+            fn try_from_godot(given: $any) -> Result<Self, ConvertError> {
+                Ok($adopt(given))
+            }
+        }
+
+        impl SimpleVar for $name {}
+        impl Export for $name {}
+    };
+}
+
+collection!(TaskList, AnyArray, Tasks, upcast_any_array, typed_tasks);
+collection!(FactTable, AnyDictionary, Facts, upcast_any_dictionary, typed_facts);
+collection!(Arguments, AnyArray, VarArray, upcast_any_array, Arguments);
+
+/// Anything but a task becomes an empty entry, which the domain then reports.
+fn typed_tasks(given: AnyArray) -> TaskList {
+    let convert = |given: AnyArray| given.iter_shared().map(|it| it.try_to().ok()).collect();
+    TaskList::from(given.try_cast_array().unwrap_or_else::<_>(convert) as Tasks)
+}
+
+/// A dictionary with a key that is not text is kept as it is, for the domain to report.
+fn typed_facts(given: AnyDictionary) -> FactTable {
+    let convert = |given: AnyDictionary| {
+        let mut facts = Facts::new();
+        for (key, value) in given.iter_shared() {
+            let Some(name) = super::translate::text(&key) else { return FactTable(given) };
+            facts.set(&GString::from(&name), &value);
+        }
+        facts.into()
+    };
+    given.try_cast_dictionary().map_or_else(convert, |facts: Facts| facts.into())
+}

@@ -1,0 +1,115 @@
+//! Makes `.htn.json` files resources, so that they can be preloaded, dragged and exported.
+
+use super::domain::{HTNDomain, refuse};
+use godot::classes::file_access::ModeFlags;
+use godot::classes::resource_format_loader::CacheMode;
+use godot::classes::{Engine, FileAccess, IResourceFormatLoader, IResourceFormatSaver, Resource};
+use godot::global::Error;
+use godot::prelude::*;
+use skitter_htn::limits::MAX_BYTES;
+use skitter_htn::{Definition, json};
+
+const EXTENSION: &str = "htn.json";
+
+fn is_domain_file(path: &GString) -> bool {
+    path.to_string().to_lowercase().strip_suffix(EXTENSION).is_some_and(|it| it.ends_with('.'))
+}
+
+/// Reads only enough of an oversized file for it to be refused.
+pub fn read(path: &GString) -> Result<Vec<u8>, String> {
+    let file = FileAccess::open(path, ModeFlags::READ);
+    let mut file = file.ok_or("the file cannot be opened. Check its path.")?;
+    let length = file.get_length().min(MAX_BYTES as u64 + 1);
+    Ok(file.get_buffer(length as i64).to_vec())
+}
+
+pub fn write(path: &GString, text: &str) -> Result<(), String> {
+    let is_written =
+        FileAccess::open(path, ModeFlags::WRITE).is_some_and(|mut file| file.store_string(text));
+    let problem = "the file cannot be written. Check that its folder exists and is writable.";
+    is_written.then_some(()).ok_or_else(|| problem.to_owned())
+}
+
+/// The problem in a domain's own file, which has a line number, unless it has been edited since.
+pub fn problem_in(path: &GString, definition: Option<&Definition>) -> Option<String> {
+    let bytes = is_domain_file(path).then(|| read(path).ok())??;
+    let is_unedited = json::read(&bytes).ok().as_ref() == definition;
+    Some(json::compile(&bytes).err().filter(|_| is_unedited)?.to_string())
+}
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = ResourceFormatLoader)]
+pub struct HTNDomainLoader;
+
+#[godot_api]
+impl IResourceFormatLoader for HTNDomainLoader {
+    fn get_recognized_extensions(&self) -> PackedStringArray {
+        [EXTENSION.into()].into()
+    }
+
+    fn recognize_path(&self, path: GString, _type: StringName) -> bool {
+        is_domain_file(&path)
+    }
+
+    fn handles_type(&self, class: StringName) -> bool {
+        class == "HTNDomain"
+    }
+
+    fn get_resource_type(&self, path: GString) -> GString {
+        if is_domain_file(&path) { "HTNDomain".into() } else { GString::new() }
+    }
+
+    /// A file with a mistake loads as an empty domain, whose problem is that mistake. Failing here
+    /// would keep every scene that uses it from opening.
+    fn load(&self, path: GString, original: GString, _threads: bool, cache: i32) -> Variant {
+        let Ok(bytes) = read(&path) else { return Error::ERR_FILE_CANT_OPEN.to_variant() };
+        let mut domain = HTNDomain::new_gd();
+        let tasks = json::read(&bytes).map(|it| domain.bind_mut().define(&it)).unwrap_or_default();
+        // The editor finds which file to save from the path of the task that was edited.
+        if Engine::singleton().is_editor_hint() {
+            for (number, mut task) in tasks.into_iter().enumerate() {
+                let path = format!("{original}::HTNTask_{number}");
+                if cache == CacheMode::IGNORE.ord() || cache == CacheMode::IGNORE_DEEP.ord() {
+                    task.set_path_cache(&path);
+                } else {
+                    task.take_over_path(&path);
+                }
+            }
+        }
+        domain.to_variant()
+    }
+}
+
+#[derive(GodotClass)]
+#[class(init, tool, internal, base = ResourceFormatSaver)]
+pub struct HTNDomainSaver;
+
+fn as_domain(resource: Option<Gd<Resource>>) -> Option<Gd<HTNDomain>> {
+    resource?.try_cast().ok()
+}
+
+#[godot_api]
+impl IResourceFormatSaver for HTNDomainSaver {
+    fn recognize(&self, resource: Option<Gd<Resource>>) -> bool {
+        as_domain(resource).is_some()
+    }
+
+    fn get_recognized_extensions(&self, resource: Option<Gd<Resource>>) -> PackedStringArray {
+        as_domain(resource).map(|_| GString::from(EXTENSION)).into_iter().collect()
+    }
+
+    fn recognize_path(&self, resource: Option<Gd<Resource>>, path: GString) -> bool {
+        self.recognize(resource) && is_domain_file(&path)
+    }
+
+    fn save(&mut self, resource: Option<Gd<Resource>>, path: GString, _flags: u32) -> Error {
+        let Some(domain) = as_domain(resource) else { return Error::ERR_INVALID_PARAMETER };
+        // It was loaded empty, and saving that would lose all that the file holds.
+        let old = read(&path).ok().filter(|it| domain.get_path() == path && !it.is_empty());
+        if let Some(Err(error)) = old.map(|bytes| json::read(&bytes)) {
+            let problem = format!("it is not saved over, until this is put right: {error}");
+            return refuse(&path, &problem, Error::ERR_FILE_CORRUPT);
+        }
+        domain.bind().save_json(path)
+    }
+}

@@ -1,0 +1,93 @@
+//! The one object that the engine calls on behalf of all agents and domains.
+
+use super::files::{HTNDomainLoader, HTNDomainSaver};
+use super::{remote, roster};
+use godot::classes::{Engine, EngineDebugger, ResourceLoader, ResourceSaver};
+use godot::prelude::*;
+
+/// Keeps the file format and the debugger's capture registered for as long as it lives.
+#[derive(GodotClass)]
+#[class(no_init, tool, internal)]
+struct HTNRegistration {
+    loader: Gd<HTNDomainLoader>,
+    saver: Gd<HTNDomainSaver>,
+}
+
+impl HTNRegistration {
+    fn new(service: &Gd<Object>) -> Option<Self> {
+        let (mut loaders, mut savers) = (find::<ResourceLoader>()?, find::<ResourceSaver>()?);
+        let (loader, saver) = (HTNDomainLoader::new_gd(), HTNDomainSaver::new_gd());
+        // In front, or the engine's own would take the files for plain JSON.
+        loaders.add_resource_format_loader_ex(&loader).at_front(true).done();
+        savers.add_resource_format_saver(&saver);
+        if let Some(mut debugger) = find::<EngineDebugger>().filter(|it| it.is_active()) {
+            debugger.register_message_capture(remote::PREFIX, &service.callable("answer"));
+        }
+        Some(Self { loader, saver })
+    }
+}
+
+impl Drop for HTNRegistration {
+    fn drop(&mut self) {
+        ResourceLoader::singleton().remove_resource_format_loader(&self.loader);
+        ResourceSaver::singleton().remove_resource_format_saver(&self.saver);
+        if EngineDebugger::singleton().has_capture(remote::PREFIX) {
+            EngineDebugger::singleton().unregister_message_capture(remote::PREFIX);
+        }
+    }
+}
+
+/// An engine singleton. gdext's own getters panic until all of the extension's have been made.
+fn find<T: Inherits<Object>>() -> Option<Gd<T>> {
+    Engine::singleton().get_singleton(&T::class_id().to_string_name())?.try_cast().ok()
+}
+
+#[derive(GodotClass)]
+#[class(singleton, internal)]
+pub struct SkitterPlanning {
+    registration: Option<HTNRegistration>,
+    base: Base<Object>,
+}
+
+#[godot_api]
+impl IObject for SkitterPlanning {
+    fn init(base: Base<Object>) -> Self {
+        let mut this = base.to_init_gd();
+        this.call_deferred("hand_over", &[]);
+        Self { registration: HTNRegistration::new(&this), base }
+    }
+}
+
+#[godot_api]
+impl SkitterPlanning {
+    /// The loader must go before its class does, and this singleton may go after. The main loop
+    /// goes in time. If there is none, this call comes as the engine shuts down.
+    #[func]
+    fn hand_over(&mut self) {
+        let main_loop = Engine::singleton().get_main_loop();
+        if let (Some(registration), Some(mut main_loop)) = (self.registration.take(), main_loop) {
+            main_loop.set_meta("_skitter_planning", &Gd::from_object(registration).to_variant());
+        }
+    }
+
+    #[func]
+    fn tick(root: Gd<Node>) {
+        roster::tick(root.get_physics_process_delta_time());
+    }
+
+    #[func]
+    fn answer(message: GString, data: VarArray) -> bool {
+        remote::answer(&message, &data)
+    }
+}
+
+impl SkitterPlanning {
+    /// Makes sure that the tree that an agent has entered ticks the roster.
+    pub(super) fn attach(agent: &Node) {
+        let (mut tree, tick) = (agent.get_tree(), Self::singleton().callable("tick"));
+        if !Engine::singleton().is_editor_hint() && !tree.is_connected("physics_frame", &tick) {
+            let tick = tick.bind(vslice![tree.get_root()]);
+            tree.connect("physics_frame", &tick);
+        }
+    }
+}
