@@ -9,7 +9,6 @@ mod gizmo;
 mod node_ref;
 mod physics;
 mod planning;
-mod prefetch;
 mod report;
 mod rigging;
 mod skeleton;
@@ -20,6 +19,7 @@ mod vehicles;
 mod walking;
 
 use godot::prelude::*;
+use skitter_motion::prefetch;
 
 struct Skitter;
 

@@ -45,23 +45,45 @@ pub trait World {
     }
 }
 
+/// What a creature remembers of a surface that it touches.
+pub trait Tracking: Copy + Default + PartialEq {
+    /// Whether surfaces can move or go away.
+    const MOVES: bool;
+
+    fn new(surface: SurfaceId, world: &mut impl World) -> Self;
+
+    /// The surface, and its pose as last seen.
+    fn tracked(&self) -> Tracked;
+
+    fn update(&mut self, world: &mut impl World) -> Change;
+
+    #[inline]
+    fn surface(&self) -> SurfaceId {
+        self.tracked().surface
+    }
+}
+
 /// Follows one surface from tick to tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Tracked {
-    pub surface: SurfaceId,
+pub struct Tracked {
+    pub(crate) surface: SurfaceId,
     /// The pose last seen. Worlds have no say over [`SurfaceId::FIXED`].
     pose: Pose,
 }
 
+/// A surface in a world where nothing moves and ids fit 32 bits. It is a twelfth of the size.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Immobile(u32);
+
 /// What became of a surface since it was last seen.
-pub(crate) enum Change {
+pub enum Change {
     Still,
     Moved(Pose),
     Gone,
 }
 
 impl Tracked {
-    pub fn new(surface: SurfaceId, world: &mut impl World) -> Self {
+    pub(crate) fn new(surface: SurfaceId, world: &mut impl World) -> Self {
         match surface {
             SurfaceId::FIXED => Self::default(),
             _ => world
@@ -70,11 +92,11 @@ impl Tracked {
         }
     }
 
-    pub fn pose(&self) -> &Pose {
+    pub(crate) fn pose(&self) -> &Pose {
         &self.pose
     }
 
-    pub fn update(&mut self, world: &mut impl World) -> Change {
+    pub(crate) fn update(&mut self, world: &mut impl World) -> Change {
         if self.surface == SurfaceId::FIXED {
             return Change::Still;
         }
@@ -86,5 +108,40 @@ impl Tracked {
                 Change::Gone
             }
         }
+    }
+}
+
+impl Tracking for Tracked {
+    const MOVES: bool = true;
+
+    fn new(surface: SurfaceId, world: &mut impl World) -> Self {
+        Self::new(surface, world)
+    }
+
+    #[inline]
+    fn tracked(&self) -> Tracked {
+        *self
+    }
+
+    fn update(&mut self, world: &mut impl World) -> Change {
+        self.update(world)
+    }
+}
+
+impl Tracking for Immobile {
+    const MOVES: bool = false;
+
+    fn new(surface: SurfaceId, _world: &mut impl World) -> Self {
+        Self(surface.0 as u32)
+    }
+
+    #[inline]
+    fn tracked(&self) -> Tracked {
+        Tracked { surface: SurfaceId(self.0.into()), pose: Pose::IDENTITY }
+    }
+
+    #[inline]
+    fn update(&mut self, _world: &mut impl World) -> Change {
+        Change::Still
     }
 }

@@ -17,13 +17,11 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use skitter_motion::Pose;
-use skitter_motion::crawl::{CrawlEvent, CrawlSettings, Crawler, Drive};
+use skitter_motion::crawl::{COARSE_PROBE_INTERVAL, CrawlEvent, CrawlSettings, Crawler, Drive};
 use std::f32::consts::PI;
 
 /// The ride height and L of a crawler that has no legs to measure, in metres.
 const LEGLESS_SIZE: (f32, f32) = (0.4, 1.0);
-/// The least probe interval of a creature that is far away or unseen, in seconds.
-const COARSE_INTERVAL: f32 = 0.2;
 /// The fastest that it can be asked to go, in m/s, and to turn, in rad/s.
 const FASTEST: f32 = 1e5;
 
@@ -303,7 +301,8 @@ impl SurfaceCrawler3D {
         settings.gravity_scale = check.number("gravity_scale", self.gravity_scale, -1e3..=1e3, 1.0);
         settings.max_slope = check.number("max_slope", self.max_slope, 0.0..=PI + 1e-3, PI);
         let interval = check.number("probe_interval", self.probe_interval, 0.0..=60.0, 0.0);
-        settings.probe_interval = if coarse { interval.max(COARSE_INTERVAL) } else { interval };
+        settings.probe_interval =
+            if coarse { interval.max(COARSE_PROBE_INTERVAL) } else { interval };
         (settings.collision_mask, settings.climb_mask) = (self.collision_mask, self.climb_mask);
         (settings, leg_length)
     }

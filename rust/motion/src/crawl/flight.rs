@@ -4,6 +4,7 @@ use super::limits::Limits;
 use super::senses::Senses;
 use super::{CrawlEvent, Crawler, Footing};
 use crate::math::{approach, rotation_by, turn_between};
+use crate::world::Tracking;
 use crate::{Hit, World};
 use glam::Vec3;
 
@@ -12,7 +13,7 @@ const FORESIGHT: f32 = 0.35;
 /// Ground at least this level, as a cosine, stops a fall even if it may not be climbed.
 const LEVEL: f32 = 0.7;
 
-impl Crawler {
+impl<T: Tracking> Crawler<T> {
     pub(super) fn fly(
         &mut self,
         delta: f32,
@@ -53,7 +54,7 @@ impl Crawler {
                 }
                 let speed = (-self.velocity.dot(contact.normal)).max(0.0);
                 let holds =
-                    |limits: &Limits| limits.allows(contact.normal, tracked.surface, senses);
+                    |limits: &Limits| limits.allows(contact.normal, tracked.surface(), senses);
                 if limits.as_ref().is_none_or(holds) || contact.normal.dot(sky) > LEVEL {
                     self.place(centre, self.pose.rotation, height);
                     self.attach(centre, contact.normal, senses);
@@ -62,7 +63,7 @@ impl Crawler {
                     let on = Hit {
                         point: contact.point,
                         normal: contact.normal,
-                        surface: tracked.surface,
+                        surface: tracked.surface(),
                     };
                     return Some(CrawlEvent::Landed { on, speed });
                 }

@@ -5,6 +5,7 @@ use super::patch::{Contact, Patch};
 use super::rolling::Ball;
 use super::senses::Senses;
 use super::surroundings::Surroundings;
+use crate::world::Tracking;
 use crate::{SurfaceId, World};
 use glam::Vec3;
 use std::f32::consts::PI;
@@ -44,7 +45,7 @@ impl Limits {
     /// Whether the patch is something to stop at and not to roll onto.
     pub fn is_obstacle(
         &self,
-        patch: &Patch,
+        patch: &Patch<impl Tracking>,
         contact: &Contact,
         ball: &Ball,
         senses: &mut Senses<impl World>,
@@ -59,7 +60,7 @@ impl Limits {
             patch.planes.iter().filter(|plane| plane.height(contact.point) > -senses.skin);
         let gentle = self.allows_slope(contact.normal)
             || (is_low && faces.any(|face| self.allows_slope(face.normal)));
-        !(gentle && climbable(patch.tracked.surface, senses))
+        !(gentle && climbable(patch.tracked.surface(), senses))
     }
 
     /// Turns a step aside from obstacles and from ledges that cannot be climbed down.
@@ -67,7 +68,7 @@ impl Limits {
         &self,
         wanted: Vec3,
         ball: &Ball,
-        surroundings: &Surroundings,
+        surroundings: &Surroundings<impl Tracking>,
         senses: &mut Senses<impl World>,
     ) -> Vec3 {
         let mut step = wanted;
@@ -101,7 +102,7 @@ impl Limits {
         from: &Ball,
         to: &Ball,
         left: SurfaceId,
-        surroundings: &Surroundings,
+        surroundings: &Surroundings<impl Tracking>,
         senses: &mut Senses<impl World>,
     ) -> bool {
         let Some((ground, contact)) =
@@ -116,13 +117,13 @@ impl Limits {
             && faces.all(|face| {
                 !self.allows_slope(face.normal) || face.normal.dot(to.normal) > UNDERFOOT
             });
-        too_steep || (!climbable(ground.tracked.surface, senses) && climbable(left, senses))
+        too_steep || (!climbable(ground.tracked.surface(), senses) && climbable(left, senses))
     }
 
     /// The way back from the rim of a forbidden face, unless there is ground just beyond it.
     fn ledge(
         &self,
-        patch: &Patch,
+        patch: &Patch<impl Tracking>,
         contact: &Contact,
         ball: &Ball,
         senses: &mut Senses<impl World>,

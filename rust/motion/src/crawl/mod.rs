@@ -16,7 +16,7 @@ mod wander;
 pub use wander::{Steering, Wander, WanderSettings};
 
 use crate::math::{approach, rotation_by};
-use crate::world::{Change, Tracked};
+use crate::world::{Change, Tracked, Tracking};
 use crate::{Hit, Pose, SurfaceId, World};
 use glam::{Quat, Vec3};
 use rolling::Ball;
@@ -24,6 +24,9 @@ use senses::Senses;
 use serde::{Deserialize, Serialize};
 use std::f32::consts::PI;
 use surroundings::Surroundings;
+
+/// The least probe interval of a creature that is far away or unseen, in seconds.
+pub const COARSE_PROBE_INTERVAL: f32 = 0.2;
 
 /// How a crawler moves. All values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,7 +103,7 @@ enum Footing {
 
 /// One creature's place in the world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Crawler {
+pub struct Crawler<T = Tracked> {
     /// The creature's root, which stands on the surface.
     pose: Pose,
     footing: Footing,
@@ -111,14 +114,25 @@ pub struct Crawler {
     /// The velocity to add on leaving at the next tick, in the creature's axes.
     launch: Option<Vec3>,
     /// The surface that it rides.
-    carrier: Tracked,
-    surroundings: Surroundings,
+    carrier: T,
+    surroundings: Surroundings<T>,
     blocked: bool,
 }
 
 impl Crawler {
     /// A crawler at rest, with its root at `pose`.
     pub fn new(pose: Pose) -> Self {
+        Self::at(pose)
+    }
+
+    pub(crate) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
+        visit(&mut self.carrier.surface);
+        self.surroundings.patches.iter_mut().for_each(|patch| visit(&mut patch.tracked.surface));
+    }
+}
+
+impl<T: Tracking> Crawler<T> {
+    pub(crate) fn at(pose: Pose) -> Self {
         Self {
             pose,
             footing: Footing::Unplaced,
@@ -126,7 +140,7 @@ impl Crawler {
             drive: Drive::default(),
             velocity: Vec3::ZERO,
             launch: None,
-            carrier: Tracked::default(),
+            carrier: T::default(),
             surroundings: Surroundings::default(),
             blocked: false,
         }
@@ -134,7 +148,7 @@ impl Crawler {
 
     /// Puts the crawler somewhere else. It keeps what it was asked to do.
     pub fn teleport(&mut self, pose: Pose) {
-        *self = Self { wanted: self.wanted, launch: self.launch, ..Self::new(pose) };
+        *self = Self { wanted: self.wanted, launch: self.launch, ..Self::at(pose) };
     }
 
     /// Sets what to do from now on. The values must be finite.
@@ -219,13 +233,8 @@ impl Crawler {
         }
         self.pose.rotation = (self.pose.rotation * half_turn).normalize();
         if !self.is_sound() {
-            *self = Self::new(placed);
+            *self = Self::at(placed);
         }
-    }
-
-    pub(crate) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
-        visit(&mut self.carrier.surface);
-        self.surroundings.patches.iter_mut().for_each(|patch| visit(&mut patch.tracked.surface));
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -248,7 +257,7 @@ impl Crawler {
 
     fn let_go(&mut self) {
         self.footing = Footing::Airborne { time_left: f32::INFINITY };
-        self.carrier = Tracked::default();
+        self.carrier = T::default();
     }
 
     /// Goes along with the carrier and with whoever else moved the root. Returns the carrier's part.
@@ -284,7 +293,7 @@ impl Crawler {
 
     /// A carrier that would take the creature into something else leaves it there instead.
     fn is_scraped_off(&mut self, carried: Vec3, senses: &mut Senses<impl World>) -> bool {
-        let (height, carrier) = (senses.settings.ride_height, self.carrier.surface);
+        let (height, carrier) = (senses.settings.ride_height, self.carrier.surface());
         let centre = self.centre(height);
         let beyond = centre + carried + carried.normalize_or_zero() * (0.5 * height);
         let Some(hit) = senses.cast(centre, beyond).filter(|hit| hit.surface != carrier) else {
@@ -293,7 +302,7 @@ impl Crawler {
         self.surroundings.patches.clear();
         self.surroundings.feel(centre, beyond, centre, senses);
         self.footing = Footing::Attached(Ball::new(centre, hit.normal, height));
-        self.carrier = Tracked::new(hit.surface, senses.world);
+        self.carrier = T::new(hit.surface, senses.world);
         true
     }
 

@@ -6,7 +6,7 @@
 
 use super::half_space::{Plane, nearest_behind};
 use super::senses::Senses;
-use crate::world::{Change, Tracked};
+use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 const SAME_FACE: f32 = 0.9997;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Patch {
-    pub tracked: Tracked,
+pub(super) struct Patch<T> {
+    pub tracked: T,
     pub planes: ArrayVec<Plane, 4>,
     /// A point just inside the solid, near the last confirmed contact.
     inside: Vec3,
@@ -40,10 +40,10 @@ impl Contact {
     }
 }
 
-impl Patch {
+impl<T: Tracking> Patch<T> {
     pub fn new(hit: &Hit, senses: &mut Senses<impl World>) -> Self {
         Self {
-            tracked: Tracked::new(hit.surface, senses.world),
+            tracked: T::new(hit.surface, senses.world),
             planes: [Plane { point: hit.point, normal: hit.normal }].into_iter().collect(),
             inside: hit.point - hit.normal * senses.skin,
         }
@@ -149,8 +149,8 @@ impl Patch {
     }
 
     fn learn(&mut self, hit: &Hit, near: Vec3, senses: &mut Senses<impl World>) {
-        if hit.surface != self.tracked.surface {
-            self.tracked = Tracked::new(hit.surface, senses.world);
+        if hit.surface != self.tracked.surface() {
+            self.tracked = T::new(hit.surface, senses.world);
         }
         self.add(Plane { point: hit.point, normal: hit.normal }, near);
     }

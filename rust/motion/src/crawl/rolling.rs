@@ -6,7 +6,7 @@ use super::senses::Senses;
 use super::surroundings::MAX_PATCHES;
 use super::{Crawler, Footing};
 use crate::math::{approach, ramp, rotation_by, transport, turn_between};
-use crate::world::Tracked;
+use crate::world::Tracking;
 use crate::{Hit, Pose, World};
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
@@ -119,7 +119,7 @@ impl Ball {
     }
 }
 
-impl Crawler {
+impl<T: Tracking> Crawler<T> {
     /// Stands on ground just beneath the root, or else starts to fall.
     pub(super) fn take_hold(&mut self, senses: &mut Senses<impl World>) {
         let height = senses.settings.ride_height;
@@ -131,7 +131,7 @@ impl Crawler {
         let centre = centre + up * (height - gap).clamp(-height, height);
         self.place(centre, self.pose.rotation, height);
         self.attach(centre, hit.normal, senses);
-        self.carrier = Tracked::new(hit.surface, senses.world);
+        self.carrier = T::new(hit.surface, senses.world);
     }
 
     /// Feels for ground straight down, and then all round beneath.
@@ -251,7 +251,7 @@ impl Crawler {
             self.seat(ball, wanted, limits, senses).then_some(())?;
         }
         if limits.is_some_and(|limits| {
-            limits.forbids_move(&before, ball, self.carrier.surface, &self.surroundings, senses)
+            limits.forbids_move(&before, ball, self.carrier.surface(), &self.surroundings, senses)
         }) {
             *ball = before;
             return Some(centre);
@@ -358,7 +358,7 @@ impl Crawler {
             .surroundings
             .patches
             .iter()
-            .all(|patch| patch.tracked.surface == self.carrier.surface)
+            .all(|patch| patch.tracked.surface() == self.carrier.surface())
         {
             return;
         }

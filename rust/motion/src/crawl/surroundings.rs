@@ -3,7 +3,7 @@
 use super::half_space::{Plane, nearest_behind};
 use super::patch::{Contact, Patch};
 use super::senses::Senses;
-use crate::world::Change;
+use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -12,14 +12,16 @@ use serde::{Deserialize, Serialize};
 pub(super) const MAX_PATCHES: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Surroundings {
-    pub patches: ArrayVec<Patch, MAX_PATCHES>,
+pub(super) struct Surroundings<T> {
+    pub patches: ArrayVec<Patch<T>, MAX_PATCHES>,
 }
 
-impl Surroundings {
+impl<T: Tracking> Surroundings<T> {
     /// Keeps every patch on its surface, and forgets those whose surface is gone.
     pub fn follow(&mut self, world: &mut impl World) {
-        self.patches.retain(|patch| !matches!(patch.follow(world), Change::Gone));
+        if T::MOVES {
+            self.patches.retain(|patch| !matches!(patch.follow(world), Change::Gone));
+        }
     }
 
     /// A body that has moved over the creature and crushed it is passed through until it is left.
@@ -94,7 +96,7 @@ impl Surroundings {
     }
 
     /// The nearest patch to `from`.
-    pub fn nearest(&self, from: Vec3, skin: f32) -> Option<(&Patch, Contact)> {
+    pub fn nearest(&self, from: Vec3, skin: f32) -> Option<(&Patch<T>, Contact)> {
         self.patches
             .iter()
             .zip(self.contacts(from, skin))

@@ -3,6 +3,7 @@
 use super::{Crawler, Drive};
 use crate::math::ramp;
 use crate::random::Random;
+use crate::world::Tracking;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -63,16 +64,16 @@ impl Wander {
     /// Decides how `crawler` should move for the next `delta` seconds.
     pub fn steer(
         &mut self,
-        crawler: &Crawler,
+        crawler: &Crawler<impl Tracking>,
         steering: Steering,
         settings: &WanderSettings,
         delta: f32,
     ) -> Drive {
         let pose = crawler.pose();
-        let Some(normal) = crawler.surface_normal().filter(|_| delta > 0.0) else {
+        if crawler.surface_normal().is_none() || delta <= 0.0 {
             return Drive::default();
-        };
-        let cornering = normal.dot(pose.up()) < CORNERING && !crawler.blocked;
+        }
+        let cornering = crawler.is_cornering();
         let (pace, turn_rate) = match steering {
             Steering::Seek(target, near) => {
                 let offset = pose.local_point(target);
@@ -106,6 +107,13 @@ impl Wander {
             (self.turn_left / delta.max(0.2)).max(-settings.turn_rate).min(settings.turn_rate);
         self.turn_left -= turn_rate * delta;
         (self.pace, turn_rate)
+    }
+}
+
+impl<T: Tracking> Crawler<T> {
+    pub(crate) fn is_cornering(&self) -> bool {
+        !self.blocked
+            && self.surface_normal().is_some_and(|normal| normal.dot(self.pose.up()) < CORNERING)
     }
 }
 

@@ -1,13 +1,13 @@
 //! A point that is fixed to a surface.
 
-use crate::world::{Change, Tracked};
+use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Anchor {
-    pub tracked: Tracked,
+pub(super) struct Anchor<T> {
+    pub tracked: T,
     /// The point in the surface's own space. Working from this keeps rounding from piling up.
     pub local: Vec3,
     // The rest is in world space.
@@ -19,15 +19,15 @@ pub(super) struct Anchor {
     pub is_best: bool,
 }
 
-impl Anchor {
+impl<T: Tracking> Anchor<T> {
     pub fn new(hit: &Hit, wanted: Vec3, world: &mut impl World) -> Self {
-        Self::on(Tracked::new(hit.surface, world), hit.point, hit.normal, wanted)
+        Self::on(T::new(hit.surface, world), hit.point, hit.normal, wanted)
     }
 
-    pub fn on(tracked: Tracked, point: Vec3, normal: Vec3, wanted: Vec3) -> Self {
+    pub fn on(tracked: T, point: Vec3, normal: Vec3, wanted: Vec3) -> Self {
         Self {
             tracked,
-            local: tracked.pose().local_point(point),
+            local: if T::MOVES { tracked.tracked().pose().local_point(point) } else { point },
             point,
             normal,
             to_wanted: wanted - point,
@@ -40,7 +40,7 @@ impl Anchor {
         match self.tracked.update(world) {
             Change::Still => {}
             Change::Moved(movement) => {
-                self.point = self.tracked.pose().point(self.local);
+                self.point = self.tracked.tracked().pose().point(self.local);
                 self.normal = (movement.rotation * self.normal).normalize();
                 self.to_wanted = movement.rotation * self.to_wanted;
             }
@@ -54,6 +54,6 @@ impl Anchor {
     }
 
     pub fn hit(&self) -> Hit {
-        Hit { point: self.point, normal: self.normal, surface: self.tracked.surface }
+        Hit { point: self.point, normal: self.normal, surface: self.tracked.surface() }
     }
 }

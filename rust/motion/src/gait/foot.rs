@@ -5,6 +5,7 @@ use super::foothold::{FOOT_ROOM, FootholdQuery};
 use super::stride::Stride;
 use super::swing::{Clearance, Swing};
 use crate::math::approach;
+use crate::world::{Tracked, Tracking};
 use crate::{Hit, Pose, SurfaceId, World};
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -16,9 +17,9 @@ const SEARCH_INTERVAL: f32 = 0.06;
 const ASTRAY: f32 = 0.95;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Contact {
-    Planted(Anchor),
-    Swinging(Swing),
+pub(super) enum Contact<T> {
+    Planted(Anchor<T>),
+    Swinging(Swing<T>),
     Free {
         /// The foot's place in the creature's space.
         held: Vec3,
@@ -29,9 +30,9 @@ pub(super) enum Contact {
 
 /// One foot of a [`Walker`](super::Walker).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Foot {
+pub struct Foot<T = Tracked> {
     pub(super) position: Vec3,
-    pub(super) contact: Contact,
+    pub(super) contact: Contact<T>,
     /// The share of the gait's cycle since this foot lifted.
     pub(super) phase: f32,
 }
@@ -40,6 +41,26 @@ pub struct Foot {
 pub(super) type Neighbours = ArrayVec<(Vec3, Vec3), 2>;
 
 impl Foot {
+    pub(super) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
+        match &mut self.contact {
+            Contact::Planted(anchor) => visit(&mut anchor.tracked.surface),
+            Contact::Swinging(swing) => {
+                visit(&mut swing.from.tracked.surface);
+                visit(&mut swing.to.tracked.surface);
+            }
+            Contact::Free { .. } => {}
+        }
+    }
+}
+
+impl<T: Tracking> Foot<T> {
+    /// A foot that has yet to be placed.
+    pub(crate) const UNPLACED: Self = Self {
+        position: Vec3::ZERO,
+        contact: Contact::Free { held: Vec3::ZERO, wait: 0.0 },
+        phase: 0.0,
+    };
+
     /// Where the foot is, in world space.
     pub fn position(&self) -> Vec3 {
         self.position
@@ -79,34 +100,23 @@ impl Foot {
             Self { position: stride.motion.pose.point(layout.home), contact, phase: 0.0 };
         if grounded
             && layout.enabled
-            && let Some(anchor) = search(leg, 0.0, &[], stride, world)
+            && let Some(anchor) = search::<T>(leg, 0.0, &[], stride, world)
         {
             (foot.position, foot.contact) = (anchor.point, Contact::Planted(anchor));
         }
         foot
     }
 
-    pub(super) fn anchor(&self) -> Option<&Anchor> {
+    pub(super) fn anchor(&self) -> Option<&Anchor<T>> {
         if let Contact::Planted(anchor) = &self.contact { Some(anchor) } else { None }
     }
 
-    pub(super) fn swing(&self) -> Option<&Swing> {
+    pub(super) fn swing(&self) -> Option<&Swing<T>> {
         if let Contact::Swinging(swing) = &self.contact { Some(swing) } else { None }
     }
 
-    pub(super) fn destination(&self) -> Option<&Anchor> {
+    pub(super) fn destination(&self) -> Option<&Anchor<T>> {
         self.anchor().or(self.swing().map(|swing| &swing.to))
-    }
-
-    pub(super) fn visit_surfaces(&mut self, visit: &mut impl FnMut(&mut SurfaceId)) {
-        match &mut self.contact {
-            Contact::Planted(anchor) => visit(&mut anchor.tracked.surface),
-            Contact::Swinging(swing) => {
-                visit(&mut swing.from.tracked.surface);
-                visit(&mut swing.to.tracked.surface);
-            }
-            Contact::Free { .. } => {}
-        }
     }
 
     /// Moves with the ground. Returns false if what it stands on or heads for is gone.
@@ -164,7 +174,7 @@ impl Foot {
         stride: &Stride,
         world: &mut impl World,
     ) -> bool {
-        let Some(to) = search(leg, stride.swing_time, neighbours, stride, world) else {
+        let Some(to) = search::<T>(leg, stride.swing_time, neighbours, stride, world) else {
             return false;
         };
         let mut clearance = clearance(leg, stride);
@@ -293,13 +303,13 @@ fn forecast(leg: usize, seconds: f32, stride: &Stride) -> (Vec3, Vec3, Pose) {
     (hip + up * drop + (offset - up * drop).clamp_length_max(widest), hip, midway)
 }
 
-fn search(
+fn search<T: Tracking>(
     leg: usize,
     seconds: f32,
     neighbours: &[(Vec3, Vec3)],
     stride: &Stride,
     world: &mut impl World,
-) -> Option<Anchor> {
+) -> Option<Anchor<T>> {
     let layout = &stride.rig.legs[leg].layout;
     let (wanted, hip, midway) = forecast(leg, seconds, stride);
     let keep_apart = |wanted: Vec3, &(spot, side): &(Vec3, Vec3)| {

@@ -11,6 +11,7 @@ mod schedule;
 mod settings;
 mod stride;
 mod swing;
+mod tick;
 mod walker;
 
 pub use foot::Foot;
@@ -18,6 +19,7 @@ pub use foothold::FootholdQuery;
 pub use pattern::{Footfall, Pattern};
 pub use rig::{LegLayout, RigError, Search, WalkerRig};
 pub use settings::{GaitSettings, PostureSettings, Schedule};
+pub(crate) use tick::Gait;
 pub use walker::{BodyInput, FootEvent, Walker};
 
 /// The fewest legs that a rig can have.

@@ -4,9 +4,10 @@ use super::foot::{Contact, Foot};
 use super::motion::Motion;
 use super::rig::WalkerRig;
 use super::settings::PostureSettings;
-use super::swing::Swing;
+use super::swing;
 use crate::math::{approach, ramp, rotation_by, turn_between};
 use crate::spring::{Spring, SpringStep};
+use crate::world::Tracking;
 use crate::{Pose, World};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,7 @@ pub(super) struct Ground {
 
 impl Ground {
     /// A foot in the air counts as a point on the line between its footholds, so steps are smooth.
-    pub fn under(feet: &[Foot], rig: &WalkerRig, root: &Pose) -> Option<Self> {
+    pub fn under(feet: &[Foot<impl Tracking>], rig: &WalkerRig, root: &Pose) -> Option<Self> {
         let (mut count, mut sum, mut facing) = (0.0, Vec3::ZERO, Vec3::ZERO);
         let (mut squares, mut cross, mut slopes) = (Vec2::ZERO, 0.0, Vec2::ZERO);
         for (foot, leg) in feet.iter().zip(&rig.legs) {
@@ -183,7 +184,7 @@ impl Posture {
     /// Leans, bobs and breathes.
     pub fn enliven(
         &mut self,
-        feet: &[Foot],
+        feet: &[Foot<impl Tracking>],
         rig: &WalkerRig,
         settings: &PostureSettings,
         motion: &Motion,
@@ -192,7 +193,7 @@ impl Posture {
     ) {
         let (mut lifted, mut unsupported) = (0.0, Vec3::ZERO);
         for (foot, leg) in feet.iter().zip(&rig.legs) {
-            let rise = foot.swing().map_or(0.0, |swing| Swing::rise(swing.progress));
+            let rise = foot.swing().map_or(0.0, |swing| swing::rise(swing.progress));
             lifted += rise;
             unsupported += (leg.layout.home - rig.pivot).with_y(0.0) * rise;
         }

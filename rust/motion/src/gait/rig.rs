@@ -172,6 +172,15 @@ impl WalkerRig {
         self.legs.iter().map(|leg| leg.layout.hip.length() + leg.layout.reach).fold(0.0, f32::max)
     }
 
+    /// The layers that any foot can stand on.
+    pub(crate) fn search_mask(&self) -> u32 {
+        self.legs.iter().fold(0, |mask, leg| mask | leg.layout.search.mask)
+    }
+
+    pub(crate) fn home(&self, leg: usize) -> Vec3 {
+        self.legs[leg].layout.home
+    }
+
     /// Works out the ring, and with it neighbours, groups and rows.
     fn arrange(&mut self) {
         let Self { legs, ring, .. } = self;

@@ -5,6 +5,7 @@ use super::foot::Foot;
 use super::settings::Schedule;
 use super::stride::Stride;
 use crate::math::wrap_cycle;
+use crate::world::Tracking;
 use serde::{Deserialize, Serialize};
 
 /// At a stop, a foot farther than this from home, in L, steps back to it.
@@ -35,7 +36,7 @@ pub(super) struct Orders {
 }
 
 impl Scheduler {
-    pub fn decide(&mut self, feet: &mut [Foot], stride: &Stride) -> Orders {
+    pub fn decide(&mut self, feet: &mut [Foot<impl Tracking>], stride: &Stride) -> Orders {
         self.under_way &= stride.moving;
         self.at_rest &= !stride.moving;
         let orders = if stride.moving && stride.settings.schedule == Schedule::Pattern {
@@ -51,7 +52,7 @@ impl Scheduler {
 
     /// Each foot has a phase of its own that only ever runs forward, a little faster or slower until
     /// it matches the pattern. So no change of pattern can skip a step or take one twice.
-    fn keep_rhythm(&mut self, feet: &mut [Foot], stride: &Stride) -> Orders {
+    fn keep_rhythm(&mut self, feet: &mut [Foot<impl Tracking>], stride: &Stride) -> Orders {
         let (rig, duty) = (stride.rig, stride.blend.duty());
         if !self.under_way {
             let first = farthest(feet, stride).map_or(0, |(leg, _)| leg);
@@ -89,7 +90,7 @@ impl Scheduler {
     }
 
     /// Feet step when they are too far from home. A stop under any schedule ends this way.
-    fn react(&mut self, feet: &[Foot], stride: &Stride) -> Orders {
+    fn react(&mut self, feet: &[Foot<impl Tracking>], stride: &Stride) -> Orders {
         let rig = stride.rig;
         let singly = stride.settings.schedule == Schedule::FarthestFirst;
         let time_left = |leg: usize| {
@@ -130,7 +131,7 @@ impl Scheduler {
 }
 
 /// How far a planted foot is from home, in metres. Lying ahead, it counts against that.
-fn displacement(foot: &Foot, leg: usize, stride: &Stride) -> Option<f32> {
+fn displacement(foot: &Foot<impl Tracking>, leg: usize, stride: &Stride) -> Option<f32> {
     let layout = &stride.rig.legs[leg].layout;
     let anchor = foot.anchor()?;
     let spot = if stride.moving || anchor.is_best { anchor.wanted() } else { anchor.point };
@@ -153,7 +154,7 @@ fn displacement(foot: &Foot, leg: usize, stride: &Stride) -> Option<f32> {
     })
 }
 
-fn farthest(feet: &[Foot], stride: &Stride) -> Option<(usize, f32)> {
+fn farthest(feet: &[Foot<impl Tracking>], stride: &Stride) -> Option<(usize, f32)> {
     let distances = stride
         .rig
         .ring
@@ -163,7 +164,7 @@ fn farthest(feet: &[Foot], stride: &Stride) -> Option<(usize, f32)> {
 }
 
 /// How much faster time must run for each planted foot's `wait` to end before its reach does.
-fn hurry(feet: &[Foot], stride: &Stride, wait: impl Fn(usize) -> f32) -> f32 {
+fn hurry(feet: &[Foot<impl Tracking>], stride: &Stride, wait: impl Fn(usize) -> f32) -> f32 {
     let planted = stride.rig.ring.iter().filter(|&&leg| feet[leg].anchor().is_some());
     let urgency = planted.map(|&leg| wait(leg) / time_to_strain(&feet[leg], leg, stride).max(1e-4));
     urgency.fold(1.0, f32::max).min(MOST_HURRY)
@@ -171,7 +172,7 @@ fn hurry(feet: &[Foot], stride: &Stride, wait: impl Fn(usize) -> f32) -> f32 {
 
 /// Seconds until the hip, moving as it does, has left a planted foot out of reach, or in the way of
 /// the next leg.
-fn time_to_strain(foot: &Foot, leg: usize, stride: &Stride) -> f32 {
+fn time_to_strain(foot: &Foot<impl Tracking>, leg: usize, stride: &Stride) -> f32 {
     let (layout, motion) = (&stride.rig.legs[leg].layout, &stride.motion);
     let velocity = motion.velocity + motion.spin.cross(layout.hip - stride.rig.centre);
     let offset = layout.hip - stride.body.local_point(foot.position);

@@ -3,6 +3,7 @@
 use super::anchor::Anchor;
 use crate::World;
 use crate::math::smoothstep;
+use crate::world::Tracking;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -10,9 +11,9 @@ use serde::{Deserialize, Serialize};
 const ARCS: [(f32, f32); 4] = [(0.0, 0.05), (0.1, 0.14), (0.22, 0.22), (0.38, 0.26)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Swing {
-    pub from: Anchor,
-    pub to: Anchor,
+pub(super) struct Swing<T> {
+    pub from: Anchor<T>,
+    pub to: Anchor<T>,
     /// 0 at lift-off and 1 at touch-down.
     pub progress: f32,
     /// The progress at which the target was last chosen.
@@ -38,11 +39,11 @@ pub(super) struct Clearance {
     pub mask: Option<u32>,
 }
 
-impl Swing {
+impl<T: Tracking> Swing<T> {
     /// A swing that is at `from` when it has come as far as `progress`.
     pub fn new(
-        from: Anchor,
-        to: Anchor,
+        from: Anchor<T>,
+        to: Anchor<T>,
         progress: f32,
         clearance: &Clearance,
         world: &mut impl World,
@@ -62,12 +63,12 @@ impl Swing {
     }
 
     /// Heads for `to` from where the foot is now.
-    pub fn aim(&mut self, to: Anchor, clearance: &Clearance, world: &mut impl World) {
+    pub fn aim(&mut self, to: Anchor<T>, clearance: &Clearance, world: &mut impl World) {
         self.plan(self.point(self.progress), to, clearance, world);
     }
 
     /// Takes the lowest arc from `here` to `to` that is clear.
-    fn plan(&mut self, here: Vec3, to: Anchor, clearance: &Clearance, world: &mut impl World) {
+    fn plan(&mut self, here: Vec3, to: Anchor<T>, clearance: &Clearance, world: &mut impl World) {
         let Clearance { up, length, .. } = *clearance;
         (self.to, self.aimed_at) = (to, self.progress);
         let span = to.point - self.from.point;
@@ -99,14 +100,9 @@ impl Swing {
         smoothstep(self.hold, 1.0 - self.hold, progress)
     }
 
-    /// The share of the arc's full height.
-    pub fn rise(progress: f32) -> f32 {
-        4.0 * progress * (1.0 - progress)
-    }
-
     pub fn point(&self, progress: f32) -> Vec3 {
         let travel = self.travel(progress);
-        let lift = self.lifts[0].lerp(self.lifts[1], travel) * Self::rise(progress);
+        let lift = self.lifts[0].lerp(self.lifts[1], travel) * rise(progress);
         self.to.point + (self.from.point - self.to.point + self.slip) * (1.0 - travel) + lift
     }
 
@@ -117,10 +113,16 @@ impl Swing {
         let stops: &[f32] =
             if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.25, 0.75, 1.0] };
         stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
-            let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * Self::rise(stop);
+            let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * rise(stop);
             let margin = (lift * 0.4).clamp_length_max(0.04 * length);
             let to = self.point(stop) + if stop == 1.0 { self.to.normal * nudge } else { -margin };
             world.cast_ray(std::mem::replace(&mut from, to), to, mask).is_none()
         })
     }
+}
+
+/// The share of an arc's full height.
+#[inline]
+pub(super) fn rise(progress: f32) -> f32 {
+    4.0 * progress * (1.0 - progress)
 }

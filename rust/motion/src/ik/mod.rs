@@ -9,12 +9,15 @@ mod limb;
 mod pole;
 mod sole;
 mod solve;
+mod table;
 
 pub(crate) use chain::STRAIGHT;
 pub use chain::{BendLimit, ChainError, LegChain, LegRest};
 pub use limb::{Limb, LimbGoal};
 pub use pole::PoleFollower;
 pub use solve::{LegGoal, LegSolution};
+pub(crate) use table::LegTables;
+pub use table::MountedLeg;
 
 /// The most segments that a leg can have.
 pub const MAX_SEGMENTS: usize = 6;

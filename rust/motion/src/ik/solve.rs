@@ -7,6 +7,9 @@ use std::f32::consts::PI;
 
 /// A tip this near its target, in L, has reached it.
 pub(super) const REACHED: f32 = 0.001;
+/// A pole is fully trusted from this sine off the leg, and this cosine from the carried knee.
+pub(super) const POLE_CLEAR: f32 = 0.6;
+pub(super) const POLE_AGREES: f32 = 0.2;
 
 /// What a leg is asked to do, in the space of the hip bone's parent.
 #[derive(Clone, Copy, Debug)]
@@ -100,12 +103,17 @@ impl LegChain {
     /// the rest pose, and turns to the pole only as far as the pole is clear of the leg. The one
     /// singular direction left is straight opposite to the rest pose.
     fn knee_toward(&self, direction: Vec3, hint: Option<Vec3>) -> Vec3 {
-        let (pole, rest_knee) = match hint.and_then(Vec3::try_normalize) {
-            Some(pole) => (pole, self.rest_knee_toward(pole)),
-            None => (self.pole, self.knee),
-        };
+        let (pole, rest_knee) = self.pole_and_knee(hint);
         let carried = transport(rest_knee, self.direction, direction);
         steer_knee(carried, pole, direction)
+    }
+
+    /// The unit vector that the knee keeps to, and the knee's direction in the rest pose.
+    pub(super) fn pole_and_knee(&self, hint: Option<Vec3>) -> (Vec3, Vec3) {
+        match hint.and_then(Vec3::try_normalize) {
+            Some(pole) => (pole, self.rest_knee_toward(pole)),
+            None => (self.pole, self.knee),
+        }
     }
 
     fn rest_knee_toward(&self, pole: Vec3) -> Vec3 {
@@ -131,7 +139,8 @@ fn steer_knee(carried: Vec3, pole: Vec3, direction: Vec3) -> Vec3 {
     let across = pole.reject_from_normalized(direction);
     let clearance = across.length();
     let wanted = across / clearance.max(1e-6);
-    let trust = smoothstep(0.0, 0.6, clearance) * smoothstep(-1.0, 0.2, wanted.dot(carried));
+    let trust =
+        smoothstep(0.0, POLE_CLEAR, clearance) * smoothstep(-1.0, POLE_AGREES, wanted.dot(carried));
     let knee = carried.lerp(wanted, trust).reject_from_normalized(direction);
     knee.try_normalize().unwrap_or_else(|| direction.any_orthonormal_vector())
 }

@@ -31,6 +31,11 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// How many times this thread has allocated.
+pub fn allocations() -> usize {
+    ALLOCATIONS.get()
+}
+
 #[test]
 fn walking_climbing_jumping_and_solving_allocate_nothing() {
     let mut creature = Creature::new(Shapes::room(5.0), 8);

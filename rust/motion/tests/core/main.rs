@@ -14,6 +14,9 @@ mod limits;
 mod posture;
 mod shapes;
 mod snapshots;
+mod swarm;
+mod swarm_ground;
+mod swarm_kit;
 mod tracks;
 mod wandering;
 

@@ -1,0 +1,148 @@
+//! One creature's tick: the same wanderer, crawler and gait as a single walker has.
+//!
+//! A creature of any size is simulated at size 1, in a world that is shrunk to match. So one rig
+//! and one set of settings serve them all.
+
+use super::crowding::{Crowd, Neighbours};
+use super::ground::{Ground, Nearby};
+use super::{Breed, SwarmSettings};
+use crate::crawl::{COARSE_PROBE_INTERVAL, Crawler, Drive, Steering, Wander};
+use crate::gait::{BodyInput, Foot, Gait};
+use crate::lanes::Vec3x4;
+use crate::world::Immobile;
+use crate::{Hit, Pose, SurfaceId, World};
+use glam::{Quat, Vec3, Vec4};
+
+/// Where a creature's body is drawn: its root, with the posture applied, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Figure {
+    pub rotation: Quat,
+    pub position: Vec3,
+    pub size: f32,
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)] // What every tick touches comes first, and the crawler's spare patches last.
+pub(super) struct Creature {
+    pub size: f32,
+    /// What a script has asked for, at size 1, instead of the swarm's steering.
+    pub orders: Option<Drive>,
+    /// False until its first tick has put its feet down.
+    pub is_placed: bool,
+    pub neighbours: Neighbours,
+    wander: Wander,
+    pub nearby: Nearby,
+    gait: Gait,
+    pub crawler: Crawler<Immobile>,
+}
+
+/// What every creature sees in one tick.
+pub(super) struct Tick<'a> {
+    pub breed: &'a Breed,
+    pub settings: &'a SwarmSettings,
+    pub ground: &'a Ground,
+    pub crowd: Crowd<'a>,
+    pub delta: f32,
+}
+
+/// The ground as a creature of size 1 would see it.
+struct Shrunk<'a> {
+    ground: &'a Ground,
+    nearby: &'a Nearby,
+    size: f32,
+    shrink: f32,
+    gravity: Vec3,
+}
+
+impl World for Shrunk<'_> {
+    fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
+        let hit = self.nearby.cast(self.ground, from * self.size, to * self.size, mask)?;
+        Some(Hit { point: hit.point * self.shrink, ..hit })
+    }
+
+    fn surface_layers(&mut self, surface: SurfaceId) -> u32 {
+        self.ground.surface_layers(surface)
+    }
+
+    fn gravity(&mut self, _at: Vec3) -> Vec3 {
+        self.gravity * self.shrink
+    }
+}
+
+impl Creature {
+    pub fn new(root: Pose, size: f32, seed: u64) -> Self {
+        Self {
+            size,
+            orders: None,
+            is_placed: false,
+            neighbours: Neighbours::default(),
+            wander: Wander::new(seed),
+            nearby: Nearby::default(),
+            gait: Gait::default(),
+            crawler: Crawler::at(Pose { position: root.position / size, ..root }),
+        }
+    }
+
+    /// In world space.
+    pub fn root(&self) -> Pose {
+        let root = self.crawler.pose();
+        Pose { position: root.position * self.size, ..root }
+    }
+
+    pub fn advance(&mut self, index: usize, feet: &mut [Foot<Immobile>], tick: &Tick) {
+        let Tick { breed, settings, ground, delta, .. } = *tick;
+        let (size, shrink) = (self.size, self.size.recip());
+        let drive = self.orders.unwrap_or_else(|| self.steer(index, shrink, tick));
+        self.crawler.drive(drive);
+
+        let root = self.crawler.pose();
+        let centre = root.point(Vec3::Y * breed.crawl.ride_height) * size;
+        self.nearby.cover(ground, centre, breed.range * size);
+        let world =
+            &mut Shrunk { ground, nearby: &self.nearby, size, shrink, gravity: settings.gravity };
+        let coarse = settings.detail.is_some_and(|detail| detail.is_far(root.position * size));
+        let mut crawl = breed.crawl;
+        if coarse {
+            crawl.probe_interval = crawl.probe_interval.max(COARSE_PROBE_INTERVAL);
+        }
+        self.crawler.advance(root, &crawl, delta, world, |_| {});
+
+        let time_to_land = self.crawler.time_to_land();
+        let input = BodyInput { root: self.crawler.pose(), time_to_land, coarse };
+        if self.is_placed {
+            self.gait.advance(feet, (&breed.rig, &breed.gait), &input, delta, world, |_| {});
+        } else {
+            self.gait = Gait::place(feet, &breed.rig, &breed.gait, &input, world);
+            self.is_placed = true;
+        }
+    }
+
+    /// What is to be drawn: the body, and in `toes` the target of each leg, in world space.
+    pub fn publish(&self, feet: &[Foot<Immobile>], breed: &Breed, toes: &mut [Vec3x4]) -> Figure {
+        let root = self.crawler.pose();
+        for (toes, legs) in toes.iter_mut().zip(breed.feet.chunks(4)) {
+            let leg = |lane: usize| legs[lane.min(legs.len() - 1)];
+            let toes_at_size_1 = if self.is_placed {
+                Vec3x4::from_fn(|lane| feet[leg(lane)].position())
+            } else {
+                Vec3x4::from_fn(|lane| root.point(breed.rig.home(leg(lane))))
+            };
+            *toes = toes_at_size_1 * Vec4::splat(self.size);
+        }
+        let influence = breed.gait.posture.map_or(0.0, |posture| posture.influence);
+        let body = root * self.gait.posture(&breed.rig, influence);
+        Figure { rotation: body.rotation, position: body.position * self.size, size: self.size }
+    }
+
+    fn steer(&mut self, index: usize, shrink: f32, tick: &Tick) -> Drive {
+        let steering = match tick.settings.steering {
+            Steering::Seek(target, near) => Steering::Seek(target * shrink, near * shrink),
+            Steering::Flee(target, far) => Steering::Flee(target * shrink, far * shrink),
+            Steering::Roam => Steering::Roam,
+        };
+        let wander = &tick.settings.wander;
+        let drive = self.wander.steer(&self.crawler, steering, wander, tick.delta);
+        let Some(pressure) = tick.crowd.pressure(index, &mut self.neighbours) else { return drive };
+        pressure.deflect(drive, wander, self.crawler.is_cornering())
+    }
+}
