@@ -23,7 +23,7 @@ use std::f32::consts::PI;
 /// The ride height and L of a crawler that has no legs to measure, in metres.
 const LEGLESS_SIZE: (f32, f32) = (0.4, 1.0);
 /// The fastest that it can be asked to go, in m/s, and to turn, in rad/s.
-const FASTEST: f32 = 1e5;
+pub(crate) const FASTEST: f32 = 1e5;
 
 /// Moves a creature over floors, walls and ceilings, round any edge, and through the air.
 ///
@@ -278,7 +278,7 @@ impl SurfaceCrawler3D {
     }
 
     /// The settings, and L.
-    fn settings(&mut self, scale: f32) -> (CrawlSettings, f32) {
+    pub(crate) fn settings(&mut self, scale: f32) -> (CrawlSettings, f32) {
         let (size, coarse) = {
             let link = self.link.lock();
             (link.size, link.coarse)
@@ -363,7 +363,7 @@ impl Sketched for SurfaceCrawler3D {
     }
 }
 
-fn bounded(velocity: Vector3) -> Vec3 {
+pub(crate) fn bounded(velocity: Vector3) -> Vec3 {
     velocity.glam().clamp(Vec3::splat(-FASTEST), Vec3::splat(FASTEST))
 }
 

@@ -4,4 +4,5 @@ mod crawler;
 mod wander;
 
 pub use crawler::SurfaceCrawler3D;
-pub use wander::CrawlerWander;
+pub(crate) use crawler::{FASTEST, bounded};
+pub use wander::{CrawlerWander, Mode as WanderMode};

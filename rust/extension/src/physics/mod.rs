@@ -6,6 +6,7 @@ mod probe;
 mod relay;
 mod surfaces;
 
+pub use gravity::gravity_at;
 pub use probe::{CastRay, Probe};
 pub use relay::Relay;
 pub use surfaces::{collider, surface_of};

@@ -1,1 +1,7 @@
-//! The swarm node.
+//! Thousands of creatures in one node.
+
+mod collision;
+mod look;
+mod node;
+mod species;
+mod view;

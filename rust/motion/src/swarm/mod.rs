@@ -203,6 +203,10 @@ impl Swarm {
             self.indices.insert(moved, index as u32);
         }
         self.order.pop();
+        if self.len() < self.creatures.capacity() / 4 {
+            self.creatures.shrink_to(2 * self.len());
+            self.feet.shrink_to(2 * self.feet.len());
+        }
         self.grid.resize(self.len());
         true
     }

@@ -36,6 +36,12 @@ impl Scatter {
         self.random.between(low, high)
     }
 
+    /// A seed for a creature's own choices, from the same sequence.
+    pub fn seed(&mut self) -> u64 {
+        let [high, low] = [(); 2].map(|()| self.between(0.0, (1 << 24) as f32) as u64);
+        high << 32 | low
+    }
+
     /// A place where a creature of `size` has room and may walk, or `None` if there is none.
     /// `region` takes the cube from −1 to 1 to the box. Slopes are measured against `gravity`.
     pub fn place(

@@ -22,7 +22,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use overlay::Overlay;
-use skitter_motion::gait::{FootEvent, GaitSettings, Walker};
+use skitter_motion::gait::{FootEvent, GaitSettings, Pattern, Walker};
 use wiring::Wiring;
 
 #[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -241,6 +241,18 @@ impl LegGaitController {
         if self.wiring.is_sound {
             self.walker.push(&self.wiring.rig, velocity, offset);
         }
+    }
+
+    /// The gaits in `patterns`, or the first thing that is wrong with them for this many legs.
+    pub(super) fn fitted_patterns(&self, legs: usize) -> Result<Vec<Pattern>, String> {
+        let slots = self.patterns.iter_shared().enumerate();
+        let fitted = slots.filter_map(|(index, slot)| {
+            let resource = slot?;
+            let problem = resource.bind().problem(legs);
+            let pattern = resource.bind().pattern();
+            Some(problem.map_or(Ok(pattern), |problem| Err(format!("pattern {index} {problem}"))))
+        });
+        fitted.collect()
     }
 
     pub(crate) fn walker(&self) -> &Walker {

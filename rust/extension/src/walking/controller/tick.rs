@@ -105,7 +105,7 @@ impl LegGaitController {
         }
     }
 
-    pub(super) fn settings(&mut self) -> GaitSettings {
+    pub(in crate::walking) fn settings(&mut self) -> GaitSettings {
         let mut settings = GaitSettings::default();
         settings.schedule = match self.schedule {
             Schedule::Pattern => gait::Schedule::Pattern,

@@ -20,7 +20,7 @@ pub(super) struct LegBones {
     /// The bones that turn, hip first.
     pub bones: ArrayVec<i32, MAX_SEGMENTS>,
     /// A foot bone outside the chain, and its rest pose in the last bone's space.
-    foot: Option<Box<(i32, Affine3A)>>,
+    pub foot: Option<Box<(i32, Affine3A)>>,
     /// `knee_direction`, in the parent bone's space.
     pub knee: Option<Vec3>,
     /// The end of the leg, in the last bone's space.

@@ -4,6 +4,7 @@ mod bones;
 mod leg;
 mod settings;
 mod sketch;
+mod survey;
 
 use super::links::Moment;
 use crate::convert::{ToGlam, invert};
