@@ -29,6 +29,10 @@ func _initialize() -> void:
 		var trial := Trial.new()
 		trial.adapter = load(_options.adapter).new()
 		trial.stage = Stage.new(name, trial.adapter.leg_length(), int(_options.seed))
+		if trial.stage.moving and trial.adapter.get("needs_static_ground"):
+			trial.stage.terrain.node.free()
+			trial.free()
+			continue
 		root.add_child(trial)
 		var result: Dictionary = await trial.run(speed)
 		trial.queue_free()

@@ -10,6 +10,8 @@ use std::path::Path;
 use std::time::Duration;
 
 const ADAPTERS: [&str; 3] = ["spider_bot", "hexapod", "octopod"];
+/// The same creatures as members of a swarm, which are judged from what is drawn.
+const SWARM_ADAPTERS: [&str; 3] = ["swarm_spider_bot", "swarm_hexapod", "swarm_octopod"];
 const SPEEDS: [f64; 3] = [0.5, 1.5, 6.0];
 const FRAME_RATES: [u32; 3] = [30, 60, 144];
 /// Above this speed, in L/s, the limits for running apply.
@@ -152,7 +154,7 @@ pub fn run(godot: &Godot, selection: &Selection) -> Result<bool> {
     Ok(passed == results.len())
 }
 
-/// Every creature at every speed on both engines, and the other frame rates once each.
+/// Every creature at every speed on both engines, the other frame rates once each, and in a swarm.
 pub fn sample(godot: &Godot) -> Result<Vec<Outcome>> {
     let mut laps = Vec::new();
     for (index, adapter) in ADAPTERS.into_iter().enumerate() {
@@ -178,6 +180,10 @@ pub fn sample(godot: &Godot) -> Result<Vec<Outcome>> {
                 only: None,
             });
         }
+    }
+    for (seed, adapter) in (0..).zip(SWARM_ADAPTERS) {
+        let physics = Physics::Godot;
+        laps.push(Lap { adapter, speed: WALKING, seed, fps: 60, physics, only: None });
     }
     println!("Running {} laps of the obstacle course", laps.len());
     let folder = paths::scratch("course-sample")?;

@@ -9,7 +9,7 @@ use crate::node_ref::{children_of, descendants_of};
 use glam::Affine3A;
 use godot::prelude::*;
 use skitter_motion::gait::{GaitSettings, WalkerRig};
-use skitter_motion::ik::MountedLeg;
+use skitter_motion::ik::{MountedLeg, Sole};
 
 /// A walker, in metres, in the axes of its scene's root.
 pub struct Survey {
@@ -27,8 +27,6 @@ pub struct SurveyedLeg {
     pub bones: Vec<i32>,
     /// A bone outside the chain that the last one carries.
     pub foot_bone: Option<i32>,
-    /// The farthest that a gait may stretch it, as a share of its reach.
-    pub firmness: f32,
 }
 
 /// From a node's space to the creature's: the axes of the scene's root, with its scale applied.
@@ -43,7 +41,7 @@ pub fn into_creature(node: &Gd<Node3D>) -> Affine3A {
 /// The same taken apart, if it keeps shapes as they are.
 pub(super) fn uniform_placement(node: &Gd<Node3D>) -> Result<Placement, String> {
     Placement::of(into_creature(node).engine())
-        .filter(|placed| placed.scale.min_element() > 0.999 * placed.scale.max_element())
+        .filter(Placement::is_even)
         .filter(|placed| (1e-6..1e6).contains(&placed.scale.y))
         .ok_or_else(|| {
             let name = node.get_name();
@@ -75,11 +73,12 @@ impl Survey {
             (layout.hip, layout.home) =
                 (frame.pose.point(layout.hip), frame.pose.point(layout.home));
         }
-        for SurveyedLeg { foot, leg, firmness, .. } in &legs {
+        for SurveyedLeg { foot, leg, .. } in &legs {
             let (layout, scale) = (&mut layouts[*foot], leg.mount.x_axis.length());
             layout.hip = leg.mount.transform_point3(leg.chain.hip());
-            layout.min_reach = leg.chain.reach().0 * scale;
-            layout.reach = leg.chain.reach().1 * scale * firmness;
+            let (nearest, farthest) = leg.sole.as_ref().map_or(leg.chain.reach(), Sole::reach);
+            layout.min_reach = nearest * scale;
+            layout.reach = farthest * (1.0 - leg.goal.softness) * scale;
         }
         let mut rig = WalkerRig::new(&layouts)
             .map_err(|error| format!("{error}. Check the StepTargetRays of its controller."))?;

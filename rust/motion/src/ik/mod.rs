@@ -15,6 +15,7 @@ pub(crate) use chain::STRAIGHT;
 pub use chain::{BendLimit, ChainError, LegChain, LegRest};
 pub use limb::{Limb, LimbGoal};
 pub use pole::PoleFollower;
+pub use sole::Sole;
 pub use solve::{LegGoal, LegSolution};
 pub(crate) use table::LegTables;
 pub use table::MountedLeg;

@@ -7,6 +7,46 @@ use glam::{Quat, Vec3};
 /// The heel starts to lift when the leg spans this share of its reach.
 const HEEL_LIFT: f32 = 0.96;
 
+/// The most that a flat foot tilts against the body to lie on the ground, in radians.
+const STEEPEST: f32 = 0.9;
+
+/// A last segment that stands flat. The rest pose is in the space of the hip bone's parent.
+#[derive(Clone, Debug)]
+pub struct Sole {
+    /// The leg as far as the ankle.
+    pub upper: LegChain,
+    /// From the tip to the ankle.
+    pub ankle: Vec3,
+    /// The foot bone's orientation.
+    pub rotation: Quat,
+    /// The creature's up.
+    pub up: Vec3,
+}
+
+impl Sole {
+    /// The nearest and the farthest that the tip can be from the hip.
+    pub fn reach(&self) -> (f32, f32) {
+        let (nearest, farthest) = self.upper.reach();
+        (nearest + self.ankle.length(), farthest + self.ankle.dot(self.up).max(0.0))
+    }
+
+    /// The normal to use in a tick, given the last. A foot that loses or finds its ground changes
+    /// its own at once.
+    pub fn eased_normal(last: Vec3, now: Vec3) -> Vec3 {
+        last.lerp(now, 0.6).normalize_or(now)
+    }
+
+    /// The upper leg, and the foot's rotation on it that lays it square to `normal`.
+    pub fn solve(&self, goal: &LegGoal, normal: Option<Vec3>) -> (LegSolution, Quat) {
+        let slope = normal.and_then(Vec3::try_normalize);
+        let slope = slope.map(|normal| Quat::from_rotation_arc(self.up, normal));
+        let slope = Quat::IDENTITY.rotate_towards(slope.unwrap_or_default(), STEEPEST).normalize();
+        let (solution, tipping) = self.upper.solve_for_sole(goal, slope * self.ankle);
+        let shin = solution.rotations().iter().product::<Quat>().normalize();
+        (solution, (shin.conjugate() * tipping * slope * self.rotation).normalize())
+    }
+}
+
 impl LegChain {
     /// Solves for a sole on `goal.target`, where `ankle` is the way from there to the end of this
     /// chain with the foot flat. Also returns how the foot must tip, to keep the ankle in reach.

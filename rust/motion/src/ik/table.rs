@@ -4,13 +4,15 @@
 //! The shapes are tabulated by running the solver. The swing is worked out in vector lanes.
 
 use super::solve::{POLE_AGREES, POLE_CLEAR};
-use super::{LegChain, LegGoal};
+use super::{LegChain, LegGoal, Sole};
 use crate::lanes::Vec3x4;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use std::f32::consts::PI;
 
-/// Intervals in a table. Blending across one moves the tip by under 1e-4 L.
-const INTERVALS: usize = 160;
+const INTERVALS: usize = 256;
+/// The most that a segment may turn between rows that are blended, in radians. The blend cuts the
+/// corner by an eighth of the square of this, in L.
+const WIDEST_BLEND: f32 = 0.025;
 
 /// A leg, and where it is on its creature.
 #[derive(Clone, Debug)]
@@ -22,8 +24,10 @@ pub struct MountedLeg {
     pub bones: Vec<Affine3A>,
     /// From the space of the hip bone's parent to the creature's. Its scale must be uniform.
     pub mount: Affine3A,
-    /// The knee hint and the swing limit. The target and the softness are not used.
+    /// The knee hint, the swing limit and the softness. Its target is not used.
     pub goal: LegGoal,
+    /// Present if the last segment stands flat.
+    pub sole: Option<Sole>,
 }
 
 /// Takes a segment from its rest place in the creature's space to its solved one.
@@ -36,21 +40,7 @@ pub(crate) struct SegmentPose {
 impl MountedLeg {
     /// A leg with no hint or limit.
     pub fn new(chain: LegChain, bones: Vec<Affine3A>, mount: Affine3A) -> Self {
-        Self { chain, bones, mount, goal: LegGoal::new(Vec3::ZERO) }
-    }
-
-    /// Solves exactly, for a target in the creature's space.
-    fn solve(&self, target: Vec3, mut posed: impl FnMut(SegmentPose)) {
-        let target = self.mount.inverse().transform_point3(target);
-        let solution = self.chain.solve(&LegGoal { target, softness: 0.0, ..self.goal });
-        let (mut rest, mut solved) = (self.mount, self.mount);
-        for (bone, &rotation) in self.bones.iter().zip(solution.rotations()) {
-            let (scale, _, position) = bone.to_scale_rotation_translation();
-            rest *= *bone;
-            solved *= Affine3A::from_scale_rotation_translation(scale, rotation, position);
-            let (_, rotation, offset) = (solved * rest.inverse()).to_scale_rotation_translation();
-            posed(SegmentPose { rotation: rotation.normalize(), offset: offset.into() });
-        }
+        Self { chain, bones, mount, goal: LegGoal::new(Vec3::ZERO), sole: None }
     }
 
     fn direction(&self, in_parent: Vec3) -> Vec3 {
@@ -128,31 +118,85 @@ fn smoothstep(from: f32, to: f32, value: Vec4) -> Vec4 {
 
 #[derive(Clone, Debug)]
 struct Table {
-    leg: MountedLeg,
     hip: Vec3A,
     /// A row for each span, with a pose for each segment, from the hip and before the swing.
-    /// A leg with a swing limit is no mere shape, so it has no rows and is solved every time.
     rows: Vec<SegmentPose>,
+    /// Whether each row can be blended with the next. None can if the leg has a swing limit or a
+    /// sole, which make it more than a shape. Such targets are solved one by one.
+    blends: [bool; INTERVALS],
+    leg: MountedLeg,
+    into_parent: Affine3A,
+    /// The orientation of the hip bone's parent, then each segment's and where it starts, at rest.
+    mount: Quat,
+    rest: Vec<(Quat, Vec3A)>,
 }
 
 impl Table {
     fn new(leg: &MountedLeg, quad: &Quad, lane: usize) -> Self {
         let (hip, direction) = (quad.hip.lane(lane), quad.direction.lane(lane));
-        let unswing = quad.swing(quad.direction)[lane].conjugate();
+        let orientation = |of: &Affine3A| of.to_scale_rotation_translation().1.normalize();
+        let rest = leg.bones.iter().scan(leg.mount, |pose, bone| {
+            *pose *= *bone;
+            Some((orientation(pose), pose.translation))
+        });
+        let mut table = Self {
+            hip: hip.into(),
+            rows: Vec::new(),
+            blends: [false; INTERVALS],
+            leg: leg.clone(),
+            into_parent: leg.mount.inverse(),
+            mount: orientation(&leg.mount),
+            rest: rest.collect(),
+        };
+        if leg.goal.max_swing < PI || leg.sole.is_some() {
+            return table;
+        }
+        let (unswing, count) = (quad.swing(quad.direction)[lane].conjugate(), leg.bones.len());
         let mut rows: Vec<SegmentPose> = Vec::new();
-        for row in (0..=INTERVALS).filter(|_| leg.goal.max_swing >= PI) {
+        for row in 0..=INTERVALS {
             let span = quad.reach[lane] - (row * row) as f32 / quad.density[lane];
-            leg.solve(hip + direction * span, |pose| {
+            table.solve(hip + direction * span, None, |pose| {
                 let rotation = unswing * pose.rotation;
-                let before = rows.len().checked_sub(leg.bones.len()).map(|index| rows[index]);
+                let before = rows.len().checked_sub(count).map(|index| rows[index]);
                 let is_flipped = before.is_some_and(|before| before.rotation.dot(rotation) < 0.0);
                 rows.push(SegmentPose {
                     rotation: if is_flipped { -rotation } else { rotation },
-                    offset: unswing * (pose.offset - Vec3A::from(hip)),
+                    offset: unswing * (pose.offset - table.hip),
                 });
             });
         }
-        Self { leg: leg.clone(), hip: hip.into(), rows }
+        for (blends, pair) in table.blends.iter_mut().zip(rows.windows(2 * count).step_by(count)) {
+            let mut steps = pair.iter().zip(&pair[count..]).map(|(a, b)| a.rotation - b.rotation);
+            *blends = steps.all(|step| step.length() < 0.5 * WIDEST_BLEND);
+        }
+        table.rows = rows;
+        table
+    }
+
+    /// Runs the solver, for a target and the ground's normal there, in the creature's space.
+    #[inline(never)]
+    fn solve(&self, target: Vec3, normal: Option<Vec3>, mut posed: impl FnMut(SegmentPose)) {
+        let goal = LegGoal { target: self.into_parent.transform_point3(target), ..self.leg.goal };
+        let (solution, foot) = match &self.leg.sole {
+            // A gait keeps the tip out of the soft zone, and a table is simpler without it.
+            None => (self.leg.chain.solve(&LegGoal { softness: 0.0, ..goal }), None),
+            Some(sole) => {
+                let normal = normal.map(|normal| self.into_parent.transform_vector3(normal));
+                let (solution, foot) = sole.solve(&goal, normal);
+                (solution, Some(foot))
+            }
+        };
+        let mut orientation = self.mount;
+        let mut pose = SegmentPose { rotation: Quat::IDENTITY, offset: Vec3A::ZERO };
+        for (&(rest, joint), &turn) in
+            self.rest.iter().zip(solution.rotations().iter().chain(&foot))
+        {
+            orientation *= turn;
+            let rotation = (orientation * rest.conjugate()).normalize();
+            let offset = pose.offset + pose.rotation * joint - rotation * joint;
+            pose = SegmentPose { rotation, offset };
+            posed(pose);
+        }
     }
 }
 
@@ -175,9 +219,16 @@ impl LegTables {
     }
 
     /// Reports every segment in order, given the tips' targets in the creature's space, in fours.
+    /// `normals` gives the ground's for a group of four, and is asked only for legs with soles.
     #[inline]
-    pub fn solve(&self, targets: impl Iterator<Item = Vec3x4>, mut posed: impl FnMut(SegmentPose)) {
-        for ((quad, tables), targets) in self.quads.iter().zip(self.tables.chunks(4)).zip(targets) {
+    pub fn solve(
+        &self,
+        targets: impl Fn(usize) -> Vec3x4,
+        normals: impl Fn(usize) -> Vec3x4,
+        mut posed: impl FnMut(SegmentPose),
+    ) {
+        for (index, (quad, tables)) in self.quads.iter().zip(self.tables.chunks(4)).enumerate() {
+            let targets = targets(index);
             let offset = targets - quad.hip;
             let distance = offset.length();
             let usable = distance.cmpgt(quad.reach * 1e-6);
@@ -188,11 +239,12 @@ impl LegTables {
                 .min(Vec4::splat((INTERVALS * INTERVALS) as f32));
             let roots = slack.sqrt();
             for (lane, table) in tables.iter().enumerate() {
-                if table.rows.is_empty() {
-                    table.leg.solve(targets.lane(lane), &mut posed);
+                let row = (roots.as_ref()[lane] as u32).min(INTERVALS as u32 - 1);
+                if !table.blends[row as usize] {
+                    let normal = table.leg.sole.as_ref().map(|_| normals(index).lane(lane));
+                    table.solve(targets.lane(lane), normal, &mut posed);
                     continue;
                 }
-                let row = (roots.as_ref()[lane] as u32).min(INTERVALS as u32 - 1);
                 // Blending by span, and not by its root, keeps the tip on the target.
                 let share = (slack.as_ref()[lane] - (row * row) as f32) / (2 * row + 1) as f32;
                 let count = table.leg.bones.len();

@@ -14,6 +14,8 @@ pub struct Breed {
     pub(super) tables: LegTables,
     /// For each of the tables' legs, the foot of the rig that it follows.
     pub(super) feet: Vec<usize>,
+    /// Whether any leg needs the normal of its ground.
+    pub(super) has_soles: bool,
     /// The centre and half the size of the box that stands for the body in queries.
     pub(super) body: (Vec3, Vec3),
     /// How far from the crawler's centre most rays end.
@@ -39,6 +41,7 @@ impl Breed {
             range: rig.radius().max(1.8 * crawl.corner_radius),
             body: (body[0].midpoint(body[1]), 0.5 * (body[1] - body[0]).abs()),
             tables: LegTables::new(&legs),
+            has_soles: legs.iter().any(|leg| leg.sole.is_some()),
             feet,
             rig,
             gait,
@@ -61,8 +64,8 @@ impl Breed {
         1 + 2 * self.tables.segment_count()
     }
 
-    /// How many groups of four the drawn legs make.
+    /// How many fours of vectors each creature publishes: the legs' targets, then any normals.
     pub(super) fn quad_count(&self) -> usize {
-        self.feet.len().div_ceil(4).max(1)
+        self.feet.len().div_ceil(4).max(1) << usize::from(self.has_soles)
     }
 }

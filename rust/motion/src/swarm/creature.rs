@@ -8,6 +8,7 @@ use super::ground::{Ground, Nearby};
 use super::{Breed, SwarmSettings};
 use crate::crawl::{COARSE_PROBE_INTERVAL, Crawler, Drive, Steering, Wander};
 use crate::gait::{BodyInput, Foot, Gait};
+use crate::ik::Sole;
 use crate::lanes::Vec3x4;
 use crate::world::Immobile;
 use crate::{Hit, Pose, SurfaceId, World};
@@ -42,6 +43,8 @@ pub(super) struct Tick<'a> {
     pub settings: &'a SwarmSettings,
     pub ground: &'a Ground,
     pub crowd: Crowd<'a>,
+    /// As they were in the last tick.
+    pub toes: &'a [Vec3x4],
     pub delta: f32,
 }
 
@@ -118,16 +121,30 @@ impl Creature {
     }
 
     /// What is to be drawn: the body, and in `toes` the target of each leg, in world space.
-    pub fn publish(&self, feet: &[Foot<Immobile>], breed: &Breed, toes: &mut [Vec3x4]) -> Figure {
+    /// `before` is what `toes` was in the last tick.
+    pub fn publish(
+        &self,
+        feet: &[Foot<Immobile>],
+        breed: &Breed,
+        before: &[Vec3x4],
+        toes: &mut [Vec3x4],
+    ) -> Figure {
         let root = self.crawler.pose();
-        for (toes, legs) in toes.iter_mut().zip(breed.feet.chunks(4)) {
+        for (quad, legs) in breed.feet.chunks(4).enumerate() {
             let leg = |lane: usize| legs[lane.min(legs.len() - 1)];
             let toes_at_size_1 = if self.is_placed {
                 Vec3x4::from_fn(|lane| feet[leg(lane)].position())
             } else {
                 Vec3x4::from_fn(|lane| root.point(breed.rig.home(leg(lane))))
             };
-            *toes = toes_at_size_1 * Vec4::splat(self.size);
+            toes[quad] = toes_at_size_1 * Vec4::splat(self.size);
+            if breed.has_soles {
+                let at = breed.quad_count() / 2 + quad;
+                toes[at] = Vec3x4::from_fn(|lane| {
+                    let now = feet.get(leg(lane)).and_then(Foot::normal).unwrap_or(root.up());
+                    before.get(at).map_or(now, |before| Sole::eased_normal(before.lane(lane), now))
+                });
+            }
         }
         let influence = breed.gait.posture.map_or(0.0, |posture| posture.influence);
         let body = root * self.gait.posture(&breed.rig, influence);

@@ -107,15 +107,16 @@ impl Swarm {
             high = high.max(Vec3A::from(position) + radius * size);
 
             let (axis, w) = (Vec3x4::splat(-rotation.xyz()), Vec4::splat(rotation.w));
-            let toes =
-                self.now.toes[index * quads..].iter().zip(&self.before.toes[index * quads..]);
-            let targets = toes.map(|(&now, &before)| {
-                let offset = now - Vec3x4::splat(position) + (before - now) * Vec4::splat(back);
-                offset.turned(axis, w) * Vec4::splat(size.recip())
-            });
+            let in_body = |quad: usize, origin: Vec3| {
+                let [now, before] =
+                    [&self.now, &self.before].map(|frame| frame.toes[index * quads + quad]);
+                (now - Vec3x4::splat(origin) + (before - now) * Vec4::splat(back)).turned(axis, w)
+            };
+            let targets = |quad: usize| in_body(quad, position) * Vec4::splat(size.recip());
+            let normals = |quad: usize| in_body(quads / 2 + quad, Vec3::ZERO);
             texels[0] = self.colours[index];
             let mut segments = texels[1..].as_chunks_mut().0.iter_mut();
-            breed.tables.solve(targets, |pose| {
+            breed.tables.solve(targets, normals, |pose| {
                 if let Some(segment) = segments.next() {
                     *segment = [pose.rotation.into(), pose.offset.extend(0.0).into()];
                 }

@@ -74,7 +74,7 @@ impl SwarmSettings {
 #[derive(Debug, Default)]
 struct Frame {
     figures: Vec<Figure>,
-    /// The legs' targets, in fours, in world space.
+    /// The legs' targets and then, with soles, their normals, in fours, in world space.
     toes: Vec<Vec3x4>,
 }
 
@@ -174,6 +174,7 @@ impl Swarm {
             frame.figures.push(creature.publish(
                 &[],
                 &self.breed,
+                &[],
                 &mut frame.toes[index * quads..],
             ));
         }

@@ -51,7 +51,9 @@ impl Batch<'_> {
             }
             let (creature, feet) = (&mut self.creatures[at], &mut self.feet[at * legs..][..legs]);
             creature.advance(self.first + at, feet, tick);
-            self.figures[at] = creature.publish(feet, tick.breed, &mut self.toes[at * quads..]);
+            let before = &tick.toes[(self.first + at) * quads..];
+            self.figures[at] =
+                creature.publish(feet, tick.breed, before, &mut self.toes[at * quads..]);
         }
     }
 }
@@ -65,7 +67,14 @@ impl Swarm {
         std::mem::swap(&mut self.before, &mut self.now);
         self.ticks = self.ticks.wrapping_add(1);
         let crowd = self.grid.survey(&self.before.figures, settings.spacing, self.ticks, delta);
-        let tick = Tick { breed: &self.breed, settings, ground: &self.ground, crowd, delta };
+        let tick = Tick {
+            breed: &self.breed,
+            settings,
+            ground: &self.ground,
+            crowd,
+            toes: &self.before.toes,
+            delta,
+        };
         let all = Batch {
             first: 0,
             creatures: &mut self.creatures,

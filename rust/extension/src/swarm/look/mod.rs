@@ -128,7 +128,7 @@ impl Tailor {
             return Some(copy);
         }
         let custom = pass.clone().try_cast::<ShaderMaterial>().ok()?;
-        let mut source = custom.get_shader()?;
+        let source = custom.get_shader()?;
         match shader::with_skinning(&shader::flattened(&source)) {
             Ok(code) => copy.set_shader(&self.shader(code)),
             Err(problem) => {

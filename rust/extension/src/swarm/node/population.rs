@@ -4,7 +4,7 @@ use super::CrawlerSwarm3D;
 use crate::convert::{Placement, ToGlam};
 use crate::report::{self, flush};
 use crate::swarm::{collision, species};
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::Pose;
 use skitter_motion::swarm::{Ground, Scatter, Swarm};

@@ -13,6 +13,7 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use skitter_motion::Pose;
 use skitter_motion::gait::{self, BodyInput, GaitSettings};
+use skitter_motion::ik::Sole;
 
 impl LegGaitController {
     pub(super) fn tick(&mut self, delta: f32) -> Vec<Emission> {
@@ -150,8 +151,7 @@ impl LegGaitController {
             Published::update(&mut link.position, foot.position(), frame);
             if let Some(normals) = &mut link.normals {
                 let now = foot.normal().unwrap_or_else(|| self.walker.root().up());
-                // Eased, since a foot that loses or finds its ground changes its normal at once.
-                *normals = [normals[1], normals[1].lerp(now, 0.6).normalize_or(now)];
+                *normals = [normals[1], Sole::eased_normal(normals[1], now)];
             }
             (link.foothold, link.planted, link.asleep) =
                 (foot.foothold(), foot.planted_on().is_some(), false);

@@ -5,13 +5,10 @@ use crate::convert::{ToEngine, ToGlam, invert};
 use crate::skeleton::{ancestry, find_bone};
 use crate::walking::links::Limb;
 use arrayvec::ArrayVec;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use skitter_motion::ik::{ChainError, LegChain, LegGoal, LegRest, MAX_SEGMENTS};
-
-/// The most that a flat foot tilts against the body to lie on the ground, in radians.
-const STEEPEST_SOLE: f32 = 0.9;
+use skitter_motion::ik::{ChainError, LegChain, LegGoal, LegRest, MAX_SEGMENTS, Sole};
 
 pub(super) struct LegBones {
     pub chain: LegChain,
@@ -26,16 +23,6 @@ pub(super) struct LegBones {
     /// The end of the leg, in the last bone's space.
     pub tip: Vec3,
     pub sole: Option<Box<Sole>>,
-}
-
-/// A last segment that stands flat. The rest pose is in the space of the bone that the leg hangs from.
-pub(super) struct Sole {
-    /// The leg as far as the ankle.
-    pub upper: LegChain,
-    /// From the tip to the ankle.
-    pub ankle: Vec3,
-    pub rotation: Quat,
-    pub up: Vec3,
 }
 
 impl LegBones {
@@ -157,10 +144,7 @@ impl LegBones {
             skeleton.get_bone_global_rest(self.parent).glam()
         };
         let scale = parent.matrix3.determinant().abs().cbrt();
-        let (nearest, farthest) = self.sole.as_ref().map_or(self.chain.reach(), |sole| {
-            let (nearest, farthest) = sole.upper.reach();
-            (nearest + sole.ankle.length(), farthest + sole.ankle.dot(sole.up).max(0.0))
-        });
+        let (nearest, farthest) = self.sole.as_deref().map_or(self.chain.reach(), Sole::reach);
         let reach = (nearest * scale, farthest * (1.0 - softness) * scale);
         Limb {
             skeleton: skeleton.instance_id(),
@@ -176,15 +160,7 @@ impl LegBones {
         let solution = match &self.sole {
             None => self.chain.solve(goal),
             Some(sole) => {
-                let slope = normal
-                    .and_then(Vec3::try_normalize)
-                    .map(|normal| Quat::from_rotation_arc(sole.up, normal));
-                let slope = Quat::IDENTITY
-                    .rotate_towards(slope.unwrap_or_default(), STEEPEST_SOLE)
-                    .normalize();
-                let (solution, tipping) = sole.upper.solve_for_sole(goal, slope * sole.ankle);
-                let shin = solution.rotations().iter().product::<Quat>().normalize();
-                let foot = (shin.conjugate() * tipping * slope * sole.rotation).normalize();
+                let (solution, foot) = sole.solve(goal, normal);
                 skeleton.set_bone_pose_rotation(self.bones[self.bones.len() - 1], foot.engine());
                 solution
             }

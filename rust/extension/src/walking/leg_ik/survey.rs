@@ -40,9 +40,8 @@ impl SpiderLegIK3D {
                 ..0 => Affine3A::IDENTITY,
                 parent => skeleton.get_bone_global_rest(parent).glam(),
             };
-            let is_even =
-                |placed: Placement| placed.scale.min_element() > 0.98 * placed.scale.max_element();
-            if !Placement::of(parent.engine()).is_some_and(is_even) {
+
+            if !Placement::of(parent.engine()).is_some_and(|placed| placed.is_even()) {
                 return Err(format!(
                     "leg {index} hangs from a bone with a mirrored, uneven or zero scale. Fix its rest pose."
                 ));
@@ -52,13 +51,14 @@ impl SpiderLegIK3D {
             let toward = |point: Vec3| parent.inverse().transform_point3(point) - leg.chain.hip();
             leg.goal.knee = knee_target.map(toward).or(found.knee);
             leg.goal.max_swing = settings.max_swing;
+            leg.goal.softness = softness.clamp(0.0, 0.5);
+            leg.sole = found.sole.map(|sole| *sole);
             legs.push(SurveyedLeg {
                 foot,
                 leg,
                 skeleton: skeleton.instance_id(),
                 bones: found.bones.to_vec(),
                 foot_bone: found.foot.map(|foot| foot.0),
-                firmness: 1.0 - softness.clamp(0.0, 0.5),
             });
         }
         Ok(legs)

@@ -1,0 +1,5 @@
+extends "swarm_member.gd"
+
+
+func _init() -> void:
+	super(preload("res://demos/creatures/spider_bot.tscn"))
