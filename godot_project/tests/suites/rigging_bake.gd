@@ -2,22 +2,24 @@ extends "../support/creature_suite.gd"
 
 
 func test_a_baked_walk_plays_on_the_bare_model_as_the_live_one_goes():
+	ground()
 	for case in [["spider_bot", 1.0], ["spider_bot", 0.37], ["hexapod", 1.5], ["octopod", 2.2]]:
-		var floor_body = ground()
-		var creature := spawn(case[0])
+		var creature := spawn_without_crawler(case[0])
 		var length := gait_of(creature).get_leg_length()
 		var clip := SkitterRigger.bake_walk(creature, case[1] * length)
 		same(clip.loop_mode, Animation.LOOP_LINEAR, "the loop")
-		var live := Bones.new(creature)
-		var record := []
-		creature.drive(Vector3.FORWARD * case[1] * length, 0.0)
-		await seconds(4.0)
-		await seconds(1.5 * clip.length + 1.0, func(): record.append(live.feet().map(creature.to_local)))
-		var miss := _best_miss(case[0], clip, record) / length
+		var bones := Bones.new(creature)
+		var live := []
+		await frames(2)
+		for tick in 18 * 60:
+			creature.position.z = -(tick + 1) * case[1] * length / 60.0
+			await frames()
+			live.append(bones.feet().map(creature.to_local))
+		var baked := _play(case[0], clip)
+		var miss := _best_miss(baked, live) / length
 		print("  %s: a loop of %.2f s, feet within %.5f L" % [case, clip.length, miss])
 		below(miss, 0.001, "the feet's distance from the live run")
 		creature.free()
-		floor_body.free()
 
 
 func test_baking_leaves_a_live_creature_as_it_was():
@@ -37,29 +39,30 @@ func test_what_cannot_be_baked_is_refused():
 	same(SkitterRigger.bake_walk(self, 1.0), null, "the result")
 
 
-## The farthest that a foot strays from `record`, with the clip started at the best moment.
-func _best_miss(model_name: String, clip: Animation, record: Array) -> float:
+## The feet in each frame of one loop and into the next, with no node of ours.
+func _play(model_name: String, clip: Animation) -> Array:
 	var model: Node3D = add(load("res://demos/models/%s.glb" % model_name).instantiate())
 	var player: AnimationPlayer = add(AnimationPlayer.new(), model)
 	var library := AnimationLibrary.new()
 	library.add_animation("walk", clip)
 	player.add_animation_library("", library)
 	player.play("walk")
-	var skeleton: Skeleton3D = model.get_node("Skeleton3D")
-	var tips := range(skeleton.get_bone_count()).filter(func(bone): return skeleton.get_bone_children(bone).is_empty())
-	var miss_from := func(start: float, frame_count: int):
-		var miss := 0.0
-		for frame in frame_count:
-			player.seek(fposmod(start + frame / 60.0, clip.length), true)
-			miss = maxf(miss, farthest(record[frame], tips.map(func(bone): return skeleton.get_bone_global_pose(bone).origin)))
-		return miss
-	var starts := range(ceili(clip.length * 60.0)).map(func(tick): return [miss_from.call(tick / 60.0, 12), tick / 60.0])
-	starts.sort()
-	var best: float = starts[0][1]
-	for step in [4e-3, 2e-3, 1e-3, 5e-4, 2e-4, 1e-4, 5e-5]:
-		var tried := [-step, 0.0, step].map(func(by): return [miss_from.call(best + by, 60), best + by])
-		tried.sort()
-		best = tried[0][1]
-	var miss: float = miss_from.call(best, record.size())
+	var feet := []
+	for frame in roundi(clip.length * 60.0) + 2:
+		player.advance(1.0 / 60.0 if frame else 0.0)
+		feet.append(Bones.new(model).feet())
 	model.free()
-	return miss
+	return feet
+
+
+## The farthest that a foot strays, with `baked` laid over the stretch of `live` that it fits best.
+func _best_miss(baked: Array, live: Array) -> float:
+	var best := INF
+	for start in live.size() - baked.size():
+		var miss := 0.0
+		for frame in baked.size():
+			miss = maxf(miss, farthest(baked[frame], live[start + frame]))
+			if miss > best:
+				break
+		best = minf(best, miss)
+	return best

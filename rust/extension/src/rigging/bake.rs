@@ -10,10 +10,10 @@ use godot::classes::{Animation, Engine, ISkeletonModifier3D, Skeleton3D};
 use godot::prelude::*;
 
 /// Seconds for the gait to settle, and then the longest loop.
-const WARM_UP: f32 = 8.0;
+const WARM_UP: f32 = 6.0;
 const LONGEST_LOOP: f32 = 12.0;
 /// A loop ends where no bone or foot is farther than this from where it began, in L.
-const SEAM: f32 = 2e-4;
+const SEAM: f32 = 5e-4;
 /// In L/s.
 const SPEEDS: std::ops::RangeInclusive<f32> = 0.05..=20.0;
 
@@ -40,8 +40,10 @@ pub fn walk(root: &Gd<Node3D>, speed: f32) -> Result<Gd<Animation>, String> {
         return Err(format!("the speed is {speed}. Pass {least} to {most} m/s."));
     }
 
-    let rate = Engine::singleton().get_physics_ticks_per_second().clamp(10, 240) as f32;
+    let rate = Engine::singleton().get_physics_ticks_per_second().clamp(10, 120) as f32;
     let live = controller.bind_mut().begin_rehearsal();
+    // The first tick only puts the feet down.
+    controller.bind_mut().rehearse(0.0, 0.0);
     let mut frames: Vec<Frame> = Vec::new();
     for tick in 0..((WARM_UP + LONGEST_LOOP) * rate) as usize {
         controller.bind_mut().rehearse(1.0 / rate, speed);
@@ -56,7 +58,7 @@ pub fn walk(root: &Gd<Node3D>, speed: f32) -> Result<Gd<Animation>, String> {
     controller.bind_mut().end_rehearsal(live);
     let path =
         if model == skeleton.clone().upcast() { ".".into() } else { model.get_path_to(&skeleton) };
-    Ok(clip(&frames[..=loop_length(&frames, SEAM * length)], rate, &skeleton, &path))
+    Ok(clip(best_loop(&frames, SEAM * length), rate, &skeleton, &path))
 }
 
 /// Runs the walking modifiers on the rest pose, and puts the bones back as they were.
@@ -95,23 +97,15 @@ fn pose(skeleton: &mut Gd<Skeleton3D>) -> Frame {
     frame
 }
 
-/// The fewest ticks after which the walk repeats itself within `seam`, or else comes nearest to it.
-/// A stride seldom lasts a whole number of ticks, so this may be several strides.
-fn loop_length(frames: &[Frame], seam: f32) -> usize {
-    let gap = |a: &Frame, b: &Frame| {
-        a.points.iter().zip(&b.points).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
-    };
-    let compared = frames.len() / 3;
-    let miss = |ticks: usize| {
-        (0..compared)
-            .step_by(3)
-            .map(|at| gap(&frames[at], &frames[at + ticks]))
-            .fold(seam, f32::max)
-    };
-    (4..frames.len() - compared)
-        .map(|ticks| (ticks, miss(ticks)))
-        .min_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(1, |best| best.0)
+/// The shortest stretch that ends within `seam` of how it begins, or else comes nearest to that.
+/// Steps start on ticks, and a stride seldom lasts a whole number of those, so it may take several.
+fn best_loop(frames: &[Frame], seam: f32) -> &[Frame] {
+    let gap = |a: &Frame, b: &Frame| a.points.iter().zip(&b.points).map(|(a, b)| a.distance(*b)).fold(seam, f32::max);
+    // Two frames in a row, so that speeds match too.
+    let miss = |ticks: &[Frame]| gap(&ticks[0], &ticks[ticks.len() - 2]).max(gap(&ticks[1], &ticks[ticks.len() - 1]));
+    let stretches = (6..frames.len()).flat_map(|length| frames.windows(length));
+    let best = stretches.map(|ticks| (miss(ticks), ticks)).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(frames, |(_, ticks)| &ticks[..ticks.len() - 1])
 }
 
 /// `frames` includes the one after the loop's last, which stands for its first again.

@@ -1,0 +1,16 @@
+extends "../part.gd"
+
+const SoldierCrowd := preload("../soldier_crowd.gd")
+
+
+func speed() -> Dictionary:
+	var crowds: Array[Callable] = []
+	for kind: int in SoldierCrowd.Kind.values():
+		crowds.append(SoldierCrowd.new.bind(500, kind))
+	var times := await compare(crowds, 5)
+	return {
+		"aim_bare_us": times[0],
+		"aim_baseline_us": times[1] - times[0],
+		"aim_us": times[2] - times[0],
+		"aim_speedup": (times[1] - times[0]) / (times[2] - times[0]),
+	}
