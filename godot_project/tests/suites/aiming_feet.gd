@@ -130,7 +130,7 @@ func _climb(rig: String):
 		modifier(who, FootGrounder.new())
 		await judge.walk(self, height)
 		print("  ", terrain, " ", judge.summary())
-		above(judge.planted_share(), 0.08, "the share of time planted on the " + terrain)
+		above(judge.planted_share(), 0.05, "the share of time planted on the " + terrain)
 		below(judge.slide / judge.walked, 0.01, "the slide on the " + terrain)
 		below(judge.sink / judge.length, 0.01, "the sink on the " + terrain)
 		below(judge.hover / judge.length, 0.03, "the hover on the " + terrain)

@@ -139,7 +139,9 @@ func _rigged(model: Node3D, facing: Vector3, hips: Array) -> SurfaceCrawler3D:
 	found.sort()
 	same(found, hips, "the hips of " + model.name)
 	same(gait_of(creature).get_child_count(), hips.size(), "the homes of " + model.name)
-	below(degrees(model.basis * facing, Vector3.FORWARD), 3.0, "the facing of " + model.name)
+	var ahead := model.basis * facing
+	below(degrees(ahead.slide(Vector3.UP), Vector3.FORWARD), 3.0, "the facing of " + model.name)
+	below(degrees(ahead.slide(Vector3.UP), ahead), 5.0, "the pitch of " + model.name)
 	creature.transform = Transform3D()
 	return creature
 

@@ -61,6 +61,11 @@ impl Reporter {
         is_finite
     }
 
+    /// Drops what is new. In the editor, the scene dock shows what is wrong with a set-up.
+    pub fn discard(&mut self) {
+        self.pending.clear();
+    }
+
     /// Logs what is new.
     #[inline]
     pub fn flush(&mut self, node: impl FnOnce() -> Gd<Node>) {

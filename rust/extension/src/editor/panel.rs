@@ -280,7 +280,7 @@ impl SkitterPanel {
         };
         match make(&subject, &scene) {
             Ok((edit, selected)) => {
-                let _reentrant = self.base_mut();
+                
                 history::commit(name, edit, [subject.upcast(), selected]);
             }
             Err(why) => self.say(Err(format!("{name} changed nothing: {why}"))),

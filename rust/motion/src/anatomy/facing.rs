@@ -119,7 +119,7 @@ pub(super) fn forward(
     for limb in others {
         let is_paired = (limb.tip - centre).dot(side).abs() > 0.05 * limb.length
             && others.iter().filter(|other| other.resembles(limb, 0.9)).count() > 1;
-        let end = vote((limb.tip - centre).dot(axis), 0.2 * length);
+        let end = vote((limb.tip - centre).dot(axis), 0.4 * length).powi(3);
         if is_paired {
             pairs += end;
         } else if limb.bones.len() > 2 {
@@ -132,8 +132,8 @@ pub(super) fn forward(
         0.8 * vote(up.cross(named_direction(tree, &RIGHT, &LEFT)).dot(axis), 0.5),
         1.2 * vote(detail, 0.1 * (front - rear).max(1e-6)),
         (1.0 - 0.6 * upright) * vote(overhang, 0.25 * length),
-        upright * vote(end_height(front) - end_height(rear), 0.25 * length),
-        1.5 * upright * vote(toes, 0.04 * length),
+        upright * f32::from(u8::from(legs.len() > 2)) * vote(end_height(front) - end_height(rear), 0.25 * length),
+        2.5 * upright * vote(toes, 0.04 * length),
         vote(pairs, 1.0),
         0.8 * vote(tail, 2.0),
         0.15 * axis.z,

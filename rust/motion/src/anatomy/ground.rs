@@ -42,7 +42,7 @@ pub(super) fn find(tree: &Tree, limbs: &[Limb]) -> Option<Ground> {
         planes.extend(Vec3::AXES.map(|up| (up, first.tip, 1.08)));
         for (other, second) in longest[..index].iter().enumerate() {
             let between = second.tip - first.tip;
-            let rise = first.hip + second.hip - first.tip - second.tip;
+            let rise = first.hip + second.hip - ankle(tree, first) - ankle(tree, second);
             let thirds = longest[..other].iter().map(|third| between.cross(third.tip - first.tip));
             let ups = thirds.chain([between.cross(rise).cross(between)]);
             planes.extend(ups.filter_map(|up| Some((up.try_normalize()?, first.tip, 1.0))));
@@ -58,6 +58,13 @@ pub(super) fn find(tree: &Tree, limbs: &[Limb]) -> Option<Ground> {
     scored.filter(|ground| ground.score > 0.0).max_by(|a, b| a.score.total_cmp(&b.score))
 }
 
+/// The end of a limb's last long segment. A biped stands over that, and not over its toes.
+fn ankle(tree: &Tree, limb: &Limb) -> Vec3 {
+    let joints: Vec<Vec3> = limb.bones.iter().map(|&bone| tree.at(bone)).chain([limb.tip]).collect();
+    let long = joints.windows(2).rfind(|pair| pair[0].distance(pair[1]) > 0.18 * limb.length);
+    long.map_or(limb.tip, |pair| pair[1])
+}
+
 struct Judge<'a> {
     limbs: &'a [Limb],
     /// How much each limb counts, and the limb most like its other side.
@@ -65,8 +72,9 @@ struct Judge<'a> {
     /// With the length of their limb.
     joints: Vec<(Vec3, f32)>,
     flesh: Vec<Vec3>,
-    /// The middle of all bones in use, and of the flesh.
+    /// The middle of the trunk, and of the flesh.
     centres: [Vec3; 2],
+    usual: f32,
 }
 
 impl<'a> Judge<'a> {
@@ -77,7 +85,7 @@ impl<'a> Judge<'a> {
             median(limbs.iter().map(|limb| limb.length).filter(|&length| length > 0.45 * longest));
         let traits = limbs.iter().enumerate().map(|(index, limb)| {
             let alike = (0..limbs.len())
-                .filter(|&other| other != index && limb.resembles(&limbs[other], 0.75));
+                .filter(|&other| other != index && limb.resembles(&limbs[other], 0.9));
             let gap = |&other: &usize| limbs[other].hip.distance(limb.hip);
             let twin = alike.min_by(|a, b| gap(a).total_cmp(&gap(b)));
             let doubt = if twin.is_some() { 1.0 } else { 0.5 }
@@ -91,25 +99,19 @@ impl<'a> Judge<'a> {
                 .chain([limb.tip])
                 .map(|at| (at, limb.length))
         });
-        let used = tree.order.iter().filter(|&&bone| tree.is_used(bone));
-        let spans = used.filter_map(|&bone| {
-            Some((
-                tree.at(tree.parent(bone).filter(|&parent| tree.is_used(parent))?),
-                tree.at(bone),
-            ))
-        });
-        let (moment, total) = spans.fold((Vec3::ZERO, 1e-12), |(moment, total), (from, to)| {
-            (moment + from.midpoint(to) * from.distance(to), total + from.distance(to))
-        });
-        let (skeleton, flesh) = (moment / total, tree.flesh.concat());
+        let mut is_trunk: Vec<bool> = (0..tree.order.len()).map(|bone| tree.is_used(bone)).collect();
+        for limb in limbs {
+            tree.subtree(limb.bones[0]).into_iter().chain(limb.foot_bone).for_each(|bone| is_trunk[bone] = false);
+        }
+        let trunk = (0..is_trunk.len()).filter(|&bone| is_trunk[bone]).map(|bone| tree.at(bone));
+        let (skeleton, flesh) = (mean(trunk.chain(limbs.iter().map(|limb| limb.hip))), tree.flesh.concat());
         let centres =
             [skeleton, if flesh.is_empty() { skeleton } else { mean(flesh.iter().copied()) }];
         Self {
             limbs,
             traits: traits.collect(),
             joints: joints.collect(),
-            flesh: thinned(&flesh, 300),
-            centres,
+            flesh: thinned(&flesh, 300), centres, usual,
         }
     }
 
@@ -123,12 +125,13 @@ impl<'a> Judge<'a> {
         if count < 2 || (count == 2 && ground.height(hips) < 0.45 * length) {
             return 0.0;
         }
-        let (mut support, mut tilt) = (0.0, 0.0);
+        let (mut support, mut tilt, mut lopsided) = (0.0, 0.0, 0.0);
         for (limb, (weight, twin)) in self.limbs.iter().zip(&self.traits) {
             let height = (ground.height(limb.hip) / limb.length).clamp(-0.5, 0.4);
             let share = weight * ground.touch(limb) * (1.0 + 1.5 * height);
             let across = twin.map_or(Vec3::ZERO, |twin| self.limbs[twin].hip - limb.hip);
             support += share;
+            lopsided += share * twin.map_or(0.0, |twin| 1.0 - ground.touch(&self.limbs[twin]));
             tilt += share * across.dot(ground.up).abs() / across.length().max(0.05 * length);
         }
         // A fang may hang below legs that lie flat.
@@ -138,18 +141,22 @@ impl<'a> Judge<'a> {
         let depths = [joints.fold(0.0, f32::max) / length, flesh.fold(0.0, f32::max) / length];
         let alike =
             self.limbs.iter().filter(|limb| standing().any(|leg| leg.resembles(limb, 0.8))).count();
-        let lean = (hips - tips).reject_from_normalized(ground.up).length() / length - 0.2;
+        let overhang = |body: Vec3| (body - tips).reject_from_normalized(ground.up).length() / length;
+        let lean = overhang(hips).max(overhang(self.centres[0])) - 0.2;
         // Legs grow from the middle of a body, and antennae from its end.
-        let remoteness = (self.centres[0].distance(hips.midpoint(tips)) / length - 0.3).max(0.0);
+        let remoteness = (self.centres[0].distance(hips) / length.min(self.usual) - 0.3).max(0.0);
         let uneven = standing().map(|leg| {
             (ground.height(leg.hip) - ground.height(hips)).abs() + (leg.length - length).abs()
         });
         let unevenness = uneven.sum::<f32>() / (count as f32 * length);
         let carried = (ground.height(self.centres[1]) / length).clamp(-0.05, 0.05);
-        let faults = [
+        // A biped's legs are side by side.
+        let ways = standing().map(|leg| (leg.tip - leg.hip).normalize_or_zero()).sum::<Vec3>();
+        let splay = if count == 2 { 0.3 + 30.0 * (1.96 - ways.length()).max(0.0) } else { 0.0 };
+        let faults = [splay, 
             3.0 * remoteness,
             -5.0 * carried,
-            2.0 * tilt / support,
+            2.0 * tilt / support, lopsided / support,
             6.0 * depths[0],
             depths[1],
             3.0 * lean.max(0.0),

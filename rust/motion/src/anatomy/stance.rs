@@ -10,7 +10,7 @@ use glam::{Mat3, Quat, Vec3};
 
 /// The most of its length that a standing leg spans, which leaves room for a stride: if it
 /// sprawls, and if it is upright.
-const STRETCH: (f32, f32) = (0.72, 0.86);
+const STRETCH: (f32, f32) = (0.72, 0.89);
 /// The height of the hips, in L: the least, and that of a rig whose legs lie flat at rest.
 const HIP_HEIGHT: (f32, f32) = (0.3, 0.38);
 

@@ -8,7 +8,7 @@ use crate::math::{eased, partly, rotation_by};
 use crate::{Bones, Hit, Pose, World};
 use glam::Vec3;
 use place::Place;
-use sole::Sole;
+use sole::{Carriage, Sole};
 
 /// The most feet that a rig can have.
 pub const MAX_FEET: usize = 8;
@@ -19,6 +19,9 @@ const WALKING_PATIENCE: (f32, f32) = (0.5, 0.2);
 const UPHILL_STEP: (f32, f32) = (0.3, 0.5);
 /// On that slope, how far a walking pelvis comes down before any foot asks it to, in L.
 const SLOPE_CROUCH: f32 = 0.2;
+
+/// The most that the pelvis is accelerated, in L/s².
+const HARDEST_JOLT: f32 = 48.0;
 
 /// One leg. Heights are of the rest pose above the model's origin, in the skeleton's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,6 +93,7 @@ pub struct Grounder {
     /// The pelvis's rise in metres, and its tilt as axis times angle, in world space.
     rise: f32,
     tilt: Vec3,
+    rise_speed: f32,
     /// The lowest rise that was wanted lately, and the seconds since.
     trough: f32,
     trough_age: f32,
@@ -117,8 +121,12 @@ impl Grounder {
         let share = if is_first { 1.0 } else { eased(settings.half_life, delta) };
         let mut places = arrayvec::ArrayVec::<Place, MAX_FEET>::new();
         let uphill = self.gradient * if rig.legs.len() > 2 { UPHILL_STEP.1 } else { UPHILL_STEP.0 };
+        let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
+        let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
+        let lowered = Pose { position: up * self.rise, ..Pose::IDENTITY };
+        let carriage = Carriage { uphill, movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)) };
         for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
-            places.push(sole.fit(leg, stand, settings, uphill, delta, world, bones));
+            places.push(sole.fit(leg, stand, settings, &carriage, delta, world, bones));
         }
         let Some(&Place { length, pace, .. }) = places.first() else { return };
         let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
@@ -127,13 +135,11 @@ impl Grounder {
         let goal =
             f32::from(u8::from(!stand.is_airborne && places.iter().any(|place| place.has_ground)));
         let weight = self.weight.map_or(goal, |weight| weight + (goal - weight) * share);
-        let weight = *self.weight.insert(if (goal - weight).abs() < 2e-3 { goal } else { weight });
+        let weight = *self.weight.insert(if (goal - weight).abs() < 1e-4 { goal } else { weight });
         if weight == 0.0 {
             return;
         }
 
-        let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
-        let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
         self.tilt += (slope_of(&places, up) - self.tilt) * share;
         let tilt = Pose::about(pelvis, rotation_by(self.tilt));
         // The lowest foot sets the height, and a planted one is never left out of reach.
@@ -161,7 +167,15 @@ impl Grounder {
             if is_held { 1.5 } else { settings.half_life + WALKING_PATIENCE.1 * walking };
         let recovery = if is_first { 1.0 } else { eased(patience, delta) };
         self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
-        self.rise = (self.rise + (self.trough - self.rise) * share).min(highest);
+        let eased_rise = self.rise + (self.trough - self.rise) * share;
+        // Rather than let the pelvis plunge, a trailing foot comes up early.
+        let (coasting, most) = (self.rise + self.rise_speed * delta, HARDEST_JOLT * length * delta * delta);
+        let rise = eased_rise.min(highest);
+        let rise = if is_first { rise } else { coasting + (rise - coasting).max(-most).min(most) };
+        if delta > 0.0 && !is_first {
+            self.rise_speed = (rise - self.rise) / delta;
+        }
+        self.rise = rise;
         if !(self.rise + self.tilt).is_finite() {
             *self = Self::default();
             return;

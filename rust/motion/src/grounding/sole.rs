@@ -17,6 +17,14 @@ const OVERHANG: (f32, f32) = (0.25, 0.35);
 /// The fastest that a foot is brought down over an edge, in L/s, besides the body's own speed.
 const FASTEST_DROP: f32 = 2.0;
 
+/// What the body asks of its feet, in world space.
+pub(super) struct Carriage {
+    /// How far from the clip's place a swinging foot should be carried, in L.
+    pub uphill: Vec3,
+    /// How the pelvis was moved in the last frame.
+    pub movement: Pose,
+}
+
 /// The point of a planted foot that bears its weight.
 #[derive(Clone, Copy, Debug)]
 struct Lock {
@@ -44,6 +52,8 @@ pub(super) struct Sole {
     body_velocity: Vec3,
     /// Where the ankle was put in the last frame.
     placed: Vec3,
+    /// Where ankle and toe were put, if they were low enough to plant.
+    low_at: Option<[Vec3; 2]>,
 }
 
 impl Sole {
@@ -51,14 +61,13 @@ impl Sole {
         self.lock.map(|lock| lock.on)
     }
 
-    /// `uphill` is how far from the clip's place a swinging foot should be carried, in L.
-    #[expect(clippy::too_many_arguments)]
+    
     pub fn fit(
         &mut self,
         leg: &GroundedLeg,
         stand: &Stand,
         settings: &GroundSettings,
-        uphill: Vec3,
+        carriage: &Carriage,
         delta: f32,
         world: &mut impl World,
         bones: &impl Bones,
@@ -103,9 +112,20 @@ impl Sole {
                 .clamp_length_max(settings.lock_distance * length)
         };
         self.lock.take_if(|_| !is_down);
-        self.slip = self.lock.map_or(self.slip.lerp(uphill * length, eased(0.06, delta)), |lock| {
+        self.slip = self.lock.map_or(self.slip.lerp(carriage.uphill * length, eased(0.06, delta)), |lock| {
             slip_to(&lock, &posed)
         });
+
+        let longest = (0.985 * length).max(hip.distance(clip.position));
+        if self.lock.is_none() && !is_first {
+            // A step that the leg could not reach is shortened, which spares the pelvis a lurch.
+            let ankle = posed[0] + self.slip + up * (self.level - origin.dot(up));
+            let offset = ankle - carriage.movement.point(hip);
+            let (below, beside) = (offset.dot(up), offset.reject_from_normalized(up));
+            let room = (longest * longest - below * below).max(0.06 * longest * longest).sqrt();
+            let excess = beside - beside.clamp_length_max(room);
+            self.slip -= excess * eased(0.01, delta);
+        }
 
         let reach = up * (settings.step_height * length);
         let mut ground_under = |point: Vec3| {
@@ -158,29 +178,26 @@ impl Sole {
                 && (delta > 0.0 || is_first)
                 && self.lock.is_none_or(|lock| lock.pivot != pivot)
             {
-                self.lock = Some(Lock {
-                    tracked: self.beneath,
-                    on,
-                    point: posed[pivot] + self.slip,
-                    pivot,
-                });
+                // A foot that was low in the last frame has been on the ground since then.
+                if let Some(was) = self.low_at.filter(|_| self.lock.is_none()) {
+                    self.slip = (was[pivot] - posed[pivot]).reject_from_normalized(up);
+                }
+                self.lock = Some(Lock { tracked: self.beneath, on, point: posed[pivot] + self.slip, pivot });
             }
         } else {
             self.lock = None;
         }
-        let ankle = Pose {
-            rotation: rotation_by(self.tilt) * clip.rotation,
+        self.low_at = (lift < CONTACT.0 * length).then(|| posed.map(|point| point + self.slip));
+        let ankle = Pose { rotation: rotation_by(self.tilt) * clip.rotation,
             position: posed[0] + self.slip + up * (self.level - floor),
         };
         let leeway =
             if self.lock.is_some() { 0.0 } else { 4.0 * (lift - CONTACT.0 * length).max(0.0) };
-        let reach = (0.985 * length).max(hip.distance(clip.position));
+        
         Place {
             clip,
             ankle,
-            hip,
-            reach,
-            rise: self.level - floor,
+            hip, reach: longest, rise: self.level - floor,
             has_ground: bearing.is_some(),
             leeway,
             length,
@@ -196,6 +213,7 @@ impl Sole {
             self.level += (movement.point(last[0]) - last[0]).dot(up);
             *last = last.map(|point| movement.point(point));
             self.placed = movement.point(self.placed);
+            self.low_at = self.low_at.map(|points| points.map(|point| movement.point(point)));
         }
         self.lock = self.lock.and_then(|mut lock| match lock.tracked.update(world) {
             Change::Still => Some(lock),

@@ -1,0 +1,152 @@
+@tool
+extends "../support/editor_suite.gd"
+# run with: editor
+
+const HEXAPOD := "res://demos/models/hexapod.glb"
+const SOLDIER := "res://demos/models/soldier.glb"
+
+
+func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
+	var model := await open_with(HEXAPOD)
+	model.position = Vector3(1, 0, 2)
+	await _one_step(model, "RigWalker", "SpiderLegIK3D")
+	check(scene().get_child(0) is SurfaceCrawler3D, "the crawler has taken its place")
+	await select(scene().get_child(0))
+	check(control("Found").text.begins_with("6 legs"), "what was found is shown")
+	EditorInterface.get_resource_filesystem().reimport_files([HEXAPOD])
+	await frames(10)
+	await reopen()
+	var creature: Node3D = scene().get_child(0)
+	same(creature.position, Vector3(1, 0, 2), "its place")
+	var home: Node3D = creature.get_node("LegGaitController/FrontLeft")
+	var bones := Bones.new(creature)
+	home.position.y += 0.05
+	await frames(3)
+	below(bones.feet().map(home.global_position.distance_to).min(), 0.001, "the nearest foot")
+	for node in [creature] + creature.find_children("*", "Node3D"):
+		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
+
+
+func test_adding_weapon_aim():
+	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
+	var aim: WeaponAim = scene().find_child("WeaponAim")
+	var target: Node3D = aim.get_node(aim.aim_target)
+	var bones := Bones.new(scene())
+	target.position = Vector3(1, 2, 4)
+	aim.reset()
+	await frames(5)
+	var muzzle: Node3D = aim.get_node(aim.muzzle)
+	below(degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position), 0.1, "the miss")
+	var grip: Node3D = aim.get_node(aim.foregrip)
+	below(bones.at("mixamorig_LeftHand").distance_to(grip.global_position), 0.001, "the grip")
+
+
+func test_adding_foot_grounding_puts_it_first():
+	var model := await open_with(SOLDIER)
+	await select(model)
+	await press("AddWeaponAim")
+	await _one_step(model, "AddFootGrounding", "FootGrounder")
+	var grounder: FootGrounder = scene().find_child("FootGrounder")
+	same(grounder.get_feet().size(), 2, "the feet")
+	below(grounder.get_index(), scene().find_child("WeaponAim").get_index(), "its place")
+
+
+func test_a_refusal_is_shown_and_changes_nothing():
+	var model := await open_with(HEXAPOD)
+	var before := await saved()
+	await select(model)
+	await press("AddWeaponAim")
+	check("no bones named as a left and a right hand" in control("Message").text, "the reason")
+	await saves_as(before, "the scene")
+	check(not history().has_undo(), "there is nothing to undo")
+
+
+func test_what_was_found_can_be_corrected():
+	await select(await open_with(HEXAPOD))
+	await press("RigWalker")
+	var rigged := await saved()
+	var legs: SpiderLegIK3D = scene().find_child("SpiderLegIK3D")
+	var hip: String = legs.get("legs/1/root_bone")
+	var home: Vector3 = legs.get_node(legs.get("legs/1/target")).position
+	await press("RemoveLeg1")
+	same([legs.leg_count, scene().find_child("LegGaitController").get_child_count()], [5, 5], "legs")
+	await press("TurnLeft")
+	var menu: MenuButton = control("AddLeg")
+	menu.about_to_popup.emit()
+	var limbs := range(menu.item_count).map(menu.get_popup().get_item_text)
+	menu.get_popup().index_pressed.emit(limbs.find(hip))
+	await frames(5)
+	same(legs.get("legs/5/root_bone"), hip, "the leg that was added")
+	var added: Node3D = legs.get_node(legs.get("legs/5/target"))
+	below(added.position.distance_to(home.rotated(Vector3.UP, PI / 2.0)), 0.02, "its home, turned")
+	for _step in 3:
+		await undo()
+	await saves_as(rigged, "the scene, with the corrections undone")
+
+
+func test_previews_step_and_are_never_saved():
+	await select(await open_with(HEXAPOD))
+	await press("RigWalker")
+	var creature: Node3D = scene().get_child(0)
+	var bones := Bones.new(creature)
+	var attachment := BoneAttachment3D.new()
+	attachment.bone_name = bones.skeleton.get_bone_name(3)
+	add(attachment, bones.skeleton).owner = scene()
+	await frames(3)
+	var before := await saved()
+	var heights := []
+	var note := func(): heights.append(bones.feet()[0].y)
+	control("WalkontheSpot").button_pressed = true
+	await seconds(1.5, note)
+	check(heights.max() > 0.03 and absf(heights.min()) < 0.001, "it walks on the spot")
+	await saves_as(before, "the scene, saved in mid-stride")
+	control("WalkontheSpot").button_pressed = false
+
+	await frames(2)
+	var held := 0
+	heights.clear()
+	for _frame in 120:
+		var foot: Vector3 = bones.feet()[0]
+		creature.position.z -= 0.01
+		await frames()
+		note.call()
+		held += int(bones.feet()[0].distance_to(foot) < 0.0001)
+	check(held > 30 and heights.max() > 0.03, "dragged, it plants its feet and steps: %d" % held)
+	creature.position.z = 0.0
+	await saves_as(before, "the scene, saved after a drag")
+
+
+func test_baking_saves_a_clip():
+	await select(await open_with(HEXAPOD))
+	await press("RigWalker")
+	var before := await saved()
+	control("BakeDialog").file_selected.emit(FOLDER.path_join("walk.tres"))
+	await frames(5)
+	var clip: Animation = load(FOLDER.path_join("walk.tres"))
+	above(clip.get_track_count(), 18, "the tracks")
+	await saves_as(before, "the scene")
+
+
+func test_an_fbx_is_rigged_too():
+	DirAccess.make_dir_recursive_absolute(FOLDER)
+	var file := FOLDER.path_join("crab.fbx")
+	FileAccess.open(file, FileAccess.WRITE).store_string(preload("../support/fbx_crab.gd").text())
+	EditorInterface.get_resource_filesystem().scan()
+	await seconds(60.0, func(): return ResourceLoader.exists(file) and not EditorInterface.get_resource_filesystem().is_scanning())
+	await _one_step(await open_with(file), "RigWalker", "SpiderLegIK3D")
+	same(scene().find_child("SpiderLegIK3D").leg_count, 4, "the legs")
+
+
+## Presses a button, undoes and redoes it, and reopens the scene. It must add a node of `type`.
+func _one_step(model: Node, button: String, type: String):
+	var before := await saved()
+	await select(model)
+	await press(button)
+	var after := await saved()
+	check('type="%s"' % type in after, "it is saved")
+	await undo()
+	await saves_as(before, "the scene, undone")
+	await redo()
+	await saves_as(after, "the scene, redone")
+	await reopen()
+	same(scene().find_children("*", type).size(), 1, "the nodes after reopening")
