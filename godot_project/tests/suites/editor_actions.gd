@@ -27,6 +27,12 @@ func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
 		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
 
 
+func test_adding_a_wander():
+	await select(await open_with(HEXAPOD))
+	await press("RigWalker")
+	await _one_step(scene().get_child(0), "AddWander", "CrawlerWander")
+
+
 func test_adding_weapon_aim():
 	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")
@@ -36,7 +42,11 @@ func test_adding_weapon_aim():
 	aim.reset()
 	await frames(5)
 	var muzzle: Node3D = aim.get_node(aim.muzzle)
-	below(degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position), 0.1, "the miss")
+	below(
+		degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position),
+		0.1,
+		"the miss"
+	)
 	var grip: Node3D = aim.get_node(aim.foregrip)
 	below(bones.at("mixamorig_LeftHand").distance_to(grip.global_position), 0.001, "the grip")
 
@@ -69,7 +79,9 @@ func test_what_was_found_can_be_corrected():
 	var hip: String = legs.get("legs/1/root_bone")
 	var home: Vector3 = legs.get_node(legs.get("legs/1/target")).position
 	await press("RemoveLeg1")
-	same([legs.leg_count, scene().find_child("LegGaitController").get_child_count()], [5, 5], "legs")
+	same(
+		[legs.leg_count, scene().find_child("LegGaitController").get_child_count()], [5, 5], "legs"
+	)
 	await press("TurnLeft")
 	var menu: MenuButton = control("AddLeg")
 	menu.about_to_popup.emit()
@@ -132,7 +144,14 @@ func test_an_fbx_is_rigged_too():
 	var file := FOLDER.path_join("crab.fbx")
 	FileAccess.open(file, FileAccess.WRITE).store_string(preload("../support/fbx_crab.gd").text())
 	EditorInterface.get_resource_filesystem().scan()
-	await seconds(60.0, func(): return ResourceLoader.exists(file) and not EditorInterface.get_resource_filesystem().is_scanning())
+	await seconds(
+		60.0,
+		func():
+			return (
+				ResourceLoader.exists(file)
+				and not EditorInterface.get_resource_filesystem().is_scanning()
+			)
+	)
 	await _one_step(await open_with(file), "RigWalker", "SpiderLegIK3D")
 	same(scene().find_child("SpiderLegIK3D").leg_count, 4, "the legs")
 

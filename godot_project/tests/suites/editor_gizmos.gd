@@ -6,7 +6,7 @@ extends "../support/editor_suite.gd"
 func test_dragging_a_home_moves_it_over_the_ground_and_can_be_undone():
 	await select(await open_with("res://demos/models/hexapod.glb"))
 	await press("RigWalker")
-	var home: Node3D = scene().find_child("FrontLeft")
+	var home: Node3D = scene().find_child("BackLeft")
 	var before := home.position
 	await _drag(home.global_position, home.global_position + Vector3(-0.1, 0, -0.2))
 	below(home.position.distance_to(before + Vector3(-0.1, 0, -0.2)), 0.002, "the home's miss")
@@ -20,7 +20,9 @@ func test_dragging_a_search_range():
 	var home: StepTargetRay = scene().find_child("FrontRight")
 	var length: float = home.get_parent().get_leg_length()
 	await select(home)
-	await _drag(home.position + Vector3.DOWN * 0.5 * length, home.position + Vector3.DOWN * 0.8 * length)
+	await _drag(
+		home.position + Vector3.DOWN * 0.5 * length, home.position + Vector3.DOWN * 0.8 * length
+	)
 	below(absf(home.search_below - 0.8), 0.06, "the range's miss")
 
 
@@ -34,7 +36,8 @@ func test_dragging_a_limit():
 	for bone in skeleton.get_bone_count():
 		var at := skeleton.get_bone_global_rest(bone).origin
 		box = box.expand(at) if bone else AABB(at, Vector3.ZERO)
-	var edge := func(angle): return chest + Vector3.BACK.rotated(Vector3.UP, angle) * 0.5 * box.get_longest_axis_size()
+	var edge := func(angle):
+		return chest + Vector3.BACK.rotated(Vector3.UP, angle) * 0.5 * box.get_longest_axis_size()
 	await _drag(edge.call(aim.max_yaw), edge.call(0.5))
 	below(absf(aim.max_yaw - 0.5), 0.01, "the limit's miss")
 	await undo()
@@ -49,7 +52,9 @@ func _drag(from: Vector3, to: Vector3):
 	var surface: Control = view.get_parent().get_parent().get_child(1)
 	var points := [from, from.lerp(to, 0.5), to, to].map(view.get_camera_3d().unproject_position)
 	for step in 4:
-		var event: InputEventMouse = InputEventMouseMotion.new() if step in [1, 2] else InputEventMouseButton.new()
+		var event: InputEventMouse = (
+			InputEventMouseMotion.new() if step in [1, 2] else InputEventMouseButton.new()
+		)
 		event.position = points[step]
 		event.button_mask = MOUSE_BUTTON_MASK_LEFT if step < 3 else 0
 		if event is InputEventMouseButton:

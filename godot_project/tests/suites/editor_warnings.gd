@@ -31,8 +31,12 @@ func test_each_way_of_breaking_a_walker_is_named_and_clears_when_mended():
 func test_each_way_of_breaking_a_soldier_is_named():
 	var soldier := await _open("res://demos/aiming/classic_soldier.tscn")
 	var find := func(node): return soldier.find_child(node)
-	await _breaking(find.call("HeadLook"), "bone", "Nose", find.call("HeadLook"), "one of its bones")
-	await _breaking(find.call("WeaponAim"), "muzzle", ^"", find.call("WeaponAim"), "BoneAttachment3D")
+	await _breaking(
+		find.call("HeadLook"), "bone", "Nose", find.call("HeadLook"), "one of its bones"
+	)
+	await _breaking(
+		find.call("WeaponAim"), "muzzle", ^"", find.call("WeaponAim"), "BoneAttachment3D"
+	)
 	var grounder = find.call("FootGrounder")
 	await _breaking(grounder, "collision_mask", 0, grounder, "Tick the layers")
 	await _breaking(soldier, "scale", Vector3(2, 1, 1), grounder, "one positive scale")

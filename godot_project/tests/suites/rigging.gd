@@ -32,7 +32,9 @@ func test_third_party_rigs_with_no_names_and_turned_inside_their_files():
 		_forget_names(model)
 		var turn := Basis.from_euler(Vector3(0.3, 2.0, -0.25))
 		for part in model.get_children().filter(func(child): return child is Node3D):
-			part.transform = Transform3D(turn.scaled(Vector3.ONE * 0.003), Vector3.ONE) * part.transform
+			part.transform = (
+				Transform3D(turn.scaled(Vector3.ONE * 0.003), Vector3.ONE) * part.transform
+			)
 		_rigged(model, turn * RIGS[rig][1], hips).free()
 
 
@@ -41,7 +43,9 @@ func test_our_own_models_at_any_size():
 	for case in [["spider_bot", 0.01], ["hexapod", 1.0], ["octopod", 40.0]]:
 		var model := _model(case[0])
 		model.scale *= case[1]
-		var creature := _rigged(model, Vector3.FORWARD, Array(_skeleton(model).get_bone_children(0)))
+		var creature := _rigged(
+			model, Vector3.FORWARD, Array(_skeleton(model).get_bone_children(0))
+		)
 		await _walk_and_judge_the_mesh(add(creature), case[0])
 		creature.free()
 
@@ -112,7 +116,8 @@ func _skeleton(model: Node) -> Skeleton3D:
 
 func _matching(model: Node, pattern: String) -> Array:
 	var skeleton := _skeleton(model)
-	var matches := func(bone): return RegEx.create_from_string(pattern).search(skeleton.get_bone_name(bone))
+	var matches := func(bone):
+		return RegEx.create_from_string(pattern).search(skeleton.get_bone_name(bone))
 	return range(skeleton.get_bone_count()).filter(matches)
 
 

@@ -75,7 +75,10 @@ func saves_as(text: String, what: String):
 	var lines := Array((await saved()).split("\n"))
 	var wanted := Array(text.split("\n"))
 	var odd := lines.filter(func(line): return line not in wanted)
-	check(lines == wanted, "%s: %s" % [what, odd + wanted.filter(func(line): return line not in lines)])
+	check(
+		lines == wanted,
+		"%s: %s" % [what, odd + wanted.filter(func(line): return line not in lines)]
+	)
 
 
 func reopen():
@@ -88,12 +91,16 @@ func reopen():
 func warnings_of(node: Node) -> String:
 	node.update_configuration_warnings()
 	await seconds(0.7)
-	var dock := EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)[0]
+	var dock := (
+		EditorInterface.get_base_control().find_children("*", "SceneTreeDock", true, false)[0]
+	)
 	for tree: Tree in dock.find_children("*", "Tree", true, false):
 		var item := tree.get_root()
 		while item:
 			if item.get_metadata(0) is NodePath and item.get_metadata(0) == node.get_path():
-				var tips := range(item.get_button_count(0)).map(func(i): return item.get_button_tooltip_text(0, i))
+				var tips := range(item.get_button_count(0)).map(
+					func(i): return item.get_button_tooltip_text(0, i)
+				)
 				var said := "".join(tips.filter(func(tip): return "configuration warning" in tip))
 				return RegEx.create_from_string("\\s+").sub(said, " ", true)
 			item = item.get_next_in_tree()

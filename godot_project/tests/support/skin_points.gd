@@ -14,11 +14,18 @@ static func of(model: Node, bones) -> PackedVector3Array:
 		var binds := []
 		for bind in mesh.skin.get_bind_count() if mesh.skin else 0:
 			var bone = String(mesh.skin.get_bind_name(bind))
-			binds.append(bones.pose(bone if bone else mesh.skin.get_bind_bone(bind)) * mesh.skin.get_bind_pose(bind))
+			binds.append(
+				(
+					bones.pose(bone if bone else mesh.skin.get_bind_bone(bind))
+					* mesh.skin.get_bind_pose(bind)
+				)
+			)
 		for surface in mesh.mesh.get_surface_count():
 			var arrays := mesh.mesh.surface_get_arrays(surface)
 			var vertices: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-			points.append_array(_skinned(arrays, binds) if binds else mesh.global_transform * vertices)
+			points.append_array(
+				_skinned(arrays, binds) if binds else mesh.global_transform * vertices
+			)
 	return points
 
 

@@ -17,7 +17,11 @@ impl SkitterUndoStep {
     #[func]
     fn commit(name: GString, step: Gd<Self>) {
         let editor = EditorInterface::singleton();
-        let (Some(mut history), Some(scene)) = (editor.get_editor_undo_redo(), editor.get_edited_scene_root()) else { return };
+        let (Some(mut history), Some(scene)) =
+            (editor.get_editor_undo_redo(), editor.get_edited_scene_root())
+        else {
+            return;
+        };
         history.create_action_ex(&name).custom_context(&scene).done();
         history.add_do_method(&step, "set_done", vslice![true]);
         history.add_undo_method(&step, "set_done", vslice![false]);
@@ -35,7 +39,7 @@ impl SkitterUndoStep {
             self.selections[usize::from(is_done)].as_mut().filter(|node| node.is_instance_valid())
         {
             node.notify_property_list_changed();
-            
+
             EditorInterface::singleton().call_deferred("edit_node", &[node.to_variant()]);
         }
     }

@@ -59,6 +59,11 @@ impl SkitterPanel {
     }
 
     #[func]
+    fn add_wander(&mut self) {
+        self.correct("Add Wander", |creature| Ok(creature.add_wander()));
+    }
+
+    #[func]
     fn remove_leg(&mut self, leg: i32) {
         self.correct("Remove Leg", |creature| Ok(creature.remove_leg(leg)));
     }
@@ -199,6 +204,11 @@ impl SkitterPanel {
             ]));
         }
 
+        if creature.could_wander() {
+            let tip = "Makes it roam by itself when the game runs. Leave it out to call `drive` from a script.";
+            let action = panel.callable("add_wander");
+            panel.add_child(&button("Add Wander", "CrawlerWander", tip, &action));
+        }
         let mut add = MenuButton::new_alloc();
         dress(&mut add, "Add Leg", "Add", "Makes a leg of a limb that was passed over.");
         add.set_flat(false);
@@ -280,7 +290,6 @@ impl SkitterPanel {
         };
         match make(&subject, &scene) {
             Ok((edit, selected)) => {
-                
                 history::commit(name, edit, [subject.upcast(), selected]);
             }
             Err(why) => self.say(Err(format!("{name} changed nothing: {why}"))),

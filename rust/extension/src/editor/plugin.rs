@@ -2,8 +2,8 @@
 
 use super::gizmos::SkitterGizmos;
 use super::panel::SkitterPanel;
-use crate::node_ref::{children_of, descendants_of};
-use crate::walking::LegGaitController;
+use crate::node_ref::{children_of, descendants_of, parent_of};
+use crate::walking::{LegGaitController, SpiderLegIK3D};
 use godot::classes::notify::Skeleton3DNotification;
 use godot::classes::{
     EditorInspectorPlugin, EditorInterface, EditorPlugin, EditorProperty, IEditorInspectorPlugin,
@@ -75,17 +75,16 @@ impl IEditorPlugin for SkitterEditorPlugin {
         }
     }
 
-    /// Before a save. Bone attachments store where they were last drawn, so the previews must go.
+    /// Before a save. Bone attachments store where they were last drawn, so their skeletons are
+    /// updated once more. The engine runs no modifiers while it saves.
     fn apply_changes(&mut self) {
-        for controller in
-            self.previewed.iter_mut().filter(|controller| controller.is_instance_valid())
-        {
-            let walks_on_spot = controller.bind().walks_on_spot();
-            controller.bind_mut().set_walks_on_spot(walks_on_spot);
-            for mut skeleton in
-                controller.get_parent().iter().flat_map(|root| descendants_of::<Skeleton3D>(root))
+        let scene = EditorInterface::singleton().get_edited_scene_root();
+        for solver in scene.iter().flat_map(|scene| descendants_of::<SpiderLegIK3D>(scene)) {
+            if let Some(mut skeleton) =
+                parent_of::<Skeleton3D>(&solver).filter(|it| it.get_bone_count() > 0)
             {
-                skeleton.advance(0.0);
+                let unchanged = skeleton.get_bone_pose_position(0);
+                skeleton.set_bone_pose_position(0, unchanged);
                 skeleton.notify(Skeleton3DNotification::UPDATE_SKELETON);
             }
         }

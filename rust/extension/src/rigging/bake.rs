@@ -100,9 +100,13 @@ fn pose(skeleton: &mut Gd<Skeleton3D>) -> Frame {
 /// The shortest stretch that ends within `seam` of how it begins, or else comes nearest to that.
 /// Steps start on ticks, and a stride seldom lasts a whole number of those, so it may take several.
 fn best_loop(frames: &[Frame], seam: f32) -> &[Frame] {
-    let gap = |a: &Frame, b: &Frame| a.points.iter().zip(&b.points).map(|(a, b)| a.distance(*b)).fold(seam, f32::max);
+    let gap = |a: &Frame, b: &Frame| {
+        a.points.iter().zip(&b.points).map(|(a, b)| a.distance(*b)).fold(seam, f32::max)
+    };
     // Two frames in a row, so that speeds match too.
-    let miss = |ticks: &[Frame]| gap(&ticks[0], &ticks[ticks.len() - 2]).max(gap(&ticks[1], &ticks[ticks.len() - 1]));
+    let miss = |ticks: &[Frame]| {
+        gap(&ticks[0], &ticks[ticks.len() - 2]).max(gap(&ticks[1], &ticks[ticks.len() - 1]))
+    };
     let stretches = (6..frames.len()).flat_map(|length| frames.windows(length));
     let best = stretches.map(|ticks| (miss(ticks), ticks)).min_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or(frames, |(_, ticks)| &ticks[..ticks.len() - 1])

@@ -4,6 +4,7 @@ use super::edit::Edit;
 use super::specimen::{Study, space_within};
 use super::walker::home_for;
 use crate::convert::{ToEngine, ToGlam};
+use crate::crawling::CrawlerWander;
 use crate::node_ref::{children_of, descendants_of};
 use crate::walking::{LegGaitController, SpiderLegIK3D, StepTargetRay};
 use glam::Affine3A;
@@ -52,6 +53,18 @@ impl Creature {
             let position = turn.transform_point3(ray.get_position().glam());
             edit.set(&ray.upcast(), "position", position.engine().to_variant());
         }
+        edit
+    }
+
+    pub fn could_wander(&self) -> bool {
+        self.root.is_class("SurfaceCrawler3D")
+            && children_of::<CrawlerWander>(&self.root).is_empty()
+    }
+
+    pub fn add_wander(&self) -> Edit {
+        let (mut edit, mut wander) = (Edit::default(), CrawlerWander::new_alloc().upcast::<Node>());
+        wander.set_name("CrawlerWander");
+        edit.place(&wander, &self.root.clone().upcast(), -1, self.controller.get_owner().as_ref());
         edit
     }
 

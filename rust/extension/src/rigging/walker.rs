@@ -38,11 +38,18 @@ pub fn rig(model: &Gd<Node3D>) -> Result<(Edit, Gd<SurfaceCrawler3D>), String> {
         Affine3A::from_rotation_translation(rotation, placement.pose.position).engine(),
     );
 
+    // On the usual wide curve, tall legs could not reach the ground in a corner.
+    let height =
+        anatomy.legs.iter().map(|leg| study.hip(leg).y).sum::<f32>() / anatomy.legs.len() as f32;
+    if height > 0.5 * anatomy.leg_length {
+        crawler.set("corner_radius", &(1.25 * height).to_variant());
+    }
+
     let mut controller = LegGaitController::new_alloc().upcast::<Node>();
     controller.set_name("LegGaitController");
-    // A leg swings like a pendulum, so longer ones take their time.
+    // A leg swings like a pendulum, so longer ones take their time, but a stop must not drag on.
     let duration =
-        (GaitSettings::default().step_duration * anatomy.leg_length.sqrt()).clamp(0.06, 1.5);
+        (GaitSettings::default().step_duration * anatomy.leg_length.sqrt()).clamp(0.06, 0.33);
     controller.set("step_duration", &((duration * 100.0).round() / 100.0).to_variant());
     if anatomy.is_upright {
         controller.set("step_length", &UPRIGHT_STEP.0.to_variant());
@@ -107,6 +114,12 @@ fn leg_name(legs: &[FoundLeg], index: usize) -> String {
 }
 
 impl Study {
+    /// In the crawler's space.
+    fn hip(&self, leg: &FoundLeg) -> Vec3 {
+        let hip = self.skeleton.get_bone_global_rest(leg.root_bone as i32).origin.glam();
+        self.anatomy.stance.local_point(self.from_skeleton.transform_point3(hip))
+    }
+
     /// Where the model goes in its crawler.
     fn model_transform(&self) -> Affine3A {
         let stance = self.anatomy.stance;

@@ -132,7 +132,9 @@ pub(super) fn forward(
         0.8 * vote(up.cross(named_direction(tree, &RIGHT, &LEFT)).dot(axis), 0.5),
         1.2 * vote(detail, 0.1 * (front - rear).max(1e-6)),
         (1.0 - 0.6 * upright) * vote(overhang, 0.25 * length),
-        upright * f32::from(u8::from(legs.len() > 2)) * vote(end_height(front) - end_height(rear), 0.25 * length),
+        upright
+            * f32::from(u8::from(legs.len() > 2))
+            * vote(end_height(front) - end_height(rear), 0.25 * length),
         2.5 * upright * vote(toes, 0.04 * length),
         vote(pairs, 1.0),
         0.8 * vote(tail, 2.0),

@@ -60,7 +60,8 @@ pub(super) fn find(tree: &Tree, limbs: &[Limb]) -> Option<Ground> {
 
 /// The end of a limb's last long segment. A biped stands over that, and not over its toes.
 fn ankle(tree: &Tree, limb: &Limb) -> Vec3 {
-    let joints: Vec<Vec3> = limb.bones.iter().map(|&bone| tree.at(bone)).chain([limb.tip]).collect();
+    let joints: Vec<Vec3> =
+        limb.bones.iter().map(|&bone| tree.at(bone)).chain([limb.tip]).collect();
     let long = joints.windows(2).rfind(|pair| pair[0].distance(pair[1]) > 0.18 * limb.length);
     long.map_or(limb.tip, |pair| pair[1])
 }
@@ -99,19 +100,26 @@ impl<'a> Judge<'a> {
                 .chain([limb.tip])
                 .map(|at| (at, limb.length))
         });
-        let mut is_trunk: Vec<bool> = (0..tree.order.len()).map(|bone| tree.is_used(bone)).collect();
+        let mut is_trunk: Vec<bool> =
+            (0..tree.order.len()).map(|bone| tree.is_used(bone)).collect();
         for limb in limbs {
-            tree.subtree(limb.bones[0]).into_iter().chain(limb.foot_bone).for_each(|bone| is_trunk[bone] = false);
+            tree.subtree(limb.bones[0])
+                .into_iter()
+                .chain(limb.foot_bone)
+                .for_each(|bone| is_trunk[bone] = false);
         }
         let trunk = (0..is_trunk.len()).filter(|&bone| is_trunk[bone]).map(|bone| tree.at(bone));
-        let (skeleton, flesh) = (mean(trunk.chain(limbs.iter().map(|limb| limb.hip))), tree.flesh.concat());
+        let (skeleton, flesh) =
+            (mean(trunk.chain(limbs.iter().map(|limb| limb.hip))), tree.flesh.concat());
         let centres =
             [skeleton, if flesh.is_empty() { skeleton } else { mean(flesh.iter().copied()) }];
         Self {
             limbs,
             traits: traits.collect(),
             joints: joints.collect(),
-            flesh: thinned(&flesh, 300), centres, usual,
+            flesh: thinned(&flesh, 300),
+            centres,
+            usual,
         }
     }
 
@@ -141,7 +149,8 @@ impl<'a> Judge<'a> {
         let depths = [joints.fold(0.0, f32::max) / length, flesh.fold(0.0, f32::max) / length];
         let alike =
             self.limbs.iter().filter(|limb| standing().any(|leg| leg.resembles(limb, 0.8))).count();
-        let overhang = |body: Vec3| (body - tips).reject_from_normalized(ground.up).length() / length;
+        let overhang =
+            |body: Vec3| (body - tips).reject_from_normalized(ground.up).length() / length;
         let lean = overhang(hips).max(overhang(self.centres[0])) - 0.2;
         // Legs grow from the middle of a body, and antennae from its end.
         let remoteness = (self.centres[0].distance(hips) / length.min(self.usual) - 0.3).max(0.0);
@@ -153,10 +162,12 @@ impl<'a> Judge<'a> {
         // A biped's legs are side by side.
         let ways = standing().map(|leg| (leg.tip - leg.hip).normalize_or_zero()).sum::<Vec3>();
         let splay = if count == 2 { 0.3 + 30.0 * (1.96 - ways.length()).max(0.0) } else { 0.0 };
-        let faults = [splay, 
+        let faults = [
+            splay,
             3.0 * remoteness,
             -5.0 * carried,
-            2.0 * tilt / support, lopsided / support,
+            2.0 * tilt / support,
+            lopsided / support,
             6.0 * depths[0],
             depths[1],
             3.0 * lean.max(0.0),

@@ -222,7 +222,8 @@ impl WalkerRig {
                 // Left and right feet pass each other, however narrow the stance.
                 let (leg, next) = (&legs[index], &legs[neighbours[1]]);
                 let clearance = if leg.on_right == next.on_right { 1.0 } else { 3.0 };
-                self.spacing = self.spacing.min(clearance * leg.layout.home.distance(next.layout.home));
+                self.spacing =
+                    self.spacing.min(clearance * leg.layout.home.distance(next.layout.home));
             }
             let leg = &mut legs[index];
             leg.neighbours = neighbours;

@@ -93,6 +93,7 @@ pub struct Grounder {
     /// The pelvis's rise in metres, and its tilt as axis times angle, in world space.
     rise: f32,
     tilt: Vec3,
+    slope: Vec3,
     rise_speed: f32,
     /// The lowest rise that was wanted lately, and the seconds since.
     trough: f32,
@@ -124,7 +125,8 @@ impl Grounder {
         let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
         let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
         let lowered = Pose { position: up * self.rise, ..Pose::IDENTITY };
-        let carriage = Carriage { uphill, movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)) };
+        let carriage =
+            Carriage { uphill, movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)) };
         for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
             places.push(sole.fit(leg, stand, settings, &carriage, delta, world, bones));
         }
@@ -140,7 +142,9 @@ impl Grounder {
             return;
         }
 
-        self.tilt += (slope_of(&places, up) - self.tilt) * share;
+        // Smoothed twice, since a long body magnifies any jerk in its pitch.
+        self.slope += (slope_of(&places, up) - self.slope) * share;
+        self.tilt += (self.slope - self.tilt) * share;
         let tilt = Pose::about(pelvis, rotation_by(self.tilt));
         // The lowest foot sets the height, and a planted one is never left out of reach.
         let (mut wanted, mut highest) = (f32::INFINITY, f32::INFINITY);
@@ -169,7 +173,8 @@ impl Grounder {
         self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
         let eased_rise = self.rise + (self.trough - self.rise) * share;
         // Rather than let the pelvis plunge, a trailing foot comes up early.
-        let (coasting, most) = (self.rise + self.rise_speed * delta, HARDEST_JOLT * length * delta * delta);
+        let (coasting, most) =
+            (self.rise + self.rise_speed * delta, HARDEST_JOLT * length * delta * delta);
         let rise = eased_rise.min(highest);
         let rise = if is_first { rise } else { coasting + (rise - coasting).max(-most).min(most) };
         if delta > 0.0 && !is_first {

@@ -61,7 +61,6 @@ impl Sole {
         self.lock.map(|lock| lock.on)
     }
 
-    
     pub fn fit(
         &mut self,
         leg: &GroundedLeg,
@@ -112,9 +111,11 @@ impl Sole {
                 .clamp_length_max(settings.lock_distance * length)
         };
         self.lock.take_if(|_| !is_down);
-        self.slip = self.lock.map_or(self.slip.lerp(carriage.uphill * length, eased(0.06, delta)), |lock| {
-            slip_to(&lock, &posed)
-        });
+        self.slip = self
+            .lock
+            .map_or(self.slip.lerp(carriage.uphill * length, eased(0.06, delta)), |lock| {
+                slip_to(&lock, &posed)
+            });
 
         let longest = (0.985 * length).max(hip.distance(clip.position));
         if self.lock.is_none() && !is_first {
@@ -182,22 +183,30 @@ impl Sole {
                 if let Some(was) = self.low_at.filter(|_| self.lock.is_none()) {
                     self.slip = (was[pivot] - posed[pivot]).reject_from_normalized(up);
                 }
-                self.lock = Some(Lock { tracked: self.beneath, on, point: posed[pivot] + self.slip, pivot });
+                self.lock = Some(Lock {
+                    tracked: self.beneath,
+                    on,
+                    point: posed[pivot] + self.slip,
+                    pivot,
+                });
             }
         } else {
             self.lock = None;
         }
         self.low_at = (lift < CONTACT.0 * length).then(|| posed.map(|point| point + self.slip));
-        let ankle = Pose { rotation: rotation_by(self.tilt) * clip.rotation,
+        let ankle = Pose {
+            rotation: rotation_by(self.tilt) * clip.rotation,
             position: posed[0] + self.slip + up * (self.level - floor),
         };
         let leeway =
             if self.lock.is_some() { 0.0 } else { 4.0 * (lift - CONTACT.0 * length).max(0.0) };
-        
+
         Place {
             clip,
             ankle,
-            hip, reach: longest, rise: self.level - floor,
+            hip,
+            reach: longest,
+            rise: self.level - floor,
             has_ground: bearing.is_some(),
             leeway,
             length,

@@ -127,9 +127,13 @@ impl Creature {
             let start = face + Vec3::new(side * 0.06, 0.0, 0.1);
             if antennae {
                 // Shorter than the legs, or longer. Built just like them, they would be legs to anyone.
-                let (joints, step) = if recipe.seed.is_multiple_of(2) { (4, 0.22) } else { (8, 0.2) };
+                let (joints, step) =
+                    if recipe.seed.is_multiple_of(2) { (4, 0.22) } else { (8, 0.2) };
                 let along = Vec3::new(side * 0.4, 0.5, 0.75) * step;
-                made.chain(head, &Vec::from_iter((0..joints).map(|joint| start + along * joint as f32)));
+                made.chain(
+                    head,
+                    &Vec::from_iter((0..joints).map(|joint| start + along * joint as f32)),
+                );
             }
             if fangs {
                 made.chain(

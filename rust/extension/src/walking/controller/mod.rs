@@ -286,8 +286,9 @@ impl Sketched for LegGaitController {
     /// An arrow on the ground, which points forward.
     fn sketch(&self, sketch: &mut Sketch) {
         let size = self.wiring.rig.radius() / self.wiring.scale.y.max(1e-9);
-        let [tail, left, head, right] = [(0.0, 0.0), (-0.1, -0.85), (0.0, -1.0), (0.1, -0.85)]
-            .map(|(x, z)| Vec3::new(x, 0.0, z) * size);
-        sketch.line(Ink::Main, [tail, head, left, right, head]);
+        let half = [(0.05, 0.55), (0.05, 0.9), (0.14, 0.9), (0.0, 1.15)];
+        for side in [-1.0, 1.0] {
+            sketch.line(Ink::Accent, half.map(|(x, z)| Vec3::new(side * x, 0.0, -z) * size));
+        }
     }
 }

@@ -67,7 +67,8 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
         self.bind();
         self.pose_legs();
         if !Engine::singleton().is_editor_hint() {
-            flush!(self);} else if let Some(SkeletonWatch { skeleton, .. }) = &self.watch {
+            flush!(self);
+        } else if let Some(SkeletonWatch { skeleton, .. }) = &self.watch {
             self.reporter.discard();
             let joints = |leg: &Result<Leg, _>| {
                 leg.as_ref().map(|leg| leg.bones.joints(skeleton)).unwrap_or_default()

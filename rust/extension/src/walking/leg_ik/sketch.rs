@@ -25,9 +25,8 @@ impl Sketched for SpiderLegIK3D {
                 let hint = hip + settings.knee_direction.glam().normalize_or(bend) * (0.5 * length);
                 let into_value = Affine3A::from_scale(Vec3::splat(2.0 / length))
                     * Affine3A::from_translation(-hip);
-                if !settings.knee_direction.is_zero_approx() {
-                    sketch.line(Ink::Accent, [hip, hint]);
-                }
+                let is_set = !settings.knee_direction.is_zero_approx();
+                sketch.line(if is_set { Ink::Accent } else { Ink::Faint }, [hip, hint]);
                 sketch.handle(
                     &format!("legs/{index}/knee_direction"),
                     hint,
