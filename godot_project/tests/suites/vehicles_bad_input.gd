@@ -182,7 +182,9 @@ func test_freed_ground_parts_and_changed_bones_are_survived():
 func test_handlers_can_call_back_and_free_and_scripts_can_have_their_own_callbacks():
 	ground()
 	var script := GDScript.new()
-	script.source_code = "extends Node3D\nfunc _ready() -> void: pass\nfunc _process(_d: float) -> void: pass\nfunc _physics_process(_d: float) -> void: pass"
+	script.source_code = "extends Node3D\n"
+	for callback in ["_ready()", "_process(_delta: float)", "_physics_process(_delta: float)"]:
+		script.source_code += "func %s -> void: pass\n" % callback
 	script.reload()
 	var thread := Thread.new()
 	var scene := load("res://demos/tank/linked_tank.tscn")

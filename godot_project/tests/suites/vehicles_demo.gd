@@ -1,8 +1,10 @@
 extends "../support/vehicle_suite.gd"
 
+const DEMO := preload("res://demos/tank/tank_demo.tscn")
+
 
 func test_the_keys_steer_and_the_mouse_aims():
-	var demo = add(load("res://demos/tank/tank_demo.tscn").instantiate())
+	var demo = add(DEMO.instantiate())
 	var tank: TrackedVehicle3D = demo.get_node("LinkedTank")
 	await frames(5)
 	var left := track_at(tank, -1.0)
@@ -39,7 +41,7 @@ func test_the_keys_steer_and_the_mouse_aims():
 
 
 func test_the_patrol_keeps_going_round_the_hills():
-	var demo = add(load("res://demos/tank/tank_demo.tscn").instantiate())
+	var demo = add(DEMO.instantiate())
 	var tank: TrackedVehicle3D = demo.get_node("Tank")
 	await seconds(60.0, func(): above(tank.basis.y.y, 0.8, "how upright it is"))
 	above(tank.get_node("TrackRight").get_travel(), 200.0, "the travel")

@@ -62,7 +62,8 @@ func test_a_rigid_body_and_an_animation_both_turn_the_wheels():
 	var body := RigidBody3D.new()
 	body.gravity_scale = 0.0
 	body.linear_velocity = Vector3.FORWARD * 3.0
-	solid(box_shape(Vector3(2, 0.3, 3)), Transform3D(Basis(), Vector3(5, 0, 0)), body).get_child(0).position.y = 0.4
+	solid(box_shape(Vector3(2, 0.3, 3)), Transform3D(Basis(), Vector3(5, 0, 0)), body)
+	body.get_child(0).position.y = 0.4
 	var puppet: Node3D = add(Node3D.new())
 	for hull in [body, puppet]:
 		make_track(hull).tread_thickness = 0.05
@@ -185,6 +186,22 @@ func test_road_wheels_ride_over_a_log_and_drop_on_springs():
 	hull.get_node("Track").suspension_wheels = [0]
 	await seconds(0.5)
 	below(absf(hull.get_node("Wheel1").position.y - 0.4), 0.001, "an unlisted wheel's lift")
+
+
+func test_a_road_wheel_is_led_up_a_tall_step_and_does_not_jump():
+	ground()
+	block(Vector3(-5, 0, -30), Vector3(5, 0.35, -4))
+	var tank := spawn("linked_tank")
+	tank.throttle = 0.15
+	await frames(2)
+	var wheels := tank.find_children("LeftRoad?")
+	var heights := func(): return wheels.map(func(it): return it.global_position * Vector3.UP)
+	var last := {"heights": heights.call()}
+	var watch := func():
+		below(farthest(heights.call(), last.heights), 0.04, "a wheel's move over 2 cm of travel")
+		last.heights = heights.call()
+	await seconds(6.5, watch)
+	above(wheels[-1].global_position.y, 0.76, "the last wheel's height")
 
 
 func test_a_shared_material_is_left_alone():

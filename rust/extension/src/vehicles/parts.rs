@@ -201,7 +201,9 @@ impl Parts {
         self.watch.as_mut().is_none_or(|watch| is_there(&watch.skeleton) && !watch.take_change())
             && self.parts.iter().all(|part| match &part.joint {
                 Joint::Node(node) => {
-                    node.is_instance_valid() && part.joint.parent_id() == part.parent
+                    node.is_instance_valid()
+                        && node.is_inside_tree()
+                        && part.joint.parent_id() == part.parent
                 }
                 Joint::Bone(..) => true,
             })

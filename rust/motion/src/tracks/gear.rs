@@ -182,8 +182,9 @@ impl RunningGear {
                 0.0
             } else {
                 let height = if self.rough_for > 0.0 {
-                    let start = Vec2::new(centre.z, top);
-                    scan.wheel_height(world, start, radius + self.thickness, &mut self.bumps)
+                    let (start, radius) = (Vec2::new(centre.z, top), radius + self.thickness);
+                    let touching = scan.wheel_height(world, start, radius, &mut self.bumps);
+                    touching.into_iter().chain(profile.wheel_led(centre.z, radius)).reduce(f32::max)
                 } else {
                     profile.wheel_height(*ray, centre.z, radius + self.thickness)
                 };

@@ -9,6 +9,10 @@ use glam::{Affine3A, Vec2, Vec3};
 const MAX_SAMPLES: usize = 2 * MAX_WHEELS + 3;
 /// Two samples lie on one plane if they miss each other's by less than this share of their gap.
 const FLAT: f32 = 0.04;
+/// Any slope over this is the face of a step.
+const STEEP: f32 = 2.0;
+/// The slope at which the belt leads a wheel up to an edge. A bare wheel would jump there.
+const LEAD: f32 = 0.8;
 /// Rays under each wheel on rough ground.
 pub(super) const CLOSE_RAYS: usize = 8;
 
@@ -48,8 +52,20 @@ impl Scan<'_> {
         let hit = world.cast_ray(place(from), place(to), self.mask)?;
         let point = self.to_local.transform_point3(hit.point);
         let normal = self.to_local.transform_vector3(hit.normal);
-        let slope = (-normal.z / normal.y.max(1e-9)).clamp(-2.0, 2.0);
+        let slope = -normal.z / normal.y.max(1e-9);
         Some(Sample { point: Vec2::new(point.z, point.y), slope, hit })
+    }
+
+    /// Casts down. A ray that grazes the face of a step is cast again, to find its top.
+    fn sample(&self, world: &mut impl World, from: Vec2) -> Option<Sample> {
+        let mut sample = self.cast(world, from, from.with_y(self.bottom))?;
+        if sample.slope.abs() > STEEP {
+            let run = 1.0 / sample.slope + FLAT.copysign(sample.slope);
+            let over = from + Vec2::X * run * (from.y - sample.point.y);
+            let top = self.cast(world, over, over.with_y(sample.point.y));
+            sample = top.unwrap_or(sample);
+        }
+        Some(Sample { slope: sample.slope.clamp(-STEEP, STEEP), ..sample })
     }
 
     /// The height of the centre of a wheel on rough ground, felt for across its width from `start`.
@@ -99,8 +115,7 @@ impl Profile {
     pub fn scan(&mut self, scan: &Scan, starts: &[Vec2], world: &mut impl World) {
         self.is_rough = false;
         self.samples.clear();
-        self.samples
-            .extend(starts.iter().map(|&from| scan.cast(world, from, from.with_y(scan.bottom))));
+        self.samples.extend(starts.iter().map(|&from| scan.sample(world, from)));
         self.points.clear();
         self.points.extend(self.samples.iter().flatten().map(|sample| sample.point));
         for (samples, starts) in self.samples.windows(2).zip(starts.windows(2)) {
@@ -110,6 +125,7 @@ impl Profile {
                 (Some(high), None) => scan.edge(world, high, back, tolerance),
                 (None, Some(high)) => scan.edge(world, high, front, tolerance),
                 (Some(a), Some(b)) => {
+                    let (front, back) = (a.point.x, b.point.x);
                     // How far each stands over the other's plane.
                     let over_a = b.point.y - a.plane_at(back).y;
                     let over_b = a.point.y - b.plane_at(front).y;
@@ -147,6 +163,13 @@ impl Profile {
             (squared > 0.0).then(|| point.y + squared.sqrt())
         });
         on_points.chain(on_plane).reduce(f32::max)
+    }
+
+    /// The height to which the belt leads a wheel's centre, before the wheel itself meets an edge.
+    pub fn wheel_led(&self, z: f32, radius: f32) -> Option<f32> {
+        let touch = Vec2::new(LEAD, 1.0).normalize() * radius;
+        let beyond = self.points.iter().map(|point| (point.y, (point.x - z).abs() - touch.x));
+        beyond.filter(|it| it.1 > 0.0).map(|(y, gap)| y + touch.y - LEAD * gap).reduce(f32::max)
     }
 
     /// What the track stands on, nearest its middle.

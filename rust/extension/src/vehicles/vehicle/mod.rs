@@ -260,7 +260,14 @@ impl TrackedVehicle3D {
     /// Returns the global point that it is turning about, which is far to one side in a wide turn. Unless it [method is_turning], this is its [member track_center].
     #[func]
     fn get_pivot(&self) -> Vector3 {
-        let gauge = self.seen.as_ref().map_or(0.0, |seen| seen.gauge);
+        let Some(gauge) = self.seen.as_ref().map(|seen| seen.gauge) else {
+            let base = self.base();
+            return if base.is_inside_tree() {
+                base.to_global(self.track_center)
+            } else {
+                self.track_center
+            };
+        };
         let x = self.vehicle.pivot(gauge).unwrap_or_default().clamp(-1e9, 1e9);
         self.vehicle.pose().point(Vec3::X * x).engine()
     }
