@@ -54,10 +54,12 @@ func test_a_pause_and_a_dead_end_are_signalled():
 
 func test_facts_keep_their_types_and_agents_their_own_facts():
 	var shared := domain(
-		{"do": "a"}, {"on": false, "count": 1, "level": 0.5, "who": "", "m": ["x"]}
+		{"do": "a"}, {"on": false, "count": 1, "level": 0.5, "who": "", "m": ["x", "y"]}
 	)
 	var one := actor(shared).agent
 	var other := actor(shared).agent
+	one.set_fact("m", &"y")
+	same([one.get_fact("m"), other.get_fact("m")], [&"y", &"x"], "a choice")
 	for row in [["on", true, true], ["count", 7, 7], ["level", 2, 2.0], ["who", "Zoë", &"Zoë"]]:
 		one.set_fact(row[0], row[1])
 		check(is_same(one.get_fact(row[0]), row[2]), row[0])

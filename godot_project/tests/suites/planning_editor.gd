@@ -44,7 +44,12 @@ func test_warnings_follow_edits_and_saving_the_scene_saves_the_json():
 	EditorInterface.open_scene_from_path(scene_path)
 	await _until(func(): return _dock_row() != null, "the scene opens")
 	same(_warning(), "", "the warning at first")
+	# As the editor does when another program has changed the file.
+	var text := FileAccess.get_file_as_string(path).replace("ammo = 12", "ammo = 30")
+	FileAccess.open(path, FileAccess.WRITE).store_string(text)
+	EditorInterface.get_resource_filesystem().resources_reload.emit(PackedStringArray([path]))
 	var reload: HTNTask = load(path).tasks[2]
+	same(reload.effects[0], "ammo = 30", "what is reloaded")
 	for row in [
 		["action", "relod", "no method for `relod`"], ["conditions", ["amo"], "no fact `amo`"]
 	]:

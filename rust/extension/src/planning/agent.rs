@@ -149,8 +149,8 @@ impl HTNAgent {
     #[func]
     fn set_fact(&self, fact: StringName, value: Variant) {
         self.brain.with(|brain| {
-            let Some((core, id)) = brain.fact(&fact) else { return };
-            let problem = match translate::value(&value).map(|value| core.set_fact(id, value)) {
+            let Some((core, id, program)) = brain.fact(&fact) else { return };
+            let problem = match program.value(&value).map(|value| core.set_fact(id, value)) {
                 Some(Ok(())) => return,
                 Some(Err(error)) => error.to_string(),
                 None => format!(
@@ -168,7 +168,7 @@ impl HTNAgent {
         self.brain.with(|brain| {
             brain
                 .fact(&fact)
-                .map(|(core, id)| translate::variant(core.fact(id)))
+                .map(|(core, id, _)| translate::variant(core.fact(id)))
                 .unwrap_or_default()
         })
     }

@@ -83,17 +83,17 @@ impl Brain {
         self.core.as_mut().filter(|_| self.can_run)
     }
 
-    pub fn fact(&mut self, name: &StringName) -> Option<(&mut Agent, FactId)> {
+    pub fn fact(&mut self, name: &StringName) -> Option<(&mut Agent, FactId, &Program)> {
         self.core()?;
         let (program, core) = (self.program.as_ref()?, self.core.as_mut()?);
-        let found = program.facts.get(name).copied().map(Ok);
-        match found.unwrap_or_else(|| program.domain.fact(&name.to_string())) {
-            Ok(fact) => Some((core, fact)),
-            Err(error) => {
-                self.reporter.problem(&error.to_string());
-                None
-            }
-        }
+        let Some(fact) = program.facts.get(name) else {
+            self.reporter.problem_with(&format!("no fact {name}"), || {
+                let error = program.domain.fact(&name.to_string()).err();
+                error.map(|error| error.to_string()).unwrap_or_default()
+            });
+            return None;
+        };
+        Some((core, *fact, program))
     }
 
     pub fn set_slot(&mut self, name: StringName, domain: Option<Gd<HTNDomain>>) -> Option<()> {

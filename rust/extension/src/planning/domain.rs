@@ -125,18 +125,22 @@ impl HTNDomain {
         cache.insert((edits, compiled)).1.clone()
     }
 
-    /// Returns the task resources that it made.
-    pub(super) fn define(&mut self, definition: &Definition) -> Vec<Gd<HTNTask>> {
-        let mut made = Vec::new();
+    pub(super) fn define(&mut self, definition: &Definition) {
         self.facts = write_facts(&definition.facts);
-        self.root = Some(write_task(&definition.root, &mut made));
-        self.tasks = write_tasks(&definition.tasks, &mut made);
+        self.root = Some(write_task(&definition.root));
+        self.tasks = write_tasks(&definition.tasks);
         self.note = (&definition.note).into();
-        made
+    }
+
+    /// Every task in it, up to any that cannot be read.
+    pub(super) fn task_resources(&self) -> Vec<Gd<HTNTask>> {
+        let mut reader = TaskReader::default();
+        self.read(&mut reader).ok();
+        reader.met
     }
 
     fn compile(&self, old: Option<Arc<Program>>) -> Compiled {
-        let definition = self.definition();
+        let definition = self.read(&mut TaskReader::default());
         if let Some(old) = old.filter(|old| definition.as_ref() == Ok(&old.definition)) {
             return Ok(old);
         }
@@ -150,9 +154,9 @@ impl HTNDomain {
         Err(if path.is_empty() { problem } else { format!("{path}: {problem}") })
     }
 
-    fn definition(&self) -> Result<Definition, String> {
+    fn read(&self, reader: &mut TaskReader) -> Result<Definition, String> {
         let root = self.root.as_ref().ok_or("it has no `root`. Give it an HTNTask.")?;
-        let (mut definition, mut reader) = (Definition::default(), TaskReader::default());
+        let mut definition = Definition::default();
         definition.note = self.note.to_string();
         definition.facts = read_facts(&self.facts)?;
         definition.root = reader.task(root)?;
@@ -162,7 +166,7 @@ impl HTNDomain {
 
     /// Unfinished work is written too, but nothing that could not be read back.
     fn json(&self) -> Result<String, String> {
-        let definition = self.definition()?;
+        let definition = self.read(&mut TaskReader::default())?;
         let text = json::write(&definition);
         match json::read(text.as_bytes()) {
             Ok(_) => Ok(text),

@@ -2,7 +2,6 @@
 
 use super::domain::{HTNDomain, refuse};
 use godot::classes::file_access::ModeFlags;
-use godot::classes::resource_format_loader::CacheMode;
 use godot::classes::{Engine, FileAccess, IResourceFormatLoader, IResourceFormatSaver, Resource};
 use godot::global::Error;
 use godot::prelude::*;
@@ -61,22 +60,26 @@ impl IResourceFormatLoader for HTNDomainLoader {
 
     /// A file with a mistake loads as an empty domain, whose problem is that mistake. Failing here
     /// would keep every scene that uses it from opening.
-    fn load(&self, path: GString, original: GString, _threads: bool, cache: i32) -> Variant {
+    fn load(&self, path: GString, original: GString, _threads: bool, _cache: i32) -> Variant {
         let Ok(bytes) = read(&path) else { return Error::ERR_FILE_CANT_OPEN.to_variant() };
         let mut domain = HTNDomain::new_gd();
-        let tasks = json::read(&bytes).map(|it| domain.bind_mut().define(&it)).unwrap_or_default();
-        // The editor finds which file to save from the path of the task that was edited.
-        if Engine::singleton().is_editor_hint() {
-            for (number, mut task) in tasks.into_iter().enumerate() {
-                let path = format!("{original}::HTNTask_{number}");
-                if cache == CacheMode::IGNORE.ord() || cache == CacheMode::IGNORE_DEEP.ord() {
-                    task.set_path_cache(&path);
-                } else {
-                    task.take_over_path(&path);
-                }
-            }
+        if let Ok(definition) = json::read(&bytes) {
+            domain.bind_mut().define(&definition);
         }
+        claim_tasks(&domain, &original);
         domain.to_variant()
+    }
+}
+
+/// Marks a domain's tasks as part of its file. That is how the editor knows what to save when one
+/// of them has been edited.
+fn claim_tasks(domain: &Gd<HTNDomain>, path: &GString) {
+    if Engine::singleton().is_editor_hint() {
+        let tasks = domain.bind().task_resources();
+        for mut task in tasks.into_iter().filter(|task| task.is_built_in()) {
+            let id = task.instance_id().to_i64() as u64;
+            task.set_path(&format!("{path}::HTNTask_{id:x}"));
+        }
     }
 }
 
@@ -109,6 +112,9 @@ impl IResourceFormatSaver for HTNDomainSaver {
         if let Some(Err(error)) = old.map(|bytes| json::read(&bytes)) {
             let problem = format!("it is not saved over, until this is put right: {error}");
             return refuse(&path, &problem, Error::ERR_FILE_CORRUPT);
+        }
+        if domain.get_path() == path {
+            claim_tasks(&domain, &path);
         }
         domain.bind().save_json(path)
     }

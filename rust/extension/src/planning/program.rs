@@ -1,8 +1,8 @@
 //! A compiled domain, with its names and arguments ready in the engine's types.
 
-use super::translate::variant;
+use super::translate::{value, variant};
 use godot::prelude::*;
-use skitter_htn::{CompiledTask, Definition, Domain, FactId};
+use skitter_htn::{CompiledTask, Definition, Domain, FactId, Value};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -52,6 +52,8 @@ pub struct Program {
     pub definition: Definition,
     pub domain: Arc<Domain>,
     pub facts: HashMap<StringName, FactId>,
+    /// The facts' choices, so that setting one converts and allocates nothing.
+    choices: HashMap<StringName, Value>,
     /// By [`CompiledTask::index`].
     pub tasks: Vec<Names>,
     /// Making a `StringName` is slow, and one in a static would outlive the engine.
@@ -67,13 +69,23 @@ impl Program {
             }),
             arguments: task.arguments().iter().map(variant).collect(),
         };
+        let choices = domain.facts().flat_map(|(_, fact)| &fact.choices);
         Self {
+            choices: choices.map(|it| ((&**it).into(), Value::Name(it.clone()))).collect(),
             definition,
             facts: domain.facts().map(|(id, fact)| ((&fact.name).into(), id)).collect(),
             tasks: domain.tasks().iter().map(names).collect(),
             domain: Arc::new(domain),
             signals: SIGNALS.map(StringName::from),
         }
+    }
+
+    pub fn value(&self, variant: &Variant) -> Option<Value> {
+        let choice = match variant.get_type() {
+            VariantType::STRING_NAME => self.choices.get(&variant.to::<StringName>()),
+            _ => None,
+        };
+        choice.cloned().or_else(|| value(variant))
     }
 
     pub fn emit(&self, node: &mut Gd<Node>, signal: AgentSignal, arguments: &[Variant]) {

@@ -80,7 +80,7 @@ pub fn write_facts(facts: &[Fact]) -> FactTable {
 #[derive(Default)]
 pub struct TaskReader {
     within: Vec<Gd<HTNTask>>,
-    count: usize,
+    pub met: Vec<Gd<HTNTask>>,
 }
 
 impl TaskReader {
@@ -95,14 +95,14 @@ impl TaskReader {
     }
 
     pub fn task(&mut self, resource: &Gd<HTNTask>) -> Result<Task, String> {
-        self.count += 1;
+        self.met.push(resource.clone());
         if self.within.contains(resource) {
             return Err(self.placed("a task is one of its own subtasks. Recurse with a Reference."));
         } else if self.within.len() == MAX_NESTING {
             return Err(format!(
                 "tasks are nested more than {MAX_NESTING} deep. Move some to `tasks`, and refer to them by name."
             ));
-        } else if self.count > MAX_TASKS {
+        } else if self.met.len() > MAX_TASKS {
             return Err(format!("there are more than {MAX_TASKS} tasks. Use fewer."));
         }
         self.within.push(resource.clone());
@@ -162,14 +162,12 @@ impl TaskReader {
     }
 }
 
-/// Adds each resource that it makes to `made`.
-pub fn write_tasks(tasks: &[Task], made: &mut Vec<Gd<HTNTask>>) -> TaskList {
-    tasks.iter().map(|task| Some(write_task(task, made))).collect::<Array<_>>().into()
+pub fn write_tasks(tasks: &[Task]) -> TaskList {
+    tasks.iter().map(|task| Some(write_task(task))).collect::<Array<_>>().into()
 }
 
-pub fn write_task(task: &Task, made: &mut Vec<Gd<HTNTask>>) -> Gd<HTNTask> {
+pub fn write_task(task: &Task) -> Gd<HTNTask> {
     let mut resource = HTNTask::new_gd();
-    made.push(resource.clone());
     let mut to = resource.bind_mut();
     let rules = |rules: &[String]| rules.iter().map(GString::from).collect();
     (to.task_name, to.note, to.weight) = ((&task.name).into(), (&task.note).into(), task.weight);
@@ -183,9 +181,9 @@ pub fn write_task(task: &Task, made: &mut Vec<Gd<HTNTask>>) -> Gd<HTNTask> {
             to.action = name.into();
             to.arguments = arguments.iter().map(stored).collect::<VarArray>().into();
         }
-        Kind::Select(it) => (to.kind, to.subtasks) = (TaskKind::Select, write_tasks(it, made)),
-        Kind::Sequence(it) => (to.kind, to.subtasks) = (TaskKind::Sequence, write_tasks(it, made)),
-        Kind::Random(it) => (to.kind, to.subtasks) = (TaskKind::Random, write_tasks(it, made)),
+        Kind::Select(it) => (to.kind, to.subtasks) = (TaskKind::Select, write_tasks(it)),
+        Kind::Sequence(it) => (to.kind, to.subtasks) = (TaskKind::Sequence, write_tasks(it)),
+        Kind::Random(it) => (to.kind, to.subtasks) = (TaskKind::Random, write_tasks(it)),
         Kind::Slot(name) => (to.kind, to.slot) = (TaskKind::Slot, name.into()),
         Kind::Reference(name) => (to.kind, to.referenced_task) = (TaskKind::Reference, name.into()),
         Kind::Pause => to.kind = TaskKind::Pause,

@@ -62,6 +62,8 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
         _ if cause == "trailing comma" => "Remove the comma before the bracket.",
         Some(b'/' | b'#') => "JSON has no comments; use a `note`.",
         Some(b'\'' | 0xE2) => "Put keys and text in straight double quotes.",
+        Some(b'`') => "Remove the Markdown fence around it.",
+        Some(b'N' | b'I') => "Put text in quotes. A number cannot be NaN or Infinity.",
         Some(0xC2) => "Look there for a no-break space, and use a plain one.",
         _ => "Check the commas, quotes and brackets there.",
     };

@@ -97,6 +97,8 @@ fn an_error_has_its_line_its_tasks_its_cause_and_a_fix() {
         ("\"Eat\"]", "\"Eat\",]", 9, "Remove the comma"),
         ("\"root\"", "// Start\n\"root\"", 5, "JSON has no comments"),
         ("\"root\"", "“root”", 5, "straight double quotes"),
+        ("{", "```json\n{", 1, "Markdown fence"),
+        ("1.0", "NaN", 4, "cannot be NaN"),
         ("  }\n}\n", "", 20, "Close every bracket"),
     ] {
         let message = refusal(from, to);

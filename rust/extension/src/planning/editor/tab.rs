@@ -38,11 +38,11 @@ impl HTNDebuggerTab {
         summary.set_text("Run a scene that has an HTNAgent.");
         summary.set_autowrap_mode(AutowrapMode::WORD_SMART);
         let branches = table("Branches", &[("Task", 3), ("Verdict", 1), ("Reason", 6)]);
-        let facts = table("Facts", &[("Fact", 1), ("Value", 1)]);
+        let facts = table("Facts", &[("Fact", 3), ("Value", 2)]);
 
         let mut right = HSplitContainer::new_alloc();
         right.add_child(&column(&[summary.clone().upcast(), branches.clone().upcast()], 3.0));
-        right.add_child(&column(&[facts.clone().upcast()], 1.0));
+        right.add_child(&column(&[facts.clone().upcast()], 1.1));
         let left = column(&[filter.clone().upcast(), agents.clone().upcast()], 1.0);
         let mut tab = Gd::from_init_fn(|base| {
             let shown = Report::default();
@@ -50,7 +50,7 @@ impl HTNDebuggerTab {
         });
         tab.set_name("Planning");
         tab.add_child(&left);
-        tab.add_child(&column_of(right, 4.0));
+        tab.add_child(&column_of(right, 5.0));
         tab
     }
 
