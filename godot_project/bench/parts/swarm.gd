@@ -9,9 +9,7 @@ const SPIDER := preload("res://demos/creatures/octopod.tscn")
 func speed() -> Dictionary:
 	var robots := _swarm.bind(10_000, ROBOT, 0)
 	var main := await compare([WalkerCrowd.new.bind(500, WalkerCrowd.Kind.RECIPE), robots], 5)
-	var threads := await compare(
-		[_swarm.bind(10_000, ROBOT, 1), _swarm.bind(10_000, ROBOT, 2)], 3
-	)
+	var threads := await compare([_swarm.bind(10_000, ROBOT, 1), _swarm.bind(10_000, ROBOT, 2)], 3)
 	var legs := await compare([robots, _swarm.bind(10_000, SPIDER, 0)], 3)
 	var sizes := await compare([robots, _swarm.bind(100_000, ROBOT, 0)], 3)
 	return {

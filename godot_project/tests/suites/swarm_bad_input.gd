@@ -81,8 +81,17 @@ func test_any_number_in_any_property_is_reported_once():
 	add(Camera3D.new())
 	var swarm := swarm_of("spider_bot", {"count": 6, "target": ^".."})
 	for property in [
-		"speed", "turn_rate", "turn_interval", "pause_chance", "separation", "seek_distance",
-		"flee_distance", "detail_distance", "scale_min", "scale_max", "spawn_extents"
+		"speed",
+		"turn_rate",
+		"turn_interval",
+		"pause_chance",
+		"separation",
+		"seek_distance",
+		"flee_distance",
+		"detail_distance",
+		"scale_min",
+		"scale_max",
+		"spawn_extents"
 	]:
 		var sane = swarm.get(property)
 		swarm.mode = ["seek_distance", "flee_distance"].find(property) + 1
@@ -107,7 +116,9 @@ func test_any_number_in_any_argument_is_reported_once():
 	var swarm := swarm_of("spider_bot", {"count": 3, "mode": CrawlerSwarm3D.MODE_SEEK})
 	var lure: Node3D = add(Marker3D.new())
 	swarm.target = swarm.get_path_to(lure)
-	for method in ["drive", "jump", "intersect_ray", "intersect_sphere", "set_creature_color", "advance"]:
+	for method in [
+		"drive", "jump", "intersect_ray", "intersect_sphere", "set_creature_color", "advance"
+	]:
 		expect_error("`%s` was given NaN" % method)
 	for text in ["`spawn` was given", "negative time", "`delta` is", "`target` does not lead"]:
 		expect_error(text)
@@ -126,7 +137,12 @@ func test_any_number_in_any_argument_is_reported_once():
 		lure.position = vector
 		await frames(3)
 		check(Picture.new(swarm).is_finite(), "a finite pose")
-	for call in [["drive", Vector3.ZERO, 0.0], ["jump", Vector3.ZERO], ["release"], ["get_creature_transform"]]:
+	for call in [
+		["drive", Vector3.ZERO, 0.0],
+		["jump", Vector3.ZERO],
+		["release"],
+		["get_creature_transform"]
+	]:
 		expect_error("`%s` was given the id" % call[0])
 		for id in [-1, 999, 1 << 40]:
 			swarm.callv(call[0], [id] + call.slice(1))

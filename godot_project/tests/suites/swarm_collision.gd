@@ -94,7 +94,9 @@ func test_the_creature_keeps_to_its_own_slopes_and_layers():
 	creature.collision_mask = 3
 	creature.climb_mask = 1
 	var settings := {"count": 20, "scale_min": 0.4, "scale_max": 0.4, "speed": 3.0}
-	var swarm := swarm_of(packed(creature), settings.merged({"spawn_extents": Vector3(3.5, 9, 3.5)}))
+	var swarm := swarm_of(
+		packed(creature), settings.merged({"spawn_extents": Vector3(3.5, 9, 3.5)})
+	)
 	swarm.position.y = -1.0
 	swarm.spawn_extents.y = 9.5
 	var judge := func():

@@ -18,7 +18,9 @@ func test_a_count_is_scattered_over_a_room_in_many_sizes_and_colors():
 	var reds := range(300).map(func(i): return picture.color(i).r)
 	check(sizes.min() > 0.299 and sizes.min() < 0.32 and sizes.max() > 0.58, "the sizes")
 	check(reds.min() < 0.1 and reds.max() > 0.9, "the colors")
-	above(range(300).filter(func(i): return picture.pose(i).basis.y.y < -0.25).size(), 30, "overhead")
+	above(
+		range(300).filter(func(i): return picture.pose(i).basis.y.y < -0.25).size(), 30, "overhead"
+	)
 	var box := Picture.levels(swarm)[0].multimesh.custom_aabb
 	var planted := 0
 	for i in 300:
@@ -31,7 +33,9 @@ func test_a_count_is_scattered_over_a_room_in_many_sizes_and_colors():
 
 func test_ids_last_through_spawns_removals_and_changes_of_count():
 	ground()
-	var swarm := swarm_of("spider_bot", {"count": 5, "speed": 0.0, "turn_rate": 0.0, "separation": 0.0})
+	var swarm := swarm_of(
+		"spider_bot", {"count": 5, "speed": 0.0, "turn_rate": 0.0, "separation": 0.0}
+	)
 	var at := Transform3D(Basis(Vector3.UP, 1.0).scaled(Vector3.ONE * 2.0), Vector3(20, 0, 3))
 	var id := swarm.spawn(at, Color.GREEN)
 	same([swarm.count, swarm.get_ids().size()], [6, 6], "the count")
@@ -98,7 +102,9 @@ func test_rays_and_spheres_find_the_bodies_that_are_drawn():
 	ground()
 	block(Vector3(5, 0, -5), Vector3(6, 3, 5))
 	var swarm := swarm_of("spider_bot", {"speed": 0.0})
-	var ids := [0.0, 3.0, 9.0].map(func(x): return swarm.spawn(Transform3D(Basis(), Vector3(x, 0, 0))))
+	var ids := [0.0, 3.0, 9.0].map(
+		func(x): return swarm.spawn(Transform3D(Basis(), Vector3(x, 0, 0)))
+	)
 	await frames(5)
 	var hit := swarm.intersect_ray(Vector3(-5, 0.5, 0), Vector3(20, 0.5, 0))
 	check(hit.id == ids[0] and hit.normal.dot(Vector3.LEFT) > 0.99, "the first one")
@@ -131,10 +137,14 @@ func test_its_threads_end_as_it_leaves_the_tree():
 		return
 	var count := func():
 		var tasks := Array(DirAccess.get_directories_at("/proc/self/task"))
-		var files := tasks.map(func(task): return FileAccess.open("/proc/self/task/%s/comm" % task, 1))
+		var files := tasks.map(
+			func(task): return FileAccess.open("/proc/self/task/%s/comm" % task, 1)
+		)
 		return files.filter(func(file): return file and "skitter" in file.get_line()).size()
 	ground()
-	var swarms := range(2).map(func(_i): return swarm_of("hexapod", {"count": 5, "thread_count": 3}))
+	var swarms := range(2).map(
+		func(_i): return swarm_of("hexapod", {"count": 5, "thread_count": 3})
+	)
 	await frames(2)
 	for _try in 200:
 		if count.call() < 3:

@@ -78,7 +78,11 @@ func test_far_creatures_have_a_simpler_mesh():
 	var faces := [0, 1].map(func(level): return mesh_of(swarm, level).get_faces().size())
 	below(faces[1], faces[0] / 4.0, "the far mesh's corners")
 	same(mesh_of(swarm).get_surface_count(), 5, "draw calls for five materials")
-	same(Picture.levels(swarm)[1].cast_shadow, GeometryInstance3D.SHADOW_CASTING_SETTING_OFF, "shadow")
+	same(
+		Picture.levels(swarm)[1].cast_shadow,
+		GeometryInstance3D.SHADOW_CASTING_SETTING_OFF,
+		"shadow"
+	)
 	camera.position.x = 25.0
 	await frames(2)
 	same(counts.call(), [2, 1], "after the camera has moved")
@@ -173,8 +177,12 @@ func _skinned(creature: Node, bones: Bones) -> Array:
 		var binds := []
 		for bind in instance.skin.get_bind_count() if instance.skin else 0:
 			var name := instance.skin.get_bind_name(bind)
-			var bone := bones.skeleton.find_bone(name) if name else instance.skin.get_bind_bone(bind)
-			binds.append(instance.global_transform * bones.poses[bone] * instance.skin.get_bind_pose(bind))
+			var bone := (
+				bones.skeleton.find_bone(name) if name else instance.skin.get_bind_bone(bind)
+			)
+			binds.append(
+				instance.global_transform * bones.poses[bone] * instance.skin.get_bind_pose(bind)
+			)
 		for surface in instance.mesh.get_surface_count():
 			var arrays := instance.mesh.surface_get_arrays(surface)
 			var points: PackedVector3Array = instance.global_transform * arrays[Mesh.ARRAY_VERTEX]
@@ -183,7 +191,9 @@ func _skinned(creature: Node, bones: Bones) -> Array:
 				points[i] = Vector3.ZERO
 				for at in range(4 * i, 4 * i + 4):
 					var weight: float = arrays[Mesh.ARRAY_WEIGHTS][at]
-					points[i] += binds[arrays[Mesh.ARRAY_BONES][at]] * arrays[Mesh.ARRAY_VERTEX][i] * weight
+					points[i] += (
+						binds[arrays[Mesh.ARRAY_BONES][at]] * arrays[Mesh.ARRAY_VERTEX][i] * weight
+					)
 					total += weight
 				points[i] /= total
 			groups.get_or_add(instance.get_active_material(surface), []).append_array(Array(points))

@@ -58,7 +58,9 @@ func pose(creature: int, part := 0) -> Transform3D:
 
 ## Every `step`th vertex of one surface of a level's mesh, where it is drawn.
 func vertices(creature: int, arrays: Array, step := 1) -> Array:
-	var poses := range((_rows[creature].size() + 1) >> 1).map(func(part): return pose(creature, part))
+	var poses := range((_rows[creature].size() + 1) >> 1).map(
+		func(part): return pose(creature, part)
+	)
 	var drawn := []
 	for index in range(0, arrays[Mesh.ARRAY_VERTEX].size(), step):
 		var rest: Vector3 = arrays[Mesh.ARRAY_VERTEX][index]

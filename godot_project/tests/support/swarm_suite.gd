@@ -33,7 +33,8 @@ func packed(creature: Node) -> PackedScene:
 ## Where a robot's toes are drawn.
 func toes(picture: Picture, creature := 0) -> Array:
 	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(-1, 0, 1), Vector3(1, 0, 1)]
-	var toe := func(leg): return picture.pose(creature, 3 * leg + 3) * (corners[leg] * Vector3(0.702, 0, 0.604))
+	var toe := func(leg):
+		return picture.pose(creature, 3 * leg + 3) * (corners[leg] * Vector3(0.702, 0, 0.604))
 	return range(4).map(toe)
 
 

@@ -1,10 +1,37 @@
 //! Small scalar and vector helpers.
 
 use glam::{Quat, Vec2, Vec3};
+use std::f32::consts::LN_2;
 
 /// The share of the remaining gap that closes in `delta`. It compounds the same at any rate.
+#[inline]
 pub(crate) fn approach(half_life: f32, delta: f32) -> f32 {
-    if half_life > 0.0 { 1.0 - (-delta / half_life).exp2() } else { 1.0 }
+    if half_life > 0.0 { decayed(LN_2 * delta / half_life) } else { 1.0 }
+}
+
+/// 1 − e⁻ˣ. For the small values that a tick gives, a series is as exact and needs no library call.
+#[inline]
+pub(crate) fn decayed(x: f32) -> f32 {
+    if x.abs() > 0.4 {
+        return 1.0 - (-x).exp();
+    }
+    let squared = x * x;
+    let odd =
+        x * (1.0 + squared * (1.0 / 6.0 + squared * (1.0 / 120.0 + squared * (1.0 / 5040.0))));
+    odd - squared * (0.5 + squared * (1.0 / 24.0 + squared * (1.0 / 720.0)))
+}
+
+/// Rounds down a number that an `i32` holds. Without SSE4, `floor` is a library call.
+#[inline]
+pub(crate) fn floor(value: f32) -> f32 {
+    let truncated = value as i32 as f32;
+    if truncated > value { truncated - 1.0 } else { truncated }
+}
+
+/// Undoes the drift in a product of unit quaternions, with no root or division.
+#[inline]
+pub(crate) fn renormalize(rotation: Quat) -> Quat {
+    rotation * (1.5 - 0.5 * rotation.length_squared())
 }
 
 /// As [`approach`], but nothing happens in no time, even with no smoothing.
@@ -29,8 +56,9 @@ pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
 }
 
 /// The shortest signed way round a cycle of length 1, in −0.5..0.5.
+#[inline]
 pub(crate) fn wrap_cycle(difference: f32) -> f32 {
-    difference - (difference + 0.5).floor()
+    difference - floor(difference + 0.5)
 }
 
 /// Cosine and sine of an angle within ±π/2, to within 1e-6, by series that need no library call.
@@ -45,39 +73,50 @@ pub(crate) fn cos_sin(angle: f32) -> Vec2 {
 }
 
 /// Axis times angle of the shortest turn between unit vectors. Unlike `acos`, exact when tiny.
+#[inline]
 pub(crate) fn turn_between(from: Vec3, to: Vec3) -> Vec3 {
     let cross = from.cross(to);
-    let (sine, cosine) = (cross.length(), from.dot(to));
+    let (squared, cosine) = (cross.length_squared(), from.dot(to));
+    if cosine > 0.0 && squared < 0.05 {
+        // The series of the arcsine, which is exact to a float's precision here.
+        let tail = 3.0 / 40.0 + squared * (15.0 / 336.0 + squared * (105.0 / 3456.0));
+        return cross * (1.0 + squared * (1.0 / 6.0 + squared * tail));
+    }
+    let sine = squared.sqrt();
     if sine > 1e-6 {
         cross * (sine.atan2(cosine) / sine)
-    } else if cosine > 0.0 {
-        Vec3::ZERO
     } else {
         from.any_orthonormal_vector() * std::f32::consts::PI
     }
 }
 
 /// Axis times angle of a rotation, the short way round.
+#[inline]
 pub(crate) fn turn_of(rotation: Quat) -> Vec3 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
-    let sine = rotation.xyz().length();
+    let squared = rotation.xyz().length_squared();
     // The series is exact to a float's precision below this, and needs no trigonometry.
-    let scale =
-        if sine < 0.05 { 2.0 + sine * sine / 3.0 } else { 2.0 * sine.atan2(rotation.w) / sine };
+    let scale = if squared < 0.0025 {
+        2.0 + squared * (1.0 / 3.0)
+    } else {
+        2.0 * squared.sqrt().atan2(rotation.w) / squared.sqrt()
+    };
     rotation.xyz() * scale
 }
 
 /// The rotation by `turn`, an axis times an angle.
+#[inline]
 pub(crate) fn rotation_by(turn: Vec3) -> Quat {
     let squared = turn.length_squared();
     if squared > 0.09 {
         return Quat::from_scaled_axis(turn);
     }
-    let axis = turn * (0.5 - squared / 48.0 + squared * squared / 3840.0);
-    Quat::from_xyzw(axis.x, axis.y, axis.z, 1.0 - squared / 8.0 + squared * squared / 384.0)
+    let axis = turn * (0.5 - squared * (1.0 / 48.0) + squared * squared * (1.0 / 3840.0));
+    Quat::from_xyzw(axis.x, axis.y, axis.z, 1.0 - squared / 8.0 + squared * squared * (1.0 / 384.0))
 }
 
 /// Carries `vector` along the shortest turn from `from` to `to`, which are unit vectors.
+#[inline]
 pub(crate) fn transport(vector: Vec3, from: Vec3, to: Vec3) -> Vec3 {
     let cosine = from.dot(to);
     if cosine < -0.9999 {

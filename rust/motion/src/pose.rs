@@ -1,6 +1,7 @@
 //! Rigid transforms.
 
-use glam::{Quat, Vec3};
+use crate::math::renormalize;
+use glam::{Mat3A, Quat, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
@@ -41,7 +42,8 @@ impl Pose {
     /// The pose's own +Y, in its parent's space.
     #[inline]
     pub fn up(&self) -> Vec3 {
-        self.rotation * Vec3::Y
+        let [x, y, z, w] = self.rotation.to_array();
+        Vec3::new(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
     }
 
     /// The movement, in the parent's space, that takes `earlier` to this pose.
@@ -56,12 +58,40 @@ impl Pose {
     }
 }
 
+/// A pose as a matrix, which is quicker for more than a point or two.
+#[derive(Clone, Copy)]
+pub(crate) struct Axes {
+    matrix: Mat3A,
+    inverse: Mat3A,
+    position: Vec3A,
+}
+
+impl Axes {
+    #[inline]
+    pub fn of(pose: &Pose) -> Self {
+        let matrix = Mat3A::from_quat(pose.rotation);
+        Self { matrix, inverse: matrix.transpose(), position: pose.position.into() }
+    }
+
+    #[inline]
+    pub fn point(&self, local: Vec3) -> Vec3 {
+        let Mat3A { x_axis, y_axis, z_axis } = self.matrix;
+        (x_axis * local.x + y_axis * local.y + (z_axis * local.z + self.position)).into()
+    }
+
+    #[inline]
+    pub fn local_point(&self, point: Vec3) -> Vec3 {
+        (self.inverse * (Vec3A::from(point) - self.position)).into()
+    }
+}
+
 impl Mul for Pose {
     type Output = Self;
 
+    #[inline]
     fn mul(self, local: Self) -> Self {
         Self {
-            rotation: (self.rotation * local.rotation).normalize(),
+            rotation: renormalize(self.rotation * local.rotation),
             position: self.point(local.position),
         }
     }

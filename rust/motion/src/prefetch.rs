@@ -5,7 +5,8 @@
 #[inline]
 pub fn prefetch<T: ?Sized>(value: &T) {
     let start = std::ptr::from_ref(value).cast::<i8>();
-    for _line in (0..size_of_val(value) + 63).step_by(64).map(|at| start.wrapping_add(at)) {
+    let span = size_of_val(value) + 64 - align_of_val(value).min(64);
+    for _line in (0..span).step_by(64).map(|at| start.wrapping_add(at)) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
         unsafe {

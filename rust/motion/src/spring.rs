@@ -1,5 +1,6 @@
 //! A damped spring in closed form, so that it moves the same at any tick rate.
 
+use crate::math::{cos_sin, decayed};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -22,12 +23,15 @@ pub(crate) struct SpringStep {
 
 impl SpringStep {
     /// `half_life` is the time in which a swing loses half its size.
+    #[inline]
     pub fn new(half_life: f32, delta: f32) -> Self {
         let decay_rate = std::f32::consts::LN_2 / half_life.max(1e-3);
         let natural = decay_rate / DAMPING_RATIO;
         let ringing = natural * (1.0 - DAMPING_RATIO * DAMPING_RATIO).sqrt();
-        let decay = (-decay_rate * delta).exp();
-        let (sine, cosine) = (ringing * delta).sin_cos();
+        let decay = 1.0 - decayed(decay_rate * delta);
+        let angle = ringing * delta;
+        let [cosine, sine] =
+            if angle.abs() < 1.0 { cos_sin(angle).into() } else { [angle.cos(), angle.sin()] };
         let (sine, cosine) = (decay * sine / ringing, decay * cosine);
         Self {
             offset: [cosine + decay_rate * sine, sine],
@@ -46,6 +50,7 @@ impl Spring {
     }
 
     /// Moves toward `goal`, and stops dead at `limit` from zero.
+    #[inline]
     pub fn advance(&mut self, goal: Vec3, limit: f32, step: &SpringStep) {
         let offset = self.value - goal;
         self.value = goal + offset * step.offset[0] + self.velocity * step.offset[1];

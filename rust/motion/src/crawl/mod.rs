@@ -15,7 +15,7 @@ mod wander;
 
 pub use wander::{Steering, Wander, WanderSettings};
 
-use crate::math::{approach, rotation_by};
+use crate::math::{approach, renormalize, rotation_by};
 use crate::world::{Change, Tracked, Tracking};
 use crate::{Hit, Pose, SurfaceId, World};
 use glam::{Quat, Vec3};
@@ -231,7 +231,7 @@ impl<T: Tracking> Crawler<T> {
         } else if let Some(landing) = self.fly(delta, senses) {
             report(landing);
         }
-        self.pose.rotation = (self.pose.rotation * half_turn).normalize();
+        self.pose.rotation = renormalize(self.pose.rotation * half_turn);
         if !self.is_sound() {
             *self = Self::at(placed);
         }
@@ -252,7 +252,8 @@ impl<T: Tracking> Crawler<T> {
     }
 
     fn place(&mut self, centre: Vec3, rotation: Quat, height: f32) {
-        self.pose = Pose { rotation, position: centre - rotation * Vec3::Y * height };
+        self.pose.rotation = rotation;
+        self.pose.position = centre - self.pose.up() * height;
     }
 
     fn let_go(&mut self) {
@@ -262,6 +263,9 @@ impl<T: Tracking> Crawler<T> {
 
     /// Goes along with the carrier and with whoever else moved the root. Returns the carrier's part.
     fn ride(&mut self, placed: Pose, senses: &mut Senses<impl World>) -> Vec3 {
+        if !T::MOVES && placed == self.pose {
+            return Vec3::ZERO;
+        }
         let height = senses.settings.ride_height;
         let (left_at, start) = (self.pose, self.centre(height));
         self.surroundings.follow(senses.world);

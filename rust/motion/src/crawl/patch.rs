@@ -13,7 +13,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// Normals with a dot product above this, about 1.5° apart, belong to one face.
-const SAME_FACE: f32 = 0.9997;
+pub(super) const SAME_FACE: f32 = 0.9997;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Patch<T> {
@@ -64,17 +64,20 @@ impl<T: Tracking> Patch<T> {
         change
     }
 
+    #[inline]
     pub fn contact(&self, from: Vec3, skin: f32) -> Contact {
         let face = self.outermost(from);
         let height = face.height(from);
-        if self.planes.len() > 1 && height > 0.0 {
+        let on_face = from - face.normal * height;
+        let is_cut_off = |plane: &Plane| plane.height(on_face) > 0.02 * skin;
+        if self.planes.len() > 1 && height > 0.0 && self.planes.iter().any(is_cut_off) {
             let point = nearest_behind(&self.planes, from, 0.0, 0.02 * skin).unwrap_or(self.inside);
             let (normal, distance) = (from - point).normalize_and_length();
             if distance > skin {
                 return Contact { point, normal, distance };
             }
         }
-        Contact { point: from - face.normal * height, normal: face.normal, distance: height }
+        Contact { point: on_face, normal: face.normal, distance: height }
     }
 
     /// Whether the hit says nothing that this patch does not.

@@ -2,10 +2,13 @@
 
 use super::half_space::{Plane, nearest_behind};
 use super::limits::Limits;
+use super::patch::{Patch, SAME_FACE};
 use super::senses::Senses;
-use super::surroundings::MAX_PATCHES;
+use super::surroundings::{GENTLE, MAX_PATCHES};
 use super::{Crawler, Footing};
-use crate::math::{approach, ramp, rotation_by, transport, turn_between};
+use crate::math::{
+    approach, decayed, floor, ramp, renormalize, rotation_by, transport, turn_between,
+};
 use crate::world::Tracking;
 use crate::{Hit, Pose, World};
 use arrayvec::ArrayVec;
@@ -20,6 +23,9 @@ const MOST_STEPS: f32 = 256.0;
 const LONGEST_COAST: f32 = 0.5;
 /// How far it goes between probes on a single open plane.
 const PLAIN_COAST: f32 = 0.22;
+/// How far ahead of the ball gentle ground is looked at: past the next probe, by as much as the ball
+/// touches a slope before its foot.
+const SCOUTED: f32 = 0.5;
 /// The nearest that the centre comes to anything known.
 const TIGHTEST: f32 = 0.45;
 const SMALLEST_RADIUS: f32 = 1.25;
@@ -107,11 +113,18 @@ impl Ball {
         })
     }
 
+    /// Whether a hit is on gentle ground that lies below the ball or rises without a step.
+    fn rolls_onto(&self, hit: &Hit, skin: f32) -> bool {
+        let offset = self.centre - hit.point;
+        hit.normal.dot(self.normal) > GENTLE
+            && offset.dot(self.normal).max(offset.dot(hit.normal)) > self.radius - skin
+    }
+
     /// The next of an even spread of directions over the half of the ball that faces `ahead`.
     fn glance(&mut self, ahead: Vec3) -> Vec3 {
         self.glances = (self.glances + 1) % 1024;
         let spread = Vec2::new(0.754_877_7, 0.569_840_3) * f32::from(self.glances);
-        let (rise, side) = (spread.x.fract(), spread.y.fract() * 2.0 - 1.0);
+        let (rise, side) = (spread.x - floor(spread.x), (spread.y - floor(spread.y)) * 2.0 - 1.0);
         // Most go low, where ground is met first.
         let rise = 1.9 * rise * rise.sqrt() - 0.95;
         let level = ahead * (1.05 - side * side) + self.normal.cross(ahead) * side;
@@ -178,7 +191,7 @@ impl<T: Tracking> Crawler<T> {
         let height = senses.settings.ride_height;
         let limits = Limits::new(ball.centre, senses);
         let distance = travel.length().min(MOST_STEPS * LONGEST_STEP * height);
-        let steps = (distance / (LONGEST_STEP * height)).ceil().max(1.0);
+        let steps = (-floor(-distance / (LONGEST_STEP * height))).max(1.0);
         let (heading, length, delta) =
             (travel.normalize_or_zero(), distance / steps, delta / steps);
         let mut centre = self.centre(height);
@@ -218,7 +231,8 @@ impl<T: Tracking> Crawler<T> {
         let moving = length > 1e-3 * skin;
         ball.waited += delta;
         ball.coasted += length;
-        let is_plain = ball.open && self.surroundings.is_plain();
+        let is_gentle = ball.open && self.surroundings.is_gentle(ball.normal);
+        let is_plain = is_gentle && self.surroundings.is_plain();
         let is_due = (moving && !is_plain)
             || ball.waited >= QUIET_INTERVAL
             || ball.coasted > PLAIN_COAST * height;
@@ -227,15 +241,21 @@ impl<T: Tracking> Crawler<T> {
             || (moving && ahead.dot(ball.felt) < 0.95);
         if probing {
             if moving {
-                length = length.min(self.look_ahead(ball, centre, ahead, senses));
+                length = length.min(self.look_ahead(ball, centre, ahead, is_gentle, senses));
             }
-            self.surroundings.forget_engulfing(centre, senses);
-            self.surroundings.confirm(
-                ball.centre + ahead * length,
-                1.05 * ball.radius + ball.coasted,
-                senses,
-            );
-            (ball.waited, ball.coasted) = (0.0, 0.0);
+            let scouts = moving && is_gentle && limits.is_none();
+            let is_even = scouts && self.scout(ball, ahead, senses);
+            if !is_even {
+                self.surroundings.forget_engulfing(centre, senses);
+                self.surroundings.confirm(
+                    ball.centre + ahead * length,
+                    1.05 * ball.radius + ball.coasted,
+                    senses,
+                );
+            }
+            // With a crease just ahead, the next probe is due at once.
+            let is_wary = scouts && !is_even && senses.settings.probe_interval <= 0.0;
+            (ball.waited, ball.coasted) = (if is_wary { QUIET_INTERVAL } else { 0.0 }, 0.0);
         }
         let mut step = if moving { ahead * length } else { Vec3::ZERO };
         if let Some(limits) = limits {
@@ -284,18 +304,43 @@ impl<T: Tracking> Crawler<T> {
         ball: &mut Ball,
         centre: Vec3,
         ahead: Vec3,
+        is_gentle: bool,
         senses: &mut Senses<impl World>,
     ) -> f32 {
         let (height, widest) = (senses.settings.ride_height, senses.settings.corner_radius);
         let range = 1.6 * widest.max(ball.radius);
         let obstacle = self.surroundings.feel(centre, centre + ahead * range, ball.centre, senses);
         (ball.felt, ball.open) = (ahead, obstacle.is_none());
-        let per_height = if self.surroundings.is_plain() { 3.5 } else { 32.0 };
-        for _ in 0..(ball.coasted / height * per_height).ceil() as u32 {
+        let is_calm = is_gentle && self.surroundings.is_gentle(ball.normal);
+        let per_height = if is_calm { 3.5 } else { 32.0 };
+        for _ in 0..-floor(-ball.coasted / height * per_height) as u32 {
             let glance = ball.glance(ahead) * range;
-            self.surroundings.feel(ball.centre, ball.centre + glance, ball.centre, senses);
+            let hit = senses.cast(ball.centre, ball.centre + glance);
+            if let Some(hit) = hit.filter(|hit| !(is_calm && ball.rolls_onto(hit, senses.skin))) {
+                self.surroundings.remember(&hit, ball.centre, senses);
+            }
         }
         obstacle.map_or(f32::INFINITY, |hit| (hit.point.distance(centre) - 0.3 * height).max(0.0))
+    }
+
+    /// Looks at gentle ground a little ahead. If that is the face underfoot, nothing else is worth
+    /// remembering, and this returns true.
+    fn scout(&mut self, ball: &Ball, ahead: Vec3, senses: &mut Senses<impl World>) -> bool {
+        let aim = ahead * (SCOUTED * senses.settings.ride_height) - ball.normal * ball.radius;
+        let Some(hit) = senses.cast(ball.centre, ball.centre + aim * 1.2) else { return false };
+        let gap = (ball.centre - hit.point).dot(hit.normal) - ball.radius;
+        let is_even = hit.normal.dot(ball.normal) > SAME_FACE
+            && gap.abs() < senses.skin
+            && hit.surface == self.carrier.surface()
+            && self.surroundings.is_gentle(ball.normal);
+        if is_even {
+            self.surroundings.patches.clear();
+            self.surroundings.patches.push(Patch::new(&hit, senses));
+        } else if gap > -senses.skin {
+            // What falls away is part of the patch underfoot, and is found by confirming that.
+            self.surroundings.remember(&hit, ball.centre, senses);
+        }
+        is_even
     }
 
     /// Ducks under what is overhead while the way is open, and grows back afterwards.
@@ -331,6 +376,15 @@ impl<T: Tracking> Crawler<T> {
         senses: &mut Senses<impl World>,
     ) -> bool {
         let (skin, smallest) = (senses.skin, SMALLEST_RADIUS * senses.settings.ride_height);
+        if let [ground] = self.surroundings.patches.as_slice()
+            && let [plane] = ground.planes.as_slice()
+            && limits.is_none()
+            && (skin..ball.radius).contains(&(ball.radius - plane.height(creature)))
+        {
+            ball.centre = creature + plane.normal * (ball.radius - plane.height(creature));
+            ball.normal = plane.normal;
+            return true;
+        }
         let curved = self.surroundings.patches.iter().any(|patch| patch.planes.len() > 1);
         // An edge is replaced by its tangent plane, which has to be found again as the ball moves.
         for _ in 0..if curved { 3 } else { 1 } {
@@ -347,7 +401,11 @@ impl<T: Tracking> Crawler<T> {
             if length < skin {
                 return false;
             }
+            let is_settled = seat.distance_squared(ball.centre) < 0.01 * skin * skin;
             (ball.centre, ball.normal) = (seat, normal);
+            if is_settled {
+                break;
+            }
         }
         true
     }
@@ -376,13 +434,13 @@ impl<T: Tracking> Crawler<T> {
         if lag < 1e-5 {
             return;
         }
-        let followed = (lag * (1.0 - (-travelled / TURN_LAG).exp())).min(SHARPEST_TURN * travelled);
+        let followed = (lag * decayed(travelled / TURN_LAG)).min(SHARPEST_TURN * travelled);
         let righted = if ball.righting {
             lag * approach(0.04, delta)
         } else {
             ((lag - COMFORTABLE_LAG) * approach(0.05, delta)).min(4.0 * delta)
         };
         self.pose.rotation =
-            (rotation_by(axis * followed.max(righted)) * self.pose.rotation).normalize();
+            renormalize(rotation_by(axis * followed.max(righted)) * self.pose.rotation);
     }
 }

@@ -10,6 +10,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub(super) const MAX_PATCHES: usize = 8;
+/// Ground within this cosine, 25°, of the ground underfoot is no obstacle.
+pub(super) const GENTLE: f32 = 0.9;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Surroundings<T> {
@@ -40,8 +42,14 @@ impl<T: Tracking> Surroundings<T> {
         senses: &mut Senses<impl World>,
     ) -> Option<Hit> {
         let hit = senses.cast(from, to)?;
+        self.remember(&hit, eye, senses);
+        Some(hit)
+    }
+
+    /// Takes note of a hit, unless it is no news.
+    pub fn remember(&mut self, hit: &Hit, eye: Vec3, senses: &mut Senses<impl World>) {
         let skin = senses.skin;
-        if !self.patches.iter().any(|patch| patch.explains(&hit, skin)) {
+        if !self.patches.iter().any(|patch| patch.explains(hit, skin)) {
             if self.patches.is_full() {
                 let distances =
                     self.contacts(eye, skin).map(|contact| contact.distance).enumerate();
@@ -49,12 +57,11 @@ impl<T: Tracking> Surroundings<T> {
                     distances.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
                 self.patches.remove(farthest);
             }
-            let mut patch = Patch::new(&hit, senses);
+            let mut patch = Patch::new(hit, senses);
             if patch.confirm(eye, senses) {
                 self.patches.push(patch);
             }
         }
-        Some(hit)
     }
 
     /// Checks the patches within `range` of `eye`. The others cannot be nearer than they seem.
@@ -81,6 +88,12 @@ impl<T: Tracking> Surroundings<T> {
     /// Whether all that is known is one plane.
     pub fn is_plain(&self) -> bool {
         matches!(self.patches.as_slice(), [only] if only.planes.len() == 1)
+    }
+
+    /// Whether all that is known is ground that faces nearly along `normal`.
+    pub fn is_gentle(&self, normal: Vec3) -> bool {
+        let mut planes = self.patches.iter().flat_map(|patch| &patch.planes);
+        !self.patches.is_empty() && planes.all(|plane| plane.normal.dot(normal) > GENTLE)
     }
 
     pub fn contacts(&self, from: Vec3, skin: f32) -> impl Iterator<Item = Contact> {

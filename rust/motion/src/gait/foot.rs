@@ -96,8 +96,7 @@ impl<T: Tracking> Foot<T> {
     ) -> Self {
         let layout = &stride.rig.legs[leg].layout;
         let contact = Contact::Free { held: layout.home, wait: 0.0 };
-        let mut foot =
-            Self { position: stride.motion.pose.point(layout.home), contact, phase: 0.0 };
+        let mut foot = Self { position: stride.root.point(layout.home), contact, phase: 0.0 };
         if grounded
             && layout.enabled
             && let Some(anchor) = search::<T>(leg, 0.0, &[], stride, world)
@@ -150,16 +149,16 @@ impl<T: Tracking> Foot<T> {
     pub(super) fn stay(&mut self, leg: usize, stride: &Stride) {
         if let Contact::Planted(anchor) = &mut self.contact {
             anchor.is_best = true;
-            anchor.to_wanted =
-                stride.motion.pose.point(stride.rig.legs[leg].layout.home) - anchor.point;
+            anchor.to_wanted = stride.root.point(stride.rig.legs[leg].layout.home) - anchor.point;
         }
     }
 
     /// Whether a planted foot could not be held where it is.
+    #[inline]
     pub(super) fn is_strained(&self, leg: usize, stride: &Stride) -> bool {
         let layout = &stride.rig.legs[leg].layout;
         let span = self.position.distance_squared(stride.hip(leg));
-        let home = stride.motion.pose.point(layout.home);
+        let home = stride.root.point(layout.home);
         span > (0.995 * layout.reach).powi(2)
             || span < layout.min_reach.powi(2)
             || (self.position - home).reject_from_normalized(stride.up).length_squared()

@@ -1,6 +1,6 @@
 //! Watches the root move, against the surface that carries it, and guesses where it goes next.
 
-use crate::math::{approach, rotation_by, turn_of};
+use crate::math::{approach, renormalize, rotation_by, turn_of};
 use crate::world::{Change, Tracked};
 use crate::{Pose, World};
 use glam::Vec3;
@@ -31,10 +31,13 @@ impl Motion {
         Some(movement)
     }
 
+    #[inline]
     pub fn observe(&mut self, pose: Pose, centre: Vec3, delta: f32) {
         let into_own = pose.rotation.conjugate();
-        let velocity = into_own * (pose.point(centre) - self.pose.point(centre)) / delta;
-        let spin = turn_of(self.pose.rotation.conjugate() * pose.rotation) / delta;
+        let (turn, rate) = (self.pose.rotation.conjugate() * pose.rotation, delta.recip());
+        let travel = into_own * (pose.position - self.pose.position);
+        let velocity = (travel + (centre - turn.conjugate() * centre)) * rate;
+        let spin = turn_of(turn) * rate;
         let share = approach(VELOCITY_HALF_LIFE, delta);
         let change = (velocity - self.velocity) * share;
         self.velocity += change;
@@ -42,7 +45,7 @@ impl Motion {
         if self.velocity.length_squared() + self.spin.length_squared() < 1e-14 {
             (self.velocity, self.spin) = (Vec3::ZERO, Vec3::ZERO);
         }
-        self.acceleration = change / delta + (Vec3::Y * self.spin.y).cross(self.velocity);
+        self.acceleration = change * rate + (Vec3::Y * self.spin.y).cross(self.velocity);
         self.pose = pose;
     }
 
@@ -62,7 +65,7 @@ impl Motion {
             (self.spin.with_y(0.0) * (0.6 * seconds)).clamp_length_max(FORESEEN_TILT).with_y(yaw);
         let half_turn = rotation_by(0.5 * turn);
         let midway = self.pose.rotation * half_turn;
-        let rotation = (midway * half_turn).normalize();
+        let rotation = renormalize(midway * half_turn);
         let position =
             self.pose.point(centre) + midway * self.velocity * seconds - rotation * centre;
         Pose { rotation, position }

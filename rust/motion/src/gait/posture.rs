@@ -6,6 +6,7 @@ use super::rig::WalkerRig;
 use super::settings::PostureSettings;
 use super::swing;
 use crate::math::{approach, ramp, rotation_by, turn_between};
+use crate::pose::Axes;
 use crate::spring::{Spring, SpringStep};
 use crate::world::Tracking;
 use crate::{Pose, World};
@@ -46,9 +47,11 @@ pub(super) struct Ground {
 
 impl Ground {
     /// A foot in the air counts as a point on the line between its footholds, so steps are smooth.
+    #[inline]
     pub fn under(feet: &[Foot<impl Tracking>], rig: &WalkerRig, root: &Pose) -> Option<Self> {
         let (mut count, mut sum, mut facing) = (0.0, Vec3::ZERO, Vec3::ZERO);
         let (mut squares, mut cross, mut slopes) = (Vec2::ZERO, 0.0, Vec2::ZERO);
+        let (axes, per_length) = (Axes::of(root), rig.length.recip());
         for (foot, leg) in feet.iter().zip(&rig.legs) {
             let (point, normal) = match &foot.contact {
                 Contact::Planted(anchor) => (anchor.point, anchor.normal),
@@ -62,7 +65,7 @@ impl Ground {
                 Contact::Free { .. } => continue,
             };
             let point =
-                (root.local_point(point) - rig.pivot.with_y(leg.layout.home.y)) / rig.length;
+                (axes.local_point(point) - rig.pivot.with_y(leg.layout.home.y)) * per_length;
             let across = Vec2::new(point.x, point.z);
             count += 1.0;
             sum += point;
@@ -75,11 +78,12 @@ impl Ground {
             return None;
         }
         // Least squares. The small extra term holds the plane level where feet in a line leave it free.
-        let mean = sum / count;
+        let share = f32::recip(count);
+        let mean = sum * share;
         let middle = Vec2::new(mean.x, mean.z);
-        let squares = squares / count - middle * middle + 0.004;
-        let cross = cross / count - middle.x * middle.y;
-        let slopes = slopes / count - middle * mean.y;
+        let squares = squares * share - middle * middle + 0.004;
+        let cross = cross * share - middle.x * middle.y;
+        let slopes = slopes * share - middle * mean.y;
         let slope = Vec2::new(
             slopes.x * squares.y - slopes.y * cross,
             slopes.y * squares.x - slopes.x * cross,
@@ -87,7 +91,7 @@ impl Ground {
         Some(Self {
             normal: Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y),
             rise: (mean.y - slope.dot(middle)) * rig.length,
-            facing: root.rotation.conjugate() * facing / count,
+            facing: root.rotation.conjugate() * facing * share,
         })
     }
 
@@ -220,6 +224,7 @@ impl Posture {
     }
 
     /// The body's movement on the root, at `influence` of its full size.
+    #[inline]
     pub fn pose(&self, pivot: Vec3, influence: f32) -> Pose {
         let rotation = rotation_by((self.tilt + self.twist.value) * influence);
         let offset = (self.shift.value + Vec3::Y * self.rise) * influence;

@@ -4,7 +4,7 @@ use super::MAX_LEGS;
 use super::foot::Foot;
 use super::settings::Schedule;
 use super::stride::Stride;
-use crate::math::wrap_cycle;
+use crate::math::{floor, wrap_cycle};
 use crate::world::Tracking;
 use serde::{Deserialize, Serialize};
 
@@ -64,7 +64,8 @@ impl Scheduler {
         }
         let hurry = hurry(feet, stride, |leg| (1.0 - feet[leg].phase) / stride.cadence);
         let advance = (stride.cadence * hurry * stride.delta).min(0.5);
-        self.clock = (self.clock + advance).fract();
+        self.clock += advance;
+        self.clock -= floor(self.clock);
 
         let mut planted = rig.ring.iter().filter(|&&leg| feet[leg].anchor().is_some()).count();
         let mut swinging = feet.iter().any(|foot| foot.swing().is_some());
@@ -135,7 +136,7 @@ fn displacement(foot: &Foot<impl Tracking>, leg: usize, stride: &Stride) -> Opti
     let layout = &stride.rig.legs[leg].layout;
     let anchor = foot.anchor()?;
     let spot = if stride.moving || anchor.is_best { anchor.wanted() } else { anchor.point };
-    let offset = layout.home - stride.motion.pose.local_point(spot);
+    let offset = layout.home - stride.root.local_point(spot);
     if !stride.moving {
         return Some(offset.with_y(0.3 * offset.y).length());
     }
@@ -172,16 +173,17 @@ fn hurry(feet: &[Foot<impl Tracking>], stride: &Stride, wait: impl Fn(usize) -> 
 
 /// Seconds until the hip, moving as it does, has left a planted foot out of reach, or in the way of
 /// the next leg.
+#[inline]
 fn time_to_strain(foot: &Foot<impl Tracking>, leg: usize, stride: &Stride) -> f32 {
     let (layout, motion) = (&stride.rig.legs[leg].layout, &stride.motion);
     let velocity = motion.velocity + motion.spin.cross(layout.hip - stride.rig.centre);
     let offset = layout.hip - stride.body.local_point(foot.position);
     let (along, squared) = (offset.dot(velocity), velocity.length_squared().max(1e-12));
     let spare = ((0.98 * layout.reach).powi(2) - offset.length_squared()).max(0.0);
-    let out_of_reach = ((along * along + squared * spare).sqrt() - along) / squared;
+    let out_of_reach = (along * along + squared * spare).sqrt() - along;
     let trailing = (layout.home - layout.hip + offset).with_y(0.0).dot(velocity);
     let room = (0.65 * stride.rig.spacing).max(0.65 * stride.length);
-    out_of_reach.min((room * squared.sqrt() - trailing).max(0.0) / squared)
+    out_of_reach.min((room * squared.sqrt() - trailing).max(0.0)) / squared
 }
 
 const _: () = assert!(MAX_LEGS <= Legs::BITS as usize);

@@ -5,6 +5,7 @@ use super::pattern::Blend;
 use super::rig::WalkerRig;
 use super::settings::{GaitSettings, Schedule};
 use crate::Pose;
+use crate::pose::Axes;
 use glam::Vec3;
 
 /// Slower than this, in L/s, a creature stands.
@@ -20,7 +21,9 @@ pub(super) struct Stride<'a> {
     /// The body's movement on the root, in the creature's space.
     pub posture: Pose,
     /// The root with that applied, in world space. It places the hips.
-    pub body: Pose,
+    pub body: Axes,
+    /// The root alone.
+    pub root: Axes,
     pub up: Vec3,
     pub blend: Blend<'a>,
     pub moving: bool,
@@ -38,6 +41,7 @@ pub(super) struct Stride<'a> {
 }
 
 impl<'a> Stride<'a> {
+    #[inline]
     pub fn new(
         rig: &'a WalkerRig,
         settings: &'a GaitSettings,
@@ -74,7 +78,8 @@ impl<'a> Stride<'a> {
             delta,
             coarse,
             posture,
-            body: motion.pose * posture,
+            body: Axes::of(&(motion.pose * posture)),
+            root: Axes::of(&motion.pose),
             up: motion.pose.up(),
             blend,
             moving,
@@ -93,13 +98,14 @@ impl<'a> Stride<'a> {
         if self.moving { self.motion.predict(self.rig.centre, seconds) } else { self.motion.pose }
     }
 
+    #[inline]
     pub fn hip(&self, leg: usize) -> Vec3 {
         self.body.point(self.rig.legs[leg].layout.hip)
     }
 
     /// Where rays start.
     pub fn centre(&self) -> Vec3 {
-        self.motion.pose.point(self.rig.centre)
+        self.root.point(self.rig.centre)
     }
 }
 

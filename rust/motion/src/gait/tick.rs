@@ -242,7 +242,7 @@ fn neighbours<'a, T: Tracking + 'a>(
         let side = (legs[leg].layout.home - legs[other].layout.home).normalize_or_zero();
         let anchor = foot(other)?.destination()?;
         // At a stop, a neighbour that is still to step home is no reason to stand elsewhere.
-        let home = stride.motion.pose.point(legs[other].layout.home);
+        let home = stride.root.point(legs[other].layout.home);
         let stays = stride.moving
             || (anchor.is_best && anchor.wanted().distance(home) < 0.05 * stride.rig.length);
         stays.then(|| (anchor.point, stride.motion.pose.rotation * side))

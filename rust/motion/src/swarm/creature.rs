@@ -3,7 +3,7 @@
 //! A creature of any size is simulated at size 1, in a world that is shrunk to match. So one rig
 //! and one set of settings serve them all.
 
-use super::crowding::{Crowd, Neighbours};
+use super::crowding::{Crowd, Pressure};
 use super::ground::{Ground, Nearby};
 use super::{Breed, SwarmSettings};
 use crate::crawl::{COARSE_PROBE_INTERVAL, Crawler, Drive, Steering, Wander};
@@ -16,6 +16,7 @@ use glam::{Quat, Vec3, Vec4};
 
 /// Where a creature's body is drawn: its root, with the posture applied, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(32))]
 pub(super) struct Figure {
     pub rotation: Quat,
     pub position: Vec3,
@@ -23,14 +24,12 @@ pub(super) struct Figure {
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)] // What every tick touches comes first, and the crawler's spare patches last.
 pub(super) struct Creature {
     pub size: f32,
     /// What a script has asked for, at size 1, instead of the swarm's steering.
     pub orders: Option<Drive>,
     /// False until its first tick has put its feet down.
     pub is_placed: bool,
-    pub neighbours: Neighbours,
     wander: Wander,
     pub nearby: Nearby,
     gait: Gait,
@@ -57,6 +56,18 @@ struct Shrunk<'a> {
     gravity: Vec3,
 }
 
+impl<'a> Shrunk<'a> {
+    fn new(nearby: &'a Nearby, size: f32, tick: &Tick<'a>) -> Self {
+        Self {
+            ground: tick.ground,
+            nearby,
+            size,
+            shrink: size.recip(),
+            gravity: tick.settings.gravity,
+        }
+    }
+}
+
 impl World for Shrunk<'_> {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
         let hit = self.nearby.cast(self.ground, from * self.size, to * self.size, mask)?;
@@ -78,7 +89,6 @@ impl Creature {
             size,
             orders: None,
             is_placed: false,
-            neighbours: Neighbours::default(),
             wander: Wander::new(seed),
             nearby: Nearby::default(),
             gait: Gait::default(),
@@ -92,36 +102,41 @@ impl Creature {
         Pose { position: root.position * self.size, ..root }
     }
 
-    pub fn advance(&mut self, index: usize, feet: &mut [Foot<Immobile>], tick: &Tick) {
-        let Tick { breed, settings, ground, delta, .. } = *tick;
-        let (size, shrink) = (self.size, self.size.recip());
-        let drive = self.orders.unwrap_or_else(|| self.steer(index, shrink, tick));
-        self.crawler.drive(drive);
+    #[inline]
+    pub fn look_around(&mut self, tick: &Tick) {
+        let (breed, root) = (tick.breed, self.crawler.pose());
+        let centre = (root.position + root.up() * breed.crawl.ride_height) * self.size;
+        self.nearby.cover(tick.ground, centre, breed.range * self.size);
+        self.nearby.prefetch(tick.ground, centre, 0.5 * breed.range * self.size);
+    }
 
-        let root = self.crawler.pose();
-        let centre = root.point(Vec3::Y * breed.crawl.ride_height) * size;
-        self.nearby.cover(ground, centre, breed.range * size);
-        let world =
-            &mut Shrunk { ground, nearby: &self.nearby, size, shrink, gravity: settings.gravity };
-        let coarse = settings.detail.is_some_and(|detail| detail.is_far(root.position * size));
+    #[inline]
+    pub fn crawl(&mut self, tick: &Tick) {
+        let (breed, root) = (tick.breed, self.crawler.pose());
         let mut crawl = breed.crawl;
-        if coarse {
+        if self.is_far(tick) {
             crawl.probe_interval = crawl.probe_interval.max(COARSE_PROBE_INTERVAL);
         }
-        self.crawler.advance(root, &crawl, delta, world, |_| {});
+        let world = &mut Shrunk::new(&self.nearby, self.size, tick);
+        self.crawler.advance(root, &crawl, tick.delta, world, |_| {});
+    }
 
-        let time_to_land = self.crawler.time_to_land();
-        let input = BodyInput { root: self.crawler.pose(), time_to_land, coarse };
-        if self.is_placed {
-            self.gait.advance(feet, (&breed.rig, &breed.gait), &input, delta, world, |_| {});
+    #[inline]
+    pub fn walk(&mut self, feet: &mut [Foot<Immobile>], tick: &Tick) {
+        let (Breed { rig, gait, .. }, time_to_land) = (tick.breed, self.crawler.time_to_land());
+        let input =
+            BodyInput { root: self.crawler.pose(), time_to_land, coarse: self.is_far(tick) };
+        let world = &mut Shrunk::new(&self.nearby, self.size, tick);
+        if std::mem::replace(&mut self.is_placed, true) {
+            self.gait.advance(feet, (rig, gait), &input, tick.delta, world, |_| {});
         } else {
-            self.gait = Gait::place(feet, &breed.rig, &breed.gait, &input, world);
-            self.is_placed = true;
+            self.gait = Gait::place(feet, rig, gait, &input, world);
         }
     }
 
     /// What is to be drawn: the body, and in `toes` the target of each leg, in world space.
     /// `before` is what `toes` was in the last tick.
+    #[inline]
     pub fn publish(
         &self,
         feet: &[Foot<Immobile>],
@@ -151,15 +166,23 @@ impl Creature {
         Figure { rotation: body.rotation, position: body.position * self.size, size: self.size }
     }
 
-    fn steer(&mut self, index: usize, shrink: f32, tick: &Tick) -> Drive {
-        let steering = match tick.settings.steering {
-            Steering::Seek(target, near) => Steering::Seek(target * shrink, near * shrink),
-            Steering::Flee(target, far) => Steering::Flee(target * shrink, far * shrink),
-            Steering::Roam => Steering::Roam,
-        };
-        let wander = &tick.settings.wander;
-        let drive = self.wander.steer(&self.crawler, steering, wander, tick.delta);
-        let Some(pressure) = tick.crowd.pressure(index, &mut self.neighbours) else { return drive };
-        pressure.deflect(drive, wander, self.crawler.is_cornering())
+    #[inline]
+    pub fn steer(&mut self, pressure: &Pressure, tick: &Tick) {
+        let drive = self.orders.unwrap_or_else(|| {
+            let shrink = self.size.recip();
+            let steering = match tick.settings.steering {
+                Steering::Seek(target, near) => Steering::Seek(target * shrink, near * shrink),
+                Steering::Flee(target, far) => Steering::Flee(target * shrink, far * shrink),
+                Steering::Roam => Steering::Roam,
+            };
+            let settings = &tick.settings.wander;
+            let drive = self.wander.steer(&self.crawler, steering, settings, tick.delta);
+            pressure.deflect(drive, settings, || self.crawler.is_cornering())
+        });
+        self.crawler.drive(drive);
+    }
+
+    fn is_far(&self, tick: &Tick) -> bool {
+        tick.settings.detail.is_some_and(|detail| detail.is_far(self.root().position))
     }
 }

@@ -1,7 +1,7 @@
 //! Blends the last two ticks, solves the legs, and writes what a renderer needs.
 
 use super::creature::Figure;
-use super::workers::Job;
+use super::workers::{Job, tail};
 use super::{Detail, Swarm, Workers};
 use crate::lanes::Vec3x4;
 use glam::{Mat3A, Mat4, Vec3, Vec3A, Vec4};
@@ -21,7 +21,6 @@ struct Sheet<'a> {
     /// Indices into the swarm.
     creatures: &'a [u32],
     canvas: Canvas<'a>,
-    stride: usize,
 }
 
 impl Job for Sheet<'_> {
@@ -29,16 +28,11 @@ impl Job for Sheet<'_> {
         self.creatures.len()
     }
 
-    fn split_at(self, at: usize) -> (Self, Self) {
-        let (creatures, stride) = (self.creatures.split_at(at), self.stride);
-        let transforms = self.canvas.transforms.split_at_mut(at);
-        let texels = self.canvas.texels.split_at_mut(at * stride);
-        let sheet = |creatures, transforms, texels| Self {
-            creatures,
-            canvas: Canvas { transforms, texels },
-            stride,
-        };
-        (sheet(creatures.0, transforms.0, texels.0), sheet(creatures.1, transforms.1, texels.1))
+    fn split_off(&mut self, at: usize) -> Self {
+        let (count, Canvas { transforms, texels }) = (self.len(), &mut self.canvas);
+        let canvas =
+            Canvas { transforms: tail(transforms, at, count), texels: tail(texels, at, count) };
+        Self { creatures: self.creatures.split_off(at..).unwrap_or_default(), canvas }
     }
 }
 
@@ -73,7 +67,9 @@ impl Swarm {
         let (creatures, stride) =
             (if far { far_ones } else { near_ones }, self.breed.texel_count());
         let count = creatures.len().min(canvas.transforms.len()).min(canvas.texels.len() / stride);
-        let all = Sheet { creatures: &creatures[..count], canvas, stride };
+        let (transforms, texels) =
+            (&mut canvas.transforms[..count], &mut canvas.texels[..count * stride]);
+        let all = Sheet { creatures: &creatures[..count], canvas: Canvas { transforms, texels } };
         let merge = |a: [Vec3A; 2], b: [Vec3A; 2]| [a[0].min(b[0]), a[1].max(b[1])];
         let corners = workers.share(all, |sheet| self.fill(sheet, fraction), merge);
         (count > 0).then_some(corners.map(Vec3::from))
@@ -85,7 +81,7 @@ impl Swarm {
         let radius = breed.rig.radius().max(centre.length() + half_size.length());
         let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
         let Canvas { transforms, texels } = sheet.canvas;
-        let slots = transforms.iter_mut().zip(texels.chunks_exact_mut(sheet.stride));
+        let slots = transforms.iter_mut().zip(texels.chunks_exact_mut(breed.texel_count()));
         // Counted back from the last tick, so that a fraction of 1 gives that tick exactly.
         let back = 1.0 - fraction;
         for (&index, (transform, texels)) in sheet.creatures.iter().zip(slots) {

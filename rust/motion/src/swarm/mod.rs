@@ -26,7 +26,7 @@ use crate::gait::Foot;
 use crate::lanes::Vec3x4;
 use crate::world::Immobile;
 use creature::{Creature, Figure};
-use crowding::Grid;
+use crowding::{Grid, Neighbours};
 use glam::Vec3;
 use std::collections::HashMap;
 
@@ -86,6 +86,7 @@ pub struct Swarm {
     // These run side by side, with one entry or a fixed number of them for each creature.
     ids: Vec<u32>,
     creatures: Vec<Creature>,
+    neighbours: Vec<Neighbours>,
     feet: Vec<Foot<Immobile>>,
     colours: Vec<[f32; 4]>,
     before: Frame,
@@ -106,6 +107,7 @@ impl Swarm {
             ground,
             ids: Vec::new(),
             creatures: Vec::new(),
+            neighbours: Vec::new(),
             feet: Vec::new(),
             colours: Vec::new(),
             before: Frame::default(),
@@ -179,11 +181,12 @@ impl Swarm {
             ));
         }
         self.creatures.push(creature);
+        self.neighbours.push(Neighbours::default());
         self.colours.push(colour);
         self.ids.push(id);
         self.indices.insert(id, index as u32);
         self.order.push(index as u32);
-        self.grid.resize(index + 1);
+        self.grid.reserve(index + 1);
         true
     }
 
@@ -194,6 +197,7 @@ impl Swarm {
         };
         self.ids.swap_remove(index);
         self.creatures.swap_remove(index);
+        self.neighbours.swap_remove(index);
         self.colours.swap_remove(index);
         swap_remove_run(&mut self.feet, index, self.breed.rig.leg_count());
         for frame in [&mut self.before, &mut self.now] {
@@ -208,7 +212,6 @@ impl Swarm {
             self.creatures.shrink_to(2 * self.len());
             self.feet.shrink_to(2 * self.feet.len());
         }
-        self.grid.resize(self.len());
         true
     }
 

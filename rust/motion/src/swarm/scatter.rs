@@ -106,11 +106,11 @@ fn skin(at: Vec3, height: f32) -> f32 {
 /// Whether there is headroom over a hit, and no other solid around it.
 ///
 /// A ray meets only the outsides of solids. So the point is buried if, on some stretch out from
-/// it, the way back meets more of them than the way out did.
+/// it, the way back meets more of them than the way out did. Faces that lie flush count as one, so
+/// a slanting way is tried too.
 fn is_in_the_open(ground: &Ground, hit: &Hit, height: f32, mask: u32) -> bool {
     let skin = skin(hit.point, height);
     let start = hit.point + hit.normal * skin;
-    let end = start + hit.normal * (DEEPEST * height);
     let crossings = |from: Vec3, to: Vec3| {
         let next = move |from: Vec3| ground.cast(from, to, mask).map(|hit| hit.point);
         let points = std::iter::successors(next(from), move |point| {
@@ -118,8 +118,14 @@ fn is_in_the_open(ground: &Ground, hit: &Hit, height: f32, mask: u32) -> bool {
         });
         points.take(MOST_CROSSINGS)
     };
-    crossings(start, end).chain([end]).take(4).enumerate().all(|(entered, stop)| {
-        stop.distance(start) > HEADROOM * height
-            && crossings(stop.move_towards(start, skin), start).nth(entered).is_none()
-    })
+    let (u, v) = hit.normal.any_orthonormal_pair();
+    [(hit.normal, HEADROOM), (hit.normal + 0.6 * u + 0.8 * v, 0.0)].into_iter().all(
+        |(way, room)| {
+            let end = start + way * (DEEPEST * height);
+            crossings(start, end).chain([end]).take(4).enumerate().all(|(entered, stop)| {
+                stop.distance(start) >= room * height
+                    && crossings(stop.move_towards(start, skin), start).nth(entered).is_none()
+            })
+        },
+    )
 }

@@ -1,17 +1,22 @@
 //! Moves every creature on by one tick.
 
 use super::creature::{Creature, Figure, Tick};
-use super::workers::Job;
+use super::crowding::{Neighbours, Pressure};
+use super::workers::{Job, tail};
 use super::{Swarm, SwarmSettings, Workers};
 use crate::gait::Foot;
 use crate::lanes::Vec3x4;
 use crate::prefetch::prefetch;
 use crate::world::Immobile;
 
+/// How many creatures go through the stages of a tick together.
+const GROUP: usize = 8;
+
 /// A run of creatures, from the one at index `first`.
 struct Batch<'a> {
     first: usize,
     creatures: &'a mut [Creature],
+    neighbours: &'a mut [Neighbours],
     feet: &'a mut [Foot<Immobile>],
     figures: &'a mut [Figure],
     toes: &'a mut [Vec3x4],
@@ -22,38 +27,50 @@ impl Job for Batch<'_> {
         self.creatures.len()
     }
 
-    fn split_at(self, at: usize) -> (Self, Self) {
-        let (legs, quads) = (self.feet.len() / self.len(), self.toes.len() / self.len());
-        let (creatures, feet) =
-            (self.creatures.split_at_mut(at), self.feet.split_at_mut(at * legs));
-        let (figures, toes) = (self.figures.split_at_mut(at), self.toes.split_at_mut(at * quads));
-        let first = self.first;
-        (
-            Self { first, creatures: creatures.0, feet: feet.0, figures: figures.0, toes: toes.0 },
-            Self {
-                first: first + at,
-                creatures: creatures.1,
-                feet: feet.1,
-                figures: figures.1,
-                toes: toes.1,
-            },
-        )
+    fn split_off(&mut self, at: usize) -> Self {
+        let (count, first) = (self.len(), self.first + at);
+        Self {
+            first,
+            creatures: tail(&mut self.creatures, at, count),
+            neighbours: tail(&mut self.neighbours, at, count),
+            feet: tail(&mut self.feet, at, count),
+            figures: tail(&mut self.figures, at, count),
+            toes: tail(&mut self.toes, at, count),
+        }
     }
 }
 
 impl Batch<'_> {
+    /// One creature's tick is a long chain in which each result waits for the last. So a few
+    /// creatures go through each stage together, and the processor overlaps them.
     fn advance(self, tick: &Tick) {
         let (legs, quads) = (tick.breed.rig.leg_count(), tick.breed.quad_count());
-        for at in 0..self.creatures.len() {
-            if let Some(next) = self.creatures.get(at + 1) {
-                prefetch(next);
-                prefetch(&self.feet[(at + 1) * legs..][..legs]);
+        for start in (0..self.creatures.len()).step_by(GROUP) {
+            let group = start..(start + GROUP).min(self.creatures.len());
+            let mut pressures = [Pressure::default(); GROUP];
+            for (at, pressure) in group.clone().zip(&mut pressures) {
+                self.creatures[at].look_around(tick);
+                *pressure = tick.crowd.pressure(self.first + at, &mut self.neighbours[at]);
             }
-            let (creature, feet) = (&mut self.creatures[at], &mut self.feet[at * legs..][..legs]);
-            creature.advance(self.first + at, feet, tick);
-            let before = &tick.toes[(self.first + at) * quads..];
-            self.figures[at] =
-                creature.publish(feet, tick.breed, before, &mut self.toes[at * quads..]);
+            for (at, pressure) in group.clone().zip(&pressures) {
+                self.creatures[at].steer(pressure, tick);
+            }
+            for at in group.clone() {
+                prefetch(&self.feet[at * legs..][..legs]);
+                if let Some(neighbours) = self.neighbours.get(at + GROUP) {
+                    tick.crowd.prefetch(neighbours);
+                }
+                self.creatures[at].crawl(tick);
+            }
+            for at in group.clone() {
+                self.creatures.get(at + GROUP).into_iter().for_each(prefetch);
+                self.creatures[at].walk(&mut self.feet[at * legs..][..legs], tick);
+            }
+            for at in group {
+                let (feet, toes) = (&self.feet[at * legs..][..legs], &mut self.toes[at * quads..]);
+                let before = &tick.toes[(self.first + at) * quads..];
+                self.figures[at] = self.creatures[at].publish(feet, tick.breed, before, toes);
+            }
         }
     }
 }
@@ -78,6 +95,7 @@ impl Swarm {
         let all = Batch {
             first: 0,
             creatures: &mut self.creatures,
+            neighbours: &mut self.neighbours,
             feet: &mut self.feet,
             figures: &mut self.now.figures,
             toes: &mut self.now.toes,

@@ -32,23 +32,30 @@ impl Workers {
         merge: impl Fn(R, R) -> R + Sync,
     ) -> R {
         match &self.pool {
-            Some(pool) if whole.len() > 2 * PIECE => pool.install(|| halve(whole, &work, &merge)),
+            Some(pool) if whole.len() > PIECE => pool.install(|| halve(whole, &work, &merge)),
             _ => work(whole),
         }
     }
 }
 
 /// The most creatures in one piece of work.
-const PIECE: usize = 96;
+const PIECE: usize = 160;
 
 /// Slices that run side by side, with an entry or a fixed number of them for each creature.
 pub(super) trait Job: Send + Sized {
     fn len(&self) -> usize;
-    fn split_at(self, creatures: usize) -> (Self, Self);
+    /// Keeps the first `at` creatures, and returns the rest.
+    fn split_off(&mut self, at: usize) -> Self;
+}
+
+/// Splits off what belongs to the creatures from `at` on, of the `count` that a slice is for.
+pub(super) fn tail<'a, T>(slice: &mut &'a mut [T], at: usize, count: usize) -> &'a mut [T] {
+    let each = slice.len() / count;
+    slice.split_off_mut(at * each..).unwrap_or_default()
 }
 
 fn halve<J: Job, R: Send>(
-    job: J,
+    mut job: J,
     work: &(impl Fn(J) -> R + Sync),
     merge: &(impl Fn(R, R) -> R + Sync),
 ) -> R {
@@ -56,8 +63,8 @@ fn halve<J: Job, R: Send>(
     if count <= PIECE {
         return work(job);
     }
-    let (first, second) = job.split_at(count / 2);
-    let (first, second) = rayon::join(|| halve(first, work, merge), || halve(second, work, merge));
+    let rest = job.split_off(count / 2);
+    let (first, second) = rayon::join(|| halve(job, work, merge), || halve(rest, work, merge));
     merge(first, second)
 }
 

@@ -89,7 +89,8 @@ impl Ground {
             }
         }
         let (normal, layers) = ray.found?;
-        Some(Hit { point: from + span * ray.free, normal, surface: SurfaceId(layers.into()) })
+        let point = from + span * ray.free;
+        point.is_finite().then_some(Hit { point, normal, surface: SurfaceId(layers.into()) })
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use super::Ground;
 use super::tree::{Bounds, Branch, Node};
 use crate::Hit;
 use crate::lanes::set_bits;
+use crate::prefetch::prefetch;
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec3A};
 
@@ -31,6 +32,21 @@ impl Nearby {
     pub fn cover(&mut self, ground: &Ground, centre: Vec3, range: f32) {
         if (centre - self.centre).to_vec3a().abs().max_element() + range > self.half_size {
             self.gather(ground, centre, (1.0 + MARGIN) * range);
+        }
+    }
+
+    /// Starts loading the triangles that lie within `range` of `centre`.
+    #[inline]
+    pub fn prefetch(&self, ground: &Ground, centre: Vec3, range: f32) {
+        let cube = Bounds::around(centre, Vec3::splat(range));
+        for node in &self.nodes {
+            for lane in set_bits(node.overlapping(&cube)) {
+                match node.branch(lane) {
+                    Branch::Packet(index) => prefetch(&ground.packets[index]),
+                    Branch::Node(index) => prefetch(&ground.nodes[index]),
+                    Branch::Round(_) | Branch::Empty => {}
+                }
+            }
         }
     }
 

@@ -28,6 +28,7 @@ impl Triangle {
 
 /// Unused lanes have no normal, so nothing crosses them.
 #[derive(Clone, Debug, Default)]
+#[repr(align(64))]
 pub(super) struct Packet {
     corner: Vec3x4,
     normal: Vec3x4,
