@@ -2,8 +2,6 @@
 extends RefCounted
 ## The public Godot API, found by reflection, as lines of text.
 
-const FILE := "res://tests/promises/api.txt"
-
 
 static func classes() -> Array:
 	var is_ours := func(type): return ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION

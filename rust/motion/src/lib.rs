@@ -24,5 +24,7 @@ pub mod tracks;
 mod world;
 
 pub use bones::Bones;
+/// The version of glam whose types this crate takes.
+pub use glam;
 pub use pose::Pose;
 pub use world::{Hit, SurfaceId, World};

@@ -1,12 +1,12 @@
 //! Builds the libraries, and puts the addon into the Godot project.
 
 use crate::godot::Godot;
+use crate::platform::Platform;
 use crate::{log_scan, paths, process};
 use anyhow::{Context, Result, ensure};
-use std::env::consts::{ARCH, DLL_EXTENSION, OS};
 use std::fs;
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -17,40 +17,52 @@ pub enum Library {
     Export,
 }
 
+impl Library {
+    fn arguments(self) -> &'static [&'static str] {
+        match self {
+            Self::Editor => &["--features", "editor-docs"],
+            Self::Export => &["--release"],
+        }
+    }
+}
+
 /// Builds one library into `addons/skitter/bin`, and copies the addon into the project.
 pub fn install(library: Library) -> Result<()> {
-    let (arguments, infix): (&[&str], _) = match library {
-        Library::Editor => (&["--features", "editor-docs"], ".editor"),
-        Library::Export => (&["--release"], ""),
-    };
-    let built = compile(arguments)?;
-    let architecture = architecture();
     let addon = paths::root().join("addons/skitter");
-    paths::copy(
-        &built,
-        &addon.join(format!("bin/skitter{infix}.{OS}.{architecture}.{DLL_EXTENSION}")),
-    )?;
+    let file = addon.join("bin").join(Platform::host()?.file_name(library));
+    paths::copy(&compile(library.arguments())?, &file)?;
     paths::copy(&addon, &paths::project().join("addons/skitter"))
 }
 
-/// This machine's architecture, as Godot names it.
-pub fn architecture() -> &'static str {
-    match (OS, ARCH) {
-        ("macos", _) => "universal",
-        (_, "aarch64") => "arm64",
-        _ => ARCH,
+/// Builds a library to ship, for this machine if there are no `targets`.
+pub fn build_stripped(library: Library, targets: &[&str], file: &Path) -> Result<()> {
+    let strip = ["--config=profile.dev.package.skitter.strip=true", "--config=profile.release.package.skitter.strip=true"];
+    let build = |target: &[&str]| compile(&[library.arguments(), &strip, target].concat());
+    match targets {
+        [] => paths::copy(&build(&[])?, file),
+        [target] => paths::copy(&build(&["--target", target])?, file),
+        _ => {
+            let parts = targets.iter().map(|target| build(&["--target", target])).collect::<Result<Vec<_>>>()?;
+            fs::create_dir_all(file.with_file_name(""))?;
+            process::run(Command::new("lipo").arg("-create").args(parts).arg("-output").arg(file))
+        }
     }
 }
 
-pub fn import(godot: &Godot) -> Result<()> {
-    // The first import crashes on exit unless the extension is listed already (godot#111048).
-    let list = paths::project().join(".godot/extension_list.cfg");
+/// The first import crashes on exit unless the extension is listed already (godot#111048).
+pub fn list_extension(project: &Path) -> Result<()> {
+    let list = project.join(".godot/extension_list.cfg");
     if !list.exists() {
-        fs::create_dir_all(paths::project().join(".godot"))?;
+        fs::create_dir_all(project.join(".godot"))?;
         fs::write(list, "res://addons/skitter/skitter.gdextension\n")?;
     }
-    let mut command = godot.headless();
-    command.arg("--import");
+    Ok(())
+}
+
+pub fn import(godot: &Godot, project: &Path) -> Result<()> {
+    list_extension(project)?;
+    let mut command = godot.at_project(project);
+    command.args(["--headless", "--import"]);
     let run = process::capture(command, Duration::from_secs(600))?;
     ensure!(
         run.code == Some(0) && log_scan::is_clean(&run.log),
@@ -76,7 +88,7 @@ fn compile(arguments: &[&str]) -> Result<PathBuf> {
         let files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
         files
             .map(PathBuf::from)
-            .find(|file| file.extension().is_some_and(|extension| extension == DLL_EXTENSION))
+            .find(|file| file.extension().is_some_and(|extension| ["so", "dll", "dylib"].map(AsRef::as_ref).contains(&extension)))
     });
     library.context("cargo did not report the library that it built")
 }

@@ -2,7 +2,7 @@
 
 use crate::addon::{self, Library};
 use crate::godot::Godot;
-use crate::{log_scan, paths, process};
+use crate::{export, log_scan, paths, process};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 use std::env::consts::OS;
@@ -29,7 +29,7 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
     let parts: Vec<_> = parts.filter(|part| part.contains(filter)).collect();
     ensure!(!parts.is_empty(), "no benchmark has \"{filter}\" in its name");
     addon::install(Library::Export)?;
-    let game = export(godot, filter)?;
+    let game = export_copy(godot, filter)?;
     let mut figures = Map::new();
     // Memory is measured in a process of its own, before anything has been freed for reuse.
     let measures: &[&str] = if OS == "linux" { &["speed", "memory"] } else { &["speed"] };
@@ -39,7 +39,7 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
         command.args(["--headless", "--fixed-fps", "60", "--", part, measure]);
         let run = process::capture(command, Duration::from_secs(1800))?;
         let printed = run.log.lines().find_map(|line| line.strip_prefix("@figures "));
-        let printed = printed.filter(|_| run.code == Some(0) && log_scan::is_clean(&run.log));
+        let printed = printed.filter(|_| run.code == Some(0) && is_clean(&run.log));
         figures.extend(serde_json::from_str::<Map<_, _>>(
             printed.with_context(|| format!("the benchmark failed:\n{}", run.log))?,
         )?);
@@ -57,32 +57,16 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
     Ok(true)
 }
 
+/// Debian's release template complains as any `BoneAttachment3D` leaves the tree, with or without Skitter.
+fn is_clean(log: &str) -> bool {
+    let is_theirs = |line: &str| line.contains("nonexistent connection") && line.contains("'skeleton_updated'");
+    log.lines().filter(|line| !is_theirs(line)).all(log_scan::is_clean)
+}
+
 /// Exports a copy of the project, so that the user's own export presets are left alone.
-fn export(godot: &Godot, name: &str) -> Result<PathBuf> {
+fn export_copy(godot: &Godot, name: &str) -> Result<PathBuf> {
     let folder = paths::scratch(&format!("bench-{name}"))?;
     let project = folder.join("project");
     paths::copy(&paths::project(), &project)?;
-    let (platform, output, game) = match OS {
-        "windows" => ("Windows Desktop", "bench.exe", "bench.exe"),
-        "macos" => ("macOS", "bench.app", "bench.app/Contents/MacOS/Skitter"),
-        _ => ("Linux", "bench", "bench"),
-    };
-    let architecture = addon::architecture();
-    let template = godot.release_template().unwrap_or_default().display().to_string();
-    let preset = format!(
-        "[preset.0]\nname=\"bench\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"bench\"\n\
-         export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
-         [preset.0.options]\ncustom_template/release={template:?}\n\
-         binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.bench\"\n"
-    );
-    fs::write(project.join("export_presets.cfg"), preset)?;
-    let mut command = godot.at_project(&project);
-    command.args(["--headless", "--export-release", "bench"]).arg(folder.join(output));
-    let run = process::capture(command, Duration::from_secs(600))?;
-    ensure!(
-        run.code == Some(0) && folder.join(game).is_file(),
-        "cannot export. Install Godot's export templates, or set GODOT_TEMPLATE to the release one.\n{}",
-        run.log
-    );
-    Ok(folder.join(game))
+    export::release(godot, &project, "bench", &folder)
 }

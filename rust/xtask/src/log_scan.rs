@@ -1,7 +1,8 @@
 //! Reads Godot's log. A panic or a script error leaves the exit code at 0, so the log is the verdict.
 //!
 //! `tests/run.gd` prints `@begin NAME` and `@end` around each test, and within them `@fail WHY`,
-//! `@skip WHY` and `@expect TEXT`, which excuses exactly one message. It ends with `@done`.
+//! `@skip WHY` and `@expect TEXT`, which excuses exactly one message. After
+//! `@provoked`, a test judges our own messages itself. The log ends with `@done`.
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
@@ -30,7 +31,7 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
     let mut outside = Outcome { name: "start-up and exit".into(), ..Outcome::default() };
     let mut running: Option<Outcome> = None;
     let mut expected: Vec<&str> = Vec::new();
-    let mut is_done = false;
+    let (mut is_done, mut is_provoked) = (false, false);
     let mut lines = log.lines().peekable();
     while let Some(line) = lines.next() {
         let current = running.as_mut().unwrap_or(&mut outside);
@@ -39,8 +40,10 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
             ("@fail", why) => current.failures.push(why.into()),
             ("@skip", why) => current.skipped = Some(why.into()),
             ("@expect", text) => expected.push(text),
+            ("@provoked", _) => is_provoked = true,
             ("@done", _) => is_done = true,
             ("@end", _) => {
+                is_provoked = false;
                 current
                     .failures
                     .extend(expected.drain(..).map(|text| format!("never logged: {text}")));
@@ -52,7 +55,9 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
                     let place = lines
                         .next_if(|next| next.trim_start().starts_with("at:"))
                         .unwrap_or_default();
-                    current.failures.push(format!("unexpected {line} {}", place.trim()));
+                    if !(is_provoked && place.contains("skitter::report::")) {
+                        current.failures.push(format!("unexpected {line} {}", place.trim()));
+                    }
                 }
             },
             _ => {}
@@ -74,6 +79,14 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_provoked_test_excuses_our_messages_and_no_panic() {
+        let ours = "ERROR: bad\n   at: skitter::report::log (report.rs:1)\n";
+        let panic = "ERROR: [panic]\n   at: godot_core::private (private.rs:1)\n";
+        let log = format!("@begin a\n@provoked\n{ours}{panic}@end\n@begin b\n{ours}@end\n@done\n");
+        assert_eq!(failures(&log), [1, 1]);
+    }
 
     fn failures(log: &str) -> Vec<usize> {
         outcomes(log, Some(0)).iter().map(|outcome| outcome.failures.len()).collect()

@@ -3,13 +3,16 @@
 mod addon;
 mod bench;
 mod course;
+mod export;
 mod godot;
 mod log_scan;
+mod package;
 mod paths;
+mod platform;
 mod process;
 mod test;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use clap::Parser;
 use godot::Godot;
 use std::path::PathBuf;
@@ -49,6 +52,12 @@ enum Task {
     },
     /// Write the demos' .glb models again from their generator
     Models,
+    /// Write docs/reference.md again from the F1 help
+    Reference,
+    /// Record this version's API and sample files, which every later version must honour
+    Freeze,
+    /// Write the addon's zip and the demo project's to dist/
+    Package(package::Options),
 }
 
 fn main() -> ExitCode {
@@ -65,15 +74,19 @@ fn main() -> ExitCode {
 /// Returns whether everything that was checked held.
 fn run(task: Task) -> Result<bool> {
     let scene = match &task {
+        Task::Package(options) => return package::run(options),
         Task::Demo { name: Some(name), .. } => Some(demo_scene(name)?),
         _ => None,
     };
     let godot = Godot::locate()?;
     addon::install(addon::Library::Editor)?;
+    let script = |path: &str| {
+        process::run(godot.headless().args(["--fixed-fps", "60", "--script", path, "--", package::VERSION]))
+    };
     if let Task::Models = task {
-        process::run(godot.headless().args(["--script", "res://demos/models/generate.gd"]))?;
+        script("res://demos/models/generate.gd")?;
     }
-    addon::import(&godot)?;
+    addon::import(&godot, &paths::project())?;
     match task {
         Task::Build { export } => {
             if export {
@@ -97,22 +110,16 @@ fn run(task: Task) -> Result<bool> {
         Task::Bench { filter, json } => {
             bench::run(&godot, &filter.unwrap_or_default(), json.as_deref())
         }
-        Task::Models => Ok(true),
+        Task::Reference => script("res://tests/promises/write_reference.gd").map(|()| true),
+        Task::Freeze => script("res://tests/promises/freeze.gd").map(|()| true),
+        Task::Models | Task::Package(_) => Ok(true),
     }
 }
 
 fn demo_scene(name: &str) -> Result<String> {
-    let demos = paths::project().join("demos");
-    // A level takes the suffix where the plain name is its subject's, as with the tank.
-    let scene = |name: &str| {
-        [format!("{name}/{name}_demo.tscn"), format!("{name}/{name}.tscn")]
-            .into_iter()
-            .find(|scene| demos.join(scene).is_file())
-    };
-    let mut names = paths::names_in(&demos)?;
-    names.retain(|name| scene(name).is_some());
-    match scene(name) {
-        Some(scene) => Ok(format!("res://demos/{scene}")),
-        None => bail!("there is no demo called \"{name}\". The demos are: {}", names.join(", ")),
-    }
+    let mut demos = paths::demos()?;
+    demos.remove(name).with_context(|| {
+        let names = Vec::from_iter(demos.into_keys()).join(", ");
+        format!("there is no demo called \"{name}\". The demos are: {names}")
+    })
 }

@@ -1,6 +1,7 @@
 //! Where things are, and a few file operations.
 
 use anyhow::{Context, Result};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -13,6 +14,16 @@ pub fn root() -> PathBuf {
 
 pub fn project() -> PathBuf {
     root().join("godot_project")
+}
+
+/// Each demo's name and scene. A level takes a suffix where the plain name is its subject's.
+pub fn demos() -> Result<BTreeMap<String, String>> {
+    let scene = |name: String| {
+        let scenes = ["_demo", ""].map(|suffix| format!("demos/{name}/{name}{suffix}.tscn"));
+        let scene = scenes.into_iter().find(|scene| project().join(scene).is_file())?;
+        Some((name, format!("res://{scene}")))
+    };
+    Ok(names_in(&project().join("demos"))?.into_iter().filter_map(scene).collect())
 }
 
 /// An empty folder for a task's own files, in the build folder.

@@ -1,5 +1,6 @@
 //! What the modifiers here do alike: find their bones once, and again when those change.
 
+use super::posing::Lineage;
 use crate::node_ref::parent_of;
 use crate::report;
 use crate::skeleton::{NO_SKELETON, SkeletonWatch, find_bone};
@@ -8,7 +9,7 @@ use godot::classes::{Engine, Skeleton3D};
 use godot::prelude::*;
 
 /// A modifier's skeleton, and the rig that was found in it or what is wrong.
-pub(super) struct Binding<Rig>(Option<(SkeletonWatch, Result<Rig, String>)>);
+pub(super) struct Binding<Rig>(Option<(SkeletonWatch, Lineage, Result<Rig, String>)>);
 
 impl<Rig> Default for Binding<Rig> {
     fn default() -> Self {
@@ -20,22 +21,26 @@ impl<Rig> Binding<Rig> {
     pub fn new(modifier: &Node, find: impl FnOnce(&Gd<Skeleton3D>) -> Result<Rig, String>) -> Self {
         Self(
             skeleton_of(modifier)
-                .map(|skeleton| (SkeletonWatch::new(skeleton.clone()), find(&skeleton))),
+                .map(|skeleton| (SkeletonWatch::new(skeleton.clone()), Lineage::of(&skeleton), find(&skeleton))),
         )
     }
 
+    pub fn skeleton(&self) -> Option<&Gd<Skeleton3D>> {
+        self.0.as_ref().map(|(watch, ..)| &watch.skeleton)
+    }
+
     pub fn rig(&self) -> Option<(&Gd<Skeleton3D>, &Rig)> {
-        let (watch, rig) = self.0.as_ref()?;
+        let (watch, _, rig) = self.0.as_ref()?;
         Some((&watch.skeleton, rig.as_ref().ok()?))
     }
 
     pub fn is_stale(&mut self) -> bool {
-        self.0.as_mut().is_none_or(|(watch, _)| watch.take_change())
+        self.0.as_mut().is_none_or(|(watch, ..)| watch.take_change())
     }
 
-    pub fn parts(&mut self) -> Result<(&mut Gd<Skeleton3D>, &Rig), String> {
-        let (watch, rig) = self.0.as_mut().ok_or(NO_SKELETON)?;
-        Ok((&mut watch.skeleton, rig.as_ref().map_err(String::clone)?))
+    pub fn parts(&mut self) -> Result<(&mut Gd<Skeleton3D>, &Lineage, &Rig), String> {
+        let (watch, lineage, rig) = self.0.as_mut().ok_or(NO_SKELETON)?;
+        Ok((&mut watch.skeleton, lineage, rig.as_ref().map_err(String::clone)?))
     }
 
     /// For when a setting that names bones has changed.

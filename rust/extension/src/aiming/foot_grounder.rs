@@ -39,7 +39,7 @@ pub struct FootGrounder {
     /// How far above and below the model's origin the ground is looked for.
     #[export(range = (0.0, 1.5, 0.01, suffix = "L"))]
     #[init(val = GroundSettings::default().step_height)]
-    step_height: f32,
+    max_step_height: f32,
     /// The steepest ground that a sole lies flat on.
     #[export(range = (0.0, 80.0, 0.1, radians_as_degrees))]
     #[init(val = GroundSettings::default().max_slope)]
@@ -142,7 +142,7 @@ impl FootGrounder {
 impl FootGrounder {
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         let settings = self.settings();
-        let character = self.binding.parts()?.1.2.clone();
+        let character = self.binding.parts()?.2.2.clone();
         // A node cannot be added while the skeleton is entering the tree, which is its first update.
         if !self.base().is_node_ready() {
             return Ok(());
@@ -151,7 +151,7 @@ impl FootGrounder {
             let probe = Probe::new(&mut self.base_mut(), character.clone());
             self.probe = Some(probe);
         }
-        let (Ok((skeleton, (rig, model, _))), Some(probe)) =
+        let (Ok((skeleton, lineage, (rig, model, _))), Some(probe)) =
             (self.binding.parts(), &mut self.probe)
         else {
             return Ok(());
@@ -171,7 +171,7 @@ impl FootGrounder {
 
         let before: [Option<Hit>; MAX_FEET] =
             std::array::from_fn(|foot| self.grounder.planted_on(foot));
-        Posing::run(skeleton, |bones| match &mut self.relay {
+        Posing::run(skeleton, lineage, |bones| match &mut self.relay {
             Some(relay) => {
                 self.grounder.solve(rig, &stand, &settings, delta, relay.begin_frame(), bones)
             }
@@ -194,7 +194,7 @@ impl FootGrounder {
     fn settings(&mut self) -> GroundSettings {
         let (mut settings, check) = (GroundSettings::default(), &mut self.reporter);
         settings.step_height =
-            check.number("step_height", self.step_height, 0.0..=10.0, settings.step_height);
+            check.number("max_step_height", self.max_step_height, 0.0..=10.0, settings.step_height);
         settings.max_slope =
             check.number("max_slope", self.max_slope, 0.0..=FRAC_PI_2, settings.max_slope);
         settings.lock_distance =
@@ -255,11 +255,11 @@ impl Sketched for FootGrounder {
             sketch.circle(Ink::Faint, origin, unit, self.lock_distance * unit.length());
             sketch.line(
                 Ink::Accent,
-                [origin + unit * self.step_height, origin - unit * self.step_height],
+                [origin + unit * self.max_step_height, origin - unit * self.max_step_height],
             );
             sketch.handle(
-                "step_height",
-                origin - unit * self.step_height,
+                "max_step_height",
+                origin - unit * self.max_step_height,
                 Drag::Along { origin, unit: -unit, range: 0.0..=1.5 },
             );
         }

@@ -185,7 +185,7 @@ impl LookAt {
 
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         let (settings, modifier) = (self.settings(), self.base().clone());
-        let (skeleton, rig) = self.binding.parts()?;
+        let (skeleton, lineage, rig) = self.binding.parts()?;
         let eye = self.found_origin.pose(&modifier, "origin", &self.origin, skeleton)?;
         if eye.is_some()
             && !self.found_origin.moves_with(rig.joints[rig.joints.len() - 1].0, skeleton)
@@ -194,7 +194,7 @@ impl LookAt {
         }
         let target = self.found_target.pose(&modifier, "target", &self.target, skeleton);
         let point = target.as_ref().ok().and_then(|target| Some(target.as_ref()?.position));
-        Posing::run(skeleton, |bones| {
+        Posing::run(skeleton, lineage, |bones| {
             let bone = rig.joints[rig.joints.len() - 1].0;
             let clip = Engine::singleton().is_editor_hint().then(|| bones.pose(bone));
             self.look.solve(rig, eye, point, &settings, delta, bones);

@@ -146,7 +146,7 @@ impl TwoBoneIK {
             self.reporter.number("softness", self.softness, 0.0..=0.5, SOFTNESS),
             self.base().clone(),
         );
-        let (skeleton, limb) = self.binding.parts()?;
+        let (skeleton, lineage, limb) = self.binding.parts()?;
         let Some(target) = self.found_target.pose(&modifier, "target", &self.target, skeleton)?
         else {
             return Ok(false);
@@ -160,7 +160,7 @@ impl TwoBoneIK {
             .inspect_err(|problem| self.reporter.problem(problem));
         let mut goal = LimbGoal::new(target.position);
         (goal.rotation, goal.softness) = (self.match_rotation.then_some(target.rotation), softness);
-        Posing::run(skeleton, |bones| {
+        Posing::run(skeleton, lineage, |bones| {
             goal.pole = pole.ok().flatten().map(|pole| {
                 self.follower.follow(
                     bones.pose(limb.joints[0]).position,

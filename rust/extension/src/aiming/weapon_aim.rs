@@ -269,16 +269,16 @@ impl WeaponAim {
 impl WeaponAim {
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         let (settings, modifier) = (self.settings(), self.base().clone());
-        let skeleton = skeleton_of(&modifier).ok_or(NO_MUZZLE)?;
+        let skeleton = self.binding.skeleton().ok_or(NO_MUZZLE)?;
         let muzzle = self
             .found_muzzle
-            .pose(&modifier, "muzzle", &self.muzzle, &skeleton)?
+            .pose(&modifier, "muzzle", &self.muzzle, skeleton)?
             .ok_or(NO_MUZZLE)?;
         // The weapon may have changed hands.
         if std::mem::replace(&mut self.carrier, self.found_muzzle.bone()) != self.carrier {
             self.binding = Binding::new(&modifier, |skeleton| self.find_rig(skeleton));
         }
-        let (skeleton, rig) = self.binding.parts()?;
+        let (skeleton, lineage, rig) = self.binding.parts()?;
         let mut find = |marker: &mut Marker, property: &str, path: &NodePath| {
             marker
                 .pose(&modifier, property, path, skeleton)
@@ -300,7 +300,7 @@ impl WeaponAim {
             aim_at: target.filter(|_| self.aiming),
             look_at: look_at.or(target).filter(|_| self.looking),
         };
-        self.posed_muzzle = Some(Posing::run(skeleton, |bones| {
+        self.posed_muzzle = Some(Posing::run(skeleton, lineage, |bones| {
             self.aim.solve(rig, &input, &settings, delta, bones)
         })?);
 

@@ -1,0 +1,140 @@
+extends "../support/creature_suite.gd"
+## A working scene for each public class, and a trial of whether it still works.
+
+const DOMAIN := """{"version": 1, "facts": {"hungry": true}, "root": {"select": [{"slot": "errand"},
+	{"if": "hungry", "do": "eat", "effects": "not hungry"}, {"do": "rest"}]}}"""
+const SCENES := {
+	"res://demos/creatures/spider_bot.tscn":
+	[
+		"SurfaceCrawler3D",
+		"LegGaitController",
+		"StepTargetRay",
+		"SpiderLegIK3D",
+		"BodyAligner",
+		"CrawlerWander",
+		"GaitPattern",
+		"SkitterRigger"
+	],
+	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder"],
+	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
+	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
+	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
+	"swarm": ["CrawlerSwarm3D"],
+}
+
+var meals := 0
+
+
+## Not yet in the tree. It can be called on any thread.
+func habitat(type: String) -> Node3D:
+	var scene: String = SCENES.keys().filter(func(key): return type in SCENES[key])[0]
+	var root: Node3D = load(scene).instantiate() if scene.begins_with("res") else Node3D.new()
+	if root is SurfaceCrawler3D:
+		add(CrawlerWander.new(), root).pause_chance = 0.0
+		gait_of(root).patterns = [GaitPattern.new()]
+	elif scene == "planner":
+		var agent: HTNAgent = add(HTNAgent.new(), root)
+		agent.domain = HTNDomain.new()
+		agent.domain.parse_json(DOMAIN)
+		_feed(agent)
+	elif scene == "swarm":
+		var swarm: CrawlerSwarm3D = add(CrawlerSwarm3D.new(), root)
+		swarm.creature = load(SCENES.keys()[0])
+		swarm.count = 3
+		swarm.collision_root = ^"/root/Suite"
+	elif "soldier" in scene:
+		# The demo's scripts rightly expect their nodes to stay where they are.
+		for node in root.find_children("*", "", true, false) + [root]:
+			node.set_script(null)
+	return root
+
+
+## The object of that class in its habitat.
+func subject(type: String, root: Node) -> Object:
+	match type:
+		"GaitPattern":
+			return gait_of(root).patterns[0]
+		"HTNDomain":
+			return part(root, "HTNAgent").domain
+		"HTNTask":
+			return part(root, "HTNAgent").domain.root.subtasks[1]
+		"SkitterRigger":
+			return null
+	return root if root.is_class(type) else part(root, type)
+
+
+func prove_it_works(root: Node3D, when: String):
+	if root is SurfaceCrawler3D:
+		await _prove_walker(root, when)
+	elif root is TrackedVehicle3D:
+		await _prove_tank(root, when)
+	elif root.has_node("AimTarget"):
+		await _prove_soldier(root, when)
+	elif root.get_child(0) is HTNAgent:
+		var agent: HTNAgent = root.get_child(0)
+		_feed(agent)
+		agent.set_slot("errand", null)
+		agent.set_fact("hungry", true)
+		meals = 0
+		await frames(4)
+		same(meals, 1, "the meals " + when)
+	else:
+		var swarm: CrawlerSwarm3D = root.get_child(0)
+		await frames(2)
+		var id := swarm.spawn(Transform3D())
+		swarm.drive(id, Vector3.FORWARD, 0.0)
+		await seconds(1.0)
+		below(swarm.get_creature_transform(id).origin.z, -0.5, "the swarm's walk " + when)
+
+
+func _prove_walker(creature: SurfaceCrawler3D, when: String):
+	var bones := Bones.new(creature)
+	creature.teleport(Transform3D())
+	await seconds(1.5)
+	above(creature.position.length(), 0.3, "the walk " + when)
+	var heights := bones.feet().map(func(foot): return foot.y)
+	check(absf(heights.min()) < 0.002 and heights.max() < 0.3, "the feet are down " + when)
+
+
+func _prove_tank(tank: TrackedVehicle3D, when: String):
+	var bones := Bones.new(tank)
+	var turret: TurretAim3D = part(tank, "TurretAim3D")
+	var target: Node3D = add(Node3D.new())
+	target.position = Vector3(10, 2, -40)
+	turret.target = target.get_path()
+	tank.teleport(Transform3D())
+	tank.throttle = 1.0
+	await frames(2)
+	var animator: TrackAnimator3D = part(tank, "TrackAnimator3D")
+	var travel := animator.get_travel()
+	await seconds(1.0)
+	below(tank.position.z, -0.5, "the drive " + when)
+	above(animator.get_travel() - travel, 0.5, "the travel " + when)
+	tank.throttle = 0.0
+	await seconds(6.0, turret.is_on_target)
+	check(turret.is_on_target() and bones.is_finite(), "the turret is on target " + when)
+	turret.target = ^""
+	target.free()
+
+
+func _prove_soldier(soldier: Node3D, when: String):
+	var bones := Bones.new(soldier)
+	var target: Node3D = soldier.get_node("AimTarget")
+	target.position = Vector3(3, 2, -6)
+	await seconds(1.5)
+	var muzzle: Node3D = soldier.find_child("Muzzle")
+	var miss := degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position)
+	below(miss, 0.1, "the miss " + when)
+	var grip: Vector3 = soldier.find_child("Foregrip").global_position
+	below(bones.at("mixamorig_LeftHand").distance_to(grip), 0.001, "the grip " + when)
+	below(absf(bones.at("mixamorig_LeftFoot").y - 0.1), 0.01, "the foot " + when)
+
+
+func _feed(agent: HTNAgent):
+	agent.bind_action("eat", _eat)
+	agent.bind_action("rest", func(..._arguments): return HTNAgent.RUNNING)
+
+
+func _eat(..._arguments) -> int:
+	meals += 1
+	return HTNAgent.SUCCESS

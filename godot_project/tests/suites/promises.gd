@@ -1,0 +1,69 @@
+extends "../support/creature_suite.gd"
+## Every release's API and stored files, as `cargo xtask freeze` recorded them, must still work.
+
+const Api := preload("../promises/api.gd")
+const Reference := preload("../promises/reference.gd")
+
+var releases := Array(DirAccess.get_directories_at("res://tests/promises")).map(
+	func(version): return "res://tests/promises/%s/" % version
+)
+
+
+func test_nothing_has_left_the_api_and_no_default_has_changed():
+	var now := Api.lines()
+	for release in releases:
+		for line in FileAccess.get_file_as_string(release + "api.txt").split("\n", false):
+			check(line in now, "the API still has " + line.replace(":", ""))
+
+
+func test_saved_settings_load_whole():
+	for release in releases:
+		var scene: Node = load(release + "settings.tscn").instantiate()
+		var values: Dictionary = _recorded(release + "settings.txt")
+		for key: String in values:
+			var type := key.get_slice(":", 0)
+			var object = scene.get_meta(type) if scene.has_meta(type) else scene.get_node(type)
+			same(object.get(key.get_slice(":", 1)), values[key], key.replace(":", "."))
+		scene.free()
+
+
+func test_a_saved_walker_takes_its_snapshot_and_walks_on():
+	ground()
+	for release in releases:
+		var creature: SurfaceCrawler3D = add(load(release + "walker.tscn").instantiate())
+		var bones := Bones.new(creature)
+		await frames(2)
+		same(creature.restore_state(FileAccess.get_file_as_bytes(release + "walker.state")), OK, "result")
+		var feet := gait_of(creature).get_children().map(func(ray): return ray.get_foot_position())
+		var saved: Array = _recorded(release + "walker.txt")
+		below(farthest([creature.position] + feet, saved), 0.0001, "the distance from where it was")
+		await seconds(4.0)
+		above(creature.position.distance_to(saved[0]), 0.5, "its walk")
+		below(absf(bones.feet().map(func(foot): return foot.y).min()), 0.001, "its lowest foot")
+		creature.free()
+
+
+func test_saved_domains_take_an_agents_snapshot():
+	for release in releases:
+		for file in ["domain.htn.json", "domain.tres"]:
+			var agent := HTNAgent.new()
+			agent.update_mode = HTNAgent.UPDATE_MODE_MANUAL
+			agent.domain = load(release + file)
+			add(agent)
+			same(agent.domain.get_problem(), "", "the domain's problem")
+			same(agent.restore_state(FileAccess.get_file_as_bytes(release + "agent.state")), OK, "result")
+			var state := [agent.get_plan(), agent.get_fact("mood"), agent.get_task_time()]
+			same(state, _recorded(release + "agent.txt"), "its state")
+
+
+func test_everything_has_help_and_an_icon_and_the_reference_is_current():
+	var reference := Reference.new()
+	var is_current := reference.text() == FileAccess.get_file_as_string(Reference.path())
+	check(is_current, "docs/reference.md is current. Run `cargo xtask reference`")
+	same(reference.undocumented, [], "what has no help")
+	for type in Api.classes():
+		check(load("res://addons/skitter/icons/%s.svg" % type) is Texture2D, type + " has an icon")
+
+
+func _recorded(file: String):
+	return str_to_var(FileAccess.get_file_as_string(file))
