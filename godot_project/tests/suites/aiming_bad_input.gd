@@ -68,8 +68,8 @@ func test_numbers_that_are_not_finite():
 	aim.half_life = NAN
 	expect_error("`apply_recoil` was given NaN")
 	aim.apply_recoil(INF)
-	expect_error("`step_height` is -1")
-	modifier(who, FootGrounder.new(), {"step_height": -1.0})
+	expect_error("`max_step_height` is -1")
+	modifier(who, FootGrounder.new(), {"max_step_height": -1.0})
 	await seconds(0.5)
 	check(who.bones.is_finite() and is_nan(aim.half_life), "a finite pose, and the setting kept")
 	below(who.miss(), 0.1, "the miss")
