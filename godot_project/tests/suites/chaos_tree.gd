@@ -4,11 +4,11 @@ extends "../chaos/chaos_suite.gd"
 
 const USER_SCRIPT := """extends %s
 var calls := 0
-func _ready():
+func _ready() -> void:
 	calls += 1
-func _process(_delta):
+func _process(_delta: float) -> void:
 	calls += 1
-func _physics_process(_delta):
+func _physics_process(_delta: float) -> void:
 	calls += 1
 """
 
@@ -51,7 +51,8 @@ func test_scenes_loaded_and_instantiated_on_a_thread():
 	for file in ["gunner/gunner", "tank/tank_demo", "swarm/swarm", "insects/insects"]:
 		ResourceLoader.load_threaded_request("res://demos/%s.tscn" % file)
 		var thread := Thread.new()
-		thread.start(ResourceLoader.load_threaded_get("res://demos/%s.tscn" % file).instantiate)
+		var scene: PackedScene = ResourceLoader.load_threaded_get("res://demos/%s.tscn" % file)
+		thread.start(scene.instantiate)
 		var demo: Node = add(thread.wait_to_finish())
 		await endure(file)
 		demo.free()

@@ -63,7 +63,7 @@ func test_warnings_follow_edits_and_saving_the_scene_saves_the_json():
 
 func test_the_debugger_shows_the_chosen_agent_of_a_running_game():
 	var base := EditorInterface.get_base_control()
-	var tab: Control = base.find_children("*", "HTNDebuggerTab", true, false)[0]
+	var tab: Control = base.find_children("*", "SkitterPlanningTab", true, false)[0]
 	var agents: ItemList = tab.find_child("Agents", true, false)
 	var summary: Label = tab.find_child("Summary", true, false)
 	ProjectSettings.set_setting("editor/run/main_run_args", "--headless --max-fps 30")

@@ -2,6 +2,7 @@
 
 mod aiming;
 mod checks;
+mod choice;
 mod convert;
 mod crawling;
 mod editor;

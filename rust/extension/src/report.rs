@@ -83,7 +83,21 @@ pub fn log(node: &Gd<Node>, message: &str) {
     } else {
         node.get_name().to_string()
     };
-    godot_error!("{} \"{name}\": {message}", node.get_class());
+    log_named(&node.get_class().to_string(), &name, message);
+}
+
+/// The same for a node or a resource.
+pub fn log_for(object: &Gd<Object>, message: &str) {
+    match object.clone().try_cast::<Node>() {
+        Ok(node) => log(&node, message),
+        Err(_) => log_named(&object.get_class().to_string(), &object.get("resource_path").to_string(), message),
+    }
+}
+
+/// Every message ends up here, on one line. `name` may be empty.
+pub fn log_named(class: &str, name: &str, message: &str) {
+    let name = if name.is_empty() { String::new() } else { format!(" \"{name}\"") };
+    godot_error!("{}", format!("{class}{name}: {message}").replace('\n', "\\n"));
 }
 
 /// The same problems as sentences for the scene dock.

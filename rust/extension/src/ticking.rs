@@ -1,5 +1,6 @@
 //! When nodes advance, and how they emit signals afterwards.
 
+use crate::choice::{choice};
 use crate::report::Reporter;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
@@ -8,13 +9,14 @@ use godot::prelude::*;
 pub const CRAWLER_PRIORITY: i32 = 100;
 pub const GAIT_PRIORITY: i32 = 200;
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum UpdateMode {
     #[default]
     Physics,
     Manual,
 }
+choice!(UpdateMode);
 
 impl UpdateMode {
     /// For a node under construction, so that its priority is a default that a scene can override.

@@ -32,7 +32,7 @@ pub struct FootGrounder {
     /// The physics layers that are ground. The character's own bodies are ignored.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
     /// While [code]true[/code], grounding fades out. It also does while a [CharacterBody3D] above it is off the floor, or no ground is in range.
     #[export]
     airborne: bool,
@@ -201,7 +201,7 @@ impl FootGrounder {
             check.number("lock_distance", self.lock_distance, 0.0..=2.0, settings.lock_distance);
         settings.half_life =
             check.number("half_life", self.half_life, 0.0..=60.0, settings.half_life);
-        settings.mask = self.collision_mask;
+        settings.mask = self.collision_mask as u32;
         settings
     }
 
@@ -230,7 +230,7 @@ impl FootGrounder {
 
     fn blind_mask(&self) -> Option<String> {
         let (.., character) = self.find_rig(&skeleton_of(&self.base())?).ok()?;
-        checks::blind_mask(&character, self.collision_mask)
+        checks::blind_mask(&character, self.collision_mask as u32)
     }
 
     fn unbind(&mut self) {

@@ -13,6 +13,8 @@ use skitter_motion::Pose;
 #[derive(Default)]
 pub(super) struct Marker {
     node: NodeRef,
+    /// The skeleton that it was found for.
+    skeleton: Option<InstanceId>,
     /// From the node up to the attachment, if there is one.
     mounting: Option<(Vec<Gd<Node3D>>, Gd<BoneAttachment3D>)>,
 }
@@ -26,7 +28,7 @@ impl Marker {
         path: &NodePath,
         skeleton: &Gd<Skeleton3D>,
     ) -> Option<Affine3A> {
-        if !self.is_current() {
+        if !self.is_current() || self.skeleton != Some(skeleton.instance_id_unchecked()) {
             *self = Self::find(modifier, path, skeleton);
         }
         if let (Some(bone), Some((nodes, _))) = (self.bone(), &self.mounting) {
@@ -85,18 +87,18 @@ impl Marker {
 
     fn find(modifier: &Node, path: &NodePath, skeleton: &Gd<Skeleton3D>) -> Self {
         let node = NodeRef::find(modifier, path);
-        let mut below = Vec::new();
+        let (mut below, id) = (Vec::new(), Some(skeleton.instance_id()));
         for step in std::iter::successors(node.get().cloned(), |step| step.get_parent_node_3d()) {
             match step.try_cast::<BoneAttachment3D>() {
                 Ok(attachment) => {
                     let follows = !attachment.get_override_pose()
                         && attachment.get_skeleton().as_ref() == Some(skeleton);
-                    return Self { node, mounting: follows.then_some((below, attachment)) };
+                    return Self { node, skeleton: id, mounting: follows.then_some((below, attachment)) };
                 }
                 Err(step) => below.push(step),
             }
         }
-        Self { node, mounting: None }
+        Self { node, skeleton: id, mounting: None }
     }
 }
 

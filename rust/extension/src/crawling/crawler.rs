@@ -1,5 +1,6 @@
 //! The node that moves a creature over any surface.
 
+use crate::choice::{chosen};
 use super::CrawlerWander;
 use crate::checks;
 use crate::convert::{Placement, ToEngine, ToGlam};
@@ -59,11 +60,11 @@ pub struct SurfaceCrawler3D {
     /// The physics layers that are solid.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
     /// The physics layers that it may walk on. Other solids are obstacles.
     #[export(flags_3d_physics)]
-    #[init(val = u32::MAX)]
-    climb_mask: u32,
+    #[init(val = u32::MAX.into())]
+    climb_mask: i64,
     /// The time between probes of the surroundings, to make small creatures cheap. It still moves in every tick, and probes at least every half ride height, so it cannot miss an edge.
     #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
     probe_interval: f32,
@@ -92,7 +93,7 @@ impl INode3D for SurfaceCrawler3D {
                 }
                 flush!(self);
             }
-            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode as i64),
             Node3DNotification::EXIT_TREE => self.probe = None,
             Node3DNotification::CHILD_ORDER_CHANGED => self.children_changed = true,
             _ => {}
@@ -100,7 +101,7 @@ impl INode3D for SurfaceCrawler3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let blind = checks::blind_mask(&self.base().clone().upcast(), self.collision_mask);
+        let blind = checks::blind_mask(&self.base().clone().upcast(), self.collision_mask as u32);
         report::warnings(self.problems().into_iter().chain(blind))
     }
 }
@@ -213,7 +214,8 @@ impl SurfaceCrawler3D {
 
     /// Sets [member update_mode].
     #[func]
-    fn set_update_mode(&mut self, mode: UpdateMode) {
+    fn set_update_mode(&mut self, mode: i64) {
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
         self.update_mode = mode;
         self.link.lock().time_to_land = None;
         mode.apply(&mut self.base_mut());
@@ -303,7 +305,7 @@ impl SurfaceCrawler3D {
         let interval = check.number("probe_interval", self.probe_interval, 0.0..=60.0, 0.0);
         settings.probe_interval =
             if coarse { interval.max(COARSE_PROBE_INTERVAL) } else { interval };
-        (settings.collision_mask, settings.climb_mask) = (self.collision_mask, self.climb_mask);
+        (settings.collision_mask, settings.climb_mask) = (self.collision_mask as u32, self.climb_mask as u32);
         (settings, leg_length)
     }
 

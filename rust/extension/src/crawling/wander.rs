@@ -1,5 +1,6 @@
 //! The node that steers a crawler.
 
+use crate::choice::{choice, chosen};
 use super::SurfaceCrawler3D;
 use crate::convert::ToGlam;
 use crate::node_ref::{NodeRef, parent_of};
@@ -13,7 +14,7 @@ use skitter_motion::crawl::{Crawler, Drive, Steering, Wander, WanderSettings};
 const NO_CRAWLER: &str =
     "its parent is not a SurfaceCrawler3D, so it steers nothing. Move it under one.";
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum Mode {
     #[default]
@@ -21,6 +22,7 @@ pub enum Mode {
     Seek,
     Flee,
 }
+choice!(Mode);
 
 /// Steers its parent [SurfaceCrawler3D] at random, or toward or away from a target.
 ///
@@ -35,6 +37,7 @@ pub struct CrawlerWander {
     active: bool,
     /// Where it goes. See the [code]MODE_*[/code] constants.
     #[export]
+    #[var(set)]
     mode: Mode,
     /// The fastest that it walks, in leg lengths per second.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "L/s"))]
@@ -108,6 +111,12 @@ impl CrawlerWander {
     /// Walks away from [member target].
     #[constant]
     const MODE_FLEE: i64 = Mode::Flee as i64;
+
+    /// Sets [member mode].
+    #[func]
+    fn set_mode(&mut self, mode: i64) {
+        self.mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
+    }
 
     /// Sets [member active].
     #[func]

@@ -118,9 +118,15 @@ impl Job {
         };
         let returned = match &mut self.targets[hook as usize] {
             Target::Method(actor) if actor.is_instance_valid() => actor.try_call(method, all).ok(),
-            // A callable says nothing when it is called wrongly.
+            // A callable that is called wrongly only returns null. Its count of parameters may differ
+            // rightly, with defaults or rest parameters.
             Target::Callable(callable) if callable.is_valid() => {
-                (callable.get_argument_count() == all.len()).then(|| callable.call(all))
+                let count = callable.get_argument_count();
+                let method = callable.method_name().filter(|_| count != all.len() && !callable.is_custom());
+                match callable.object().zip(method) {
+                    Some((mut object, method)) => object.try_call(&method, all).ok(),
+                    None => Some(callable.call(all)).filter(|result| !result.is_nil() || count == all.len()),
+                }
             }
             _ => return Ok(None),
         };

@@ -193,8 +193,7 @@ impl HTNDomain {
 }
 
 fn log(path: &GString, problem: &str) {
-    let name = if path.is_empty() { String::new() } else { format!(" \"{path}\"") };
-    godot_error!("HTNDomain{name}: {problem}");
+    crate::report::log_named("HTNDomain", &path.to_string(), problem);
 }
 
 pub(super) fn refuse(path: &GString, problem: &str, code: Error) -> Error {

@@ -38,10 +38,10 @@ pub fn problem_in(path: &GString, definition: Option<&Definition>) -> Option<Str
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = ResourceFormatLoader)]
-pub struct HTNDomainLoader;
+pub struct SkitterDomainLoader;
 
 #[godot_api]
-impl IResourceFormatLoader for HTNDomainLoader {
+impl IResourceFormatLoader for SkitterDomainLoader {
     fn get_recognized_extensions(&self) -> PackedStringArray {
         [EXTENSION.into()].into()
     }
@@ -85,14 +85,14 @@ fn claim_tasks(domain: &Gd<HTNDomain>, path: &GString) {
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = ResourceFormatSaver)]
-pub struct HTNDomainSaver;
+pub struct SkitterDomainSaver;
 
 fn as_domain(resource: Option<Gd<Resource>>) -> Option<Gd<HTNDomain>> {
     resource?.try_cast().ok()
 }
 
 #[godot_api]
-impl IResourceFormatSaver for HTNDomainSaver {
+impl IResourceFormatSaver for SkitterDomainSaver {
     fn recognize(&self, resource: Option<Gd<Resource>>) -> bool {
         as_domain(resource).is_some()
     }

@@ -1,6 +1,6 @@
 //! The one object that the engine calls on behalf of all agents and domains.
 
-use super::files::{HTNDomainLoader, HTNDomainSaver};
+use super::files::{SkitterDomainLoader, SkitterDomainSaver};
 use super::{remote, roster};
 use godot::classes::{Engine, EngineDebugger, ResourceLoader, ResourceSaver};
 use godot::prelude::*;
@@ -8,15 +8,15 @@ use godot::prelude::*;
 /// Keeps the file format and the debugger's capture registered for as long as it lives.
 #[derive(GodotClass)]
 #[class(no_init, tool, internal)]
-struct HTNRegistration {
-    loader: Gd<HTNDomainLoader>,
-    saver: Gd<HTNDomainSaver>,
+struct SkitterAgentRegistration {
+    loader: Gd<SkitterDomainLoader>,
+    saver: Gd<SkitterDomainSaver>,
 }
 
-impl HTNRegistration {
+impl SkitterAgentRegistration {
     fn new(service: &Gd<Object>) -> Option<Self> {
         let (mut loaders, mut savers) = (find::<ResourceLoader>()?, find::<ResourceSaver>()?);
-        let (loader, saver) = (HTNDomainLoader::new_gd(), HTNDomainSaver::new_gd());
+        let (loader, saver) = (SkitterDomainLoader::new_gd(), SkitterDomainSaver::new_gd());
         // In front, or the engine's own would take the files for plain JSON.
         loaders.add_resource_format_loader_ex(&loader).at_front(true).done();
         savers.add_resource_format_saver(&saver);
@@ -27,7 +27,7 @@ impl HTNRegistration {
     }
 }
 
-impl Drop for HTNRegistration {
+impl Drop for SkitterAgentRegistration {
     fn drop(&mut self) {
         ResourceLoader::singleton().remove_resource_format_loader(&self.loader);
         ResourceSaver::singleton().remove_resource_format_saver(&self.saver);
@@ -45,7 +45,7 @@ fn find<T: Inherits<Object>>() -> Option<Gd<T>> {
 #[derive(GodotClass)]
 #[class(singleton, internal)]
 pub struct SkitterPlanning {
-    registration: Option<HTNRegistration>,
+    registration: Option<SkitterAgentRegistration>,
     base: Base<Object>,
 }
 
@@ -54,7 +54,7 @@ impl IObject for SkitterPlanning {
     fn init(base: Base<Object>) -> Self {
         let mut this = base.to_init_gd();
         this.call_deferred("hand_over", &[]);
-        Self { registration: HTNRegistration::new(&this), base }
+        Self { registration: SkitterAgentRegistration::new(&this), base }
     }
 }
 

@@ -1,12 +1,13 @@
 //! A task, as a resource.
 
+use crate::choice::{choice, chosen};
 use super::collections::{Arguments, TaskList};
 use super::program::note_edit;
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum TaskKind {
     #[default]
@@ -18,6 +19,7 @@ pub enum TaskKind {
     Reference,
     Pause,
 }
+choice!(TaskKind);
 
 /// One task of an [HTNDomain]: an action, or a way of combining other tasks.
 ///
@@ -143,7 +145,8 @@ impl HTNTask {
 
     /// Sets [member kind].
     #[func]
-    fn set_kind(&mut self, kind: TaskKind) {
+    fn set_kind(&mut self, kind: i64) {
+        let Some(kind): Option<TaskKind> = chosen(&self.base(), "kind", kind) else { return };
         self.kind = kind;
         self.renamed();
         self.base_mut().notify_property_list_changed();

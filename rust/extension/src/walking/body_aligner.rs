@@ -1,5 +1,6 @@
 //! The modifier that poses the body.
 
+use crate::choice::{choice, chosen};
 use super::LegGaitController;
 use super::leg_ik::SpiderLegIK3D;
 use super::links::{BodyLink, Moment, Shared};
@@ -19,13 +20,14 @@ use std::f32::consts::FRAC_PI_2;
 const NO_CONTROLLER: &str =
     "there are no feet to align to. Add a LegGaitController under the creature's root.";
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum Mode {
     #[default]
     BodyBone,
     Root,
 }
+choice!(Mode);
 
 /// Tilts a creature's body to the plane that best fits its feet, holds it above them, and gives it life.
 ///
@@ -184,7 +186,8 @@ impl BodyAligner {
 
     /// Sets [member mode].
     #[func]
-    fn set_mode(&mut self, mode: Mode) {
+    fn set_mode(&mut self, mode: i64) {
+        let Some(mode): Option<Mode> = chosen(&self.base(), "mode", mode) else { return };
         self.mode = mode;
         self.base_mut().notify_property_list_changed();
     }

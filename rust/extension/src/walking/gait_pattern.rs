@@ -1,12 +1,13 @@
 //! A gait, as a resource.
 
+use crate::choice::{choice, chosen};
 use super::links::Shared;
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 use skitter_motion::gait::{Footfall, Pattern};
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum Preset {
     Custom,
@@ -19,6 +20,7 @@ pub enum Preset {
     Wave,
     Tetrapod,
 }
+choice!(Preset);
 
 /// The order and timing in which feet step, for [member LegGaitController.patterns].
 ///
@@ -87,7 +89,8 @@ impl GaitPattern {
 
     /// Sets [member preset].
     #[func]
-    fn set_preset(&mut self, preset: Preset) {
+    fn set_preset(&mut self, preset: i64) {
+        let Some(preset): Option<Preset> = chosen(&self.base(), "preset", preset) else { return };
         self.preset = preset;
         self.changed();
         self.base_mut().notify_property_list_changed();

@@ -34,7 +34,7 @@ pub struct StepTargetRay {
     #[export(flags_3d_physics)]
     #[var(set)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
     /// How far above the wanted spot the search starts, in L.
     #[export(range = (0.05, 1.0, 0.01, suffix = "L"))]
     #[var(set)]
@@ -128,7 +128,7 @@ impl StepTargetRay {
 
     /// Sets [member collision_mask].
     #[func]
-    fn set_collision_mask(&mut self, mask: u32) {
+    fn set_collision_mask(&mut self, mask: i64) {
         (self.collision_mask, self.link.lock().changed) = (mask, true);
     }
 
@@ -185,14 +185,14 @@ impl StepTargetRay {
             self.reporter.number("search_above", self.search_above, 0.01..=2.0, default.above);
         layout.search.below =
             self.reporter.number("search_below", self.search_below, 0.01..=2.0, default.below);
-        layout.search.mask = self.collision_mask;
+        layout.search.mask = self.collision_mask as u32;
         layout.enabled = self.enabled;
         flush!(self);
         layout
     }
 
     pub(super) fn mask(&self) -> u32 {
-        self.collision_mask
+        self.collision_mask as u32
     }
 
     fn search(&mut self) -> Option<Hit> {

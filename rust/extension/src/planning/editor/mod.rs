@@ -8,7 +8,7 @@ use super::roster;
 use godot::classes::{EditorDebuggerPlugin, EditorPlugin, IEditorDebuggerPlugin, IEditorPlugin};
 use godot::prelude::*;
 use std::collections::HashMap;
-use tab::HTNDebuggerTab;
+use tab::SkitterPlanningTab;
 
 /// Seconds between looks at the domains and at the running game.
 const INTERVAL: f64 = 0.1;
@@ -55,7 +55,7 @@ impl IEditorPlugin for HTNEditorPlugin {
 #[class(init, tool, internal, base = EditorDebuggerPlugin)]
 pub struct HTNDebuggerPlugin {
     /// By session. The session owns its tab.
-    tabs: HashMap<i32, Gd<HTNDebuggerTab>>,
+    tabs: HashMap<i32, Gd<SkitterPlanningTab>>,
     base: Base<EditorDebuggerPlugin>,
 }
 
@@ -64,7 +64,7 @@ impl IEditorDebuggerPlugin for HTNDebuggerPlugin {
     fn setup_session(&mut self, id: i32) {
         let session = self.base_mut().get_session(id);
         if let Some(mut session) = session {
-            let tab = HTNDebuggerTab::create();
+            let tab = SkitterPlanningTab::create();
             session.add_session_tab(&tab);
             self.tabs.insert(id, tab);
         }

@@ -14,7 +14,7 @@ const PATIENCE: u32 = 20;
 
 #[derive(GodotClass)]
 #[class(no_init, tool, internal, base = HSplitContainer)]
-pub struct HTNDebuggerTab {
+pub struct SkitterPlanningTab {
     filter: Gd<LineEdit>,
     agents: Gd<ItemList>,
     summary: Gd<Label>,
@@ -25,7 +25,7 @@ pub struct HTNDebuggerTab {
     base: Base<HSplitContainer>,
 }
 
-impl HTNDebuggerTab {
+impl SkitterPlanningTab {
     pub fn create() -> Gd<Self> {
         let mut filter = LineEdit::new_alloc();
         filter.set_placeholder("Filter Agents");

@@ -3,6 +3,7 @@
 mod population;
 mod tick;
 
+use crate::choice::{chosen};
 use super::look::Look;
 use super::species;
 use super::view::View;
@@ -76,6 +77,7 @@ pub struct CrawlerSwarm3D {
     /// Where the creatures go. See the [code]MODE_*[/code] constants.
     #[export_group(name = "Steering")]
     #[export]
+    #[var(set)]
     mode: WanderMode,
     /// The fastest that they walk, in leg lengths per second, up to 100.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "L/s"))]
@@ -164,7 +166,7 @@ impl INode3D for CrawlerSwarm3D {
                 flush!(self);
             }
             Node3DNotification::ENTER_TREE => {
-                self.set_update_mode(self.update_mode);
+                self.set_update_mode(self.update_mode as i64);
                 self.base_mut().set_process_internal(!Engine::singleton().is_editor_hint());
                 self.rebuild_collision();
             }
@@ -364,6 +366,12 @@ impl CrawlerSwarm3D {
         length
     }
 
+    /// Sets [member mode].
+    #[func]
+    fn set_mode(&mut self, mode: i64) {
+        self.mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
+    }
+
     /// Sets [member creature].
     #[func]
     fn set_creature(&mut self, creature: Option<Gd<PackedScene>>) {
@@ -409,7 +417,8 @@ impl CrawlerSwarm3D {
 
     /// Sets [member update_mode].
     #[func]
-    fn set_update_mode(&mut self, mode: UpdateMode) {
+    fn set_update_mode(&mut self, mode: i64) {
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

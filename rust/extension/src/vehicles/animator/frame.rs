@@ -178,7 +178,7 @@ impl TrackAnimator3D {
                 0.01..=1e6,
                 usual.teleport_distance,
             ),
-            collision_mask: self.collision_mask,
+            collision_mask: self.collision_mask as u32,
         }
     }
 

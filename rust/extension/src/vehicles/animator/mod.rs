@@ -8,6 +8,7 @@ mod rig;
 mod scroll;
 mod wheels;
 
+use crate::choice::{choice, chosen};
 use super::inspector::hide;
 use crate::physics::Probe;
 use crate::report::{self, Reporter};
@@ -19,7 +20,7 @@ use godot::register::info::PropertyInfo;
 use rig::Rig;
 use skitter_motion::tracks::{GearSettings, RunningGear};
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[godot(via = i64)]
 pub enum TreadMode {
     #[default]
@@ -27,8 +28,9 @@ pub enum TreadMode {
     Links,
     Bones,
 }
+choice!(TreadMode);
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[godot(via = i64)]
 pub enum ScrollAxis {
     #[default]
@@ -38,6 +40,7 @@ pub enum ScrollAxis {
     PlusV,
     MinusV,
 }
+choice!(ScrollAxis);
 
 /// Runs one side of a tracked vehicle: its wheels, their springs and its tread.
 ///
@@ -97,7 +100,7 @@ pub struct TrackAnimator3D {
     /// The physics layers that are ground. The vehicle's own bodies never are.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
-    collision_mask: u32,
+    collision_mask: i64,
 
     /// The tread, whose UVs run evenly round it. If empty, only the wheels move.
     #[export_group(name = "Scroll", prefix = "scroll_")]
@@ -108,6 +111,7 @@ pub struct TrackAnimator3D {
     scroll_surface: i64,
     /// The way in which the UVs grow toward the front, where the tread lies on the ground. See the [code]SCROLL_AXIS_*[/code] constants.
     #[export]
+    #[var(set)]
     scroll_axis: ScrollAxis,
     /// The length of tread over which the texture repeats once. At 0 it is measured from the mesh, with a standard material's [member BaseMaterial3D.uv1_scale].
     #[export(range = (0.0, 5.0, 0.001, or_greater, suffix = "m"))]
@@ -245,6 +249,12 @@ impl TrackAnimator3D {
         self.rig = None;
     }
 
+    /// Sets [member scroll_axis].
+    #[func]
+    fn set_scroll_axis(&mut self, scroll_axis: i64) {
+        self.scroll_axis = chosen(&self.base(), "scroll_axis", scroll_axis).unwrap_or(self.scroll_axis);
+    }
+
     /// Sets [member skeleton].
     #[func]
     fn set_skeleton(&mut self, skeleton: NodePath) {
@@ -254,7 +264,8 @@ impl TrackAnimator3D {
 
     /// Sets [member tread_mode].
     #[func]
-    fn set_tread_mode(&mut self, mode: TreadMode) {
+    fn set_tread_mode(&mut self, mode: i64) {
+        let Some(mode): Option<TreadMode> = chosen(&self.base(), "tread_mode", mode) else { return };
         self.tread_mode = mode;
         self.base_mut().notify_property_list_changed();
     }

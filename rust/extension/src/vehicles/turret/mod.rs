@@ -3,6 +3,7 @@
 mod gizmo;
 mod rig;
 
+use crate::choice::{chosen};
 use super::inspector::hide;
 use super::parts::node_at;
 use super::{OUT_OF_RANGE, locate};
@@ -123,7 +124,7 @@ impl INode3D for TurretAim3D {
                 flush!(self);
             }
             Node3DNotification::INTERNAL_PROCESS => self.draw_between_ticks(),
-            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode as i64),
             Node3DNotification::EXIT_TREE => self.rig = None,
             _ => {}
         }
@@ -212,7 +213,8 @@ impl TurretAim3D {
 
     /// Sets [member update_mode].
     #[func]
-    fn set_update_mode(&mut self, mode: UpdateMode) {
+    fn set_update_mode(&mut self, mode: i64) {
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

@@ -4,6 +4,7 @@ mod editor;
 mod hull;
 mod tick;
 
+use crate::choice::{chosen};
 use super::animator::TrackAnimator3D;
 use super::inspector::hide;
 use super::locate;
@@ -155,7 +156,7 @@ impl ICharacterBody3D for TrackedVehicle3D {
                 }
                 flush!(self);
             }
-            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode),
+            Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode as i64),
             Node3DNotification::EXIT_TREE => self.probe = None,
             _ => {}
         }
@@ -274,7 +275,8 @@ impl TrackedVehicle3D {
 
     /// Sets [member update_mode].
     #[func]
-    fn set_update_mode(&mut self, mode: UpdateMode) {
+    fn set_update_mode(&mut self, mode: i64) {
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

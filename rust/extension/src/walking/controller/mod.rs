@@ -6,6 +6,7 @@ mod rehearsal;
 mod tick;
 mod wiring;
 
+use crate::choice::{choice, chosen};
 use super::gait_pattern::GaitPattern;
 use super::step_target_ray::StepTargetRay;
 use crate::checks;
@@ -25,7 +26,7 @@ use overlay::Overlay;
 use skitter_motion::gait::{FootEvent, GaitSettings, Pattern, Walker};
 use wiring::Wiring;
 
-#[derive(GodotConvert, Var, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum Schedule {
     #[default]
@@ -33,6 +34,7 @@ pub enum Schedule {
     Diagonal,
     FarthestFirst,
 }
+choice!(Schedule);
 
 /// Steps a creature's feet, from nothing but the way that it is seen to move.
 ///
@@ -47,6 +49,7 @@ pub struct LegGaitController {
     update_mode: UpdateMode,
     /// The rule for which foot steps next. See the [code]SCHEDULE_*[/code] constants.
     #[export]
+    #[var(set)]
     schedule: Schedule,
     /// With [constant SCHEDULE_PATTERN], the gaits to blend between by speed. If empty, they are chosen by the number of legs.
     #[export]
@@ -108,7 +111,7 @@ impl INode3D for LegGaitController {
                 }
             }
             Node3DNotification::ENTER_TREE => {
-                self.set_update_mode(self.update_mode);
+                self.set_update_mode(self.update_mode as i64);
 
                 self.rewire();
             }
@@ -217,9 +220,16 @@ impl LegGaitController {
         snapshot::restore(&this.clone().upcast(), this.get_parent_node_3d(), &state)
     }
 
+    /// Sets [member schedule].
+    #[func]
+    fn set_schedule(&mut self, schedule: i64) {
+        self.schedule = chosen(&self.base(), "schedule", schedule).unwrap_or(self.schedule);
+    }
+
     /// Sets [member update_mode].
     #[func]
-    fn set_update_mode(&mut self, mode: UpdateMode) {
+    fn set_update_mode(&mut self, mode: i64) {
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

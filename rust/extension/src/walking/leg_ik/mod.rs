@@ -37,7 +37,7 @@ pub struct SpiderLegIK3D {
     /// The number of legs, up to 64.
     #[export]
     #[var(get, set)]
-    leg_count: PhantomVar<i32>,
+    leg_count: PhantomVar<i64>,
 
     settings: Vec<LegSettings>,
     /// One for each of `settings`, once bound. A leg that is set up wrongly is left alone.
@@ -145,18 +145,18 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
 impl SpiderLegIK3D {
     /// Adds a leg and returns its index, or -1 if there are 64 already. [param target] is relative to this node.
     #[func]
-    fn add_leg(&mut self, root_bone: GString, tip_bone: GString, target: NodePath) -> i32 {
+    fn add_leg(&mut self, root_bone: GString, tip_bone: GString, target: NodePath) -> i64 {
         let index = self.settings.len();
-        self.set_leg_count(index as i32 + 1);
+        self.set_leg_count(index as i64 + 1);
         let Some(leg) = self.settings.get_mut(index) else { return -1 };
         *leg = LegSettings { root_bone, tip_bone, target, ..LegSettings::default() };
         self.settings_changed(true);
-        index as i32
+        index as i64
     }
 
     /// Removes a leg. Later legs move up.
     #[func]
-    fn remove_leg(&mut self, leg: i32) {
+    fn remove_leg(&mut self, leg: i64) {
         if let Some(index) = self.index("remove_leg", leg) {
             self.settings.remove(index);
             self.settings_changed(true);
@@ -165,7 +165,7 @@ impl SpiderLegIK3D {
 
     /// Returns [code]true[/code] if the leg's tip was within 0.001 of a leg length of its target when it was last solved.
     #[func]
-    fn is_reached(&mut self, leg: i32) -> bool {
+    fn is_reached(&mut self, leg: i64) -> bool {
         self.index("is_reached", leg)
             .and_then(|index| self.legs.get(index)?.as_ref().ok())
             .is_some_and(|leg| leg.reached)
@@ -173,13 +173,13 @@ impl SpiderLegIK3D {
 
     /// Returns [member leg_count].
     #[func]
-    fn get_leg_count(&self) -> i32 {
-        self.settings.len() as i32
+    fn get_leg_count(&self) -> i64 {
+        self.settings.len() as i64
     }
 
     /// Sets [member leg_count].
     #[func]
-    fn set_leg_count(&mut self, count: i32) {
+    fn set_leg_count(&mut self, count: i64) {
         match usize::try_from(count) {
             Ok(count @ 0..=MAX_LEGS) => {
                 self.settings.resize_with(count, LegSettings::default);
@@ -320,7 +320,7 @@ impl SpiderLegIK3D {
         }
     }
 
-    fn index(&mut self, method: &str, leg: i32) -> Option<usize> {
+    fn index(&mut self, method: &str, leg: i64) -> Option<usize> {
         let count = self.settings.len();
         let index = usize::try_from(leg).ok().filter(|&index| index < count);
         if index.is_none() {
