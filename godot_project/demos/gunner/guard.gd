@@ -6,7 +6,7 @@ const Places := preload("places.gd")
 const COLOURS: Dictionary[StringName, Color] = {
 	&"calm": Color(0.7, 1.0, 0.7),
 	&"alert": Color(1.0, 0.9, 0.35),
-	&"alarmed": Color(1.0, 0.5, 0.35),
+	&"alarmed": Color(1.0, 0.68, 0.6),
 	&"panicked": Color(1.0, 0.6, 1.0),
 }
 

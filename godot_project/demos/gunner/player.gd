@@ -13,7 +13,8 @@ const TWIST := 1.2
 var ammo := MAGAZINE
 
 var _aim := Vector3.FORWARD * 8.0
-var _uses_mouse := false
+## Where the mouse is, unless the stick was used last.
+var _mouse := Vector2.INF
 
 
 func _physics_process(delta: float) -> void:
@@ -40,19 +41,20 @@ func _physics_process(delta: float) -> void:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	_uses_mouse = _uses_mouse or event is InputEventMouseMotion
+	if event is InputEventMouseMotion:
+		_mouse = (event as InputEventMouse).position
 
 
 ## The mouse points at a guard, or else at the level of the chest.
 func _point() -> void:
 	var stick := Input.get_vector("look_left", "look_right", "look_up", "look_down")
 	if stick:
-		_uses_mouse = false
+		_mouse = Vector2.INF
 		_aim = Vector3(stick.x, 0, stick.y).normalized() * 8.0
-	elif _uses_mouse:
+	elif _mouse.is_finite():
 		var camera := get_viewport().get_camera_3d()
 		var from := camera.global_position
-		var along := camera.project_ray_normal(get_viewport().get_mouse_position())
+		var along := camera.project_ray_normal(_mouse)
 		var guard: Node3D = cast(from, from + along * 60.0, TROOPERS).get("collider")
 		var at: Variant = Plane(Vector3.UP, chest()).intersects_ray(from, along)
 		at = guard.call("chest") if guard else at

@@ -139,6 +139,8 @@ impl HTNDomain {
         reader.met
     }
 
+    // Agents on several threads may share a program, which none of them changes.
+    #[allow(clippy::arc_with_non_send_sync)]
     fn compile(&self, old: Option<Arc<Program>>) -> Compiled {
         let definition = self.read(&mut TaskReader::default());
         if let Some(old) = old.filter(|old| definition.as_ref() == Ok(&old.definition)) {
