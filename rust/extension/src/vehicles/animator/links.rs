@@ -35,9 +35,10 @@ impl MeshLinks {
         }
         let (low, high) =
             belt.outline().fold((Vec2::MAX, Vec2::MIN), |all, it| (all.0.min(it), all.1.max(it)));
-        // Road wheels do not travel further than the belt is high.
-        let margin = Vec3::splat((shape.position.glam().abs() + shape.size.glam()).length())
-            + Vec3::Y * (high.y - low.y);
+        let reach = shape.position.glam().abs().max(shape.end().glam().abs());
+        let turned = reach.with_x(0.0).length();
+        // With room for the road wheels to drop by half the belt's height.
+        let margin = Vec3::new(reach.x, turned + (high.y - low.y) / 2.0, turned);
         let (low, high) =
             (Vec3::new(x, low.y, low.x) - margin, Vec3::new(x, high.y, high.x) + margin);
         Ok(Self {

@@ -70,6 +70,10 @@ pub struct TrackAnimator3D {
         GearSettings::default().teleport_distance
     })]
     teleport_distance: f32,
+    /// The physics layers that are ground. The vehicle's own bodies never are.
+    #[export(flags_3d_physics)]
+    #[init(val = 1)]
+    collision_mask: i64,
 
     /// This side's wheels, sprockets and rollers, in any order. Each is measured from the meshes at and under it. With [member wheel_bones], there may be 32.
     #[export_group(name = "Wheels", prefix = "wheel_")]
@@ -97,10 +101,6 @@ pub struct TrackAnimator3D {
     /// Which wheels are road wheels, counted from 0 as for [member wheel_radii]. If empty, the lowest are.
     #[export]
     suspension_wheels: PackedInt32Array,
-    /// The physics layers that are ground. The vehicle's own bodies never are.
-    #[export(flags_3d_physics)]
-    #[init(val = 1)]
-    collision_mask: i64,
 
     /// The tread, whose UVs run evenly round it. If empty, only the wheels move.
     #[export_group(name = "Scroll", prefix = "scroll_")]

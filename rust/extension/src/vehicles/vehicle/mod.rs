@@ -21,8 +21,14 @@ use godot::register::info::PropertyInfo;
 use hull::BodyHull;
 use skitter_motion::tracks::{DriveSettings, Vehicle, VehicleSettings};
 
-/// What only `move_and_slide` reads.
-const UNUSED: [&str; 11] = [
+/// What only the engine's own ways of moving a body read.
+const UNUSED: [&str; 17] = [
+    "axis_lock_linear_x",
+    "axis_lock_linear_y",
+    "axis_lock_linear_z",
+    "axis_lock_angular_x",
+    "axis_lock_angular_y",
+    "axis_lock_angular_z",
     "motion_mode",
     "slide_on_ceiling",
     "max_slides",
