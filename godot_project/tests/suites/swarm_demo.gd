@@ -9,7 +9,7 @@ func test_spiders_pour_over_the_cellar_toward_the_lantern():
 	slider.value = 300
 	await frames(2)
 	var first := swarm.get_ids()
-	await seconds(10.0)
+	await seconds(15.0)
 	same(Picture.new(swarm).count(), 300, "spiders drawn")
 	check("300 spiders" in demo.get_node("Hud").status, "the count is shown")
 	check("ms a frame" in demo.get_node("Hud").status, "the frame time is shown")

@@ -17,9 +17,9 @@ impl Vec3x4 {
     }
 
     #[inline]
-    pub fn from_fn(lane: impl FnMut(usize) -> Vec3) -> Self {
-        let lanes: [Vec3; 4] = std::array::from_fn(lane);
-        let axis = |axis: usize| Vec4::from_array(lanes.map(|lane| lane[axis]));
+    pub fn from_fn(lane: impl Fn(usize) -> Vec3) -> Self {
+        let [a, b, c, d] = [lane(0), lane(1), lane(2), lane(3)];
+        let axis = |axis: usize| Vec4::new(a[axis], b[axis], c[axis], d[axis]);
         Self { x: axis(0), y: axis(1), z: axis(2) }
     }
 

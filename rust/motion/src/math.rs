@@ -13,12 +13,19 @@ pub(crate) fn approach(half_life: f32, delta: f32) -> f32 {
 #[inline]
 pub(crate) fn decayed(x: f32) -> f32 {
     if x.abs() > 0.4 {
-        return 1.0 - (-x).exp();
+        return rarely(|| 1.0 - (-x).exp());
     }
     let squared = x * x;
     let odd =
         x * (1.0 + squared * (1.0 / 6.0 + squared * (1.0 / 120.0 + squared * (1.0 / 5040.0))));
     odd - squared * (0.5 + squared * (1.0 / 24.0 + squared * (1.0 / 720.0)))
+}
+
+/// Keeps a library call off the usual path, where the compiler would otherwise make it just in case.
+#[cold]
+#[inline(never)]
+pub(crate) fn rarely<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Rounds down a number that an `i32` holds. Without SSE4, `floor` is a library call.
@@ -99,7 +106,7 @@ pub(crate) fn turn_of(rotation: Quat) -> Vec3 {
     let scale = if squared < 0.0025 {
         2.0 + squared * (1.0 / 3.0)
     } else {
-        2.0 * squared.sqrt().atan2(rotation.w) / squared.sqrt()
+        rarely(|| 2.0 * squared.sqrt().atan2(rotation.w) / squared.sqrt())
     };
     rotation.xyz() * scale
 }
@@ -109,7 +116,7 @@ pub(crate) fn turn_of(rotation: Quat) -> Vec3 {
 pub(crate) fn rotation_by(turn: Vec3) -> Quat {
     let squared = turn.length_squared();
     if squared > 0.09 {
-        return Quat::from_scaled_axis(turn);
+        return rarely(|| Quat::from_scaled_axis(turn));
     }
     let axis = turn * (0.5 - squared * (1.0 / 48.0) + squared * squared * (1.0 / 3840.0));
     Quat::from_xyzw(axis.x, axis.y, axis.z, 1.0 - squared / 8.0 + squared * squared * (1.0 / 384.0))

@@ -1,6 +1,6 @@
 //! A damped spring in closed form, so that it moves the same at any tick rate.
 
-use crate::math::{cos_sin, decayed};
+use crate::math::{cos_sin, decayed, rarely};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +30,11 @@ impl SpringStep {
         let ringing = natural * (1.0 - DAMPING_RATIO * DAMPING_RATIO).sqrt();
         let decay = 1.0 - decayed(decay_rate * delta);
         let angle = ringing * delta;
-        let [cosine, sine] =
-            if angle.abs() < 1.0 { cos_sin(angle).into() } else { [angle.cos(), angle.sin()] };
+        let [cosine, sine] = if angle.abs() < 1.0 {
+            cos_sin(angle).into()
+        } else {
+            rarely(|| [angle.cos(), angle.sin()])
+        };
         let (sine, cosine) = (decay * sine / ringing, decay * cosine);
         Self {
             offset: [cosine + decay_rate * sine, sine],

@@ -8,7 +8,7 @@ use super::creature::Figure;
 use crate::Pose;
 use crate::crawl::{Drive, WanderSettings};
 use crate::lanes::{Vec3x4, set_bits};
-use crate::math::ramp;
+use crate::math::{ramp, rarely};
 use crate::prefetch::prefetch;
 use glam::{IVec3, Mat4, Vec3, Vec4};
 
@@ -173,13 +173,14 @@ impl Crowd<'_> {
         let corner = grid.cell_of(own.position, -0.5);
         let mut distances = [0.0; MOST_NEIGHBOURS];
         *neighbours = Neighbours { indices: [index as u32; MOST_NEIGHBOURS], count: 0 };
-        let pairs = [IVec3::ZERO, IVec3::Y, IVec3::Z, IVec3::Y + IVec3::Z].map(|step| {
-            let hash = grid.hash(corner.wrapping_add(step)) as usize;
-            let start = |hash: usize| grid.starts[hash] as usize;
-            let wrapped = if hash == grid.mask as usize { start(1) } else { 0 };
-            [start(hash)..start(hash + 2), 0..wrapped]
-        });
-        for range in pairs.into_iter().flatten() {
+        let pairs =
+            [IVec3::ZERO, IVec3::Y, IVec3::Z, IVec3::Y + IVec3::Z].into_iter().flat_map(|step| {
+                let hash = grid.hash(corner.wrapping_add(step)) as usize;
+                let start = |hash: usize| grid.starts[hash] as usize;
+                let wrapped = if hash == grid.mask as usize { start(1) } else { 0 };
+                [start(hash)..start(hash + 2), 0..wrapped]
+            });
+        for range in pairs {
             let end = range.end.min(range.start + MOST_CANDIDATES);
             for first in (range.start..end).step_by(4) {
                 let four = [0, 1, 2, 3].map(|lane| grid.places[(first + lane).min(end - 1)]);
@@ -227,7 +228,7 @@ impl Pressure {
             return;
         }
         let toward = offset.with_y(0.0).try_normalize().unwrap_or_else(|| {
-            let (sine, cosine) = (index as f32 * 2.4).sin_cos();
+            let (sine, cosine) = rarely(|| (index as f32 * 2.4).sin_cos());
             Vec3::new(sine, 0.0, cosine)
         });
         let overlap = 1.0 - offset.length() / room;

@@ -104,8 +104,8 @@ impl Swarm {
 
             let (axis, w) = (Vec3x4::splat(-rotation.xyz()), Vec4::splat(rotation.w));
             let in_body = |quad: usize, origin: Vec3| {
-                let [now, before] =
-                    [&self.now, &self.before].map(|frame| frame.toes[index * quads + quad]);
+                let at = index * quads + quad;
+                let (now, before) = (self.now.toes[at], self.before.toes[at]);
                 (now - Vec3x4::splat(origin) + (before - now) * Vec4::splat(back)).turned(axis, w)
             };
             let targets = |quad: usize| in_body(quad, position) * Vec4::splat(size.recip());

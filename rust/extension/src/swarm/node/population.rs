@@ -35,6 +35,7 @@ impl CrawlerSwarm3D {
             match measured {
                 Ok((breed, look)) => {
                     look.problems.iter().for_each(|problem| self.reporter.problem(problem));
+                    self.views = Default::default();
                     self.herd = Some((Swarm::new(breed, Ground::default()), look));
                 }
                 Err(problem) => self.reporter.problem(&problem),
