@@ -25,7 +25,9 @@ func _exit_tree():
 ## Calls `abuse` with each public class's name, its habitat, which is in the tree, and its object.
 func for_each_class(abuse: Callable, must_recover := true):
 	for type in Api.classes():
-		if not check(SCENES.values().any(func(types): return type in types), type + " has a habitat"):
+		if not check(
+			SCENES.values().any(func(types): return type in types), type + " has a habitat"
+		):
 			continue
 		ground()
 		strangers = [Node.new(), Node3D.new(), Skeleton3D.new(), MeshInstance3D.new()].map(add)
@@ -65,7 +67,8 @@ func pick(list: Array):
 
 func methods_of(type: String) -> Array:
 	var accessors := Api.properties(type).map(func(it): return "set_" + it.name)
-	var is_wanted := func(method): return method.name not in accessors and method.name != "save_json"
+	var is_wanted := func(method):
+		return method.name not in accessors and method.name != "save_json"
 	return ClassDB.class_get_method_list(type, true).filter(is_wanted)
 
 

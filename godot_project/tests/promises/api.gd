@@ -33,7 +33,9 @@ static func default_of(type: String, property: String):
 static func type_name(info: Dictionary) -> String:
 	if info.type == TYPE_NIL:
 		return "Variant" if info.usage & PROPERTY_USAGE_NIL_IS_VARIANT else "void"
-	return info.class_name if info.type == TYPE_OBJECT and info.class_name else type_string(info.type)
+	return (
+		info.class_name if info.type == TYPE_OBJECT and info.class_name else type_string(info.type)
+	)
 
 
 static func literal(value) -> String:
@@ -46,7 +48,9 @@ static func signature(method: Dictionary) -> String:
 	for index in method.args.size():
 		var default: int = index - method.args.size() + method.default_args.size()
 		var text := "%s: %s" % [method.args[index].name, type_name(method.args[index])]
-		arguments.append(text + (" = " + literal(method.default_args[default]) if default >= 0 else ""))
+		arguments.append(
+			text + (" = " + literal(method.default_args[default]) if default >= 0 else "")
+		)
 	return "%s(%s)" % [method.name, ", ".join(arguments)]
 
 
@@ -55,7 +59,12 @@ static func lines() -> Array:
 	for type in classes():
 		found.append("%s extends %s" % [type, ClassDB.get_parent_class(type)])
 		for it in properties(type):
-			found.append("%s.%s: %s = %s" % [type, it.name, type_name(it), literal(default_of(type, it.name))])
+			found.append(
+				(
+					"%s.%s: %s = %s"
+					% [type, it.name, type_name(it), literal(default_of(type, it.name))]
+				)
+			)
 		for it in ClassDB.class_get_method_list(type, true):
 			var prefix := "static " if it.flags & METHOD_FLAG_STATIC else ""
 			found.append("%s.%s -> %s%s" % [type, signature(it), prefix, type_name(it.return)])

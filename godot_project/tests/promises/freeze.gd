@@ -82,7 +82,9 @@ func _store_planner():
 	agent.set_fact("cover_nearby", true)
 	agent.advance(0.25)
 	_write("agent.state", agent.save_state())
-	_write("agent.txt", var_to_str([agent.get_plan(), agent.get_fact("mood"), agent.get_task_time()]))
+	_write(
+		"agent.txt", var_to_str([agent.get_plan(), agent.get_fact("mood"), agent.get_task_time()])
+	)
 	agent.free()
 
 
@@ -100,7 +102,9 @@ func _store_walker():
 	_pack(creature, "walker.tscn")
 	await stage.seconds(1.4)
 	_write("walker.state", creature.save_state())
-	var feet := stage.gait_of(creature).get_children().map(func(ray): return ray.get_foot_position())
+	var feet := stage.gait_of(creature).get_children().map(
+		func(ray): return ray.get_foot_position()
+	)
 	_write("walker.txt", var_to_str([creature.position] + feet))
 	stage.free()
 

@@ -33,7 +33,9 @@ func _read(page: String):
 	var key := ""
 	while parser.read() == OK:
 		if parser.get_node_type() == XMLParser.NODE_TEXT and parser.get_node_data().strip_edges():
-			_help[key] = _help.get(key, "") + parser.get_node_data().strip_edges().xml_unescape() + " "
+			_help[key] = (
+				_help.get(key, "") + parser.get_node_data().strip_edges().xml_unescape() + " "
+			)
 		elif parser.get_node_type() != XMLParser.NODE_ELEMENT:
 			continue
 		elif parser.get_node_name() == "class":
@@ -44,7 +46,9 @@ func _read(page: String):
 
 
 func _describe(type: String) -> String:
-	var page := "\n## %s\n\nExtends `%s`. %s\n" % [type, ClassDB.get_parent_class(type), _about(type)]
+	var page := (
+		"\n## %s\n\nExtends `%s`. %s\n" % [type, ClassDB.get_parent_class(type), _about(type)]
+	)
 	var row := func(cells: Array, member: String):
 		return "| `%s` | %s |\n" % ["` | `".join(cells), _about(type + "." + member)]
 	var rows := ["", "", "", ""]

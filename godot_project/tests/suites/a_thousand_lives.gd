@@ -22,7 +22,9 @@ func test_walkers_soldiers_and_tanks():
 
 func test_guards():
 	var demo: Node = add(load("res://demos/gunner/gunner.tscn").instantiate())
-	var guards := demo.find_children("*", "HTNAgent", true, false).map(func(it): return it.get_parent())
+	var guards := demo.find_children("*", "HTNAgent", true, false).map(
+		func(it): return it.get_parent()
+	)
 	var needs := [guards[0].route, guards[0].player]
 	guards.map(func(guard): guard.free())
 	var scene: PackedScene = load("res://demos/gunner/guard.tscn")

@@ -103,7 +103,9 @@ func _call_back(type: String, root: Node, object: Object):
 		depth[0] += 1
 		depth[1] += 1
 		for method in methods_of(type) if depth[0] < 3 and depth[1] < 9 else []:
-			var sane: Array = method.args.map(func(it): return 0.01 if it.type == TYPE_FLOAT else type_convert(null, it.type))
+			var sane: Array = method.args.map(
+				func(it): return 0.01 if it.type == TYPE_FLOAT else type_convert(null, it.type)
+			)
 			object.callv(method.name, sane)
 		if depth[1] == 9:
 			root.queue_free()
@@ -113,7 +115,9 @@ func _call_back(type: String, root: Node, object: Object):
 		object.connect(it.name, handler)
 	if signals:
 		# A drop and a target to one side give each class something to announce.
-		var target: Node3D = root.get_node("AimTarget") if root.has_node("AimTarget") else strangers[1]
+		var target: Node3D = (
+			root.get_node("AimTarget") if root.has_node("AimTarget") else strangers[1]
+		)
 		target.position = Vector3(9, 1, 1)
 		root.position.y += 2.0
 		if object is TurretAim3D:
@@ -128,7 +132,11 @@ func _change_bones(type: String, root: Node, _object: Object):
 	for skeleton: Skeleton3D in root.find_children("*", "Skeleton3D", true, false):
 		for _round in 6:
 			var bone := random.randi_range(1, mini(skeleton.get_bone_count() - 1, 12))
-			var was := [skeleton.get_bone_name(bone), skeleton.get_bone_rest(bone), skeleton.get_bone_parent(bone)]
+			var was := [
+				skeleton.get_bone_name(bone),
+				skeleton.get_bone_rest(bone),
+				skeleton.get_bone_parent(bone)
+			]
 			forget_messages()
 			skeleton.set_bone_rest(bone, Transform3D())
 			skeleton.set_bone_parent(bone, -1)

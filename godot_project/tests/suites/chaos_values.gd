@@ -30,7 +30,9 @@ func _call_each_method(type: String, root: Node, object: Object):
 				var arguments := hostile_arguments(method)
 				if arguments:
 					arguments[index] = value
-				var what := "%s.%s%s" % [type, method.name, str(arguments).left(70).replace(":", "")]
+				var what := (
+					"%s.%s%s" % [type, method.name, str(arguments).left(70).replace(":", "")]
+				)
 				print(what)
 				forget_messages()
 				invoke(type, object, method.name, arguments)

@@ -83,11 +83,18 @@ func test_the_mouse_aims_the_soldiers_and_the_patrol_climbs():
 	event.position = get_viewport().get_visible_rect().size * Vector2(0.4, 0.3)
 	get_viewport().push_input(event, true)
 	var heights := []
-	await seconds(12.0, func(): heights.append(aims.map(func(aim): return aim.global_position.y).max()))
+	await seconds(
+		12.0, func(): heights.append(aims.map(func(aim): return aim.global_position.y).max())
+	)
 	above(heights.max(), 0.5, "the patrol's climb")
 	var pointer := get_viewport().get_camera_3d().project_position(event.position, 3.2)
-	var is_on_target := func(muzzle): return degrees(-muzzle.global_basis.z, pointer - muzzle.global_position) < 0.1
-	above(demo.find_children("Muzzle", "", true, false).filter(is_on_target).size(), 1, "rifles on target")
+	var is_on_target := func(muzzle):
+		return degrees(-muzzle.global_basis.z, pointer - muzzle.global_position) < 0.1
+	above(
+		demo.find_children("Muzzle", "", true, false).filter(is_on_target).size(),
+		1,
+		"rifles on target"
+	)
 
 
 func _key(key: Key, pressed: bool):

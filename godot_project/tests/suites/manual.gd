@@ -2,14 +2,16 @@ extends "../support/humanoid_suite.gd"
 
 const Manual := preload("../support/manual.gd")
 ## How many scripts each page has. Those that are not run here are run by their feature's suites.
-const SCRIPTS := {"setup": 2, "aiming": 1, "planning": 3, "vehicles": 2, "swarm": 1}
+const SCRIPTS := {"setup": 2, "aiming": 1, "planning": 3, "vehicles": 2, "swarm": 2}
 
 
 func test_no_script_is_left_untested_and_no_link_is_broken():
 	for file in Array(DirAccess.get_files_at(Manual.folder())) + ["../README.md"]:
 		var page: String = file.trim_suffix(".md")
 		same(Manual.blocks(page).size(), SCRIPTS.get(page, 0), "the scripts in " + file)
-		for link in RegEx.create_from_string("\\]\\((?!https?:)([^)#]+)").search_all(Manual.page(page)):
+		for link in RegEx.create_from_string("\\]\\((?!https?:)([^)#]+)").search_all(
+			Manual.page(page)
+		):
 			var path := Manual.folder().path_join(file).get_base_dir().path_join(link.get_string(1))
 			check(FileAccess.file_exists(path), "%s links to %s" % [file, link.get_string(1)])
 
@@ -36,7 +38,9 @@ func test_rigging_at_run_time():
 
 func test_turning_and_firing():
 	var character: Node3D = Manual.scripts("aiming")[0].new()
-	var soldier_scene: Node3D = add(load("res://demos/aiming/soldier.tscn").instantiate(), character)
+	var soldier_scene: Node3D = add(
+		load("res://demos/aiming/soldier.tscn").instantiate(), character
+	)
 	character.aim = soldier_scene.find_child("WeaponAim")
 	var crate = block(Vector3(5, 1, 2), Vector3(5.2, 1.2, 2.2))
 	add(character)
@@ -64,7 +68,9 @@ func test_swapping_the_soldier_for_another_mixamo_character():
 	ResourceSaver.save(packed, model)
 	var text := FileAccess.get_file_as_string("res://demos/aiming/soldier.tscn")
 	var scene := folder.get_current_dir().path_join("soldier.tscn")
-	FileAccess.open(scene, FileAccess.WRITE).store_string(text.replace("res://demos/models/soldier.glb", model))
+	FileAccess.open(scene, FileAccess.WRITE).store_string(
+		text.replace("res://demos/models/soldier.glb", model)
+	)
 
 	ground()
 	var swapped: Node3D = add(load(scene).instantiate())

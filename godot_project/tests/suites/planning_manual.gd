@@ -1,13 +1,13 @@
 extends "../support/planning_suite.gd"
 ## Runs the examples in the manual, as they are written there.
 
+const Manual := preload("../support/manual.gd")
+
 
 func test_every_example_loads():
 	for page in ["planning", "planning-json"]:
-		for text in _blocks(page, "json"):
+		for text in Manual.blocks(page, "json"):
 			same(HTNDomain.new().parse_json(text), OK, "a domain in " + page)
-	same(_blocks("planning", "gdscript").size(), 3, "the scripts, which the other tests run")
-	same(_blocks("planning-json", "gdscript").size(), 0, "the scripts in the reference")
 
 
 func test_it_eats_when_hungry():
@@ -27,7 +27,7 @@ func test_it_looks_ahead_and_explains_itself():
 	node.agent.set_fact("safe", false)
 	await frames()
 	check(not node.is_stove_lit, "the stop hook has run")
-	same(node.agent.explain(), _blocks("planning", "text")[0], "the explanation")
+	same(node.agent.explain(), Manual.blocks("planning", "text")[0], "the explanation")
 
 
 func test_it_runs_an_errand():
@@ -42,9 +42,9 @@ func test_it_runs_an_errand():
 
 func test_the_references_conditions_and_effects_are_understood():
 	var made := HTNDomain.new()
-	made.parse_json(_blocks("planning-json", "json")[0])
+	made.parse_json(Manual.blocks("planning-json", "json")[0])
 	var property := ""
-	var section := _page("planning-json").get_slice("## Conditions and effects", 1)
+	var section := Manual.page("planning-json").get_slice("## Conditions and effects", 1)
 	for line in section.get_slice("## ", 0).split("\n"):
 		var cell := line.get_slice("|", 1).strip_edges()
 		property = {"Condition": "conditions", "Effect": "effects"}.get(cell, property)
@@ -54,29 +54,18 @@ func test_the_references_conditions_and_effects_are_understood():
 
 
 func test_the_references_error_is_the_real_one():
-	var text: String = _blocks("planning-json", "json")[0].replace("stock > 0", "stok > 0")
+	var text: String = Manual.blocks("planning-json", "json")[0].replace("stock > 0", "stok > 0")
 	var path := scratch_file("day.htn.json", text)
 	var problem: String = load(path).get_problem().replace(path, "res://day.htn.json")
-	same(problem + "\n", _blocks("planning-json", "text")[0], "the message")
-
-
-func _page(page: String) -> String:
-	var path := ProjectSettings.globalize_path("res://").path_join("../docs/%s.md" % page)
-	return FileAccess.get_file_as_string(path).remove_chars("\r")
-
-
-func _blocks(page: String, language: String) -> Array:
-	var found := RegEx.create_from_string("(?s)```%s\n(.*?)```" % language).search_all(_page(page))
-	return found.map(func(block): return block.get_string(1))
+	same(problem + "\n", Manual.blocks("planning-json", "text")[0], "the message")
 
 
 func _example(json: int, gdscript: int) -> Node:
-	var script := GDScript.new()
-	script.source_code = _blocks("planning", "gdscript")[gdscript]
-	same(script.reload(), OK, "the script compiles")
 	var agent := HTNAgent.new()
 	agent.name = "HTNAgent"
-	agent.domain = load(scratch_file("%d.htn.json" % gdscript, _blocks("planning", "json")[json]))
-	var node: Node = script.new()
+	agent.domain = load(
+		scratch_file("%d.htn.json" % gdscript, Manual.blocks("planning", "json")[json])
+	)
+	var node: Node = Manual.scripts("planning")[gdscript].new()
 	node.add_child(agent)
 	return add(node)

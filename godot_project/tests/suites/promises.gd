@@ -33,7 +33,11 @@ func test_a_saved_walker_takes_its_snapshot_and_walks_on():
 		var creature: SurfaceCrawler3D = add(load(release + "walker.tscn").instantiate())
 		var bones := Bones.new(creature)
 		await frames(2)
-		same(creature.restore_state(FileAccess.get_file_as_bytes(release + "walker.state")), OK, "result")
+		same(
+			creature.restore_state(FileAccess.get_file_as_bytes(release + "walker.state")),
+			OK,
+			"result"
+		)
 		var feet := gait_of(creature).get_children().map(func(ray): return ray.get_foot_position())
 		var saved: Array = _recorded(release + "walker.txt")
 		below(farthest([creature.position] + feet, saved), 0.0001, "the distance from where it was")
@@ -51,7 +55,11 @@ func test_saved_domains_take_an_agents_snapshot():
 			agent.domain = load(release + file)
 			add(agent)
 			same(agent.domain.get_problem(), "", "the domain's problem")
-			same(agent.restore_state(FileAccess.get_file_as_bytes(release + "agent.state")), OK, "result")
+			same(
+				agent.restore_state(FileAccess.get_file_as_bytes(release + "agent.state")),
+				OK,
+				"result"
+			)
 			var state := [agent.get_plan(), agent.get_fact("mood"), agent.get_task_time()]
 			same(state, _recorded(release + "agent.txt"), "its state")
 

@@ -1,5 +1,7 @@
 extends "../support/swarm_suite.gd"
 
+const Manual := preload("../support/manual.gd")
+
 
 func test_spiders_pour_over_the_cellar_toward_the_lantern():
 	var demo = add(load("res://demos/swarm/swarm.tscn").instantiate())
@@ -38,17 +40,10 @@ func test_the_player_walks_blasts_and_switches_mode():
 
 func test_the_manuals_scripts_run():
 	ground()
-	var path := ProjectSettings.globalize_path("res://").path_join("../docs/swarm.md")
 	var swarm := swarm_of("spider_bot", {"speed": 0.0})
-	var nodes := []
-	for block in FileAccess.get_file_as_string(path).split("```gdscript\n").slice(1):
-		var script := GDScript.new()
-		script.source_code = block.get_slice("```", 0)
-		same(script.reload(), OK, "it compiles")
-		nodes.append(script.new())
-		nodes[-1].swarm = swarm
-	if not same(nodes.size(), 2, "scripts"):
-		return
+	var nodes := Manual.scripts("swarm").map(func(script): return script.new())
+	for node in nodes:
+		node.swarm = swarm
 	var gun: Node3D = add(nodes[0])
 	gun.position = Vector3(0, 0.5, 5)
 	var id := swarm.spawn(Transform3D())

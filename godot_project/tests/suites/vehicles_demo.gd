@@ -1,5 +1,6 @@
 extends "../support/vehicle_suite.gd"
 
+const Manual := preload("../support/manual.gd")
 const DEMO := preload("res://demos/tank/tank_demo.tscn")
 
 
@@ -50,16 +51,7 @@ func test_the_patrol_keeps_going_round_the_hills():
 
 func test_the_manuals_scripts_run():
 	ground()
-	var manual := FileAccess.get_file_as_string(
-		ProjectSettings.globalize_path("res://").path_join("../docs/vehicles.md")
-	)
-	var scripts := []
-	for block in manual.split("```gdscript\n").slice(1):
-		scripts.append(GDScript.new())
-		scripts[-1].source_code = block.get_slice("```", 0)
-		same(scripts[-1].reload(), OK, "it compiles")
-	if not same(scripts.size(), 2, "scripts"):
-		return
+	var scripts := Manual.scripts("vehicles")
 	var tank := make_tank()
 	var aim: TurretAim3D = tank.get_node("TurretAim3D")
 	tank.set_script(scripts[0])

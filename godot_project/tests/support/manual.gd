@@ -11,7 +11,9 @@ static func page(page_name: String) -> String:
 
 
 static func blocks(page_name: String, language := "gdscript") -> Array:
-	var found := RegEx.create_from_string("(?s)```%s\n(.*?)```" % language).search_all(page(page_name))
+	var found := RegEx.create_from_string("(?s)```%s\n(.*?)```" % language).search_all(
+		page(page_name)
+	)
 	return found.map(func(block): return block.get_string(1))
 
 

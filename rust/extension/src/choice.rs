@@ -41,10 +41,13 @@ where
     T: FromGodot<Via = i64>,
     Owner: Inherits<Object>,
 {
-    let (found, refusal) = (T::try_from_godot(value).ok(), Some((owner.instance_id(), property, value)));
+    let (found, refusal) =
+        (T::try_from_godot(value).ok(), Some((owner.instance_id(), property, value)));
     if found.is_none() && LAST_REFUSED.replace(refusal) != refusal {
         let constants = property.to_uppercase();
-        let message = format!("`{property}` was given {value}, and is unchanged. Use one of the {constants}_* constants.");
+        let message = format!(
+            "`{property}` was given {value}, and is unchanged. Use one of the {constants}_* constants."
+        );
         report::log_for(&owner.clone().upcast(), &message);
     }
     found

@@ -90,7 +90,11 @@ pub fn log(node: &Gd<Node>, message: &str) {
 pub fn log_for(object: &Gd<Object>, message: &str) {
     match object.clone().try_cast::<Node>() {
         Ok(node) => log(&node, message),
-        Err(_) => log_named(&object.get_class().to_string(), &object.get("resource_path").to_string(), message),
+        Err(_) => log_named(
+            &object.get_class().to_string(),
+            &object.get("resource_path").to_string(),
+            message,
+        ),
     }
 }
 

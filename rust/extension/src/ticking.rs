@@ -1,6 +1,6 @@
 //! When nodes advance, and how they emit signals afterwards.
 
-use crate::choice::{choice};
+use crate::choice::choice;
 use crate::report::Reporter;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;

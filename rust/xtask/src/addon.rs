@@ -36,13 +36,19 @@ pub fn install(library: Library) -> Result<()> {
 
 /// Builds a library to ship, for this machine if there are no `targets`.
 pub fn build_stripped(library: Library, targets: &[&str], file: &Path) -> Result<()> {
-    let strip = ["--config=profile.dev.package.skitter.strip=true", "--config=profile.release.package.skitter.strip=true"];
+    let strip = [
+        "--config=profile.dev.package.skitter.strip=true",
+        "--config=profile.release.package.skitter.strip=true",
+    ];
     let build = |target: &[&str]| compile(&[library.arguments(), &strip, target].concat());
     match targets {
         [] => paths::copy(&build(&[])?, file),
         [target] => paths::copy(&build(&["--target", target])?, file),
         _ => {
-            let parts = targets.iter().map(|target| build(&["--target", target])).collect::<Result<Vec<_>>>()?;
+            let parts = targets
+                .iter()
+                .map(|target| build(&["--target", target]))
+                .collect::<Result<Vec<_>>>()?;
             fs::create_dir_all(file.with_file_name(""))?;
             process::run(Command::new("lipo").arg("-create").args(parts).arg("-output").arg(file))
         }
@@ -86,9 +92,11 @@ fn compile(arguments: &[&str]) -> Result<PathBuf> {
     let mut ours = messages.filter(|message| message["target"]["name"] == "skitter");
     let library = ours.find_map(|message| {
         let files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
-        files
-            .map(PathBuf::from)
-            .find(|file| file.extension().is_some_and(|extension| ["so", "dll", "dylib"].map(AsRef::as_ref).contains(&extension)))
+        files.map(PathBuf::from).find(|file| {
+            file.extension().is_some_and(|extension| {
+                ["so", "dll", "dylib"].map(AsRef::as_ref).contains(&extension)
+            })
+        })
     });
     library.context("cargo did not report the library that it built")
 }

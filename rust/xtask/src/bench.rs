@@ -59,7 +59,8 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
 
 /// Debian's release template complains as any `BoneAttachment3D` leaves the tree, with or without Skitter.
 fn is_clean(log: &str) -> bool {
-    let is_theirs = |line: &str| line.contains("nonexistent connection") && line.contains("'skeleton_updated'");
+    let is_theirs =
+        |line: &str| line.contains("nonexistent connection") && line.contains("'skeleton_updated'");
     log.lines().filter(|line| !is_theirs(line)).all(log_scan::is_clean)
 }
 

@@ -81,7 +81,14 @@ fn run(task: Task) -> Result<bool> {
     let godot = Godot::locate()?;
     addon::install(addon::Library::Editor)?;
     let script = |path: &str| {
-        process::run(godot.headless().args(["--fixed-fps", "60", "--script", path, "--", package::VERSION]))
+        process::run(godot.headless().args([
+            "--fixed-fps",
+            "60",
+            "--script",
+            path,
+            "--",
+            package::VERSION,
+        ]))
     };
     if let Task::Models = task {
         script("res://demos/models/generate.gd")?;

@@ -19,10 +19,9 @@ impl<Rig> Default for Binding<Rig> {
 
 impl<Rig> Binding<Rig> {
     pub fn new(modifier: &Node, find: impl FnOnce(&Gd<Skeleton3D>) -> Result<Rig, String>) -> Self {
-        Self(
-            skeleton_of(modifier)
-                .map(|skeleton| (SkeletonWatch::new(skeleton.clone()), Lineage::of(&skeleton), find(&skeleton))),
-        )
+        Self(skeleton_of(modifier).map(|skeleton| {
+            (SkeletonWatch::new(skeleton.clone()), Lineage::of(&skeleton), find(&skeleton))
+        }))
     }
 
     pub fn skeleton(&self) -> Option<&Gd<Skeleton3D>> {

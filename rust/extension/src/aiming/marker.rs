@@ -93,7 +93,11 @@ impl Marker {
                 Ok(attachment) => {
                     let follows = !attachment.get_override_pose()
                         && attachment.get_skeleton().as_ref() == Some(skeleton);
-                    return Self { node, skeleton: id, mounting: follows.then_some((below, attachment)) };
+                    return Self {
+                        node,
+                        skeleton: id,
+                        mounting: follows.then_some((below, attachment)),
+                    };
                 }
                 Err(step) => below.push(step),
             }

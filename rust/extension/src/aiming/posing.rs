@@ -2,12 +2,12 @@
 
 use crate::convert::{Placement, ToEngine, ToGlam, invert};
 use crate::skeleton::model_of;
+use arrayvec::ArrayVec;
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::body_plan::{BodyPlan, Bone};
 use skitter_motion::{Bones, Pose};
-use arrayvec::ArrayVec;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
@@ -22,7 +22,8 @@ pub(super) struct Lineage(Vec<Range<u32>>);
 impl Lineage {
     pub fn of(skeleton: &Skeleton3D) -> Self {
         let mut spans = vec![0..0; skeleton.get_bone_count() as usize];
-        let mut open: Vec<_> = skeleton.get_parentless_bones().as_slice().iter().map(|&root| (root, false)).collect();
+        let mut open: Vec<_> =
+            skeleton.get_parentless_bones().as_slice().iter().map(|&root| (root, false)).collect();
         let mut count = 0;
         while let Some((bone, is_done)) = open.pop() {
             if is_done {
@@ -31,7 +32,9 @@ impl Lineage {
                 spans[bone as usize].start = count;
                 count += 1;
                 open.push((bone, true));
-                open.extend(skeleton.get_bone_children(bone).as_slice().iter().map(|&child| (child, false)));
+                open.extend(
+                    skeleton.get_bone_children(bone).as_slice().iter().map(|&child| (child, false)),
+                );
             }
         }
         Self(spans)
@@ -59,8 +62,13 @@ pub(super) struct Posing<'a> {
 }
 
 impl Posing<'_> {
-    pub fn run<T>(skeleton: &mut Skeleton3D, lineage: &Lineage, solve: impl FnOnce(&mut Posing) -> T) -> Result<T, String> {
-        let mut posing = Posing { skeleton, lineage, touched: RefCell::default(), has_failed: Cell::new(false) };
+    pub fn run<T>(
+        skeleton: &mut Skeleton3D,
+        lineage: &Lineage,
+        solve: impl FnOnce(&mut Posing) -> T,
+    ) -> Result<T, String> {
+        let mut posing =
+            Posing { skeleton, lineage, touched: RefCell::default(), has_failed: Cell::new(false) };
         let result = solve(&mut posing);
         let Posing { touched, has_failed, .. } = posing;
         let touched = touched.borrow();
@@ -75,8 +83,11 @@ impl Posing<'_> {
             }
             if shift != Vec3::ZERO {
                 let parent = Some(skeleton.get_bone_parent(bone)).filter(|&parent| parent >= 0);
-                let parent = parent.map_or(Affine3A::IDENTITY, |parent| skeleton.get_bone_global_pose(parent).glam());
-                let shift = invert(&parent).map_or(Vec3::ZERO, |into| into.transform_vector3(shift));
+                let parent = parent.map_or(Affine3A::IDENTITY, |parent| {
+                    skeleton.get_bone_global_pose(parent).glam()
+                });
+                let shift =
+                    invert(&parent).map_or(Vec3::ZERO, |into| into.transform_vector3(shift));
                 let moved = skeleton.get_bone_pose_position(bone).glam() + shift;
                 skeleton.set_bone_pose_position(bone, moved.engine());
             }
@@ -91,15 +102,32 @@ impl Posing<'_> {
         let index = known.or_else(|| self.read(bone));
         self.has_failed.set(self.has_failed.get() || index.is_none());
         let Touched { original, movement, .. } = &self.touched.borrow()[index?];
-        Some((index?, Pose { rotation: movement.rotation * original.rotation, position: movement.point(original.position) }))
+        Some((
+            index?,
+            Pose {
+                rotation: movement.rotation * original.rotation,
+                position: movement.point(original.position),
+            },
+        ))
     }
 
     fn read(&self, bone: usize) -> Option<usize> {
         let (span, mut touched) = (self.lineage.0.get(bone)?.clone(), self.touched.borrow_mut());
         let original = Placement::of(self.skeleton.get_bone_global_pose(bone as i32))?.pose;
         let above = touched.iter().filter(|above| above.span.contains(&span.start));
-        let movement = above.max_by_key(|above| above.span.start).map_or(Pose::IDENTITY, |above| above.movement);
-        touched.try_push(Touched { bone, span, original, movement, turn: Quat::IDENTITY, shift: Vec3::ZERO }).ok()?;
+        let movement = above
+            .max_by_key(|above| above.span.start)
+            .map_or(Pose::IDENTITY, |above| above.movement);
+        touched
+            .try_push(Touched {
+                bone,
+                span,
+                original,
+                movement,
+                turn: Quat::IDENTITY,
+                shift: Vec3::ZERO,
+            })
+            .ok()?;
         Some(touched.len() - 1)
     }
 
@@ -120,8 +148,11 @@ impl Bones for Posing<'_> {
     }
 
     fn turn(&mut self, bone: usize, by: Quat) {
-        if let Some((index, Pose { rotation, position })) = self.find(bone).filter(|_| by.is_finite()) {
-            let touched = self.carry(index, Pose { rotation: by, position: position - by * position });
+        if let Some((index, Pose { rotation, position })) =
+            self.find(bone).filter(|_| by.is_finite())
+        {
+            let touched =
+                self.carry(index, Pose { rotation: by, position: position - by * position });
             touched.turn = (touched.turn * rotation.conjugate() * by * rotation).normalize();
         }
     }

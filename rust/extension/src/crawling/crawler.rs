@@ -1,8 +1,8 @@
 //! The node that moves a creature over any surface.
 
-use crate::choice::{chosen};
 use super::CrawlerWander;
 use crate::checks;
+use crate::choice::chosen;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::node_ref::children_of;
@@ -215,7 +215,9 @@ impl SurfaceCrawler3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
+            return;
+        };
         self.update_mode = mode;
         self.link.lock().time_to_land = None;
         mode.apply(&mut self.base_mut());
@@ -305,7 +307,8 @@ impl SurfaceCrawler3D {
         let interval = check.number("probe_interval", self.probe_interval, 0.0..=60.0, 0.0);
         settings.probe_interval =
             if coarse { interval.max(COARSE_PROBE_INTERVAL) } else { interval };
-        (settings.collision_mask, settings.climb_mask) = (self.collision_mask as u32, self.climb_mask as u32);
+        (settings.collision_mask, settings.climb_mask) =
+            (self.collision_mask as u32, self.climb_mask as u32);
         (settings, leg_length)
     }
 

@@ -1,7 +1,7 @@
 //! The node that steers a crawler.
 
-use crate::choice::{choice, chosen};
 use super::SurfaceCrawler3D;
+use crate::choice::{choice, chosen};
 use crate::convert::ToGlam;
 use crate::node_ref::{NodeRef, parent_of};
 use crate::report::{self, Reporter, flush};

@@ -122,10 +122,12 @@ impl Job {
             // rightly, with defaults or rest parameters.
             Target::Callable(callable) if callable.is_valid() => {
                 let count = callable.get_argument_count();
-                let method = callable.method_name().filter(|_| count != all.len() && !callable.is_custom());
+                let method =
+                    callable.method_name().filter(|_| count != all.len() && !callable.is_custom());
                 match callable.object().zip(method) {
                     Some((mut object, method)) => object.try_call(&method, all).ok(),
-                    None => Some(callable.call(all)).filter(|result| !result.is_nil() || count == all.len()),
+                    None => Some(callable.call(all))
+                        .filter(|result| !result.is_nil() || count == all.len()),
                 }
             }
             _ => return Ok(None),

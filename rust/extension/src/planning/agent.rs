@@ -1,11 +1,11 @@
 //! The node that runs a domain.
 
-use crate::choice::{chosen};
 use super::brain::{self, BrainCell, NO_DOMAIN};
 use super::domain::HTNDomain;
 use super::program::Hook;
 use super::service::SkitterPlanning;
 use super::{actions, roster, translate};
+use crate::choice::chosen;
 use crate::report;
 use crate::ticking::UpdateMode;
 use godot::classes::Script;
@@ -276,7 +276,11 @@ impl HTNAgent {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, update_mode: i64) {
-        let Some(update_mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", update_mode) else { return };
+        let Some(update_mode): Option<UpdateMode> =
+            chosen(&self.base(), "update_mode", update_mode)
+        else {
+            return;
+        };
         self.brain.lock().is_automatic = update_mode == UpdateMode::Physics;
         self.update_mode = update_mode;
     }

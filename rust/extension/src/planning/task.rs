@@ -1,8 +1,8 @@
 //! A task, as a resource.
 
-use crate::choice::{choice, chosen};
 use super::collections::{Arguments, TaskList};
 use super::program::note_edit;
+use crate::choice::{choice, chosen};
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};

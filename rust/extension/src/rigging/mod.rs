@@ -47,7 +47,11 @@ impl SkitterRigger {
 
 fn given(node: Option<Gd<Node3D>>, method: &str) -> Option<Gd<Node3D>> {
     if node.is_none() {
-        report::log_named("SkitterRigger", "", &format!("`{method}` was given null. Pass a Node3D."));
+        report::log_named(
+            "SkitterRigger",
+            "",
+            &format!("`{method}` was given null. Pass a Node3D."),
+        );
     }
     node
 }

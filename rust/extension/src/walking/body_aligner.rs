@@ -1,9 +1,9 @@
 //! The modifier that poses the body.
 
-use crate::choice::{choice, chosen};
 use super::LegGaitController;
 use super::leg_ik::SpiderLegIK3D;
 use super::links::{BodyLink, Moment, Shared};
+use crate::choice::{choice, chosen};
 use crate::convert::{ToEngine, ToGlam, invert};
 use crate::node_ref::{children_of, parent_of};
 use crate::prefetch::prefetch;

@@ -1,7 +1,7 @@
 //! A gait, as a resource.
 
-use crate::choice::{choice, chosen};
 use super::links::Shared;
+use crate::choice::{choice, chosen};
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};

@@ -12,6 +12,7 @@ mod gaits;
 mod ik;
 mod limits;
 mod posture;
+mod revival;
 mod shapes;
 mod snapshots;
 mod swarm;

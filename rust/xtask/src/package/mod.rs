@@ -4,8 +4,8 @@ mod notices;
 mod trial;
 
 use crate::addon::{self, Library};
-use crate::platform::Platform;
 use crate::paths;
+use crate::platform::Platform;
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
 use std::io::Write;
@@ -49,13 +49,17 @@ pub fn run(options: &Options) -> Result<bool> {
     paths::copy(&libraries, &addon.join("bin"))?;
     fs::write(addon.join("THIRD_PARTY_NOTICES.txt"), notices::text()?)?;
     fs::create_dir_all(&dist)?;
-    let zips = [format!("skitter-{VERSION}.zip"), format!("skitter-demo-{VERSION}.zip")].map(|name| dist.join(name));
+    let zips = [format!("skitter-{VERSION}.zip"), format!("skitter-demo-{VERSION}.zip")]
+        .map(|name| dist.join(name));
     zip_folder(&staged, "", &zips[0])?;
 
     paths::copy(&paths::project().join("demos"), &staged.join("demos"))?;
     let settings = fs::read_to_string(paths::project().join("project.godot"))?;
     let settings = settings.lines().filter(|line| !line.contains("res://bench"));
-    fs::write(staged.join("project.godot"), settings.map(|line| format!("{line}\n")).collect::<String>())?;
+    fs::write(
+        staged.join("project.godot"),
+        settings.map(|line| format!("{line}\n")).collect::<String>(),
+    )?;
     addon::list_extension(&staged)?;
     zip_folder(&staged, "skitter-demo/", &zips[1])?;
     zips.iter().for_each(|zip| println!("Wrote {}", zip.display()));

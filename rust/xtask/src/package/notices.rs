@@ -14,8 +14,16 @@ const HEADING: &str = "Skitter's libraries contain Rust's standard library (MIT 
     https://mozilla.org/MPL/2.0/. The licence files that the crates come with follow the list.\n\n";
 
 pub fn text() -> Result<String> {
-    let linked = cargo(&["tree", "--package=skitter", "--edges=normal,no-proc-macro", "--target=all", "--prefix=none", "--format={p}"])?;
-    let linked: BTreeSet<String> = linked.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
+    let linked = cargo(&[
+        "tree",
+        "--package=skitter",
+        "--edges=normal,no-proc-macro",
+        "--target=all",
+        "--prefix=none",
+        "--format={p}",
+    ])?;
+    let linked: BTreeSet<String> =
+        linked.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
     let metadata: Value = serde_json::from_str(&cargo(&["metadata", "--format-version=1"])?)?;
     let (mut text, mut licences) = (HEADING.to_owned(), BTreeMap::<String, Vec<String>>::new());
     for package in metadata["packages"].as_array().context("cargo listed no packages")? {
@@ -28,8 +36,12 @@ pub fn text() -> Result<String> {
         writeln!(text, "{title}  ({})  {}", field("license"), field("repository"))?;
         let folder = Path::new(field("manifest_path")).with_file_name("");
         for name in paths::names_in(&folder)? {
-            let is_licence = ["licen", "copying", "notice"].iter().any(|start| name.to_lowercase().starts_with(start));
-            if let Some(licence) = is_licence.then(|| fs::read_to_string(folder.join(name)).ok()).flatten() {
+            let is_licence = ["licen", "copying", "notice"]
+                .iter()
+                .any(|start| name.to_lowercase().starts_with(start));
+            if let Some(licence) =
+                is_licence.then(|| fs::read_to_string(folder.join(name)).ok()).flatten()
+            {
                 licences.entry(licence.trim().replace('\r', "")).or_default().push(title.clone());
             }
         }

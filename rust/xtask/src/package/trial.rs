@@ -24,12 +24,18 @@ fn new_game(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
     let project = folder.join("project");
     unzip(zip, &project)?;
     paths::copy(&paths::project().join("demos/models/hexapod.glb"), &project.join("hexapod.glb"))?;
-    paths::copy(&paths::project().join("demos/gunner/guard.htn.json"), &project.join("guard.htn.json"))?;
+    paths::copy(
+        &paths::project().join("demos/gunner/guard.htn.json"),
+        &project.join("guard.htn.json"),
+    )?;
     paths::copy(&paths::project().join("tests/package/game.gd"), &project.join("game.gd"))?;
     let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://game.gd\" id=\"1\"]\n\
         [node name=\"Game\" type=\"Node3D\"]\nscript = ExtResource(\"1\")\n";
     fs::write(project.join("game.tscn"), scene)?;
-    fs::write(project.join("project.godot"), "config_version=5\n[application]\nconfig/name=\"Skitter\"\nrun/main_scene=\"res://game.tscn\"\n")?;
+    fs::write(
+        project.join("project.godot"),
+        "config_version=5\n[application]\nconfig/name=\"Skitter\"\nrun/main_scene=\"res://game.tscn\"\n",
+    )?;
     addon::import(godot, &project)?;
     let game = export::release(godot, &project, "", folder)?;
     for command in [godot.at_project(&project), Command::new(game)] {
@@ -55,14 +61,29 @@ fn demos(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
 /// here, are cut short.
 fn fresh_clone(clone: &Path) -> Result<()> {
     println!("Running the README's commands in a clone");
-    process::run(Command::new("git").args(["clone", "--quiet", &url_of(&paths::root())]).arg(clone))?;
+    process::run(
+        Command::new("git").args(["clone", "--quiet", &url_of(&paths::root())]).arg(clone),
+    )?;
     // Other people's crates need not be built again. Ours are, since the clone's files are newer.
-    let built = std::env::current_exe()?.ancestors().nth(2).context("xtask is in a build folder")?.to_owned();
-    for part in ["debug/.fingerprint", "debug/build", "debug/deps", "release/.fingerprint", "release/build", "release/deps"] {
+    let built = std::env::current_exe()?
+        .ancestors()
+        .nth(2)
+        .context("xtask is in a build folder")?
+        .to_owned();
+    for part in [
+        "debug/.fingerprint",
+        "debug/build",
+        "debug/deps",
+        "release/.fingerprint",
+        "release/build",
+        "release/deps",
+    ] {
         copy_dependencies(&built.join(part), &clone.join("target").join(part))?;
     }
     let readme = fs::read_to_string(clone.join("README.md"))?;
-    let commands = readme.lines().filter_map(|line| line.split('#').next()?.trim().strip_prefix("cargo xtask "));
+    let commands = readme
+        .lines()
+        .filter_map(|line| line.split('#').next()?.trim().strip_prefix("cargo xtask "));
     let commands: Vec<&str> = commands.collect();
     ensure!(commands.contains(&"test"), "the README has no test command");
     for command in commands {
@@ -72,7 +93,10 @@ fn fresh_clone(clone: &Path) -> Result<()> {
             _ => &[],
         };
         let mut cargo = process::cargo();
-        cargo.current_dir(clone).env_remove("SKITTER_RIGS").env("CARGO_TARGET_DIR", clone.join("target"));
+        cargo
+            .current_dir(clone)
+            .env_remove("SKITTER_RIGS")
+            .env("CARGO_TARGET_DIR", clone.join("target"));
         process::run(cargo.arg("xtask").args(command.split(' ')).args(extra))?;
     }
     Ok(())
@@ -99,7 +123,11 @@ fn git_dependencies(clone: &Path, user: &Path) -> Result<()> {
 fn run_cleanly(mut game: Command, arguments: &[&str]) -> Result<String> {
     game.args(["--headless", "--fixed-fps", "60"]).args(arguments);
     let run = process::capture(game, Duration::from_secs(300))?;
-    ensure!(run.code == Some(0) && log_scan::is_clean(&run.log), "{arguments:?} did not run cleanly:\n{}", run.log);
+    ensure!(
+        run.code == Some(0) && log_scan::is_clean(&run.log),
+        "{arguments:?} did not run cleanly:\n{}",
+        run.log
+    );
     Ok(run.log)
 }
 
@@ -116,7 +144,9 @@ fn url_of(folder: &Path) -> String {
 fn copy_dependencies(from: &Path, to: &Path) -> Result<()> {
     if from.is_dir() {
         fs::create_dir_all(to)?;
-        let names = paths::names_in(from)?.into_iter().filter(|name| !name.contains("skitter") && !name.ends_with(".o"));
+        let names = paths::names_in(from)?
+            .into_iter()
+            .filter(|name| !name.contains("skitter") && !name.ends_with(".o"));
         for name in names {
             copy_dependencies(&from.join(&name), &to.join(&name))?;
         }

@@ -3,10 +3,10 @@
 mod population;
 mod tick;
 
-use crate::choice::{chosen};
 use super::look::Look;
 use super::species;
 use super::view::View;
+use crate::choice::chosen;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::crawling::{FASTEST, WanderMode, bounded};
 use crate::gizmo::{Drag, Ink, Sketch, Sketched};
@@ -418,7 +418,9 @@ impl CrawlerSwarm3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
+            return;
+        };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

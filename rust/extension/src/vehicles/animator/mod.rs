@@ -8,8 +8,8 @@ mod rig;
 mod scroll;
 mod wheels;
 
-use crate::choice::{choice, chosen};
 use super::inspector::hide;
+use crate::choice::{choice, chosen};
 use crate::physics::Probe;
 use crate::report::{self, Reporter};
 use crate::ticking::GAIT_PRIORITY;
@@ -252,7 +252,8 @@ impl TrackAnimator3D {
     /// Sets [member scroll_axis].
     #[func]
     fn set_scroll_axis(&mut self, scroll_axis: i64) {
-        self.scroll_axis = chosen(&self.base(), "scroll_axis", scroll_axis).unwrap_or(self.scroll_axis);
+        self.scroll_axis =
+            chosen(&self.base(), "scroll_axis", scroll_axis).unwrap_or(self.scroll_axis);
     }
 
     /// Sets [member skeleton].
@@ -265,7 +266,9 @@ impl TrackAnimator3D {
     /// Sets [member tread_mode].
     #[func]
     fn set_tread_mode(&mut self, mode: i64) {
-        let Some(mode): Option<TreadMode> = chosen(&self.base(), "tread_mode", mode) else { return };
+        let Some(mode): Option<TreadMode> = chosen(&self.base(), "tread_mode", mode) else {
+            return;
+        };
         self.tread_mode = mode;
         self.base_mut().notify_property_list_changed();
     }

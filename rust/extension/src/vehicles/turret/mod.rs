@@ -3,10 +3,10 @@
 mod gizmo;
 mod rig;
 
-use crate::choice::{chosen};
 use super::inspector::hide;
 use super::parts::node_at;
 use super::{OUT_OF_RANGE, locate};
+use crate::choice::chosen;
 use crate::convert::{ToEngine, ToGlam, invert};
 use crate::node_ref::NodeRef;
 use crate::report::{self, Reporter, flush};
@@ -214,7 +214,9 @@ impl TurretAim3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
+            return;
+        };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

@@ -4,10 +4,10 @@ mod editor;
 mod hull;
 mod tick;
 
-use crate::choice::{chosen};
 use super::animator::TrackAnimator3D;
 use super::inspector::hide;
 use super::locate;
+use crate::choice::chosen;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::node_ref::descendants_of;
 use crate::physics::Probe;
@@ -282,7 +282,9 @@ impl TrackedVehicle3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
+            return;
+        };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }

@@ -6,10 +6,10 @@ mod rehearsal;
 mod tick;
 mod wiring;
 
-use crate::choice::{choice, chosen};
 use super::gait_pattern::GaitPattern;
 use super::step_target_ray::StepTargetRay;
 use crate::checks;
+use crate::choice::{choice, chosen};
 use crate::convert::Placement;
 use crate::gizmo::{Ink, Sketch, Sketched};
 use crate::node_ref::children_of;
@@ -229,7 +229,9 @@ impl LegGaitController {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else { return };
+        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
+            return;
+        };
         self.update_mode = mode;
         mode.apply(&mut self.base_mut());
     }
