@@ -3,12 +3,12 @@ extends "../support/humanoid_suite.gd"
 
 func test_missing_bones():
 	var who := figure("soldier")
+	expect_error('`foot_bones` is "Paw"')
+	modifier(who, FootGrounder.new(), {"foot_bones": PackedStringArray(["Paw"])})
 	expect_error('LookAt "/root/Suite/Soldier/Skeleton3D/LookAt": `bone` is "Nose", which is not')
 	var look = modifier(who, LookAt.new(), {"bone": "Nose", "target": who.target})
 	expect_error("`tip_bone` is empty")
 	modifier(who, TwoBoneIK.new(), {"target": who.target})
-	expect_error('`foot_bones` is "Paw"')
-	modifier(who, FootGrounder.new(), {"foot_bones": PackedStringArray(["Paw"])})
 	expect_error("`muzzle` is not a node that a hand carries")
 	modifier(who, WeaponAim.new(), {"aim_target": who.target, "muzzle": who.target})
 	await frames(10)
@@ -62,14 +62,14 @@ func test_a_freed_target_fades_out_and_a_freed_rifle_is_replaced():
 
 func test_numbers_that_are_not_finite():
 	var who := figure("soldier")
-	var aim := weapon_aim(who)
 	ground()
+	expect_error("`max_step_height` is -1")
+	modifier(who, FootGrounder.new(), {"max_step_height": -1.0})
+	var aim := weapon_aim(who)
 	expect_error("`half_life` is NaN")
 	aim.half_life = NAN
 	expect_error("`apply_recoil` was given NaN")
 	aim.apply_recoil(INF)
-	expect_error("`max_step_height` is -1")
-	modifier(who, FootGrounder.new(), {"max_step_height": -1.0})
 	await seconds(0.5)
 	check(who.bones.is_finite() and is_nan(aim.half_life), "a finite pose, and the setting kept")
 	below(who.miss(), 0.1, "the miss")

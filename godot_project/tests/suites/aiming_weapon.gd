@@ -151,8 +151,8 @@ func test_the_classic_stack():
 
 func test_nothing_advances_at_time_scale_zero():
 	var who := figure("soldier")
-	var aim := weapon_aim(who)
 	modifier(who, FootGrounder.new())
+	var aim := weapon_aim(who)
 	modifier(who, LookAt.new(), {"bone": "mixamorig_Head", "target": who.target})
 	ground()
 	await seconds(0.1)

@@ -198,7 +198,7 @@ func test_handlers_can_call_back_and_free_and_scripts_can_have_their_own_callbac
 	aim.target = target.get_path()
 	aim.target_acquired.connect(func(): aim.target = ^"")
 	aim.target_lost.connect(aim.queue_free)
-	tank.landed.connect(func(_speed): tank.teleport(Transform3D()))
+	tank.landed.connect(func(..._how): tank.teleport(Transform3D()))
 	tank.position.y = 1.0
 	tank.throttle = 1.0
 	add(tank)

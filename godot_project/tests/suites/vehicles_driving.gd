@@ -166,7 +166,10 @@ func test_it_falls_off_a_ledge_and_lands():
 	block(Vector3(-5, 0, -10), Vector3(5, 4, 5))
 	var tank := spawn("tank", Transform3D(Basis(), Vector3.UP * 4.0))
 	var seen := {"air": 0, "dip": 0.0, "landings": []}
-	tank.landed.connect(func(speed): seen.landings.append(speed))
+	var note := func(at, normal, on, speed):
+		seen.landings.append(speed)
+		check(absf(at.y) < 0.05 and normal.y > 0.99 and on is StaticBody3D, "where it landed")
+	tank.landed.connect(note)
 	tank.throttle = 1.0
 	var watch := func():
 		seen.air += int(not tank.is_on_ground())

@@ -33,4 +33,10 @@ unsafe impl ExtensionLibrary for Skitter {
             editor::help::register();
         }
     }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            swarm::pools::shut_down();
+        }
+    }
 }

@@ -9,7 +9,7 @@ use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::physics::{Probe, Relay, collider};
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::model_of;
-use crate::ticking::{Emission, is_physics_threaded};
+use crate::ticking::{Emission, GAIT_PRIORITY, is_physics_threaded};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, RigidBody3D};
@@ -94,6 +94,10 @@ impl ISkeletonModifier3D for FootGrounder {
                 .then(Relay::default);
             let is_relayed = self.relay.is_some();
             self.base_mut().set_physics_process_internal(is_relayed);
+            // After the game has moved its platforms.
+            if is_relayed && self.base().get_physics_process_priority() == 0 {
+                self.base_mut().set_physics_process_priority(GAIT_PRIORITY);
+            }
         } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS
             && let (Some(relay), true) = (&mut self.relay, Probe::is_ready(&self.probe))
         {
@@ -172,9 +176,14 @@ impl FootGrounder {
         let before: [Option<Hit>; MAX_FEET] =
             std::array::from_fn(|foot| self.grounder.planted_on(foot));
         Posing::run(skeleton, lineage, |bones| match &mut self.relay {
-            Some(relay) => {
-                self.grounder.solve(rig, &stand, &settings, delta, relay.begin_frame(), bones)
-            }
+            Some(relay) => self.grounder.solve(
+                rig,
+                &stand,
+                &settings,
+                delta,
+                relay.begin_frame(model.position),
+                bones,
+            ),
             None => self.grounder.solve(rig, &stand, &settings, delta, probe.begin_tick(), bones),
         })?;
         probe.blindness().iter().for_each(|problem| self.reporter.problem(problem));

@@ -144,10 +144,15 @@ impl ISkeletonModifier3D for WeaponAim {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
             self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
+        // With no history, the editor saves an attachment's transform the same every time.
+        let is_editor = Engine::singleton().is_editor_hint();
+        if is_editor {
+            self.reset();
+        }
         if let Err(problem) = self.pose(delta as f32) {
             self.reporter.problem(&problem);
         }
-        if !Engine::singleton().is_editor_hint() {
+        if !is_editor {
             flush!(self);
         }
     }

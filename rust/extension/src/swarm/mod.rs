@@ -3,5 +3,6 @@
 mod collision;
 mod look;
 mod node;
+pub mod pools;
 mod species;
 mod view;

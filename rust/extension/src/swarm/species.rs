@@ -24,7 +24,7 @@ pub(super) fn measure(scene: Option<Gd<PackedScene>>) -> Result<(Breed, Look), S
 }
 
 fn measure_root(root: &Gd<Node3D>) -> Result<(Breed, Look), String> {
-    let survey = Survey::of(root)?;
+    let mut survey = Survey::of(root)?;
     let segments: usize = survey.legs.iter().map(|leg| leg.bones.len()).sum();
     if segments > MOST_SEGMENTS {
         return Err(format!("its legs have {segments} segments. Give it at most {MOST_SEGMENTS}."));
@@ -38,6 +38,10 @@ fn measure_root(root: &Gd<Node3D>) -> Result<(Breed, Look), String> {
         Err(_) => CrawlSettings::new(size.0),
     };
     let look = Look::of(root, &survey)?;
+    let mut to_rest = look.to_rest.iter().copied().skip(1);
+    for surveyed in &mut survey.legs {
+        surveyed.leg.skinned = to_rest.by_ref().take(surveyed.bones.len()).collect();
+    }
     let legs = survey.legs.into_iter().map(|leg| (leg.foot, leg.leg)).collect();
     Ok((Breed::new(survey.rig, survey.gait, crawl, legs, look.body), look))
 }

@@ -5,6 +5,7 @@
 
 use super::solve::{POLE_AGREES, POLE_CLEAR};
 use super::{LegChain, LegGoal, Sole};
+use crate::Pose;
 use crate::lanes::Vec3x4;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use std::f32::consts::PI;
@@ -28,9 +29,12 @@ pub struct MountedLeg {
     pub goal: LegGoal,
     /// Present if the last segment stands flat.
     pub sole: Option<Sole>,
+    /// For a mesh that is not in the rest pose: from each segment's place in it to its rest place,
+    /// in the creature's space.
+    pub skinned: Vec<Pose>,
 }
 
-/// Takes a segment from its rest place in the creature's space to its solved one.
+/// Takes a segment from its place in the mesh, in the creature's space, to its solved one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SegmentPose {
     pub rotation: Quat,
@@ -40,7 +44,14 @@ pub(crate) struct SegmentPose {
 impl MountedLeg {
     /// A leg with no hint or limit.
     pub fn new(chain: LegChain, bones: Vec<Affine3A>, mount: Affine3A) -> Self {
-        Self { chain, bones, mount, goal: LegGoal::new(Vec3::ZERO), sole: None }
+        Self {
+            chain,
+            bones,
+            mount,
+            goal: LegGoal::new(Vec3::ZERO),
+            sole: None,
+            skinned: Vec::new(),
+        }
     }
 
     fn direction(&self, in_parent: Vec3) -> Vec3 {
@@ -188,6 +199,7 @@ impl Table {
         };
         let mut orientation = self.mount;
         let mut pose = SegmentPose { rotation: Quat::IDENTITY, offset: Vec3A::ZERO };
+        let mut skinned = self.leg.skinned.iter();
         for (&(rest, joint), &turn) in
             self.rest.iter().zip(solution.rotations().iter().chain(&foot))
         {
@@ -195,7 +207,10 @@ impl Table {
             let rotation = (orientation * rest.conjugate()).normalize();
             let offset = pose.offset + pose.rotation * joint - rotation * joint;
             pose = SegmentPose { rotation, offset };
-            posed(pose);
+            posed(skinned.next().map_or(pose, |first| SegmentPose {
+                rotation: rotation * first.rotation,
+                offset: offset + rotation * Vec3A::from(first.position),
+            }));
         }
     }
 }

@@ -93,6 +93,8 @@ pub trait Hull {
 pub enum VehicleEvent {
     /// It came down on the ground.
     Landed {
+        /// Where, with the mean normal of all that it touches.
+        on: Hit,
         /// m/s into the ground.
         speed: f32,
     },
@@ -333,7 +335,7 @@ impl Vehicle {
         let ground =
             ground.filter(|ground| !self.is_airborne || self.drift.dot(ground.normal) < 0.0);
         if let Some(ground) = ground {
-            self.land(ground.normal, on_event);
+            self.land(ground, on_event);
             if ground.surface != self.ground.surface {
                 self.ground = Tracked::new(ground.surface, world);
             }
@@ -396,10 +398,10 @@ impl Vehicle {
         (squeezes, firmest.map(|(_, hit)| Hit { normal: normals.normalize_or(hit.normal), ..hit }))
     }
 
-    fn land(&mut self, normal: Vec3, on_event: &mut impl FnMut(VehicleEvent)) {
-        self.ground_normal = normal;
+    fn land(&mut self, on: Hit, on_event: &mut impl FnMut(VehicleEvent)) {
+        self.ground_normal = on.normal;
         if std::mem::take(&mut self.is_airborne) {
-            on_event(VehicleEvent::Landed { speed: (-self.drift.dot(normal)).max(0.0) });
+            on_event(VehicleEvent::Landed { on, speed: (-self.drift.dot(on.normal)).max(0.0) });
             let rotation = self.rotation.as_quat();
             let local = rotation.conjugate() * self.drift;
             self.suspension.velocity.x = local.y;
@@ -433,7 +435,7 @@ impl Vehicle {
             let speed = (self.ride - self.velocity()).dot(normal);
             if normal.dot(settings.up) >= settings.max_slope.cos() {
                 is_propped = true;
-                self.land(normal, on_event);
+                self.land(hit, on_event);
                 let chassis = self.chassis();
                 let at = chassis.local_point(hit.point);
                 let needed = self.suspension.velocity.x + speed / normal.dot(chassis.up()).max(0.5);

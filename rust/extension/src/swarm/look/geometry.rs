@@ -1,14 +1,10 @@
-//! Triangles in the creature's space, at rest, with each vertex bound to parts instead of bones.
-//!
-//! Part 0 is the body, and the segments of the legs follow in order. Every other bone goes with the
-//! nearest part above it.
+//! Triangles in the creature's space, with each vertex bound to parts instead of bones.
 
+use super::binds::{Bind, Binder};
 use crate::convert::{ToEngine, ToGlam, invert};
-use crate::skeleton::ancestry;
-use crate::walking::{Survey, into_creature};
 use glam::{Affine3A, Mat3A, Vec3};
 use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, BoneAttachment3D, ImporterMesh, Mesh, MeshInstance3D, Skeleton3D};
+use godot::classes::{ArrayMesh, ImporterMesh, Mesh, MeshInstance3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 
@@ -23,9 +19,6 @@ pub(super) struct Geometry {
     bindings: Vec<f32>,
     indices: Vec<i32>,
 }
-
-/// From a mesh's space to the creature's at rest, and the part that moves it from there.
-type Bind = (Affine3A, usize);
 
 impl Geometry {
     pub fn is_empty(&self) -> bool {
@@ -44,7 +37,7 @@ impl Geometry {
         instance: &Gd<MeshInstance3D>,
         mesh: &Gd<Mesh>,
         surface: i32,
-        survey: &Survey,
+        binder: &Binder,
     ) {
         let kind =
             mesh.clone().try_cast::<ArrayMesh>().map(|it| it.surface_get_primitive_type(surface));
@@ -57,7 +50,7 @@ impl Geometry {
         let tangents: Vec<f32> = read(&arrays, ArrayType::TANGENT);
         let bones: Vec<i32> = read(&arrays, ArrayType::BONES);
         let weights: Vec<f32> = read(&arrays, ArrayType::WEIGHTS);
-        let (binds, rigid) = (skin_binds(instance, survey), rigid_bind(instance, survey));
+        let (binds, rigid) = binder.binds(instance);
         let per_vertex = bones.len().min(weights.len()) / points.len().max(1);
         let first = self.points.len();
         let mut is_mirrored = false;
@@ -67,6 +60,7 @@ impl Geometry {
                 .filter_map(|at| Some((*binds.get(bones[at] as usize)?, weights[at])));
             let (rest, binding) =
                 blend(influences).unwrap_or((rigid.0, [rigid.1 as f32 + 0.5, 0.0, 0.0, 0.0]));
+            let rest = binder.undo_rest(binding) * rest;
             is_mirrored = rest.matrix3.determinant() < 0.0;
             let normal = normals.get(index).map_or(Vec3::Y, |normal| normal.glam());
             let normal = invert(&rest).map_or(normal, |back| back.matrix3.transpose() * normal);
@@ -162,58 +156,4 @@ fn blend(influences: impl Iterator<Item = (Bind, f32)>) -> Option<(Affine3A, [f3
         [0, 1, 2, 3].map(|at| parts.get(at).map_or(0.0, |it| it.0 as f32 + 0.5 * it.1 / kept));
     let rest = Affine3A { matrix3: sum.matrix3 / total, translation: sum.translation / total };
     (total > 0.0).then_some((rest, binding))
-}
-
-fn part_of(skeleton: &Gd<Skeleton3D>, bone: i32, survey: &Survey) -> usize {
-    let own_part = |bone: i32| {
-        let mut first = 1;
-        survey.legs.iter().find_map(|leg| {
-            let segment = leg.bones.iter().position(|&it| it == bone);
-            let segment = segment.or((leg.foot_bone == Some(bone)).then_some(leg.bones.len() - 1));
-            let part =
-                segment.filter(|_| leg.skeleton == skeleton.instance_id()).map(|it| first + it);
-            first += leg.bones.len();
-            part
-        })
-    };
-    ancestry(skeleton, bone).find_map(own_part).unwrap_or(0)
-}
-
-/// What the bone indices of a skinned mesh stand for.
-fn skin_binds(instance: &Gd<MeshInstance3D>, survey: &Survey) -> Vec<Bind> {
-    let path = instance.get_skeleton_path();
-    let skeleton = (!path.is_absolute()).then(|| instance.try_get_node_as::<Skeleton3D>(&path));
-    let Some(skeleton) = skeleton.flatten() else { return Vec::new() };
-    let (space, bones) = (into_creature(&instance.clone().upcast()), 0..skeleton.get_bone_count());
-    let Some(skin) = instance.get_skin() else {
-        return bones.map(|bone| (space, part_of(&skeleton, bone, survey))).collect();
-    };
-    let bind = |index: i32| {
-        let name = GString::from(&skin.get_bind_name(index));
-        let bone =
-            if name.is_empty() { skin.get_bind_bone(index) } else { skeleton.find_bone(&name) };
-        if !bones.contains(&bone) {
-            return (space, 0);
-        }
-        let rest = skeleton.get_bone_global_rest(bone).glam() * skin.get_bind_pose(index).glam();
-        (space * rest, part_of(&skeleton, bone, survey))
-    };
-    (0..skin.get_bind_count()).map(bind).collect()
-}
-
-/// How a mesh with no skin is held: by a `BoneAttachment3D` above it, or else by the body.
-fn rigid_bind(instance: &Gd<MeshInstance3D>, survey: &Survey) -> Bind {
-    let space = into_creature(&instance.clone().upcast());
-    let attached = || {
-        let mut line = std::iter::successors(instance.get_parent(), |node| node.get_parent());
-        let attachment = line.find_map(|node| node.try_cast::<BoneAttachment3D>().ok())?;
-        let skeleton = attachment.get_parent()?.try_cast::<Skeleton3D>().ok()?;
-        let bone =
-            Some(skeleton.find_bone(&attachment.get_bone_name())).filter(|&bone| bone >= 0)?;
-        let rest =
-            into_creature(&skeleton.clone().upcast()) * skeleton.get_bone_global_rest(bone).glam();
-        let below = invert(&into_creature(&attachment.upcast()))? * space;
-        Some((rest * below, part_of(&skeleton, bone, survey)))
-    };
-    attached().unwrap_or((space, 0))
 }

@@ -1,11 +1,13 @@
 //! A creature's meshes and materials, remade so that a MultiMesh can skin them.
 
+mod binds;
 mod geometry;
 mod shader;
 mod standard;
 
 use crate::node_ref::descendants_of;
 use crate::walking::Survey;
+use binds::Binder;
 use geometry::Geometry;
 use glam::Vec3;
 use godot::classes::{
@@ -13,6 +15,7 @@ use godot::classes::{
     StandardMaterial3D,
 };
 use godot::prelude::*;
+use skitter_motion::Pose;
 
 /// The most passes of one material that are drawn.
 const MOST_PASSES: usize = 8;
@@ -27,6 +30,8 @@ pub(super) struct Look {
     pub body: [Vec3; 2],
     /// The render layers of the creature's meshes.
     pub layers: u32,
+    /// For the body and then each leg segment, the way from its vertices to its rest place.
+    pub to_rest: Vec<Pose>,
     /// What cannot be drawn as it is on the creature.
     pub problems: Vec<String>,
 }
@@ -35,7 +40,10 @@ impl Look {
     pub fn of(root: &Gd<Node3D>, survey: &Survey) -> Result<Self, String> {
         let mut groups: Vec<(Geometry, Option<Gd<Material>>)> = Vec::new();
         let mut layers = 0;
-        for instance in descendants_of::<MeshInstance3D>(root).into_iter().filter(is_shown) {
+        let mut instances = descendants_of::<MeshInstance3D>(root);
+        instances.retain(is_shown);
+        let binder = Binder::new(&instances, survey);
+        for instance in instances {
             let Some(mesh) = instance.get_mesh() else { continue };
             layers |= instance.get_layer_mask();
             for surface in 0..mesh.get_surface_count() {
@@ -45,7 +53,7 @@ impl Look {
                         groups.push((Geometry::default(), material));
                         groups.len() - 1
                     });
-                groups[group].0.append(&instance, &mesh, surface, survey);
+                groups[group].0.append(&instance, &mesh, surface, &binder);
             }
         }
         groups.retain(|(geometry, _)| !geometry.is_empty());
@@ -60,7 +68,14 @@ impl Look {
         let mut tailor = Tailor::default();
         let surfaces = groups.into_iter().map(|(geometry, it)| (geometry, tailor.material(it)));
         let (surfaces, leg_length) = (surfaces.collect(), survey.rig.leg_length());
-        Ok(Self { surfaces, leg_length, body, layers, problems: tailor.problems })
+        Ok(Self {
+            surfaces,
+            leg_length,
+            body,
+            layers,
+            to_rest: binder.to_rest,
+            problems: tailor.problems,
+        })
     }
 
     /// A mesh whose materials read `poses`, which has `stride` texels for each instance.

@@ -5,21 +5,15 @@ use crate::convert::ToGlam;
 use crate::crawling::WanderMode;
 use crate::node_ref::NodeRef;
 use crate::physics::gravity_at;
-use crate::swarm::view::View;
+use crate::swarm::{pools, view::View};
 use crate::ticking::is_physics_threaded;
 use glam::Vec3;
 use godot::classes::Engine;
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use parking_lot::Mutex;
 use skitter_motion::crawl::Steering;
 use skitter_motion::swarm::{Detail, SwarmSettings, Workers};
-use std::sync::{Arc, Weak};
-
-const MOST_THREADS: f32 = 64.0;
-
-/// Swarms tick one after another, so those that ask for as many threads share them.
-static POOLS: Mutex<Vec<(usize, Weak<Workers>)>> = Mutex::new(Vec::new());
+use std::sync::Arc;
 
 /// What a picture depends on, besides the creatures.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,20 +131,13 @@ impl CrawlerSwarm3D {
 
     fn workers(&mut self) -> Arc<Workers> {
         let asked = self.thread_count as f32;
-        let asked = self.reporter.number("thread_count", asked, 0.0..=MOST_THREADS, 0.0) as usize;
+        let asked =
+            self.reporter.number("thread_count", asked, 0.0..=pools::MOST_THREADS as f32, 0.0)
+                as usize;
         if let Some((_, workers)) = self.workers.as_ref().filter(|(count, _)| *count == asked) {
             return workers.clone();
         }
-        let mut pools = POOLS.lock();
-        pools.retain(|(_, pool)| pool.strong_count() > 0);
-        let shared = pools.iter().filter(|pool| pool.0 == asked).find_map(|pool| pool.1.upgrade());
-        let workers = shared.unwrap_or_else(|| {
-            let processors = || std::thread::available_parallelism().map_or(1, usize::from);
-            let count = if asked > 0 { asked } else { processors().min(MOST_THREADS as usize) };
-            let workers = Arc::new(Workers::new(count));
-            pools.push((asked, Arc::downgrade(&workers)));
-            workers
-        });
+        let workers = pools::shared(asked);
         self.workers = Some((asked, workers.clone()));
         workers
     }

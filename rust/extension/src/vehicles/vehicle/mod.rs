@@ -188,7 +188,7 @@ impl TrackedVehicle3D {
 
     /// Emitted when it comes down on the ground. [param speed] is how fast it met the ground, in m/s.
     #[signal]
-    fn landed(speed: f32);
+    fn landed(position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>, speed: f32);
 
     /// Emitted when its hull runs into a wall or another body. [param speed] is how fast it met that, in m/s.
     #[signal]

@@ -175,13 +175,11 @@ impl TrackedVehicle3D {
 }
 
 fn signal_for(event: VehicleEvent) -> Option<Emission> {
-    match event {
-        VehicleEvent::Landed { speed } => Some(Emission("landed".into(), vec![speed.to_variant()])),
-        VehicleEvent::Collided { with, speed } => {
-            let arguments =
-                vslice![with.point.engine(), with.normal.engine(), collider(with.surface), speed];
-            Some(Emission("collided".into(), arguments.to_vec()))
-        }
-        _ => None,
-    }
+    let (name, at, speed) = match event {
+        VehicleEvent::Landed { on, speed } => ("landed", on, speed),
+        VehicleEvent::Collided { with, speed } => ("collided", with, speed),
+        _ => return None,
+    };
+    let arguments = vslice![at.point.engine(), at.normal.engine(), collider(at.surface), speed];
+    Some(Emission(name.into(), arguments.to_vec()))
 }

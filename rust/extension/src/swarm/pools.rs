@@ -1,0 +1,29 @@
+//! Worker threads. Swarms tick one after another, so those that ask for as many share them.
+
+use parking_lot::Mutex;
+use skitter_motion::swarm::Workers;
+use std::sync::Arc;
+
+pub(super) const MOST_THREADS: usize = 64;
+
+/// A pool outlives its last swarm, since rayon keeps a few kilobytes of each one that has ended.
+static POOLS: Mutex<Vec<(usize, Arc<Workers>)>> = Mutex::new(Vec::new());
+
+/// A pool of `asked` threads, or for 0, of one for each processor.
+pub(super) fn shared(asked: usize) -> Arc<Workers> {
+    let mut pools = POOLS.lock();
+    if let Some((_, pool)) = pools.iter().find(|pool| pool.0 == asked) {
+        return pool.clone();
+    }
+    pools.retain(|(_, pool)| Arc::strong_count(pool) > 1);
+    let processors = || std::thread::available_parallelism().map_or(1, usize::from);
+    let count = if asked > 0 { asked } else { processors().min(MOST_THREADS) };
+    let pool = Arc::new(Workers::new(count));
+    pools.push((asked, pool.clone()));
+    pool
+}
+
+/// Ends the threads, which must be gone before the library is unloaded.
+pub fn shut_down() {
+    POOLS.lock().clear();
+}
