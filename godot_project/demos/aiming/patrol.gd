@@ -12,7 +12,8 @@ var _pace := 0.0
 
 
 func _physics_process(delta: float) -> void:
-	_pace = move_toward(_pace, speed, 4.0 * delta)
+	var is_steep := absf(_ground(_point(0.5)) - _ground(_point(-0.2))) > 0.1
+	_pace = move_toward(_pace, speed * (0.6 if is_steep else 1.0), 4.0 * delta)
 	_distance += _pace * delta
 	var at := _point(0.0)
 	# The mean of the ground ahead and behind makes a ramp of a stair.

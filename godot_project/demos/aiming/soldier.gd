@@ -5,6 +5,8 @@ extends Node3D
 const WALK_STRIDE := 1.3
 const RUN_STRIDE := 2.3
 const RUN_SPEEDS := Vector2(1.8, 2.8)
+## The share of its stride that it keeps on stairs and steep ramps.
+const STEEP_STRIDE := 0.6
 
 ## These fade in and out. A soldier that moves stands up.
 @export var crouching := false
@@ -15,6 +17,8 @@ const RUN_SPEEDS := Vector2(1.8, 2.8)
 
 var _last_position := Vector3.INF
 var _speed := 0.0
+## Rise over run, up or down.
+var _grade := 0.0
 
 @onready var skeleton: Skeleton3D = $Model/Skeleton3D
 @onready var weapon_aim: WeaponAim = $Model/Skeleton3D/WeaponAim
@@ -32,18 +36,22 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	var moved := (global_position - _last_position).slide(Vector3.UP).length()
 	_speed = moved / delta if moved < 1.0 else 0.0
+	var grade := absf(global_position.y - _last_position.y) / moved if _speed > 0.1 else 0.0
+	_grade = lerpf(_grade, minf(grade, 1.0), 1.0 - exp(-8.0 * delta))
 	_last_position = global_position
 
 
 func _process(delta: float) -> void:
 	var is_moving := _speed > 0.1
-	_fade("move", is_moving, delta)
-	_fade("crouch", crouching and not is_moving, delta)
-	_fade("ease", at_ease, delta)
+	# Blending toward the standing clip shortens the steps.
+	var reach := lerpf(1.0, STEEP_STRIDE, smoothstep(0.1, 0.4, _grade))
+	_fade("move", reach if is_moving else 0.0, delta)
+	_fade("crouch", float(crouching and not is_moving), delta)
+	_fade("ease", float(at_ease), delta)
 	var run := smoothstep(RUN_SPEEDS.x, RUN_SPEEDS.y, _speed)
 	run = move_toward(_tree["parameters/gait/blend_amount"], run, 4.0 * delta)
 	_tree["parameters/gait/blend_amount"] = run
-	var stride := lerpf(WALK_STRIDE, RUN_STRIDE, run) * skeleton.motion_scale
+	var stride := lerpf(WALK_STRIDE, RUN_STRIDE, run) * reach * skeleton.motion_scale
 	_tree["parameters/cadence/scale"] = maxf(_speed / stride, 0.5)
 	weapon_aim.aiming = is_aiming()
 	weapon_aim.gripping = is_gripping()
@@ -72,6 +80,6 @@ func fire() -> void:
 		rifle.call("flash")
 
 
-func _fade(blend: String, is_on: bool, delta: float) -> void:
+func _fade(blend: String, to: float, delta: float) -> void:
 	var amount := "parameters/%s/blend_amount" % blend
-	_tree[amount] = move_toward(_tree[amount], float(is_on), 3.5 * delta)
+	_tree[amount] = move_toward(_tree[amount], to, 3.5 * delta)
