@@ -1,6 +1,6 @@
 extends Node3D
 ## A swarm that roams rolling hills without a pause, keeping apart, in full detail. The hills have
-## 2.4 triangles for each creature, so a larger swarm is no more crowded.
+## 9.7 triangles for each creature, so a larger swarm is no more crowded.
 
 const SPEED := 1.5
 ## Metres between the hills' vertices, and from their rim to the nearest creature.
@@ -15,11 +15,12 @@ var _starts: PackedVector3Array
 
 func _init(creatures: int, creature: PackedScene, threads := 0, room_for := creatures) -> void:
 	count = creatures
-	_cells = maxi(ceili(1.1 * sqrt(room_for)), 16)
+	_cells = maxi(ceili(2.2 * sqrt(room_for)), 16)
 	_swarm.creature = creature
 	_swarm.count = count
 	_swarm.seed = 1
-	_swarm.speed = SPEED / 0.85 / _swarm.get_leg_length()  # A roamer averages 0.85 of its speed.
+	# A roamer that gives way to others averages 0.73 of its speed.
+	_swarm.speed = SPEED / 0.73 / _swarm.get_leg_length()
 	_swarm.pause_chance = 0.0
 	_swarm.thread_count = threads
 	_swarm.spawn_extents = Vector3(_cells * CELL / 2.0 - RIM, 3.0, _cells * CELL / 2.0 - RIM)

@@ -58,7 +58,7 @@ func _describe(type: String) -> String:
 		if not RegEx.create_from_string("joint_[2-9]").search(it.name):
 			var default := Api.literal(Api.default_of(type, it.name))
 			default = RegEx.create_from_string("^(Packed|Array|Dictionary).*").sub(default, "empty")
-			rows[0] += row.call([it.name, Api.type_name(it), default], it.name)
+			rows[0] += row.call([it.name, _type_and_unit(it), default], it.name)
 	for it in ClassDB.class_get_method_list(type, true):
 		if it.name not in accessors:
 			var prefix := "static " if it.flags & METHOD_FLAG_STATIC else ""
@@ -73,6 +73,14 @@ func _describe(type: String) -> String:
 			var rule := "| --- ".repeat(heads[table].count("|") + 2)
 			page += "\n| %s | About |\n%s|\n%s" % [heads[table], rule, rows[table]]
 	return page
+
+
+func _type_and_unit(property: Dictionary) -> String:
+	var hint: String = property.hint_string
+	var unit := hint.get_slice("suffix:", 1).get_slice(",", 0) if "suffix:" in hint else ""
+	if "radians_as_degrees" in hint:
+		unit = unit.replace("°", "rad") if unit else "rad"
+	return Api.type_name(property) + (" (%s)" % unit if unit else "")
 
 
 func _about(key: String) -> String:

@@ -1,4 +1,4 @@
-//! Procedural animation with no engine attached: leg IK, gaits, surface crawling and aiming.
+//! Procedural animation with no engine attached: IK, gaits, crawling, aiming, tracks and swarms.
 //!
 //! Units are metres, seconds and radians. A creature's own +Y is up and its −Z is forward.
 //! L is the length of one leg. Geometry is seen only through [`World`].
