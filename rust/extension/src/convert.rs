@@ -2,7 +2,7 @@
 //!
 //! All math is done in glam, because Godot's types panic on zero vectors and unnormalized rotations.
 
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use godot::builtin::{Basis, Quaternion, Transform3D, Vector3};
 use skitter_motion::Pose;
 
@@ -83,15 +83,20 @@ impl Placement {
 
     /// `None` if the transform is not finite, or has a scale of zero.
     pub fn of(transform: Transform3D) -> Option<Self> {
-        let Affine3A { matrix3, translation } = transform.glam();
-        let lengths =
-            Vec3::new(matrix3.x_axis.length(), matrix3.y_axis.length(), matrix3.z_axis.length());
-        let scale = lengths * Vec3::new(matrix3.determinant().signum(), 1.0, 1.0);
+        Self::of_affine(transform.glam())
+    }
+
+    #[inline(always)]
+    fn of_affine(Affine3A { matrix3, translation }: Affine3A) -> Option<Self> {
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix3.transpose();
+        let lengths = (x * x + y * y + z * z).sqrt();
+        let scale = lengths * Vec3A::new(1f32.copysign(matrix3.determinant()), 1.0, 1.0);
         (translation.is_finite() && lengths.is_finite() && lengths.min_element() > 1e-9).then(
             || {
-                let axes = Mat3::from(matrix3) * Mat3::from_diagonal(scale.recip());
-                let rotation = Quat::from_mat3(&axes).normalize();
-                Self { pose: Pose { rotation, position: translation.into() }, scale }
+                let shrink = scale.recip();
+                let axes = Mat3A::from_cols(x * shrink, y * shrink, z * shrink).transpose();
+                let rotation = Quat::from_mat3a(&axes).normalize();
+                Self { pose: Pose { rotation, position: translation.into() }, scale: scale.into() }
             },
         )
     }
@@ -113,6 +118,12 @@ impl Placement {
             self.pose.position,
         )
     }
+}
+
+/// A transform without its scale, unless it is not finite or has a scale of zero.
+#[inline]
+pub fn pose_of(transform: Affine3A) -> Option<Pose> {
+    Placement::of_affine(transform).map(|placement| placement.pose)
 }
 
 /// The inverse, unless the transform is not finite or has a scale of zero.

@@ -1,6 +1,7 @@
 //! Finds and holds on to other nodes, which may be freed at any time.
 
 use crate::convert::{ToGlam, invert};
+use crate::prefetch::prefetch_bytes;
 use glam::Affine3A;
 use godot::obj::Inherits;
 use godot::prelude::*;
@@ -51,4 +52,12 @@ pub fn space_between(node: &Gd<Node3D>, other: &Gd<Node3D>) -> Option<Affine3A> 
 /// The parent, if it is of one class.
 pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
     node.get_parent()?.try_cast().ok()
+}
+
+/// Starts loading the engine's side of a node into the cache. It may have been freed.
+#[inline]
+pub fn prefetch_node(node: &Gd<Node3D>) {
+    /// About the size of a `Node3D`.
+    const BYTES: usize = 1088;
+    prefetch_bytes(node.obj_sys().cast_const().cast(), BYTES);
 }

@@ -1,7 +1,7 @@
 //! Small scalar and vector helpers.
 
-use glam::{Quat, Vec2, Vec3};
-use std::f32::consts::LN_2;
+use glam::{Quat, Vec2, Vec3, Vec4};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
 /// The share of the remaining gap that closes in `delta`. It compounds the same at any rate.
 #[inline]
@@ -42,21 +42,25 @@ pub(crate) fn renormalize(rotation: Quat) -> Quat {
 }
 
 /// As [`approach`], but nothing happens in no time, even with no smoothing.
+#[inline]
 pub(crate) fn eased(half_life: f32, delta: f32) -> f32 {
     if delta > 0.0 { approach(half_life, delta) } else { 0.0 }
 }
 
 /// A share of a rotation, about the same axis.
+#[inline]
 pub(crate) fn partly(rotation: Quat, share: f32) -> Quat {
     if share == 1.0 { rotation } else { rotation_by(turn_of(rotation) * share) }
 }
 
 /// 0 at `from`, 1 at `to`, and flat beyond both.
+#[inline]
 pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
 /// A [`ramp`] that starts and ends at rest.
+#[inline]
 pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ramp(from, to, value);
     t * t * (3.0 - 2.0 * t)
@@ -79,6 +83,33 @@ pub(crate) fn cos_sin(angle: f32) -> Vec2 {
     series.with_y(series.y * angle)
 }
 
+/// Four of `f32::atan2` at once, to within 1e-6.
+#[inline]
+pub(crate) fn atan2(y: Vec4, x: Vec4) -> Vec4 {
+    let (low, high) = (y.abs().min(x.abs()), y.abs().max(x.abs()).max(Vec4::splat(1e-30)));
+    // Counting from the diagonal where that is nearer keeps the series short.
+    let is_diagonal = low.cmpgt(high * 0.414);
+    let pick = |diagonal: Vec4, square: Vec4| Vec4::select(is_diagonal, diagonal, square);
+    let t = pick(low - high, low) / pick(low + high, high);
+    let (t2, t4) = (t * t, t * t * (t * t));
+    let tail = (1.0 / 9.0 - t2 * (1.0 / 11.0)) + t4 * (1.0 / 13.0);
+    let series = (1.0 - t2 * (1.0 / 3.0)) + t4 * ((0.2 - t2 * (1.0 / 7.0)) + t4 * tail);
+    let angle = pick(Vec4::splat(FRAC_PI_4), Vec4::ZERO) + t * series;
+    let angle = Vec4::select(y.abs().cmpgt(x.abs()), FRAC_PI_2 - angle, angle);
+    Vec4::select(x.cmplt(Vec4::ZERO), PI - angle, angle).copysign(y)
+}
+
+/// The shortest turn between vectors of any length but zero. Unlike glam's, exact when tiny.
+#[inline]
+pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
+    let lengths = (from.length_squared() * to.length_squared()).sqrt();
+    let unscaled = from.cross(to).extend(lengths + from.dot(to));
+    if unscaled.w > 0.01 * lengths && unscaled.w > 1e-15 && unscaled.w < 1e15 {
+        return Quat::from_vec4(unscaled.normalize());
+    }
+    rarely(|| rotation_by(turn_between(from.normalize(), to.normalize())))
+}
+
 /// Axis times angle of the shortest turn between unit vectors. Unlike `acos`, exact when tiny.
 #[inline]
 pub(crate) fn turn_between(from: Vec3, to: Vec3) -> Vec3 {
@@ -93,7 +124,7 @@ pub(crate) fn turn_between(from: Vec3, to: Vec3) -> Vec3 {
     if sine > 1e-6 {
         cross * (sine.atan2(cosine) / sine)
     } else {
-        from.any_orthonormal_vector() * std::f32::consts::PI
+        from.any_orthonormal_vector() * PI
     }
 }
 
@@ -131,4 +162,16 @@ pub(crate) fn transport(vector: Vec3, from: Vec3, to: Vec3) -> Vec3 {
     }
     let cross = from.cross(to);
     vector * cosine + cross.cross(vector) + cross * (cross.dot(vector) / (1.0 + cosine))
+}
+
+#[test]
+fn atan2_agrees_with_the_library() {
+    for step in -3141..=3141 {
+        let (y, x) = (step as f32 / 1000.0).sin_cos();
+        assert!(
+            (atan2(Vec4::splat(7.0 * y), Vec4::splat(7.0 * x)).x - y.atan2(x)).abs() < 1e-6,
+            "at {step}"
+        );
+    }
+    assert_eq!(atan2(Vec4::ZERO, Vec4::ZERO), Vec4::ZERO);
 }

@@ -19,12 +19,15 @@ impl Pose {
     pub const IDENTITY: Self = Self { rotation: Quat::IDENTITY, position: Vec3::ZERO };
 
     /// The movement that turns everything about `pivot`.
+    #[inline]
     pub(crate) fn about(pivot: Vec3, rotation: Quat) -> Self {
         Self { rotation, position: pivot - rotation * pivot }
     }
 
+    #[inline]
     pub(crate) fn inverse(&self) -> Self {
-        Self::IDENTITY.since(self)
+        let rotation = self.rotation.conjugate();
+        Self { rotation, position: rotation * -self.position }
     }
 
     /// Takes a point from this pose's own space to its parent's.
@@ -53,6 +56,7 @@ impl Pose {
     }
 
     /// Whether no part is NaN or infinite.
+    #[inline]
     pub fn is_finite(&self) -> bool {
         self.rotation.is_finite() && self.position.is_finite()
     }

@@ -4,8 +4,13 @@
 /// Starts loading `value` into the cache. It does nothing on processors other than x86-64.
 #[inline]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    let start = std::ptr::from_ref(value).cast::<i8>();
     let span = size_of_val(value) + 64 - align_of_val(value).min(64);
+    prefetch_bytes(std::ptr::from_ref(value).cast(), span);
+}
+
+/// The same for `span` bytes at any address, mapped or not.
+#[inline]
+pub fn prefetch_bytes(start: *const i8, span: usize) {
     for _line in (0..span).step_by(64).map(|at| start.wrapping_add(at)) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.

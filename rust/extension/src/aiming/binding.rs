@@ -37,7 +37,7 @@ impl<Rig> Binding<Rig> {
         self.0.as_mut().is_none_or(|(watch, ..)| watch.take_change())
     }
 
-    pub fn parts(&mut self) -> Result<(&mut Gd<Skeleton3D>, &Lineage, &Rig), String> {
+    pub fn parts(&mut self) -> Result<(&mut Gd<Skeleton3D>, &mut Lineage, &Rig), String> {
         let (watch, lineage, rig) = self.0.as_mut().ok_or(NO_SKELETON)?;
         Ok((&mut watch.skeleton, lineage, rig.as_ref().map_err(String::clone)?))
     }

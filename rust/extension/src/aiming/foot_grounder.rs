@@ -160,8 +160,7 @@ impl FootGrounder {
         else {
             return Ok(());
         };
-        let placed = Placement::of(drawn(skeleton.clone().upcast()).engine())
-            .ok_or(report::BAD_TRANSFORM)?;
+        let placed = Placement::of(drawn(skeleton).engine()).ok_or(report::BAD_TRANSFORM)?;
         let is_off_floor =
             character.try_cast::<CharacterBody3D>().is_ok_and(|body| !body.is_on_floor());
         let scale = placed.scale.y;

@@ -1,7 +1,8 @@
 //! Where a node is in a skeleton's space, in the middle of that skeleton's update.
 
-use crate::convert::{Placement, ToEngine, ToGlam, invert};
-use crate::node_ref::NodeRef;
+use crate::convert::{ToGlam, invert, pose_of};
+use crate::node_ref::{NodeRef, prefetch_node};
+use crate::prefetch::prefetch;
 use crate::skeleton::ancestry;
 use glam::Affine3A;
 use godot::classes::{BoneAttachment3D, Skeleton3D};
@@ -12,7 +13,11 @@ use skitter_motion::Pose;
 /// be a frame old, so it is worked out from the bone's present pose instead.
 #[derive(Default)]
 pub(super) struct Marker {
-    node: NodeRef,
+    /// Alive, once [`Self::is_current`] has said so.
+    node: Option<Gd<Node3D>>,
+    /// Whether the path was empty. A new path needs a new marker.
+    is_unset: bool,
+    bone: Option<i32>,
     /// The skeleton that it was found for.
     skeleton: Option<InstanceId>,
     /// From the node up to the attachment, if there is one.
@@ -20,27 +25,7 @@ pub(super) struct Marker {
 }
 
 impl Marker {
-    /// The node's transform in the skeleton's space. `None` if there is no such node, or if the
-    /// skeleton has no usable transform.
-    fn locate(
-        &mut self,
-        modifier: &Node,
-        path: &NodePath,
-        skeleton: &Gd<Skeleton3D>,
-    ) -> Option<Affine3A> {
-        if !self.is_current() || self.skeleton != Some(skeleton.instance_id_unchecked()) {
-            *self = Self::find(modifier, path, skeleton);
-        }
-        if let (Some(bone), Some((nodes, _))) = (self.bone(), &self.mounting) {
-            let on_bone = skeleton.get_bone_global_pose(bone).glam();
-            return Some(
-                nodes.iter().rev().fold(on_bone, |pose, node| pose * node.get_transform().glam()),
-            );
-        }
-        Some(invert(&drawn(skeleton.clone().upcast()))? * drawn(self.node.get()?.clone()))
-    }
-
-    /// The same, without scale, or what is wrong. `None` if the path is empty.
+    /// The node's pose in the skeleton's space, or what is wrong. `None` if the path is empty.
     pub fn pose(
         &mut self,
         modifier: &Node,
@@ -48,12 +33,33 @@ impl Marker {
         path: &NodePath,
         skeleton: &Gd<Skeleton3D>,
     ) -> Result<Option<Pose>, String> {
-        if self.node.get().is_none() && path.is_empty() {
+        let is_same_skeleton = self.skeleton == Some(skeleton.instance_id_unchecked());
+        if !(self.is_unset || is_same_skeleton && self.is_current()) {
+            *self = Self::find(modifier, path, skeleton);
+        }
+        if self.is_unset {
             return Ok(None);
         }
-        let placement =
-            self.locate(modifier, path, skeleton).and_then(|found| Placement::of(found.engine()));
-        placement.map(|placement| Some(placement.pose)).ok_or_else(|| lost(property))
+        self.locate(skeleton).and_then(pose_of).map(Some).ok_or_else(|| lost(property))
+    }
+
+    /// Starts loading the node into the cache. Reaching it costs more than the sums do.
+    pub fn prefetch(&self) {
+        self.node.iter().for_each(prefetch_node);
+        self.mounting.iter().for_each(|(nodes, _)| prefetch(nodes.as_slice()));
+    }
+
+    /// `None` if there is no such node, or if the skeleton has no usable transform.
+    fn locate(&mut self, skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
+        let attachment = self.mounting.as_ref().map(|(_, attachment)| attachment);
+        self.bone = attachment.map(|it| it.get_bone_idx()).filter(|&bone| bone >= 0);
+        if let (Some(bone), Some((nodes, _))) = (self.bone, &self.mounting) {
+            let on_bone = skeleton.get_bone_global_pose(bone).glam();
+            return Some(
+                nodes.iter().rev().fold(on_bone, |pose, node| pose * node.get_transform().glam()),
+            );
+        }
+        Some(invert(&drawn(&mut skeleton.clone()))? * drawn(self.node.as_mut()?))
     }
 
     /// Whether the node hangs from `bone` or from one below it.
@@ -64,10 +70,7 @@ impl Marker {
 
     /// The bone that carries the node, as of the last [`Self::pose`].
     pub fn bone(&self) -> Option<i32> {
-        self.mounting
-            .as_ref()
-            .map(|(_, attachment)| attachment.get_bone_idx())
-            .filter(|&bone| bone >= 0)
+        self.bone
     }
 
     fn is_current(&self) -> bool {
@@ -79,35 +82,34 @@ impl Marker {
                 .chain([attachment.instance_id_unchecked()]);
             // Each link vouches that the next node is alive.
             nodes.iter().zip(parents).all(|(node, parent)| {
-                node.get_parent().is_some_and(|found| found.instance_id() == parent)
+                node.get_parent().is_some_and(|found| found.instance_id_unchecked() == parent)
             })
         };
-        self.node.get().is_some() && self.mounting.as_ref().is_none_or(is_intact)
+        self.node.as_ref().is_some_and(|node| node.is_instance_valid() && node.is_inside_tree())
+            && self.mounting.as_ref().is_none_or(is_intact)
     }
 
     fn find(modifier: &Node, path: &NodePath, skeleton: &Gd<Skeleton3D>) -> Self {
-        let node = NodeRef::find(modifier, path);
-        let (mut below, id) = (Vec::new(), Some(skeleton.instance_id()));
-        for step in std::iter::successors(node.get().cloned(), |step| step.get_parent_node_3d()) {
+        let node = NodeRef::find(modifier, path).get().cloned();
+        let (mut below, mut mounting) = (Vec::new(), None);
+        for step in std::iter::successors(node.clone(), |step| step.get_parent_node_3d()) {
             match step.try_cast::<BoneAttachment3D>() {
                 Ok(attachment) => {
                     let follows = !attachment.get_override_pose()
                         && attachment.get_skeleton().as_ref() == Some(skeleton);
-                    return Self {
-                        node,
-                        skeleton: id,
-                        mounting: follows.then_some((below, attachment)),
-                    };
+                    mounting = follows.then_some((below, attachment));
+                    break;
                 }
                 Err(step) => below.push(step),
             }
         }
-        Self { node, skeleton: id, mounting: None }
+        let skeleton = Some(skeleton.instance_id());
+        Self { node, is_unset: path.is_empty(), bone: None, skeleton, mounting }
     }
 }
 
 /// A node's global transform as it is drawn, between physics ticks too.
-pub(super) fn drawn(mut node: Gd<Node3D>) -> Affine3A {
+pub(super) fn drawn(node: &mut Node3D) -> Affine3A {
     if node.is_physics_interpolated_and_enabled() {
         node.get_global_transform_interpolated()
     } else {

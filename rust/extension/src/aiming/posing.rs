@@ -1,9 +1,9 @@
 //! A `Skeleton3D`, as the core sees one.
 
-use crate::convert::{Placement, ToEngine, ToGlam, invert};
+use crate::convert::{Placement, ToEngine, ToGlam, invert, pose_of};
 use crate::skeleton::model_of;
 use arrayvec::ArrayVec;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec3A};
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::body_plan::{BodyPlan, Bone};
@@ -16,8 +16,12 @@ pub(super) const BAD_BONE: &str = "one of its bones has no length, a scale of ze
 /// The most bones that one modifier touches: eight legs of four, and a pelvis.
 const MOST_BONES: usize = 40;
 
-/// For each bone, the range that it and those below it take up in a depth-first order.
-pub(super) struct Lineage(Vec<Range<u32>>);
+pub(super) struct Lineage {
+    /// For each bone, the range that it and those below it take up in a depth-first order.
+    spans: Vec<Range<u32>>,
+    /// The bones that earlier frames have touched, with their spans.
+    usual: ArrayVec<(u32, Range<u32>), MOST_BONES>,
+}
 
 impl Lineage {
     pub fn of(skeleton: &Skeleton3D) -> Self {
@@ -37,16 +41,16 @@ impl Lineage {
                 );
             }
         }
-        Self(spans)
+        Self { spans, usual: ArrayVec::new() }
     }
 }
 
 struct Touched {
     bone: usize,
     span: Range<u32>,
-    /// Its pose as it was read, and what has been done to that since, in the skeleton's space.
+    /// Its pose as it was read, and as it is now, in the skeleton's space.
     original: Pose,
-    movement: Pose,
+    pose: Pose,
     /// Its own turn, in its own space, and its own shift, in the skeleton's.
     turn: Quat,
     shift: Vec3,
@@ -64,103 +68,119 @@ pub(super) struct Posing<'a> {
 impl Posing<'_> {
     pub fn run<T>(
         skeleton: &mut Skeleton3D,
-        lineage: &Lineage,
+        lineage: &mut Lineage,
         solve: impl FnOnce(&mut Posing) -> T,
     ) -> Result<T, String> {
         let mut posing =
             Posing { skeleton, lineage, touched: RefCell::default(), has_failed: Cell::new(false) };
+        posing.read_usual();
         let result = solve(&mut posing);
         let Posing { touched, has_failed, .. } = posing;
         let touched = touched.borrow();
-        if has_failed.get() || !touched.iter().all(|bone| bone.movement.is_finite()) {
+        if has_failed.get() || !touched.iter().all(|bone| bone.pose.is_finite()) {
+            lineage.usual.clear();
             return Err(BAD_BONE.into());
         }
-        for &Touched { bone, turn, shift, .. } in touched.iter() {
-            let bone = bone as i32;
-            if turn != Quat::IDENTITY {
-                let turned = (skeleton.get_bone_pose_rotation(bone).glam() * turn).normalize();
-                skeleton.set_bone_pose_rotation(bone, turned.engine());
-            }
-            if shift != Vec3::ZERO {
-                let parent = Some(skeleton.get_bone_parent(bone)).filter(|&parent| parent >= 0);
-                let parent = parent.map_or(Affine3A::IDENTITY, |parent| {
-                    skeleton.get_bone_global_pose(parent).glam()
-                });
-                let shift =
-                    invert(&parent).map_or(Vec3::ZERO, |into| into.transform_vector3(shift));
-                let moved = skeleton.get_bone_pose_position(bone).glam() + shift;
-                skeleton.set_bone_pose_position(bone, moved.engine());
-            }
+        for new in &touched[lineage.usual.len()..] {
+            lineage.usual.push((new.bone as u32, new.span.clone()));
         }
+        touched.iter().for_each(|bone| bone.write(skeleton));
         Ok(result)
     }
 
-    /// A bone's place in `touched`, and its pose now.
-    #[inline]
-    fn find(&self, bone: usize) -> Option<(usize, Pose)> {
-        let known = self.touched.borrow().iter().position(|touched| touched.bone == bone);
-        let index = known.or_else(|| self.read(bone));
-        self.has_failed.set(self.has_failed.get() || index.is_none());
-        let Touched { original, movement, .. } = &self.touched.borrow()[index?];
-        Some((
-            index?,
-            Pose {
-                rotation: movement.rotation * original.rotation,
-                position: movement.point(original.position),
-            },
-        ))
+    /// Fetching all of them first lets their conversions overlap.
+    fn read_usual(&mut self) {
+        let fetch = |usual: &(u32, _)| self.skeleton.get_bone_global_pose(usual.0 as i32);
+        let transforms: ArrayVec<_, MOST_BONES> = self.lineage.usual.iter().map(fetch).collect();
+        for ((bone, span), transform) in self.lineage.usual.iter().zip(&transforms) {
+            let pose = pose_of(transform.glam());
+            self.has_failed.set(self.has_failed.get() || pose.is_none());
+            let pose = pose.unwrap_or_default();
+            self.touched.get_mut().push(Touched::new(*bone as usize, span.clone(), pose, pose));
+        }
     }
 
+    /// A bone's place in `touched`.
+    #[inline]
+    fn find(&self, bone: usize) -> Option<usize> {
+        let known = self.touched.borrow().iter().position(|touched| touched.bone == bone);
+        known.or_else(|| {
+            let index = self.read(bone);
+            self.has_failed.set(self.has_failed.get() || index.is_none());
+            index
+        })
+    }
+
+    #[cold]
     fn read(&self, bone: usize) -> Option<usize> {
-        let (span, mut touched) = (self.lineage.0.get(bone)?.clone(), self.touched.borrow_mut());
-        let original = Placement::of(self.skeleton.get_bone_global_pose(bone as i32))?.pose;
+        let (span, mut touched) =
+            (self.lineage.spans.get(bone)?.clone(), self.touched.borrow_mut());
+        let original = pose_of(self.skeleton.get_bone_global_pose(bone as i32).glam())?;
         let above = touched.iter().filter(|above| above.span.contains(&span.start));
-        let movement = above
+        let pose = above
             .max_by_key(|above| above.span.start)
-            .map_or(Pose::IDENTITY, |above| above.movement);
-        touched
-            .try_push(Touched {
-                bone,
-                span,
-                original,
-                movement,
-                turn: Quat::IDENTITY,
-                shift: Vec3::ZERO,
-            })
-            .ok()?;
+            .filter(|above| above.pose != above.original)
+            .map_or(original, |above| above.pose.since(&above.original) * original);
+        touched.try_push(Touched::new(bone, span, original, pose)).ok()?;
         Some(touched.len() - 1)
     }
 
-    fn carry(&mut self, index: usize, movement: Pose) -> &mut Touched {
+    /// Moves a bone and those below it.
+    #[inline]
+    fn carry(&mut self, index: usize, moved: impl Fn(Pose) -> Pose) {
         let touched = self.touched.get_mut();
         let span = touched[index].span.clone();
         for below in touched.iter_mut().filter(|below| span.contains(&below.span.start)) {
-            below.movement = movement * below.movement;
+            below.pose = moved(below.pose);
         }
-        &mut touched[index]
+    }
+}
+
+impl Touched {
+    fn new(bone: usize, span: Range<u32>, original: Pose, pose: Pose) -> Self {
+        Self { bone, span, original, pose, turn: Quat::IDENTITY, shift: Vec3::ZERO }
+    }
+
+    #[inline]
+    fn write(&self, skeleton: &mut Skeleton3D) {
+        let bone = self.bone as i32;
+        if self.turn != Quat::IDENTITY {
+            let turned = skeleton.get_bone_pose_rotation(bone).glam() * self.turn.normalize();
+            skeleton.set_bone_pose_rotation(bone, turned.engine());
+        }
+        if self.shift != Vec3::ZERO {
+            let parent = Some(skeleton.get_bone_parent(bone)).filter(|&parent| parent >= 0);
+            let parent = parent
+                .map_or(Affine3A::IDENTITY, |parent| skeleton.get_bone_global_pose(parent).glam());
+            let shift = invert(&parent).map_or(Vec3::ZERO, |it| it.transform_vector3(self.shift));
+            let moved = skeleton.get_bone_pose_position(bone).glam() + shift;
+            skeleton.set_bone_pose_position(bone, moved.engine());
+        }
     }
 }
 
 impl Bones for Posing<'_> {
     #[inline]
     fn pose(&self, bone: usize) -> Pose {
-        self.find(bone).map_or(Pose::IDENTITY, |(_, pose)| pose)
+        self.find(bone).map_or(Pose::IDENTITY, |index| self.touched.borrow()[index].pose)
     }
 
+    #[inline]
     fn turn(&mut self, bone: usize, by: Quat) {
-        if let Some((index, Pose { rotation, position })) =
-            self.find(bone).filter(|_| by.is_finite())
-        {
-            let touched =
-                self.carry(index, Pose { rotation: by, position: position - by * position });
-            touched.turn = (touched.turn * rotation.conjugate() * by * rotation).normalize();
-        }
+        let Some(index) = self.find(bone).filter(|_| by.is_finite()) else { return };
+        let touched = &mut self.touched.get_mut()[index];
+        let (rotation, pivot) = (touched.pose.rotation, Vec3A::from(touched.pose.position));
+        touched.turn *= rotation.conjugate() * by * rotation;
+        self.carry(index, |pose| Pose {
+            rotation: by * pose.rotation,
+            position: (pivot + by * (Vec3A::from(pose.position) - pivot)).into(),
+        });
     }
 
     fn shift(&mut self, bone: usize, by: Vec3) {
-        if let Some((index, _)) = self.find(bone) {
-            self.carry(index, Pose { position: by, ..Pose::IDENTITY }).shift += by;
-        }
+        let Some(index) = self.find(bone) else { return };
+        self.touched.get_mut()[index].shift += by;
+        self.carry(index, |pose| Pose { position: pose.position + by, ..pose });
     }
 }
 

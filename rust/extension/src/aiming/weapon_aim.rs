@@ -7,6 +7,7 @@ use super::posing::{Posing, plan_of};
 use crate::checks;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::gizmo::{Ink, Sketch, Sketched};
+use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::{extent, offer_bones};
 use crate::ticking::Emission;
@@ -140,6 +141,10 @@ pub struct WeaponAim {
 #[godot_api]
 impl ISkeletonModifier3D for WeaponAim {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        prefetch(self);
+        for marker in [&self.found_muzzle, &self.found_foregrip, &self.found_aim_target] {
+            marker.prefetch();
+        }
         if self.binding.is_stale() {
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
             self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
@@ -197,9 +202,9 @@ impl WeaponAim {
     /// Returns the muzzle's global transform as it was last posed, without scale. Fire along its -Z.
     #[func]
     fn get_muzzle_transform(&self) -> Transform3D {
-        let Some(skeleton) = skeleton_of(&self.base()) else { return Transform3D::IDENTITY };
+        let Some(mut skeleton) = skeleton_of(&self.base()) else { return Transform3D::IDENTITY };
         let muzzle = self.posed_muzzle.unwrap_or_default();
-        let global = drawn(skeleton.upcast())
+        let global = drawn(&mut skeleton)
             * Affine3A::from_rotation_translation(muzzle.rotation, muzzle.position);
         let pose = Placement::of(global.engine()).unwrap_or(Placement::IDENTITY).pose;
         Affine3A::from_rotation_translation(pose.rotation, pose.position).engine()

@@ -1,10 +1,10 @@
 //! Points something that a chain of bones carries at a target.
 
-use super::bearing::{Bearing, bearing_of, facing, line_of_sight, unwrap};
+use super::bearing::{angles, facing, line_of_sight, tangents, unwrap};
 use super::pursuit::{Bounds, Pursuit};
 use crate::math::{eased, rotation_by, smoothstep, turn_between};
 use crate::{Bones, Pose};
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec4};
 use std::f32::consts::{FRAC_PI_2, PI};
 
 /// How far past a limit the followed point may go, in radians, to allow for parallax.
@@ -92,7 +92,8 @@ impl Look {
             let closest = (1.15 * eye.position.distance(pivot))
                 .max(2.0 * bones.pose(first).position.distance(pivot))
                 .max(1e-4);
-            let rest = heading(&eye, eye.rotation * Vec3::NEG_Z, body) - settings.offset;
+            let rest =
+                angles([heading(&eye, eye.rotation * Vec3::NEG_Z, body); 2])[0] - settings.offset;
             let LookSettings { half_life, max_speed, .. } = *settings;
             let bounds =
                 Bounds { body, pivot, rest, range: limit + SLACK, closest, half_life, max_speed };
@@ -107,7 +108,8 @@ impl Look {
         for &(joint, share) in &rig.joints {
             let (line, wanted) =
                 (line_of_sight(&eye, pivot, point), (point - pivot).normalize_or(Vec3::NEG_Z));
-            let (mut now, mut goal) = (heading(&eye, line, body), bearing_of(wanted, body));
+            let [mut now, mut goal] =
+                angles([heading(&eye, line, body), tangents(body.conjugate() * wanted)]);
             (now.x, goal.x) = (unwrap(now.x, start + spent.x), unwrap(goal.x, end));
             // Near the zenith a point's yaw is all parallax, so the followed yaw stands in for it.
             goal.x += (end - goal.x) * smoothstep(1.1, 1.4, goal.y.abs());
@@ -150,11 +152,12 @@ impl Look {
     }
 }
 
-/// The bearing of `line`. Where that is steep, the eye's own up says which way it is facing.
-fn heading(eye: &Pose, line: Vec3, body: Quat) -> Bearing {
+/// The tangents of `line`. Where that is steep, the eye's own up says which way it is facing.
+#[inline]
+fn heading(eye: &Pose, line: Vec3, body: Quat) -> Vec4 {
     let rise = line.dot(body * Vec3::Y);
     let lean = eye.up() * (-rise * smoothstep(0.9, 1.0, rise.abs()));
     let own = body.conjugate() * line;
     let ahead = (body.conjugate() * (line + lean)).with_y(0.0).normalize_or(Vec3::NEG_Z);
-    Vec2::new((-ahead.x).atan2(-ahead.z), rise.atan2(own.dot(ahead)))
+    Vec4::new(-ahead.x, -ahead.z, rise, own.dot(ahead))
 }

@@ -3,7 +3,7 @@
 //! Only the target's own movement is smoothed. The clip's is answered in the same frame, so a
 //! settled target is met exactly however the clip sways.
 
-use super::bearing::{Bearing, bearing_of, facing, unwrap};
+use super::bearing::{Bearing, bearings_of, facing, unwrap};
 use crate::math::eased;
 use glam::{Quat, Vec2, Vec3};
 
@@ -37,9 +37,11 @@ pub(super) struct Pursuit {
 
 impl Pursuit {
     /// With no `last` state, it starts on the target.
+    #[inline]
     pub fn follow(last: Option<Self>, target: Vec3, bounds: &Bounds, delta: f32) -> Self {
         let Bounds { body, pivot, rest, range, closest, .. } = *bounds;
-        let seen = bearing_of(target - pivot, body);
+        let from = last.map_or(pivot, |last| last.from);
+        let [seen, seen_before] = bearings_of([target - pivot, target - from], body);
         let nearness = 1.0 / target.distance(pivot).max(closest);
         let (last_yaw, last_rest) =
             last.map_or((rest.x, rest.x), |last| (last.bearing.x, last.rest_yaw));
@@ -52,7 +54,7 @@ impl Pursuit {
             return Self { bearing: clamped, rest_yaw, nearness, from: pivot };
         };
 
-        let parallax = seen - bearing_of(target - last.from, body);
+        let parallax = seen - seen_before;
         let parallax =
             Vec2::select(goal.cmpeq(clamped), parallax.with_x(unwrap(parallax.x, 0.0)), Vec2::ZERO);
         let share = eased(bounds.half_life, delta);
@@ -67,6 +69,7 @@ impl Pursuit {
     }
 
     /// The followed point, turned by `offset` about the pivot.
+    #[inline]
     pub fn point(&self, offset: Bearing, body: Quat) -> Vec3 {
         self.from + facing(self.bearing + offset, body) * Vec3::NEG_Z / self.nearness
     }

@@ -7,7 +7,7 @@ use super::bearing::{bearing_of, facing, line_of_sight};
 use super::look::{Look, LookRig, LookSettings};
 use super::pursuit::{Bounds, Pursuit};
 use crate::ik::{Limb, LimbGoal};
-use crate::math::{partly, rotation_by, smoothstep, turn_between};
+use crate::math::{rotation_by, smoothstep, turn_between};
 use crate::spring::{Spring, SpringStep};
 use crate::{Bones, Pose};
 use glam::{Quat, Vec2, Vec3};
@@ -260,8 +260,8 @@ fn point_arm(rig: &AimRig, mount: &Pose, point: Vec3, weight: f32, bones: &mut i
     for (joint, share) in turns {
         let (pivot, muzzle) = (bones.pose(joint).position, bones.pose(arm.joints[2]) * *mount);
         let line = line_of_sight(&muzzle, pivot, point);
-        let whole = rotation_by(turn_between(line, (point - pivot).normalize_or(line)));
-        bones.turn(joint, partly(whole, share * weight));
+        let whole = turn_between(line, (point - pivot).normalize_or(line));
+        bones.turn(joint, rotation_by(whole * (share * weight)));
     }
 }
 

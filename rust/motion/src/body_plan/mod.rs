@@ -25,6 +25,8 @@ pub struct Bone {
 #[derive(Clone, Debug)]
 pub struct BodyPlan {
     bones: Vec<Bone>,
+    /// The words of each bone's name.
+    words: Vec<Vec<String>>,
     orientation: Quat,
 }
 
@@ -33,14 +35,14 @@ impl BodyPlan {
     /// from bones named for left and right. Without those it is +Z, as glTF has it.
     pub fn new(bones: Vec<Bone>, model: Quat) -> Self {
         let up = model * Vec3::Y;
+        let words: Vec<_> = bones.iter().map(|bone| words(&bone.name)).collect();
         let middle_of = |side: f32| {
             // Hips and collars stay put, however the rest pose holds the limbs.
-            let is_top = |bone: &&Bone| {
-                bone.parent.is_none_or(|parent| side_of(&bones[parent].name) != side)
-            };
-            let on_side =
-                || bones.iter().filter(move |bone| side_of(&bone.name) == side).filter(is_top);
-            on_side().map(|bone| bone.rest.position).sum::<Vec3>() / on_side().count() as f32
+            let is_on_side = |bone: usize| side_of(&words[bone]) == side;
+            let is_top =
+                |&bone: &usize| is_on_side(bone) && !bones[bone].parent.is_some_and(is_on_side);
+            let tops = || (0..bones.len()).filter(is_top);
+            tops().map(|bone| bones[bone].rest.position).sum::<Vec3>() / tops().count() as f32
         };
         let across = (middle_of(1.0) - middle_of(-1.0)).reject_from_normalized(up);
         let right = across.try_normalize().unwrap_or(model * Vec3::NEG_X);
@@ -48,7 +50,7 @@ impl BodyPlan {
         let axes = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|axis| model * axis);
         let right = axes.into_iter().find(|axis| axis.dot(right) > 0.95).unwrap_or(right);
         let orientation = Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up))).normalize();
-        Self { bones, orientation }
+        Self { bones, words, orientation }
     }
 
     /// A look that turns `joints`, which must not be empty. `forward` is the way that the last
@@ -70,8 +72,8 @@ impl BodyPlan {
     /// trunk, the head and the eyes.
     fn forward_of(&self, bone: usize) -> Vec3 {
         let forward = self.orientation * Vec3::NEG_Z;
-        let Bone { name, parent, rest: Pose { position, .. } } = &self.bones[bone];
-        if side_of(name) == 0.0 || self.is_called(bone, "eye") {
+        let Bone { parent, rest: Pose { position, .. }, .. } = &self.bones[bone];
+        if self.side(bone) == 0.0 || self.is_called(bone, "eye") {
             return forward;
         }
         let children = self.bones.iter().filter(|child| child.parent == Some(bone));
@@ -114,11 +116,11 @@ impl BodyPlan {
     }
 
     fn side(&self, bone: usize) -> f32 {
-        side_of(&self.bones[bone].name)
+        side_of(&self.words[bone])
     }
 
     fn is_called(&self, bone: usize, word: &str) -> bool {
-        words(&self.bones[bone].name).iter().any(|found| found == word)
+        self.words[bone].iter().any(|found| found == word)
     }
 
     fn is_helper(&self, bone: usize) -> bool {
@@ -127,19 +129,18 @@ impl BodyPlan {
         let is_half = parent.is_some_and(|parent| {
             matches!(name.strip_prefix(&self.bones[parent].name), Some(".001" | "_001"))
         });
-        is_half
-            || words(name).iter().any(|word| ["twist", "roll", "helper"].contains(&word.as_str()))
+        is_half || ["twist", "roll", "helper"].iter().any(|word| self.is_called(bone, word))
     }
 }
 
 /// 1 for right, −1 for left and 0 for neither.
-fn side_of(name: &str) -> f32 {
+fn side_of(words: &[String]) -> f32 {
     let side = |word: &String| match word.as_str() {
         "right" | "r" => Some(1.0),
         "left" | "l" => Some(-1.0),
         _ => None,
     };
-    words(name).iter().find_map(side).unwrap_or(0.0)
+    words.iter().find_map(side).unwrap_or(0.0)
 }
 
 /// Splits a name at punctuation, digits and capitals, in lower case.

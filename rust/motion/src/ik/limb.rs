@@ -2,7 +2,7 @@
 
 use super::solve::{REACHED, soften};
 use crate::Bones;
-use crate::math::{partly, rotation_by, transport, turn_between};
+use crate::math::{arc, partly, renormalize, transport};
 use glam::{Mat3, Quat, Vec3};
 
 /// A limb that bends less than this, as a share of its length, is nudged toward its usual bend.
@@ -82,10 +82,8 @@ impl Limb {
         };
         let swing =
             Quat::from_mat3(&(frame(to, new_bend) * frame(from, bend).transpose())).normalize();
-        let arc =
-            |from: Vec3, to: Vec3| rotation_by(turn_between(from.normalize(), to.normalize()));
-        let first = (arc(swing * upper, new_upper) * swing).normalize();
-        let second = arc(first * lower, to * span - new_upper).normalize();
+        let first = renormalize(arc(swing * upper, new_upper) * swing);
+        let second = arc(first * lower, to * span - new_upper);
         // At part weight, each joint's turn is taken against the joint above it.
         let mut above = (Quat::IDENTITY, Quat::IDENTITY);
         let wholes = [
@@ -95,7 +93,11 @@ impl Limb {
         ];
         for (joint, whole) in self.joints.into_iter().zip(wholes) {
             let Some(whole) = whole else { break };
-            let applied = (above.1 * partly(above.0.conjugate() * whole, goal.weight)).normalize();
+            let applied = if goal.weight == 1.0 {
+                renormalize(whole)
+            } else {
+                (above.1 * partly(above.0.conjugate() * whole, goal.weight)).normalize()
+            };
             bones.turn(joint, applied * above.1.conjugate());
             above = (whole, applied);
         }
