@@ -10,7 +10,8 @@ var _folder := "res://tests/promises/".path_join(OS.get_cmdline_user_args()[0])
 func _initialize():
 	if DirAccess.dir_exists_absolute(_folder):
 		printerr("%s exists, and a release's files never change. Raise the version." % _folder)
-		return quit(1)
+		quit(1)
+		return
 	DirAccess.make_dir_absolute(_folder)
 	_write("api.txt", "\n".join(Api.lines()) + "\n")
 	await process_frame

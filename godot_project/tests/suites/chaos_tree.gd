@@ -49,9 +49,16 @@ func test_scenes_loaded_and_instantiated_on_a_thread():
 		await prove_it_works(root, "from a thread")
 		root.free()
 	for file in ["gunner/gunner", "tank/tank_demo", "swarm/swarm", "insects/insects"]:
-		ResourceLoader.load_threaded_request("res://demos/%s.tscn" % file)
+		var path := "res://demos/%s.tscn" % file
+		ResourceLoader.load_threaded_request(path)
+		# Godot itself can leak an object if a load is collected before it has finished.
+		while (
+			ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS
+		):
+			await frames()
+		await frames(2)
 		var thread := Thread.new()
-		var scene: PackedScene = ResourceLoader.load_threaded_get("res://demos/%s.tscn" % file)
+		var scene: PackedScene = ResourceLoader.load_threaded_get(path)
 		thread.start(scene.instantiate)
 		var demo: Node = add(thread.wait_to_finish())
 		await endure(file)

@@ -136,7 +136,7 @@ impl Domain {
         let Compiler { facts, tasks, .. } = compiler;
         Ok(Self {
             room: measure(&tasks, 0, 0, &mut vec![None; tasks.len()]),
-            fingerprint: crc32fast::hash(crate::json::write(definition).as_bytes()),
+            fingerprint: fingerprint(definition),
             facts,
             tasks,
         })
@@ -345,4 +345,11 @@ fn measure(tasks: &[CompiledTask], index: usize, depth: usize, known: &mut [Opti
     let room = Room::of(task, parts);
     known[index] = Some(room);
     room
+}
+
+/// The order of the facts does not count, since Godot sorts them when it saves a resource.
+fn fingerprint(definition: &Definition) -> u32 {
+    let mut sorted = definition.clone();
+    sorted.facts.sort_by(|a, b| a.name.cmp(&b.name));
+    crc32fast::hash(crate::json::write(&sorted).as_bytes())
 }

@@ -14,6 +14,7 @@ pub mod grounding;
 pub mod ik;
 mod lanes;
 mod math;
+mod plausible;
 mod pose;
 pub mod prefetch;
 mod random;

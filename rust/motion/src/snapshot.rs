@@ -5,6 +5,7 @@
 
 use crate::crawl::{Crawler, Wander};
 use crate::gait::Walker;
+use crate::plausible::plausible;
 use crate::{Pose, SurfaceId};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub enum SnapshotError {
     /// A later release wrote them.
     #[error("the snapshot has format {0}, and this release reads up to {VERSION}")]
     Newer(u8),
-    /// They were cut short or altered.
+    /// They were cut short or altered, or hold numbers that no creature has.
     #[error("the snapshot is cut short or damaged")]
     Damaged,
 }
@@ -71,7 +72,9 @@ impl Snapshot {
             {
                 let snapshot: Self =
                     postcard::from_bytes(body).map_err(|_| SnapshotError::Damaged)?;
-                snapshot.is_sound().then_some(snapshot).ok_or(SnapshotError::Damaged)
+                let is_plausible =
+                    plausible!(snapshot.root, snapshot.crawler, snapshot.walker, snapshot.wander);
+                is_plausible.then_some(snapshot).ok_or(SnapshotError::Damaged)
             }
             _ => Err(SnapshotError::Damaged),
         }
@@ -85,12 +88,5 @@ impl Snapshot {
         if let Some(walker) = &mut self.walker {
             walker.visit_surfaces(&mut visit);
         }
-    }
-
-    fn is_sound(&self) -> bool {
-        self.root.is_finite()
-            && self.root.rotation.is_normalized()
-            && self.crawler.as_ref().is_none_or(Crawler::is_sound)
-            && self.walker.as_ref().is_none_or(Walker::is_sound)
     }
 }

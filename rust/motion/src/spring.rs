@@ -1,6 +1,7 @@
 //! A damped spring in closed form, so that it moves the same at any tick rate.
 
 use crate::math::{cos_sin, decayed, rarely};
+use crate::plausible::{Plausible, plausible};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -66,5 +67,11 @@ impl Spring {
             // Left to decay, the numbers would turn subnormal, which is slow.
             *self = Self::default();
         }
+    }
+}
+
+impl Plausible for Spring {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.value, self.velocity)
     }
 }

@@ -1,6 +1,7 @@
 //! The one way in which solvers see geometry.
 
 use crate::Pose;
+use crate::plausible::Plausible;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -143,5 +144,11 @@ impl Tracking for Immobile {
     #[inline]
     fn update(&mut self, _world: &mut impl World) -> Change {
         Change::Still
+    }
+}
+
+impl Plausible for Tracked {
+    fn is_plausible(&self) -> bool {
+        self.pose.is_plausible()
     }
 }

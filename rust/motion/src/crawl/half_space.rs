@@ -1,5 +1,6 @@
 //! Planes, and the nearest point that lies behind all of them.
 
+use crate::plausible::Plausible;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -51,4 +52,10 @@ pub(super) fn nearest_behind(planes: &[Plane], from: Vec3, depth: f32, slack: f3
     // Rounding grows with distance from the origin, and must not read as a lack of room.
     let allowed = 8.0 * slack + 1e-6 * best.abs().max_element();
     (planes.len() < 2 || planes.iter().all(|plane| excess(plane, best) <= allowed)).then_some(best)
+}
+
+impl Plausible for Plane {
+    fn is_plausible(&self) -> bool {
+        self.point.is_plausible() && self.normal.is_normalized()
+    }
 }

@@ -16,6 +16,7 @@ mod wander;
 pub use wander::{Steering, Wander, WanderSettings};
 
 use crate::math::{approach, renormalize, rotation_by};
+use crate::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracked, Tracking};
 use crate::{Hit, Pose, SurfaceId, World};
 use glam::{Quat, Vec3};
@@ -237,10 +238,9 @@ impl<T: Tracking> Crawler<T> {
         }
     }
 
-    pub(crate) fn is_sound(&self) -> bool {
+    fn is_sound(&self) -> bool {
         self.pose.is_finite()
             && (self.velocity + self.drive.velocity + self.drive.turn_rate).is_finite()
-            && self.surroundings.patches.iter().all(|patch| !patch.planes.is_empty())
     }
 
     fn is_airborne(&self) -> bool {
@@ -331,5 +331,23 @@ impl<T: Tracking> Crawler<T> {
         drive.turn_rate += turn_gap * closed;
         let lag = closed * half_life.max(0.0) / std::f32::consts::LN_2;
         (wanted.velocity * delta - gap * lag, wanted.turn_rate * delta - turn_gap * lag)
+    }
+}
+
+impl Plausible for Drive {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.velocity, self.turn_rate)
+    }
+}
+
+impl Plausible for Crawler {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.pose, self.wanted, self.drive, self.velocity, self.launch)
+            && plausible!(self.carrier, self.surroundings.patches[..])
+            && match &self.footing {
+                Footing::Unplaced => true,
+                Footing::Attached(ball) => ball.is_plausible(),
+                Footing::Airborne { time_left } => !time_left.is_nan(),
+            }
     }
 }

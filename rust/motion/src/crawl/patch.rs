@@ -6,6 +6,7 @@
 
 use super::half_space::{Plane, nearest_behind};
 use super::senses::Senses;
+use crate::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use arrayvec::ArrayVec;
@@ -175,5 +176,11 @@ impl<T: Tracking> Patch<T> {
         self.planes[1..]
             .iter()
             .fold(&self.planes[0], |best, plane| if higher(best, plane) { plane } else { best })
+    }
+}
+
+impl<T: Plausible> Plausible for Patch<T> {
+    fn is_plausible(&self) -> bool {
+        !self.planes.is_empty() && plausible!(self.tracked, self.planes[..], self.inside)
     }
 }

@@ -9,6 +9,7 @@ use super::{Crawler, Footing};
 use crate::math::{
     approach, decayed, floor, ramp, renormalize, rotation_by, transport, turn_between,
 };
+use crate::plausible::{Plausible, Unit, plausible};
 use crate::world::Tracking;
 use crate::{Hit, Pose, World};
 use arrayvec::ArrayVec;
@@ -313,7 +314,9 @@ impl<T: Tracking> Crawler<T> {
         (ball.felt, ball.open) = (ahead, obstacle.is_none());
         let is_calm = is_gentle && self.surroundings.is_gentle(ball.normal);
         let per_height = if is_calm { 3.5 } else { 32.0 };
-        for _ in 0..-floor(-ball.coasted / height * per_height) as u32 {
+        // It is only ever more in a state that a much larger creature saved.
+        let coasted = (ball.coasted / height).min(2.0 * (LONGEST_COAST + LONGEST_STEP));
+        for _ in 0..-floor(-coasted * per_height) as u32 {
             let glance = ball.glance(ahead) * range;
             let hit = senses.cast(ball.centre, ball.centre + glance);
             if let Some(hit) = hit.filter(|hit| !(is_calm && ball.rolls_onto(hit, senses.skin))) {
@@ -442,5 +445,15 @@ impl<T: Tracking> Crawler<T> {
         };
         self.pose.rotation =
             renormalize(rotation_by(axis * followed.max(righted)) * self.pose.rotation);
+    }
+}
+
+impl Plausible for Ball {
+    fn is_plausible(&self) -> bool {
+        self.radius > 0.0
+            && self.normal.is_normalized()
+            && plausible!(self.centre, self.radius, self.coasted, Unit(self.felt))
+            && self.coasted >= 0.0
+            && self.waited >= 0.0
     }
 }

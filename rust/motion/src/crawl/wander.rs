@@ -2,6 +2,7 @@
 
 use super::{Crawler, Drive};
 use crate::math::ramp;
+use crate::plausible::{Plausible, Share, plausible};
 use crate::random::Random;
 use crate::world::Tracking;
 use glam::Vec3;
@@ -127,4 +128,10 @@ fn head_for(offset: Vec3, pace: f32, settings: &WanderSettings) -> (f32, f32) {
     let sureness = ramp(0.2, 0.5, offset.with_y(0.0).length() / offset.length().max(1e-6));
     let turn_rate = (4.0 * bearing * sureness).max(-settings.turn_rate).min(settings.turn_rate);
     (pace * (1.0 - 0.8 * sureness * ramp(0.4, 1.6, bearing.abs())), turn_rate)
+}
+
+impl Plausible for Wander {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.turn_left, self.time_left, Share(self.pace))
+    }
 }

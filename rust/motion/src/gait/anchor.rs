@@ -1,5 +1,6 @@
 //! A point that is fixed to a surface.
 
+use crate::plausible::{Plausible, Unit, plausible};
 use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use glam::Vec3;
@@ -55,5 +56,11 @@ impl<T: Tracking> Anchor<T> {
 
     pub fn hit(&self) -> Hit {
         Hit { point: self.point, normal: self.normal, surface: self.tracked.surface() }
+    }
+}
+
+impl<T: Plausible> Plausible for Anchor<T> {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.tracked, self.local, self.point, Unit(self.normal), self.to_wanted)
     }
 }

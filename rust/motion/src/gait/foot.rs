@@ -5,6 +5,7 @@ use super::foothold::{FOOT_ROOM, FootholdQuery};
 use super::stride::Stride;
 use super::swing::{Clearance, Swing};
 use crate::math::approach;
+use crate::plausible::{Plausible, Share, plausible};
 use crate::world::{Tracked, Tracking};
 use crate::{Hit, Pose, SurfaceId, World};
 use arrayvec::ArrayVec;
@@ -358,4 +359,15 @@ fn deflect(
     let off = 0.025 * layout.reach;
     let slid = stop + (slide + hit.normal * off).clamp_length_max(stop.distance(to).max(off));
     Some(if world.cast_ray(stop, slid, layout.search.mask).is_some() { stop } else { slid })
+}
+
+impl<T: Plausible> Plausible for Foot<T> {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.position, Share(self.phase))
+            && match &self.contact {
+                Contact::Planted(anchor) => anchor.is_plausible(),
+                Contact::Swinging(swing) => swing.is_plausible(),
+                Contact::Free { held, wait } => plausible!(*held, *wait),
+            }
+    }
 }

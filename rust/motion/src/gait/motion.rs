@@ -1,6 +1,7 @@
 //! Watches the root move, against the surface that carries it, and guesses where it goes next.
 
 use crate::math::{approach, renormalize, rotation_by, turn_of};
+use crate::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracked};
 use crate::{Pose, World};
 use glam::Vec3;
@@ -69,5 +70,11 @@ impl Motion {
         let position =
             self.pose.point(centre) + midway * self.velocity * seconds - rotation * centre;
         Pose { rotation, position }
+    }
+}
+
+impl Plausible for Motion {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.pose, self.carrier, self.velocity, self.spin, self.acceleration)
     }
 }

@@ -6,6 +6,7 @@ use super::rig::WalkerRig;
 use super::settings::PostureSettings;
 use super::swing;
 use crate::math::{approach, ramp, rotation_by, turn_between};
+use crate::plausible::{Plausible, Share, plausible};
 use crate::pose::Axes;
 use crate::spring::{Spring, SpringStep};
 use crate::world::Tracking;
@@ -234,5 +235,18 @@ impl Posture {
     pub fn is_finite(&self) -> bool {
         (self.tilt + self.rise + self.shift.value + self.twist.value + self.breath + self.calm)
             .is_finite()
+    }
+}
+
+impl Plausible for Posture {
+    fn is_plausible(&self) -> bool {
+        plausible!(
+            self.tilt,
+            self.rise,
+            self.shift,
+            self.twist,
+            Share(self.breath),
+            Share(self.calm)
+        )
     }
 }

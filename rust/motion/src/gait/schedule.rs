@@ -5,6 +5,7 @@ use super::foot::Foot;
 use super::settings::Schedule;
 use super::stride::Stride;
 use crate::math::{floor, wrap_cycle};
+use crate::plausible::{Plausible, Share};
 use crate::world::Tracking;
 use serde::{Deserialize, Serialize};
 
@@ -187,3 +188,9 @@ fn time_to_strain(foot: &Foot<impl Tracking>, leg: usize, stride: &Stride) -> f3
 }
 
 const _: () = assert!(MAX_LEGS <= Legs::BITS as usize);
+
+impl Plausible for Scheduler {
+    fn is_plausible(&self) -> bool {
+        Share(self.clock).is_plausible()
+    }
+}

@@ -3,6 +3,7 @@
 use super::anchor::Anchor;
 use crate::World;
 use crate::math::smoothstep;
+use crate::plausible::{Plausible, Share, plausible};
 use crate::world::Tracking;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -125,4 +126,11 @@ impl<T: Tracking> Swing<T> {
 #[inline]
 pub(super) fn rise(progress: f32) -> f32 {
     4.0 * progress * (1.0 - progress)
+}
+
+impl<T: Plausible> Plausible for Swing<T> {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.from, self.to, self.lifts[..], self.slip)
+            && plausible!(Share(self.progress), Share(self.aimed_at), Share(self.hold))
+    }
 }

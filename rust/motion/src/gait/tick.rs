@@ -9,6 +9,7 @@ use super::settings::GaitSettings;
 use super::stride::Stride;
 use super::walker::{BodyInput, FootEvent};
 use crate::math::ramp;
+use crate::plausible::{Plausible, Share, plausible};
 use crate::world::Tracking;
 use crate::{Pose, SurfaceId, World};
 use glam::Vec3;
@@ -85,7 +86,7 @@ impl Gait {
         }
     }
 
-    pub fn is_sound(&self, feet: &[Foot<impl Tracking>]) -> bool {
+    fn is_sound(&self, feet: &[Foot<impl Tracking>]) -> bool {
         self.posture.is_finite()
             && (self.motion.velocity + self.motion.spin + self.checking).is_finite()
             && feet.iter().all(|foot| (foot.position + foot.phase).is_finite())
@@ -248,4 +249,10 @@ fn neighbours<'a, T: Tracking + 'a>(
         stays.then(|| (anchor.point, stride.motion.pose.rotation * side))
     };
     legs[leg].neighbours.into_iter().filter_map(keep_clear_of).collect()
+}
+
+impl Plausible for Gait {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.motion, self.scheduler, self.posture, Share(self.checking))
+    }
 }

@@ -5,6 +5,7 @@ use super::foot::Foot;
 use super::rig::WalkerRig;
 use super::settings::GaitSettings;
 use super::tick::Gait;
+use crate::plausible::{Plausible, plausible};
 use crate::{Hit, Pose, SurfaceId, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -115,8 +116,10 @@ impl Walker {
         visit(&mut self.gait.motion.carrier.surface);
         self.feet.iter_mut().for_each(|foot| foot.visit_surfaces(visit));
     }
+}
 
-    pub(crate) fn is_sound(&self) -> bool {
-        self.feet.len() <= MAX_LEGS && self.gait.is_sound(&self.feet)
+impl Plausible for Walker {
+    fn is_plausible(&self) -> bool {
+        self.feet.len() <= MAX_LEGS && plausible!(self.feet[..], self.gait)
     }
 }

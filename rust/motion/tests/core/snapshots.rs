@@ -1,7 +1,10 @@
 use crate::creature::Creature;
+use crate::revival::revive;
 use crate::seeded;
 use crate::shapes::Shapes;
+use glam::Vec3;
 use proptest::prelude::*;
+use skitter_motion::crawl::Drive;
 use skitter_motion::snapshot::{MAX_BYTES, Snapshot, SnapshotError};
 
 fn save(creature: &Creature) -> Vec<u8> {
@@ -41,8 +44,45 @@ fn other_data_is_refused_with_the_cause() {
     );
 }
 
+/// The fuzzer found that such numbers, under a valid checksum, panicked or took minutes.
+#[test]
+fn made_up_numbers_are_refused_or_harmless() {
+    let mut creature = in_a_corner();
+    let walking = save(&creature);
+    creature.crawler.jump(Vec3::Y * 3.0);
+    for bytes in [walking, save(creature.run(0.1))] {
+        let body = &bytes[..bytes.len() - 4];
+        for at in 5..body.len() - 4 {
+            for number in [f32::NAN, f32::INFINITY, -1e30, 9e6, -900.0, 0.0] {
+                let mut body = body.to_vec();
+                body[at..at + 4].copy_from_slice(&number.to_le_bytes());
+                body.extend(crc32fast::hash(&body).to_le_bytes());
+                revive(&body);
+            }
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
+
+    #[test]
+    fn every_state_that_is_reached_is_read_back(
+        legs in 2..9usize,
+        speed in 0.0..8.0f32,
+        turn_rate in -2.0..2.0f32,
+        jump in 0..150,
+    ) {
+        let mut creature = Creature::new(Shapes::room(4.0), legs);
+        creature.crawler.drive(Drive { velocity: Vec3::NEG_Z * speed, turn_rate });
+        for tick in 0..200 {
+            prop_assert!(Snapshot::from_bytes(&save(&creature)).is_ok(), "at tick {}", tick);
+            if tick == jump {
+                creature.crawler.jump(Vec3::Y * 4.0);
+            }
+            creature.advance();
+        }
+    }
 
     #[test]
     fn damage_is_noticed(at in any::<prop::sample::Index>(), flip in 1u8..=255) {

@@ -3,7 +3,7 @@
 use crate::seeded;
 use crate::swarm_kit::{breed, hills, populate, room};
 use glam::{Affine3A, Quat, Vec3};
-use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::query::Ray;
 use parry3d::shape::SharedShape;
 use proptest::prelude::*;
 use skitter_motion::swarm::{GroundBuilder, GroundError, MAX_TRIANGLES, Scatter, Solid, Swarm};
