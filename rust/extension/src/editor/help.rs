@@ -1,8 +1,11 @@
 //! The F1 pages. gdext makes them from doc comments, which the `legs/N/…` properties cannot have.
 
+use godot::classes::Engine;
 use godot::prelude::*;
+use godot::sys::{self, GodotFfi};
+use skitter_motion::ik::MAX_SEGMENTS;
 
-const LEG_FIELDS: [(&str, &str, &str); 11] = [
+const LEG_FIELDS: [(&str, &str, &str); 9] = [
     (
         "root_bone",
         "String",
@@ -32,8 +35,6 @@ const LEG_FIELDS: [(&str, &str, &str); 11] = [
     ),
     ("knee_target", "NodePath", "A node for the knee to point toward instead."),
     ("limits/max_swing", "float", "How far the first segment may turn from rest."),
-    ("limits/joint_1_min", "float", "The least that a joint after the hip bends from straight."),
-    ("limits/joint_1_max", "float", "The most that a joint after the hip bends from straight."),
 ];
 
 /// The pages, for the tests and for the manual's class reference.
@@ -49,11 +50,23 @@ impl SkitterHelp {
     }
 }
 
-fn pages() -> impl Iterator<Item = String> {
-    let member = |(field, kind, help)| {
-        format!(r#"<member name="legs/0/{field}" type="{kind}">{help}</member>"#)
+/// The name, type and help of each of the first leg's properties, which stand for every leg's.
+fn leg_properties() -> impl Iterator<Item = (String, &'static str, String)> {
+    let limit = |joint: usize, end: &str, word: &str| {
+        let help = format!("The {word} that a joint after the hip bends from straight.");
+        (format!("legs/0/limits/joint_{joint}_{end}"), "float", help)
     };
-    let legs = LEG_FIELDS.map(member).concat() + "</members>";
+    let limits =
+        (1..MAX_SEGMENTS).flat_map(move |it| [limit(it, "min", "least"), limit(it, "max", "most")]);
+    let fields =
+        LEG_FIELDS.map(|(field, kind, help)| (format!("legs/0/{field}"), kind, help.into()));
+    fields.into_iter().chain(limits)
+}
+
+fn pages() -> impl Iterator<Item = String> {
+    let member =
+        |(name, kind, help)| format!(r#"<member name="{name}" type="{kind}">{help}</member>"#);
+    let legs = leg_properties().map(member).collect::<String>() + "</members>";
     godot::docs::__gather_xml_docs().map(move |page| {
         if page.contains(r#"<class name="SpiderLegIK3D""#) {
             page.replace("</members>", &legs)
@@ -65,6 +78,10 @@ fn pages() -> impl Iterator<Item = String> {
 
 /// Replaces the page that gdext has loaded.
 pub fn register() {
+    if !Engine::singleton().is_editor_hint() {
+        return;
+    }
+    leg_properties().for_each(|(name, kind, _)| declare(&name, kind));
     for page in pages().filter(|page| page.contains(r#"<member name="legs/"#)) {
         // SAFETY: this runs on the main thread as the editor starts, and passes the text's own length.
         unsafe {
@@ -73,5 +90,37 @@ pub fn register() {
                 page.len() as i64,
             );
         }
+    }
+}
+
+/// The editor keeps help only for properties that the class declares. These are never shown or stored.
+fn declare(name: &str, kind: &str) {
+    let kind = match kind {
+        "String" => VariantType::STRING,
+        "Vector3" => VariantType::VECTOR3,
+        "NodePath" => VariantType::NODE_PATH,
+        "bool" => VariantType::BOOL,
+        _ => VariantType::FLOAT,
+    };
+    let [class, name, none] = ["SpiderLegIK3D", name, ""].map(StringName::from);
+    let hint = GString::new();
+    let info = sys::GDExtensionPropertyInfo {
+        type_: kind.sys(),
+        name: name.sys().cast_mut().cast(),
+        class_name: none.sys().cast_mut().cast(),
+        hint: 0,
+        hint_string: hint.sys().cast_mut().cast(),
+        usage: 0,
+    };
+    // SAFETY: the class is registered by now, and the engine copies the strings, which outlive the call.
+    unsafe {
+        let (class, none) = (class.sys().cast(), none.sys().cast());
+        sys::interface_fn!(classdb_register_extension_class_property)(
+            sys::get_library(),
+            class,
+            &info,
+            none,
+            none,
+        );
     }
 }
