@@ -1,5 +1,5 @@
 extends Node3D
-## Soldiers that hold a pose from the aiming clip, with a rifle, and a target that moves in every frame.
+## Soldiers in a pose from the aiming clip, with a rifle, and a target that moves in every frame.
 
 enum Kind { BARE, ENGINE, SKITTER }
 

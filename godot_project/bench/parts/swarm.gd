@@ -25,8 +25,8 @@ func speed() -> Dictionary:
 	}
 
 
-## The ground is baked before the count is taken. A headless renderer keeps one copy of the MultiMesh
-## and of the texture, which stand in for those on the graphics card.
+## The ground is baked before the count is taken. A headless renderer keeps one copy of the
+## MultiMesh and of the texture, which stand in for those on the graphics card.
 func memory() -> Dictionary:
 	var crowd := SwarmCrowd.new(20, ROBOT, 0, 10_000)
 	add_child(crowd)

@@ -5,8 +5,8 @@ extends RefCounted
 const Api := preload("api.gd")
 const HEADING := """# Class reference
 
-The editor's F1 help, written out by `cargo xtask reference`. L is the length of a leg. Angles are in
-radians, though the inspector shows degrees. Each property also has a `get_` and a `set_` method.
+The editor's F1 help, written out by `cargo xtask reference`. L is the length of a leg. Angles are
+in radians, though the inspector shows degrees. Each property also has a `get_` and a `set_` method.
 
 """
 

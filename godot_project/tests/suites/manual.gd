@@ -50,7 +50,7 @@ func test_turning_and_firing():
 	same(character.fire().get("collider"), crate, "what it hit")
 
 
-## A stand-in for a download: the same bones, other proportions, and a player with a clip of its own.
+## A stand-in for a download: the same bones, with other proportions.
 func test_swapping_the_soldier_for_another_mixamo_character():
 	var other := soldier()
 	var skeleton: Skeleton3D = other.get_node("Skeleton3D")

@@ -1,10 +1,11 @@
 extends "../support/swarm_suite.gd"
 
 const Manual := preload("../support/manual.gd")
+const DEMO := preload("res://demos/swarm/swarm.tscn")
 
 
 func test_spiders_pour_over_the_cellar_toward_the_lantern():
-	var demo = add(load("res://demos/swarm/swarm.tscn").instantiate())
+	var demo = add(DEMO.instantiate())
 	var swarm: CrawlerSwarm3D = demo.get_node("Swarm")
 	var slider: HSlider = demo.find_child("Count")
 	same(slider.value, float(swarm.count), "the slider at the start")
@@ -24,7 +25,7 @@ func test_spiders_pour_over_the_cellar_toward_the_lantern():
 
 
 func test_the_player_walks_blasts_and_switches_mode():
-	var demo = add(load("res://demos/swarm/swarm.tscn").instantiate())
+	var demo = add(DEMO.instantiate())
 	var swarm: CrawlerSwarm3D = demo.get_node("Swarm")
 	demo.find_child("Count").value = 0
 	var id := swarm.spawn(Transform3D(Basis(Vector3.RIGHT, PI / 2.0), Vector3(0, 1.8, -11)))

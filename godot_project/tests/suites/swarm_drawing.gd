@@ -59,7 +59,7 @@ func test_a_third_party_robot():
 		await _compare_with_single(SkitterRigger.rig_walker(add(model)))
 
 
-## Its head and abdomen were skinned in another pose than they rest in, and share vertices with legs.
+## Its head and abdomen rest in another pose than they were skinned in, and legs share their skin.
 func test_a_third_party_spider_with_blended_weights():
 	var model := third_party("quat_spider/Spider.glb")
 	if model:

@@ -6,10 +6,12 @@ use godot::prelude::*;
 pub struct Edit {
     steps: Vec<Step>,
     /// Nodes lose their owner when they leave its scene, so owners are set after all the steps.
-    /// Each node has its owner before the edit and after it.
-    owners: Vec<(Gd<Node>, [Option<Gd<Node>>; 2])>,
+    owners: Vec<(Gd<Node>, Owners)>,
     is_applied: bool,
 }
+
+/// A node's owner before the edit, and after it.
+type Owners = [Option<Gd<Node>>; 2];
 
 /// Each step holds the state that is not the present one, and swaps the two.
 enum Step {

@@ -125,10 +125,13 @@ impl Grounder {
         let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
         let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
         let lowered = Pose { position: up * self.rise, ..Pose::IDENTITY };
-        let carriage =
-            Carriage { uphill, movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)) };
+        let carriage = Carriage {
+            uphill,
+            movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)),
+            delta,
+        };
         for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
-            places.push(sole.fit(leg, stand, settings, &carriage, delta, world, bones));
+            places.push(sole.fit(leg, stand, settings, &carriage, world, bones));
         }
         let Some(&Place { length, pace, .. }) = places.first() else { return };
         let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;

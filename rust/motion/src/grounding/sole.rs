@@ -23,6 +23,8 @@ pub(super) struct Carriage {
     pub uphill: Vec3,
     /// How the pelvis was moved in the last frame.
     pub movement: Pose,
+    /// Seconds since that frame.
+    pub delta: f32,
 }
 
 /// The point of a planted foot that bears its weight.
@@ -67,11 +69,10 @@ impl Sole {
         stand: &Stand,
         settings: &GroundSettings,
         carriage: &Carriage,
-        delta: f32,
         world: &mut impl World,
         bones: &impl Bones,
     ) -> Place {
-        let (up, origin) = (stand.model.up(), stand.model.position);
+        let (up, origin, delta) = (stand.model.up(), stand.model.position, carriage.delta);
         let in_world =
             |pose: Pose| stand.skeleton * Pose { position: pose.position * stand.scale, ..pose };
         let clip = in_world(bones.pose(leg.limb.joints[2]));
