@@ -131,7 +131,7 @@ func test_threads_and_manual_steps_give_the_same_walk():
 	check(before == swarms[1].get_transforms() and before != swarms[0].get_transforms(), "it waits")
 
 
-func test_its_threads_end_as_it_leaves_the_tree():
+func test_threads_are_shared_and_idle_ones_do_not_pile_up():
 	if OS.get_name() != "Linux":
 		skip("it lists threads in /proc")
 		return
@@ -152,7 +152,11 @@ func test_its_threads_end_as_it_leaves_the_tree():
 	same(count.call(), 3, "threads, shared by both")
 	swarms.map(remove_child)
 	OS.delay_msec(50)
-	same(count.call(), 0, "threads left")
-	swarms.map(add)
+	same(count.call(), 3, "threads, kept for the next swarm")
+	for swarm in swarms:
+		swarm.thread_count = 1
+		add(swarm)
 	await frames(2)
+	OS.delay_msec(50)
+	same(count.call(), 0, "threads left, once another number is asked for")
 	same(Picture.new(swarms[0]).count(), 5, "drawn on its return")

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 pub(super) const MOST_THREADS: usize = 64;
 
-/// A pool outlives its last swarm, since rayon keeps a few kilobytes of each one that has ended.
+/// A pool outlives its last swarm, since each pool that is started and ended leaks about 2 KB a thread.
 static POOLS: Mutex<Vec<(usize, Arc<Workers>)>> = Mutex::new(Vec::new());
 
 /// A pool of `asked` threads, or for 0, of one for each processor.
