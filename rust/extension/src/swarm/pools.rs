@@ -12,10 +12,10 @@ static POOLS: Mutex<Vec<(usize, Arc<Workers>)>> = Mutex::new(Vec::new());
 /// A pool of `asked` threads, or for 0, of one for each processor.
 pub(super) fn shared(asked: usize) -> Arc<Workers> {
     let mut pools = POOLS.lock();
+    pools.retain(|(count, pool)| *count == asked || Arc::strong_count(pool) > 1);
     if let Some((_, pool)) = pools.iter().find(|pool| pool.0 == asked) {
         return pool.clone();
     }
-    pools.retain(|(_, pool)| Arc::strong_count(pool) > 1);
     let processors = || std::thread::available_parallelism().map_or(1, usize::from);
     let count = if asked > 0 { asked } else { processors().min(MOST_THREADS) };
     let pool = Arc::new(Workers::new(count));

@@ -170,7 +170,7 @@ impl INode3D for CrawlerSwarm3D {
                 self.base_mut().set_process_internal(!Engine::singleton().is_editor_hint());
                 self.rebuild_collision();
             }
-            // So that no thread is left when the library is unloaded.
+            // So that its threads can be ended, by another swarm or as the library is unloaded.
             Node3DNotification::EXIT_TREE => self.workers = None,
             _ => {}
         }
