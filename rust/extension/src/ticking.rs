@@ -33,6 +33,18 @@ impl UpdateMode {
     }
 }
 
+/// Sets a node's `update_mode` field from a number, and starts or stops its tick.
+macro_rules! change_update_mode {
+    ($node:expr, $mode:expr) => {{
+        let mode: Option<UpdateMode> = $crate::choice::chosen(&$node.base(), "update_mode", $mode);
+        if let Some(mode) = mode {
+            $node.update_mode = mode;
+            mode.apply(&mut $node.base_mut());
+        }
+    }};
+}
+pub(crate) use change_update_mode;
+
 pub fn is_physics_threaded() -> bool {
     ProjectSettings::singleton()
         .get_setting_with_override("physics/3d/run_on_separate_thread")

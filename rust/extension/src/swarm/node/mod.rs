@@ -12,7 +12,7 @@ use crate::crawling::{FASTEST, WanderMode, bounded};
 use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::node_ref::NodeRef;
 use crate::report::{self, Reporter, flush};
-use crate::ticking::{CRAWLER_PRIORITY, UpdateMode, can_advance};
+use crate::ticking::{CRAWLER_PRIORITY, UpdateMode, can_advance, change_update_mode};
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Gradient};
@@ -418,11 +418,7 @@ impl CrawlerSwarm3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
-            return;
-        };
-        self.update_mode = mode;
-        mode.apply(&mut self.base_mut());
+        change_update_mode!(self, mode);
     }
 }
 

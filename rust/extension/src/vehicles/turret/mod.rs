@@ -6,12 +6,11 @@ mod rig;
 use super::inspector::hide;
 use super::parts::node_at;
 use super::{OUT_OF_RANGE, locate};
-use crate::choice::chosen;
 use crate::convert::{ToEngine, ToGlam, invert};
 use crate::node_ref::NodeRef;
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::offer_bones;
-use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode};
+use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode, change_update_mode};
 use glam::{Vec2, Vec3};
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
@@ -214,11 +213,7 @@ impl TurretAim3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
-            return;
-        };
-        self.update_mode = mode;
-        mode.apply(&mut self.base_mut());
+        change_update_mode!(self, mode);
     }
 
     /// Sets [member target].

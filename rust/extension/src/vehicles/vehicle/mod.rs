@@ -7,12 +7,11 @@ mod tick;
 use super::animator::TrackAnimator3D;
 use super::inspector::hide;
 use super::locate;
-use crate::choice::chosen;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::node_ref::descendants_of;
 use crate::physics::Probe;
 use crate::report::{self, Reporter, flush};
-use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
+use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance, change_update_mode};
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, ICharacterBody3D};
@@ -282,11 +281,7 @@ impl TrackedVehicle3D {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
-            return;
-        };
-        self.update_mode = mode;
-        mode.apply(&mut self.base_mut());
+        change_update_mode!(self, mode);
     }
 }
 

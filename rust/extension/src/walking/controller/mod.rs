@@ -17,7 +17,7 @@ use crate::physics::Probe;
 use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use crate::snapshot;
-use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance};
+use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance, change_update_mode};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
@@ -229,11 +229,7 @@ impl LegGaitController {
     /// Sets [member update_mode].
     #[func]
     fn set_update_mode(&mut self, mode: i64) {
-        let Some(mode): Option<UpdateMode> = chosen(&self.base(), "update_mode", mode) else {
-            return;
-        };
-        self.update_mode = mode;
-        mode.apply(&mut self.base_mut());
+        change_update_mode!(self, mode);
     }
 }
 
