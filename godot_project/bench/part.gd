@@ -50,7 +50,8 @@ func kb_per_member(crowd: Callable, count: int) -> float:
 	return (resident_kb() - before) / count
 
 
-func resident_kb() -> float:
+## Zero where there is no /proc.
+static func resident_kb() -> float:
 	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
 	while status and not status.eof_reached():
 		var line := status.get_line()

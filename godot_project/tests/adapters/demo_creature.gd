@@ -1,10 +1,7 @@
-extends RefCounted
+extends "crawler.gd"
 ## Spawns a demo creature as it is shipped, and drives it. See ../course/README.md.
 
 var _scene: PackedScene
-var _crawler: SurfaceCrawler3D
-var _skeleton: Skeleton3D
-var _body: BoneAttachment3D
 
 
 func _init(scene: PackedScene) -> void:
@@ -33,18 +30,6 @@ func spawn(parent: Node, at: Transform3D) -> void:
 	_body.bone_name = "Body"
 	_skeleton.add_child(_body)
 	parent.add_child(_crawler)
-
-
-func drive(forward: float, turn: float) -> void:
-	_crawler.drive(Vector3.FORWARD * forward, turn)
-
-
-func body() -> Node3D:
-	return _body
-
-
-func skeleton() -> Skeleton3D:
-	return _skeleton
 
 
 func foot_bones() -> PackedInt32Array:

@@ -1,12 +1,9 @@
-extends RefCounted
+extends "crawler.gd"
 ## A third-party model, rigged in one call and not tuned. SKITTER_RIGS names the models' folder.
 
 const SkinPoints := preload("../support/skin_points.gd")
 
 var _file: String
-var _crawler: SurfaceCrawler3D
-var _skeleton: Skeleton3D
-var _body: Node3D
 var _feet := PackedInt32Array()
 var _length := 0.0
 
@@ -27,18 +24,6 @@ func spawn(parent: Node, at: Transform3D) -> void:
 	_build()
 	_crawler.transform = at
 	parent.add_child(_crawler)
-
-
-func drive(forward: float, turn: float) -> void:
-	_crawler.drive(Vector3.FORWARD * forward, turn)
-
-
-func body() -> Node3D:
-	return _body
-
-
-func skeleton() -> Skeleton3D:
-	return _skeleton
 
 
 func foot_bones() -> PackedInt32Array:

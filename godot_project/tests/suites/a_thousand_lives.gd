@@ -1,6 +1,7 @@
 extends "../support/suite.gd"
 ## Spawns and frees each demo creature a thousand times.
 
+const BenchPart := preload("res://bench/part.gd")
 const SCENES := [
 	"creatures/spider_bot",
 	"creatures/hexapod",
@@ -63,9 +64,5 @@ func _live_and_die(what: String, make: Callable):
 
 ## The whole process's on Linux, which counts Rust's share. Elsewhere, the engine's own.
 func _resident_kb() -> float:
-	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
-	while status and not status.eof_reached():
-		var line := status.get_line()
-		if line.begins_with("VmRSS:"):
-			return line.get_slice(":", 1).to_int()
-	return OS.get_static_memory_usage() / 1024.0
+	var resident := BenchPart.resident_kb()
+	return resident if resident else OS.get_static_memory_usage() / 1024.0

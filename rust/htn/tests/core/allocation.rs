@@ -1,39 +1,11 @@
-//! Counts this thread's allocations, to show that planning and running make none.
+//! Planning and running allocate nothing.
 
+use crate::counting::allocations;
 use crate::json::SAMPLE;
 use crate::story::{compile, domain};
 use serde_json::json;
 use skitter_htn::{Agent, Event, Status};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::sync::Arc;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: everything is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the ones that this needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-pub fn allocations() -> usize {
-    ALLOCATIONS.get()
-}
 
 #[test]
 fn nothing_is_allocated_from_the_first_tick_on() {

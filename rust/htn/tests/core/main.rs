@@ -1,6 +1,8 @@
 //! Tests of the planner, through its public interface.
 
 mod allocation;
+#[path = "../../../motion/tests/core/counting.rs"]
+mod counting;
 mod explaining;
 mod json;
 mod limits;

@@ -1,7 +1,7 @@
 //! Compares the agent, on random domains, with a planner that copies its state at every task,
 //! never prunes, and compares ranks only once it has a whole plan.
 
-use crate::allocation::allocations;
+use crate::counting::allocations;
 use crate::seeded;
 use proptest::prelude::*;
 use skitter_htn::{Agent, Definition, Domain, Event, Fact, Kind, Outcome, Status, Task, json};

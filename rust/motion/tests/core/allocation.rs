@@ -1,40 +1,11 @@
-//! Counts this thread's allocations, to show that a tick makes none.
+//! A tick allocates nothing.
 
+use crate::counting::allocations;
 use crate::creature::Creature;
 use crate::figure::Figure;
 use crate::shapes::Shapes;
 use glam::{Affine3A, Vec3};
 use skitter_motion::ik::{LegChain, LegGoal, LegRest};
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
-thread_local! {
-    pub static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: everything is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the ones that this needs.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: as above.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-/// How many times this thread has allocated.
-pub fn allocations() -> usize {
-    ALLOCATIONS.get()
-}
 
 #[test]
 fn walking_climbing_jumping_and_solving_allocate_nothing() {
@@ -44,7 +15,7 @@ fn walking_climbing_jumping_and_solving_allocate_nothing() {
     creature.forward(3.0).tick();
     creature.steps.reserve(10_000);
     creature.events.reserve(100);
-    let before = ALLOCATIONS.get();
+    let before = allocations();
     for tick in 0..1000 {
         if tick % 300 == 299 {
             creature.crawler.jump(Vec3::Y * 4.0);
@@ -53,18 +24,18 @@ fn walking_climbing_jumping_and_solving_allocate_nothing() {
         creature.advance();
         std::hint::black_box(chain.solve(&LegGoal::new(creature.centre())));
     }
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(allocations(), before);
     assert!(creature.steps.len() > 100 && creature.events.len() == 6);
 }
 
 #[test]
 fn aiming_and_grounding_allocate_nothing() {
     let (mut figure, mut world) = (Figure::new(1), Shapes::floor());
-    let before = ALLOCATIONS.get();
+    let before = allocations();
     for frame in 0..200 {
         figure.rest();
         figure.ground(&mut world);
         figure.aim(Vec3::new(frame as f32 * 0.1 - 10.0, 1.0, 5.0));
     }
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(allocations(), before);
 }

@@ -4,6 +4,7 @@ mod aiming;
 mod allocation;
 mod anatomy;
 mod bestiary;
+mod counting;
 mod crawling;
 mod creature;
 mod figure;

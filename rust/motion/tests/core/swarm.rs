@@ -1,6 +1,6 @@
 //! Swarms, judged by what they hand to a renderer.
 
-use crate::allocation::allocations;
+use crate::counting::allocations;
 use crate::seeded;
 use crate::swarm_kit::{
     Picture, breed, breed_with, gait, hills, joints, mounted, populate, rig, room,

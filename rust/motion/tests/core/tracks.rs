@@ -1,4 +1,4 @@
-use crate::allocation::ALLOCATIONS;
+use crate::counting::allocations;
 use crate::seeded;
 use crate::shapes::{Shape, Shapes};
 use glam::{Affine3A, Quat, Vec2, Vec3};
@@ -137,13 +137,13 @@ fn wheels_keep_their_precision_after_a_thousand_kilometres() {
 #[test]
 fn driving_over_stones_and_running_links_allocate_nothing() {
     let mut tank = Tank::new(stony(&[(1.2, -5.0, 0.25), (-1.2, -7.0, 0.2), (1.1, -7.5, 0.3)]));
-    let (before, mut highest) = (ALLOCATIONS.get(), 0.0f32);
+    let (before, mut highest) = (allocations(), 0.0f32);
     for _ in 0..400 {
         tank.tick(levers(0.4, 0.0, 0.0), 1.0 / 60.0);
         highest = highest.max(tank.sides[1].lift_at(0.0));
         std::hint::black_box(tank.sides[0].belt().unwrap().link(0.0, 3.0, 0.2, &mut 0));
     }
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(allocations(), before);
     assert!(highest > 0.05);
 }
 
