@@ -56,7 +56,7 @@ static func _arrays(info: Dictionary, paths: Array) -> Array:
 	if ClassDB.is_parent_class(element, "Resource") if ClassDB.class_exists(element) else false:
 		var blank = ClassDB.instantiate(element)
 		var typed := func(list): return Array(list, TYPE_OBJECT, element, null)
-		return [[], [null], [blank, blank, null]].map(typed)
+		return [[], [null], [blank, blank, null]].map(typed) + [[blank, 1, "a"]]
 	if info.hint_string:
 		return [[], paths, [paths[3], paths[3]]].map(
 			func(list): return Array(list, TYPE_NODE_PATH, "", null)

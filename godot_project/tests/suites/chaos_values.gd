@@ -1,4 +1,6 @@
 extends "../chaos/chaos_suite.gd"
+# run with: godot_physics
+# run with: godot_physics release
 
 
 func test_hostile_values_in_every_property():

@@ -253,3 +253,26 @@ func test_it_can_be_copied_and_made_on_a_thread():
 
 func _told(it: Actor, ticks: int) -> Array:
 	return range(ticks).map(func(_tick): return it.tick())
+
+
+func test_an_int_fact_takes_a_whole_number_from_json():
+	var agent := HTNAgent.new()
+	agent.domain = domain({"do": "rest"}, {"ammo": 3})
+	agent.set_fact("ammo", JSON.parse_string("12"))
+	check(is_same(agent.get_fact("ammo"), 12), "it is the int 12")
+	agent.free()
+
+
+## A change in place is not noticed by itself, so it shows whether a domain has been read again.
+func test_editing_a_task_reads_only_the_domains_that_hold_it():
+	var agents := [HTNAgent.new(), HTNAgent.new()]
+	for agent in agents:
+		agent.domain = domain({"do": "rest"}, {"ammo": 3})
+		agent.get_fact("ammo")
+		agent.domain.facts["added"] = 7
+	HTNTask.new().action = "deliver"
+	agents[0].domain.root.note = "edited"
+	same(agents[0].get_fact("added"), 7, "the edited domain's new fact")
+	expect_error("there is no fact `added`")
+	same(agents[1].get_fact("added"), null, "the other's")
+	agents.map(func(agent): agent.free())

@@ -160,3 +160,14 @@ func test_threads_are_shared_and_idle_ones_do_not_pile_up():
 	OS.delay_msec(50)
 	same(count.call(), 0, "threads left, once another number is asked for")
 	same(Picture.new(swarms[0]).count(), 5, "drawn on its return")
+
+
+func test_creatures_can_start_only_on_faces_that_are_turned_toward_the_swarm():
+	ground()
+	for is_facing in [false, true]:
+		var swarm := swarm_of("spider_bot", {"count": 200, "spawn_facing_only": is_facing})
+		await frames(2)
+		var under := swarm.get_transforms().filter(func(it): return it.origin.y < -0.5).size()
+		same(swarm.get_transforms().size(), 200, "the creatures")
+		check(under == 0 if is_facing else under > 60, "%d are under the floor" % under)
+		swarm.free()

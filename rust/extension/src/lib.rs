@@ -7,6 +7,7 @@ mod convert;
 mod crawling;
 mod editor;
 mod gizmo;
+mod list;
 mod node_ref;
 mod physics;
 mod planning;
@@ -24,7 +25,11 @@ use skitter_motion::prefetch;
 
 struct Skitter;
 
-// SAFETY: the trait asks only that the engine's API is used as documented.
+// SAFETY: the trait asks that no script or other extension frees or changes an object while Rust
+// is using it, which we cannot check. Release exports also go without gdext's safeguards, so there
+// a call on a freed object is undefined behaviour and not a panic. Every node that is kept between
+// calls must therefore be checked with `is_instance_valid`, or be let go as it leaves the tree.
+// The editor's and the debug library keep the check, and the chaos suites run with and without it.
 #[gdextension]
 unsafe impl ExtensionLibrary for Skitter {
     #[cfg(feature = "editor-docs")]

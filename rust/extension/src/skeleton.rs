@@ -1,5 +1,6 @@
 //! What modifiers ask of their skeleton: bones by name, and word when those change.
 
+use crate::node_ref::descendants_of;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
@@ -72,13 +73,37 @@ pub fn offer_bones(property: &mut PropertyInfo, names: &[&str], skeleton: Option
     }
 }
 
-/// An imported skeleton may lie on its side, but the scene that it came in stands upright.
+/// The node that a skeleton came in, which stands upright even if the skeleton lies on its side.
+///
+/// For an imported model that is its owner. After Make Local the owner is the level, so the search
+/// goes up only as far as a node that holds no scenery and no other skeleton.
 pub fn model_of(skeleton: &Gd<Skeleton3D>) -> Gd<Node3D> {
-    let model = skeleton
-        .get_owner()
-        .or_else(|| skeleton.get_parent())
-        .and_then(|node| node.try_cast().ok());
-    model.unwrap_or_else(|| skeleton.clone().upcast())
+    let own = skeleton.clone().upcast::<Node3D>();
+    let Some(owner) = skeleton.get_owner() else {
+        return skeleton.get_parent_node_3d().unwrap_or(own);
+    };
+    let format = owner.get_scene_file_path().get_extension().to_string();
+    let is_imported = !["", "tscn", "scn"].contains(&format.as_str());
+    let level = skeleton.get_tree_or_null().and_then(|tree| tree.get_current_scene());
+    let holder = |node: &Gd<Node3D>| {
+        let parent = node.get_parent_node_3d().filter(|_| owner.is_ancestor_of(node))?;
+        let is_level = level == Some(parent.clone().upcast()) || holds_more_than(&parent, node);
+        (is_imported || !is_level).then_some(parent)
+    };
+    std::iter::successors(Some(own.clone()), holder).last().unwrap_or(own)
+}
+
+/// Whether `parent` has scenery or another character beside its `child`.
+fn holds_more_than(parent: &Node, child: &Gd<Node3D>) -> bool {
+    const FOREIGN: [&str; 5] =
+        ["CSGShape3D", "GridMap", "DirectionalLight3D", "WorldEnvironment", "Skeleton3D"];
+    let is_foreign = |node: &Gd<Node>| {
+        node.get_class() == "StaticBody3D" || FOREIGN.iter().any(|&class| node.is_class(class))
+    };
+    let others = parent.get_children();
+    let mut others =
+        others.iter_shared().filter(|other| other.instance_id() != child.instance_id());
+    others.any(|other| is_foreign(&other) || descendants_of::<Node>(&other).iter().any(is_foreign))
 }
 
 /// A bone and those above it, nearest first.

@@ -51,9 +51,21 @@ pub fn is_physics_threaded() -> bool {
         .booleanize()
 }
 
+/// Whether this is the main thread, which alone can cast rays.
+#[inline]
+pub fn is_on_main_thread(reporter: &mut Reporter) -> bool {
+    let is_main = godot::sys::is_main_thread();
+    if !is_main {
+        reporter.problem("it cannot run in a sub-thread process group or on another thread, so it does nothing. Set `process_thread_group` on it or above it to Main Thread.");
+    }
+    is_main
+}
+
 /// Whether a method that casts rays can run now.
 pub fn can_query(method: &str, node: &Node, reporter: &mut Reporter) -> bool {
-    let problem = if !node.is_inside_tree() {
+    let problem = if !is_on_main_thread(reporter) {
+        return false;
+    } else if !node.is_inside_tree() {
         "outside the scene tree. Add the node first."
     } else if !Engine::singleton().is_in_physics_frame() && is_physics_threaded() {
         "outside the physics tick, while physics runs on its own thread. Call it from `_physics_process`."

@@ -5,12 +5,17 @@ use crate::limits::MAX_TEXT;
 use crate::value::Value;
 use std::sync::Arc;
 
+/// 2⁵³. Past this, a float may have lost an int's last digits.
+const LARGEST_EXACT_INT: f64 = 9_007_199_254_740_992.0;
+
 /// What [`Domain::new`](crate::Domain::new) compiles.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Definition {
     /// Free text for its readers.
     pub note: String,
+    /// Its `$schema`, which is for text editors. It is kept and never read.
+    pub schema: String,
     /// Everything that its tasks test and change.
     pub facts: Vec<Fact>,
     /// Where planning starts.
@@ -47,6 +52,12 @@ impl Fact {
         let name = &self.name;
         let problem = match (&self.initial, value) {
             (Value::Float(_), Value::Int(number)) => return Ok(Value::Float(number as f64)),
+            // Godot's JSON reads every number as a float.
+            (Value::Int(_), Value::Float(number))
+                if number.fract() == 0.0 && number.abs() <= LARGEST_EXACT_INT =>
+            {
+                return Ok(Value::Int(number as i64));
+            }
             (Value::Float(_), Value::Float(number)) if !number.is_finite() => {
                 format!("`{name}` cannot be NaN or infinite. Give it a finite number.")
             }

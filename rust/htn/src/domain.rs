@@ -290,6 +290,8 @@ impl<'a> Compiler<'a> {
 
 fn check_shape(task: &Task, parent: Option<Role>, depth: usize) -> Result<(), Error> {
     let has_effects = task.rules()[2..].iter().any(|(_, effects)| !effects.is_empty());
+    let mut conditions = task.conditions.iter().chain(&task.executing_conditions);
+    let has_conditions = conditions.any(|text| !text.trim().is_empty());
     let problem = match &task.kind {
         _ if depth > MAX_NESTING => &format!(
             "tasks are nested more than {MAX_NESTING} deep. Move some to `tasks`, and refer to them by name."
@@ -297,8 +299,8 @@ fn check_shape(task: &Task, parent: Option<Role>, depth: usize) -> Result<(), Er
         _ if !(1e-6..=1e6).contains(&task.weight) => {
             "its `weight` is out of range. Set it between 0.000001 and 1000000."
         }
-        Kind::Action(name, _) if name.is_empty() && !has_effects => {
-            "it does nothing. Give it an action, effects or subtasks."
+        Kind::Action(name, _) if name.is_empty() && !has_effects && !has_conditions => {
+            "it does nothing. Give it an action, conditions, effects or subtasks."
         }
         Kind::Action(..) => return Ok(()),
         _ if has_effects => "only an action can have effects. Move them to one of its subtasks.",
@@ -350,6 +352,7 @@ fn measure(tasks: &[CompiledTask], index: usize, depth: usize, known: &mut [Opti
 /// The order of the facts does not count, since Godot sorts them when it saves a resource.
 fn fingerprint(definition: &Definition) -> u32 {
     let mut sorted = definition.clone();
+    sorted.schema.clear();
     sorted.facts.sort_by(|a, b| a.name.cmp(&b.name));
     crc32fast::hash(crate::json::write(&sorted).as_bytes())
 }

@@ -1,6 +1,6 @@
 //! Small scalar and vector helpers.
 
-use glam::{Quat, Vec2, Vec3, Vec4};
+use glam::{Mat3A, Quat, Vec2, Vec3, Vec4};
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
 /// The share of the remaining gap that closes in `delta`. It compounds the same at any rate.
@@ -33,6 +33,16 @@ pub(crate) fn rarely<T>(work: impl FnOnce() -> T) -> T {
 pub(crate) fn floor(value: f32) -> f32 {
     let truncated = value as i32 as f32;
     if truncated > value { truncated - 1.0 } else { truncated }
+}
+
+/// The orientation of scaled axes. Mirrored ones count as scaled by −1 on all three, as in Godot,
+/// because that commutes with every turn.
+#[inline]
+pub(crate) fn orientation_of(axes: &Mat3A) -> Quat {
+    let sign = 1f32.copysign(axes.determinant());
+    let [x, y, z] =
+        [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| axis.normalize_or_zero() * sign);
+    Quat::from_vec4(Vec4::from(Quat::from_mat3a(&Mat3A::from_cols(x, y, z))).normalize_or(Vec4::W))
 }
 
 /// Undoes the drift in a product of unit quaternions, with no root or division.

@@ -40,6 +40,12 @@ pub trait World {
         u32::MAX
     }
 
+    /// If a surface is part of a creature of about this ride height, how fast that walks, in m/s.
+    #[doc(hidden)]
+    fn peer_speed(&mut self, _surface: SurfaceId, _height: f32) -> Option<f32> {
+        None
+    }
+
     /// Gravity at a point, in m/s².
     fn gravity(&mut self, _at: Vec3) -> Vec3 {
         Vec3::NEG_Y * 9.8
@@ -81,6 +87,16 @@ pub enum Change {
     Still,
     Moved(Pose),
     Gone,
+}
+
+/// m/s. Ground that gains this much speed in one tick has been put somewhere else.
+const SUDDEN: f32 = 50.0;
+
+/// Whether ground that has `carried` a body with this `velocity`, which was itself `moved` by someone
+/// else, only shifted with the rest of the world. That is no motion, and must give it no speed.
+pub(crate) fn is_origin_shift(carried: Vec3, moved: Vec3, velocity: Vec3, delta: f32) -> bool {
+    carried.distance(velocity * delta) > SUDDEN * delta
+        && carried.distance(moved) < 0.5 * carried.length()
 }
 
 impl Tracked {

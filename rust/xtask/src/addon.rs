@@ -11,17 +11,20 @@ use std::time::Duration;
 
 #[derive(Clone, Copy)]
 pub enum Library {
-    /// For the editor and for games run from it: with help pages and the binding's strict checks.
+    /// For the editor and for games run from it: with help pages and gdext's safeguards.
     Editor,
-    /// For exported games.
-    Export,
+    /// For debug exports: the same without the help, which gdext warns about in an export.
+    Debug,
+    /// For release exports: without the safeguards.
+    Release,
 }
 
 impl Library {
     fn arguments(self) -> &'static [&'static str] {
         match self {
             Self::Editor => &["--features", "editor-docs"],
-            Self::Export => &["--release"],
+            Self::Debug => &[],
+            Self::Release => &["--release"],
         }
     }
 }
@@ -32,6 +35,12 @@ pub fn install(library: Library) -> Result<()> {
     let file = addon.join("bin").join(Platform::host()?.file_name(library));
     paths::copy(&compile(library.arguments())?, &file)?;
     paths::copy(&addon, &paths::project().join("addons/skitter"))
+}
+
+/// Builds one library, and puts it where `project` has the editor's.
+pub fn install_as_editors(library: Library, project: &Path) -> Result<()> {
+    let name = Platform::host()?.file_name(Library::Editor);
+    paths::copy(&compile(library.arguments())?, &project.join("addons/skitter/bin").join(name))
 }
 
 /// Builds a library to ship, for this machine if there are no `targets`.
@@ -66,6 +75,7 @@ pub fn list_extension(project: &Path) -> Result<()> {
 }
 
 pub fn import(godot: &Godot, project: &Path) -> Result<()> {
+    eprintln!("Importing the project");
     list_extension(project)?;
     let mut command = godot.at_project(project);
     command.args(["--headless", "--import"]);

@@ -28,7 +28,7 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
     let parts = files.iter().filter_map(|file| file.strip_suffix(".gd"));
     let parts: Vec<_> = parts.filter(|part| part.contains(filter)).collect();
     ensure!(!parts.is_empty(), "no benchmark has \"{filter}\" in its name");
-    addon::install(Library::Export)?;
+    addon::install(Library::Release)?;
     let game = export_copy(godot, filter)?;
     let mut figures = Map::new();
     // Memory is measured in a process of its own, before anything has been freed for reuse.
@@ -69,5 +69,5 @@ fn export_copy(godot: &Godot, name: &str) -> Result<PathBuf> {
     let folder = paths::scratch(&format!("bench-{name}"))?;
     let project = folder.join("project");
     paths::copy(&paths::project(), &project)?;
-    export::release(godot, &project, "bench", &folder)
+    export::game(godot, &project, export::Kind::Release, "bench", &folder)
 }

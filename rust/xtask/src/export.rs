@@ -1,4 +1,4 @@
-//! Exports a project for this machine, with the release template.
+//! Exports a project for this machine.
 
 use crate::godot::Godot;
 use crate::platform::Platform;
@@ -9,24 +9,46 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Debug,
+    Release,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Debug => "debug",
+            Self::Release => "release",
+        }
+    }
+}
+
 /// Replaces the project's export presets, and returns the game's executable, in `folder`.
-pub fn release(godot: &Godot, project: &Path, features: &str, folder: &Path) -> Result<PathBuf> {
+pub fn game(
+    godot: &Godot,
+    project: &Path,
+    kind: Kind,
+    features: &str,
+    folder: &Path,
+) -> Result<PathBuf> {
+    let kind = kind.name();
     let (platform, output, game) = match OS {
         "windows" => ("Windows Desktop", "game.exe", "game.exe"),
         "macos" => ("macOS", "game.app", "game.app/Contents/MacOS/Skitter"),
         _ => ("Linux", "game", "game"),
     };
     let architecture = Platform::host()?.architecture();
-    let template = godot.release_template().unwrap_or_default().display().to_string();
+    let template = godot.template(kind).unwrap_or_default().display().to_string();
     let preset = format!(
         "[preset.0]\nname=\"game\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"{features}\"\n\
          export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
-         [preset.0.options]\ncustom_template/release={template:?}\n\
+         [preset.0.options]\ncustom_template/{kind}={template:?}\n\
          binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.game\"\n"
     );
     fs::write(project.join("export_presets.cfg"), preset)?;
     let mut command = godot.at_project(project);
-    command.args(["--headless", "--export-release", "game"]).arg(folder.join(output));
+    command.args(["--headless", &format!("--export-{kind}"), "game"]).arg(folder.join(output));
     let run = process::capture(command, Duration::from_secs(600))?;
     ensure!(
         run.code == Some(0) && folder.join(game).is_file() && log_scan::is_clean(&run.log),

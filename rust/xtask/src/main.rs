@@ -23,7 +23,7 @@ use std::process::ExitCode;
 enum Task {
     /// Build the addon, and leave godot_project/ imported and ready to open
     Build {
-        /// Also build the library that exported games use
+        /// Also build the libraries that exported games use
         #[arg(long)]
         export: bool,
     },
@@ -79,6 +79,7 @@ fn run(task: Task) -> Result<bool> {
         _ => None,
     };
     let godot = Godot::locate()?;
+    let lock = paths::lock(&paths::root().join("target/xtask"), "godot_project")?;
     addon::install(addon::Library::Editor)?;
     let script = |path: &str| {
         process::run(godot.headless().args([
@@ -94,10 +95,12 @@ fn run(task: Task) -> Result<bool> {
         script("res://demos/models/generate.gd")?;
     }
     addon::import(&godot, &paths::project())?;
+    drop(lock);
     match task {
         Task::Build { export } => {
             if export {
-                addon::install(addon::Library::Export)?;
+                addon::install(addon::Library::Debug)?;
+                addon::install(addon::Library::Release)?;
             }
             println!(
                 "Ready. Open it with: {} --editor --path {}",

@@ -46,6 +46,17 @@ pub fn cache() -> Result<PathBuf> {
         .join("skitter"))
 }
 
+/// Waits until no other xtask holds the lock called `name` in `folder`. Dropping the file lets go.
+pub fn lock(folder: &Path, name: &str) -> Result<fs::File> {
+    fs::create_dir_all(folder)?;
+    let file = fs::File::create(folder.join(format!("{name}.lock")))?;
+    if file.try_lock().is_err() {
+        eprintln!("Waiting for another xtask to finish with {name}");
+        file.lock()?;
+    }
+    Ok(file)
+}
+
 /// The names of a folder's entries, sorted.
 pub fn names_in(folder: &Path) -> Result<Vec<String>> {
     let entries =
@@ -68,7 +79,7 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
         return Ok(());
     }
     fs::create_dir_all(to.parent().context("a file has a folder")?)?;
-    let staged = to.with_extension("staged");
+    let staged = to.with_extension(format!("staged{}", std::process::id()));
     fs::copy(from, &staged)?;
     fs::rename(&staged, to)
         .with_context(|| format!("cannot replace {}. Close Godot and try again", to.display()))

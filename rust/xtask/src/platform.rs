@@ -43,8 +43,11 @@ impl Platform {
         }
     }
 
-    pub fn has_editor(self) -> bool {
-        !matches!(self, Self::AndroidArm64 | Self::AndroidX86)
+    pub fn libraries(self) -> &'static [Library] {
+        match self {
+            Self::AndroidArm64 | Self::AndroidX86 => &[Library::Debug, Library::Release],
+            _ => &[Library::Editor, Library::Debug, Library::Release],
+        }
     }
 
     /// As Godot names it.
@@ -64,7 +67,11 @@ impl Platform {
             Self::Macos => ("", "macos", "dylib"),
             Self::AndroidArm64 | Self::AndroidX86 => ("lib", "android", "so"),
         };
-        let infix = if matches!(library, Library::Editor) { ".editor" } else { "" };
+        let infix = match library {
+            Library::Editor => ".editor",
+            Library::Debug => ".debug",
+            Library::Release => "",
+        };
         format!("{prefix}skitter{infix}.{system}.{}.{extension}", self.architecture())
     }
 }
@@ -81,8 +88,7 @@ mod tests {
         let mut count = 0;
         for platform in Platform::value_variants() {
             assert!(workflow.contains(platform.to_possible_value().unwrap().get_name()));
-            let editor = platform.has_editor().then_some(Library::Editor);
-            for library in editor.into_iter().chain([Library::Export]) {
+            for &library in platform.libraries() {
                 assert!(extension.contains(&format!("\"bin/{}\"", platform.file_name(library))));
                 count += 1;
             }

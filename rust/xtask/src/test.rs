@@ -1,10 +1,14 @@
 //! Runs the Rust tests, the suites inside Godot, and a sample of the obstacle course.
 
+use crate::addon::{self, Library};
 use crate::godot::Godot;
 use crate::log_scan::{self, Outcome};
 use crate::{course, paths, process};
 use anyhow::{Result, ensure};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
+
+const RELEASE_COPY: &str = "release-library";
 
 #[derive(Default)]
 struct Tally {
@@ -16,7 +20,7 @@ struct Tally {
 /// One Godot process: a suite, under one line of its `# run with:` comments.
 struct Run {
     suite: String,
-    /// Feature tags, and optionally `fps=N` and `editor`.
+    /// Feature tags, and optionally `fps=N`, `editor` or `release`.
     options: String,
 }
 
@@ -26,6 +30,11 @@ pub fn run(godot: &Godot, filter: Option<&str>) -> Result<bool> {
         rust_tests(&mut tally)?;
     }
     let runs = find_runs(filter.unwrap_or_default())?;
+    if runs.iter().any(|run| run.options.contains("release")) {
+        paths::scratch(RELEASE_COPY)?;
+        paths::copy(&paths::project(), &release_copy())?;
+        addon::install_as_editors(Library::Release, &release_copy())?;
+    }
     let mut outcomes: Vec<Outcome> =
         process::in_parallel(&runs, |run| run_suite(godot, run))?.into_iter().flatten().collect();
     if filter.is_none() {
@@ -47,6 +56,11 @@ pub fn run(godot: &Godot, filter: Option<&str>) -> Result<bool> {
         if tally.skipped > 0 { format!(", {} skipped", tally.skipped) } else { String::new() };
     println!("{} passed, {} failed{skipped}", tally.passed, tally.failed);
     Ok(tally.failed == 0)
+}
+
+/// A copy of the project in which the editor's binary loads the library of release exports.
+fn release_copy() -> PathBuf {
+    paths::root().join("target/xtask").join(RELEASE_COPY)
 }
 
 fn rust_tests(tally: &mut Tally) -> Result<()> {
@@ -106,6 +120,9 @@ fn run_suite(godot: &Godot, Run { suite, options }: &Run) -> Result<Vec<Outcome>
         paths::copy(&paths::project(), &copy)?;
         command = godot.at_project(&copy);
         command.args(["--headless", "--editor"]);
+    }
+    if options.split(' ').any(|option| option == "release") {
+        command = godot.simulate_in(&release_copy(), fps, &options.replace(' ', ","));
     }
     command.args(["res://tests/run.tscn", "--", &format!("res://tests/suites/{suite}.gd")]);
     let start = Instant::now();

@@ -9,7 +9,7 @@ use crate::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::physics::{Probe, Relay, collider};
 use crate::report::{self, Reporter, flush};
 use crate::skeleton::model_of;
-use crate::ticking::{Emission, GAIT_PRIORITY, is_physics_threaded};
+use crate::ticking::{Emission, GAIT_PRIORITY, is_on_main_thread, is_physics_threaded};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, RigidBody3D};
@@ -145,6 +145,9 @@ impl FootGrounder {
 
 impl FootGrounder {
     fn pose(&mut self, delta: f32) -> Result<(), String> {
+        if !is_on_main_thread(&mut self.reporter) {
+            return Ok(());
+        }
         let settings = self.settings();
         let character = self.binding.parts()?.2.2.clone();
         // A node cannot be added while the skeleton is entering the tree, which is its first update.

@@ -10,7 +10,7 @@ use crate::physics::{Probe, collider};
 use crate::prefetch::prefetch;
 use crate::report::{self, Reporter, flush};
 use crate::snapshot;
-use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
+use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance, is_on_main_thread};
 use crate::walking::{CrawlerLink, Shared};
 use glam::Vec3;
 use godot::classes::AnimatableBody3D;
@@ -248,6 +248,9 @@ impl SurfaceCrawler3D {
     }
 
     fn tick(&mut self, delta: f32) -> Vec<Emission> {
+        if !is_on_main_thread(&mut self.reporter) {
+            return Vec::new();
+        }
         if !Probe::is_ready(&self.probe) {
             let creature = self.base().clone().upcast();
             let probe = Probe::new(&mut self.base_mut(), creature);
@@ -272,6 +275,7 @@ impl SurfaceCrawler3D {
             self.crawler.advance(placed.pose, &settings, delta, probe.begin_tick(), |event| {
                 emissions.extend(signal_for(event))
             });
+            probe.announce(&self.crawler, settings.ride_height);
             probe.blindness().iter().for_each(|problem| self.reporter.problem(problem));
         }
         self.link.lock().time_to_land = self.crawler.time_to_land();

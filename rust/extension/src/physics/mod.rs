@@ -4,6 +4,7 @@ mod caster;
 mod gravity;
 mod probe;
 mod relay;
+mod riders;
 mod surfaces;
 
 pub use gravity::gravity_at;

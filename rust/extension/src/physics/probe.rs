@@ -2,16 +2,29 @@
 
 use super::caster::Caster;
 use super::gravity::gravity_at;
+use super::riders::{self, Standing};
 use super::surfaces::{Surfaces, collider};
-use crate::convert::{ToEngine, ToGlam};
+use crate::convert::ToGlam;
 use glam::Vec3;
 use godot::prelude::*;
+use skitter_motion::crawl::Crawler;
 use skitter_motion::{Hit, Pose, SurfaceId, World};
 
 /// Metres. Godot Physics misses with very short rays, so those are cast longer and then cut.
 const SHORTEST_RAY: f32 = 0.05;
-/// The most of its own bodies that one ray finds its way past.
-const MOST_OWN_BODIES: usize = 64;
+/// Godot Physics also misses a triangle whose area times the ray's length, both in the shape's own
+/// units, is tiny. So now and then a miss is checked with a ray of this many metres.
+const AUDIT_LENGTH: f32 = 2000.0;
+/// The first misses are all checked, and then one in so many.
+const AUDITS: (u32, u32) = (16, 8);
+/// Rays are made this much longer than one mesh needed, for its smaller triangles and for slants.
+const FINE_MARGIN: f32 = 8.0;
+/// The share of its length, from its start, in which Godot Physics lets a ray meet no triangle.
+const BLIND_SHARE: f32 = 1e-5;
+/// A crawler that is this many times as tall as another is a platform to it, and not a peer.
+const PEER_RATIO: f32 = 3.0;
+/// The most bodies that one ray finds its way past.
+const MOST_PASSED: usize = 64;
 
 /// The number of rays that may miss before the mask is suspected.
 const PATIENCE: u32 = 100;
@@ -27,11 +40,14 @@ pub struct CastRay {
 /// Drop it when its node leaves the tree.
 pub struct Probe {
     caster: Caster,
-    /// The ray's mask, or `None` until the first cast of a tick, as others have used it since.
-    mask: Option<u32>,
     /// Bodies at or under this node are the creature's own.
     creature: Gd<Node>,
-    own_bodies: Vec<Rid>,
+    /// What rays pass through: the first `own_count` are its own bodies, and the rest, for this
+    /// tick, those of its riders.
+    passed: Vec<Rid>,
+    own_count: usize,
+    /// All the rays that have missed.
+    miss_count: u32,
     surfaces: Surfaces,
     gravity: Option<Vec3>,
     /// How many rays have missed, until the first one hits.
@@ -52,9 +68,10 @@ impl Probe {
         let (caster, surfaces) = (Caster::join(user), Surfaces::default());
         Self {
             caster,
-            mask: None,
             creature,
-            own_bodies: Vec::new(),
+            passed: Vec::new(),
+            own_count: 0,
+            miss_count: 0,
             surfaces,
             gravity: None,
             misses: Some(0),
@@ -65,7 +82,8 @@ impl Probe {
     /// Call before each tick, so that surfaces are looked at afresh.
     pub fn begin_tick(&mut self) -> &mut Self {
         self.surfaces.begin_tick();
-        (self.mask, self.gravity) = (None, None);
+        self.passed.truncate(self.own_count);
+        self.gravity = None;
         self
     }
 
@@ -73,86 +91,129 @@ impl Probe {
     #[inline]
     pub fn blindness(&mut self) -> Option<String> {
         self.misses.take_if(|misses| *misses > PATIENCE)?;
-        crate::checks::blind_mask(&self.creature, self.caster.ray.get_collision_mask())
+        crate::checks::blind_mask(&self.creature, self.caster.mask())
     }
 
-    fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
-        let offset = to - from;
-        let squared = offset.length_squared();
-        if !squared.is_normal() {
+    /// Tells other crawlers what this one rides, and how it walks.
+    #[inline]
+    pub fn announce(&mut self, crawler: &Crawler, height: f32) {
+        let mount = self.surfaces.crawler_of(crawler.carrier());
+        let standing = Standing { mount, speed: crawler.walking_speed(height), height };
+        riders::announce(self.creature.instance_id_unchecked(), standing);
+    }
+
+    fn cast(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
+        let (direction, length) = (to - from).normalize_and_length();
+        if !length.is_normal() {
             return None;
         }
-        let is_short = squared < SHORTEST_RAY * SHORTEST_RAY;
-        self.caster.ray.set_position(from.engine());
-        self.caster.ray.set_target_position(
-            if is_short { offset.normalize() * SHORTEST_RAY } else { offset }.engine(),
-        );
-        for _ in 0..MOST_OWN_BODIES {
-            self.caster.ray.force_raycast_update();
-            if !self.caster.ray.is_colliding() {
-                return None;
+        let reach = if length < SHORTEST_RAY { direction * SHORTEST_RAY } else { to - from };
+        let hit = self.cast_once(from, reach, mask);
+        let hit = hit.filter(|hit| length >= SHORTEST_RAY || hit.point.distance(from) <= length);
+        if hit.is_none() {
+            self.miss_count = self.miss_count.wrapping_add(1);
+            if self.miss_count < AUDITS.0 || self.miss_count.is_multiple_of(AUDITS.1) {
+                self.audit(from, direction, mask);
             }
-            let Some(surface) = self.identify() else { continue };
-            let point = self.caster.ray.get_collision_point().glam();
-            if is_short && point.distance_squared(from) > squared {
-                return None;
-            }
+        }
+        let fine_length = self.caster.fine_length().get();
+        if fine_length <= length {
+            return hit;
+        }
+        let clear = hit.map_or(length, |hit| hit.point.distance(from));
+        let start = from - direction * (BLIND_SHARE * fine_length);
+        let fine = self.cast_once(start, direction * fine_length, mask);
+        fine.filter(|fine| (0.0..clear).contains(&(fine.point - from).dot(direction))).or(hit)
+    }
+
+    /// Looks far along a ray that missed. If what is there cannot be hit by a short ray, it finds
+    /// how long one must be, for every ray in this world from now on.
+    #[cold]
+    fn audit(&mut self, from: Vec3, direction: Vec3, mask: u32) {
+        let Some(far) = self.cast_once(from, direction * AUDIT_LENGTH, mask) else { return };
+        // Just off an edge, a short ray may miss for no such reason.
+        let gap = SHORTEST_RAY / 2.0 + 2.0 * BLIND_SHARE * far.point.abs().max_element();
+        let lengths = std::iter::successors(Some(2.0 * gap), |length| Some(2.0 * length));
+        let mut lengths = lengths.take_while(|&length| length < AUDIT_LENGTH).enumerate();
+        let needed = lengths.find(|&(_, length)| {
+            let start = far.point + far.normal * gap;
+            self.cast_once(start, -far.normal * length, mask).is_some_and(|hit| {
+                hit.surface == far.surface && hit.point.distance(far.point) < 0.5 * gap
+            })
+        });
+        if let Some((1.., length)) = needed {
+            let known = self.caster.fine_length();
+            known.set(known.get().max((FINE_MARGIN * length).min(AUDIT_LENGTH)));
+        }
+    }
+
+    fn cast_once(&mut self, from: Vec3, offset: Vec3, mask: u32) -> Option<Hit> {
+        for _ in 0..MOST_PASSED {
+            self.caster.filter(mask, &self.passed);
+            let body = self.caster.cast(from, offset)?;
+            let Some(surface) = self.identify(body) else { continue };
             let normal = self.caster.ray.get_collision_normal().glam().try_normalize()?;
-            return Some(Hit {
-                point,
-                normal: if normal.dot(offset) > 0.0 { -normal } else { normal },
-                surface,
-            });
+            let normal = if normal.dot(offset) > 0.0 { -normal } else { normal };
+            return Some(Hit { point: self.caster.point(), normal, surface });
         }
         None
     }
 
-    /// Names what the ray has hit. A body of the creature's own is excluded from then on instead.
-    fn identify(&mut self) -> Option<SurfaceId> {
-        let body = self.caster.ray.get_collider_rid();
-        if let Some(known) = self.surfaces.with_body(body) {
-            return Some(known);
-        }
-        let Some(node) =
-            self.caster.ray.get_collider().and_then(|object| object.try_cast::<Node3D>().ok())
-        else {
-            return Some(SurfaceId::FIXED);
-        };
-        if node.instance_id() == self.creature.instance_id() || self.creature.is_ancestor_of(&node)
-        {
-            self.caster.ray.add_exception_rid(body);
-            if self.own_bodies.len() == MOST_OWN_BODIES {
-                self.own_bodies.clear();
+    /// Names what the ray has hit. A body of its own or of a rider is passed through instead.
+    fn identify(&mut self, body: Rid) -> Option<SurfaceId> {
+        let surface = match self.surfaces.with_body(body) {
+            Some(known) => known,
+            None => {
+                let object = self.caster.ray.get_collider();
+                let Some(node) = object.and_then(|object| object.try_cast::<Node3D>().ok()) else {
+                    return Some(SurfaceId::FIXED);
+                };
+                if node.instance_id() == self.creature.instance_id()
+                    || self.creature.is_ancestor_of(&node)
+                {
+                    self.passed.truncate(self.own_count % MOST_PASSED);
+                    self.passed.push(body);
+                    self.own_count = self.passed.len();
+                    return None;
+                }
+                self.surfaces.learn(node, body)
             }
-            self.own_bodies.push(body);
+        };
+        if self.carries(surface) {
+            self.passed.push(body);
             return None;
         }
-        Some(self.surfaces.learn(node, body))
+        Some(surface)
+    }
+
+    #[inline]
+    fn carries(&self, surface: SurfaceId) -> bool {
+        let crawler = self.surfaces.crawler_of(surface);
+        crawler.is_some_and(|rider| riders::rides(rider, self.creature.instance_id_unchecked()))
     }
 
     /// Meets a surface where its node is now, by moving the ray to where the server still has it.
-    fn cast_at_lagging(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+    fn cast_at_lagging(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
         let (surface, lag) = self.surfaces.lagging()?;
         let hit = self
-            .cast(lag.local_point(from), lag.local_point(to))
+            .cast(lag.local_point(from), lag.local_point(to), mask)
             .filter(|hit| hit.surface == surface)?;
         Some(Hit { point: lag.point(hit.point), normal: lag.rotation * hit.normal, surface })
     }
 }
 
+impl Drop for Probe {
+    fn drop(&mut self) {
+        riders::forget(self.creature.instance_id_unchecked());
+    }
+}
+
 impl World for Probe {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
-        if self.mask.is_none() {
-            self.caster.ray.clear_exceptions();
-            self.own_bodies.iter().for_each(|&body| self.caster.ray.add_exception_rid(body));
-        }
-        if self.mask.replace(mask) != Some(mask) {
-            self.caster.ray.set_collision_mask(mask);
-        }
         let lagging = self.surfaces.lagging().map(|(surface, _)| surface);
         let hit = self
-            .cast_at_lagging(from, to)
-            .or_else(|| self.cast(from, to).filter(|hit| Some(hit.surface) != lagging));
+            .cast_at_lagging(from, to, mask)
+            .or_else(|| self.cast(from, to, mask).filter(|hit| Some(hit.surface) != lagging));
         if let Some(misses) = self.misses {
             self.misses = hit.is_none().then_some(misses + 1);
         }
@@ -164,7 +225,13 @@ impl World for Probe {
 
     #[inline]
     fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
-        self.surfaces.pose(surface, &self.creature)
+        self.surfaces.pose(surface, &self.creature).filter(|_| !self.carries(surface))
+    }
+
+    #[inline]
+    fn peer_speed(&mut self, surface: SurfaceId, height: f32) -> Option<f32> {
+        let other = riders::standing(self.surfaces.crawler_of(surface)?);
+        (other.height < PEER_RATIO * height).then_some(other.speed)
     }
 
     fn surface_layers(&mut self, surface: SurfaceId) -> u32 {

@@ -1,5 +1,6 @@
 //! Keeps track of the colliders that a creature has touched. A surface's id is its node's.
 
+use super::riders;
 use crate::convert::Placement;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicsBody3D, PhysicsServer3D};
@@ -23,6 +24,8 @@ struct Surface {
     node: Gd<Node3D>,
     /// The body that was last hit. A GridMap has many.
     body: Rid,
+    /// The crawler that it is part of.
+    crawler: Option<InstanceId>,
     transform: Transform3D,
     pose: Option<Pose>,
     /// From where the physics server has the body to where its node is, when those differ.
@@ -46,6 +49,11 @@ impl Surfaces {
         self.known.iter().find(|surface| surface.body == body).map(|surface| surface.id)
     }
 
+    #[inline]
+    pub fn crawler_of(&self, id: SurfaceId) -> Option<InstanceId> {
+        self.known.iter().find(|surface| surface.id == id)?.crawler
+    }
+
     pub fn learn(&mut self, node: Gd<Node3D>, body: Rid) -> SurfaceId {
         let id = surface_of(&node);
         match self.known.iter_mut().find(|surface| surface.id == id) {
@@ -54,6 +62,7 @@ impl Surfaces {
                 let (transform, refreshed) = (Transform3D::IDENTITY, self.tick.wrapping_sub(1));
                 self.known.push(Surface {
                     id,
+                    crawler: riders::crawler_of(&node),
                     node,
                     body,
                     transform,

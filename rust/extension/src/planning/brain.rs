@@ -2,7 +2,8 @@
 
 use super::actions::{self, Actions, Job};
 use super::domain::HTNDomain;
-use super::program::{AgentSignal, Hook, Program, edits};
+use super::edits::edits;
+use super::program::{AgentSignal, Hook, Program};
 use crate::report::Reporter;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};

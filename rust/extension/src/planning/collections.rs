@@ -3,13 +3,14 @@
 //! gdext's own panic on the other sort, and which sort a literal is depends on the calling script.
 
 use super::task::HTNTask;
+use crate::list::List;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-type Tasks = Array<Option<Gd<HTNTask>>>;
+pub type TaskList = List<Option<Gd<HTNTask>>>;
 type Facts = Dictionary<GString, Variant>;
 
 macro_rules! collection {
@@ -56,17 +57,10 @@ macro_rules! collection {
     };
 }
 
-collection!(TaskList, AnyArray, Tasks, upcast_any_array, typed_tasks);
 collection!(FactTable, AnyDictionary, Facts, upcast_any_dictionary, typed_facts);
 collection!(Arguments, AnyArray, VarArray, upcast_any_array, Arguments);
 
 /// Anything but a task becomes an empty entry, which the domain then reports.
-fn typed_tasks(given: AnyArray) -> TaskList {
-    let convert = |given: AnyArray| given.iter_shared().map(|it| it.try_to().ok()).collect();
-    TaskList::from(given.try_cast_array().unwrap_or_else::<_>(convert) as Tasks)
-}
-
-/// A dictionary with a key that is not text is kept as it is, for the domain to report.
 fn typed_facts(given: AnyDictionary) -> FactTable {
     let convert = |given: AnyDictionary| {
         let mut facts = Facts::new();

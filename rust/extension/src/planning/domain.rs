@@ -1,8 +1,9 @@
 //! A domain, as a resource.
 
 use super::collections::{FactTable, TaskList};
+use super::edits::Stale;
 use super::files;
-use super::program::{Program, edits, note_edit};
+use super::program::Program;
 use super::task::HTNTask;
 use super::translate::{TaskReader, read_facts, write_facts, write_task, write_tasks};
 use godot::classes::Resource;
@@ -40,8 +41,10 @@ pub struct HTNDomain {
     #[var(set)]
     note: GString,
 
-    /// With the count of edits at which it was last known to be right.
-    cache: Mutex<Option<(u64, Compiled)>>,
+    /// The `$schema` of its JSON, to be written back.
+    schema: String,
+    cache: Mutex<Option<Compiled>>,
+    stale: Arc<Stale>,
     base: Base<Resource>,
 }
 
@@ -50,7 +53,7 @@ impl HTNDomain {
     /// Returns the first thing that is wrong with the domain, with its place and a fix, or nothing if it can run.
     #[func]
     fn get_problem(&self) -> GString {
-        note_edit();
+        self.stale.mark();
         self.compiled().err().map(|problem| (&problem).into()).unwrap_or_default()
     }
 
@@ -117,12 +120,12 @@ impl HTNDomain {
 impl HTNDomain {
     /// The same program for as long as the domain means the same.
     pub(super) fn compiled(&self) -> Compiled {
-        let (mut cache, edits) = (self.cache.lock(), edits());
+        let (mut cache, is_stale) = (self.cache.lock(), self.stale.take());
         let compiled = match cache.take() {
-            Some((seen, compiled)) if seen == edits => compiled,
-            old => self.compile(old.and_then(|(_, old)| old.ok())),
+            Some(compiled) if !is_stale => compiled,
+            old => self.compile(old.and_then(Result::ok)),
         };
-        cache.insert((edits, compiled)).1.clone()
+        cache.insert(compiled).clone()
     }
 
     pub(super) fn define(&mut self, definition: &Definition) {
@@ -130,6 +133,8 @@ impl HTNDomain {
         self.root = Some(write_task(&definition.root));
         self.tasks = write_tasks(&definition.tasks);
         self.note = (&definition.note).into();
+        self.schema.clone_from(&definition.schema);
+        self.stale.mark();
     }
 
     /// Every task in it, up to any that cannot be read.
@@ -142,7 +147,9 @@ impl HTNDomain {
     // Agents on several threads may share a program, which none of them changes.
     #[allow(clippy::arc_with_non_send_sync)]
     fn compile(&self, old: Option<Arc<Program>>) -> Compiled {
-        let definition = self.read(&mut TaskReader::default());
+        let mut reader = TaskReader::default();
+        let definition = self.read(&mut reader);
+        reader.met.iter().for_each(|task| task.bind().readers.add(&self.stale));
         if let Some(old) = old.filter(|old| definition.as_ref() == Ok(&old.definition)) {
             return Ok(old);
         }
@@ -160,6 +167,7 @@ impl HTNDomain {
         let root = self.root.as_ref().ok_or("it has no `root`. Give it an HTNTask.")?;
         let mut definition = Definition::default();
         definition.note = self.note.to_string();
+        definition.schema.clone_from(&self.schema);
         definition.facts = read_facts(&self.facts)?;
         definition.root = reader.task(root)?;
         definition.tasks = reader.list(&self.tasks, "tasks")?;
@@ -180,7 +188,6 @@ impl HTNDomain {
         match json::compile(bytes).and_then(|_| json::read(bytes)) {
             Ok(definition) => {
                 this.bind_mut().define(&definition);
-                note_edit();
                 this.emit_changed();
                 Error::OK
             }
@@ -189,7 +196,7 @@ impl HTNDomain {
     }
 
     fn changed(&mut self) {
-        note_edit();
+        self.stale.mark();
         self.base_mut().emit_changed();
     }
 }

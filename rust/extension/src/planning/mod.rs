@@ -6,6 +6,7 @@ mod brain;
 mod collections;
 mod domain;
 mod editor;
+mod edits;
 mod files;
 mod program;
 mod remote;

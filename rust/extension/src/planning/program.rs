@@ -5,22 +5,7 @@ use godot::prelude::*;
 use skitter_htn::{CompiledTask, Definition, Domain, FactId, Value};
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-/// Counts edits to every task and domain, since a task does not know which domains hold it. After
-/// one, each domain in use is read again, and compiled again if it differs.
-static EDITS: AtomicU64 = AtomicU64::new(1);
-
-pub fn note_edit() {
-    EDITS.fetch_add(1, Ordering::Relaxed);
-}
-
-/// Never 0.
-pub fn edits() -> u64 {
-    EDITS.load(Ordering::Relaxed)
-}
-
-/// The three things that can be called for an action.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hook {
     Update,

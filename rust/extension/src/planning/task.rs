@@ -1,7 +1,7 @@
 //! A task, as a resource.
 
 use super::collections::{Arguments, TaskList};
-use super::program::note_edit;
+use super::edits::Readers;
 use crate::choice::{choice, chosen};
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
@@ -89,6 +89,7 @@ pub struct HTNTask {
     #[var(set)]
     pub(super) note: GString,
 
+    pub(super) readers: Readers,
     base: Base<Resource>,
 }
 
@@ -251,13 +252,13 @@ impl HTNTask {
 
     fn renamed(&mut self) {
         let caption = self.caption();
-        note_edit();
+        self.readers.mark();
         // This emits `changed`.
         self.base_mut().set_name(&caption);
     }
 
     fn changed(&mut self) {
-        note_edit();
+        self.readers.mark();
         self.base_mut().emit_changed();
     }
 }

@@ -8,7 +8,7 @@ use crate::limits::{MAX_FACTS, MAX_LIST, MAX_NESTING, MAX_TASKS};
 use crate::value::Value;
 use std::collections::HashSet;
 
-const DOMAIN_KEYS: [&str; 5] = ["version", "note", "facts", "root", "tasks"];
+const DOMAIN_KEYS: [&str; 6] = ["$schema", "version", "note", "facts", "root", "tasks"];
 const KIND_KEYS: [&str; 7] = ["do", "select", "sequence", "random", "slot", "use", "pause"];
 const OTHER_KEYS: [&str; 9] = [
     "name",
@@ -48,6 +48,7 @@ pub(super) fn definition(node: &Node) -> Result<Definition, Error> {
     };
     Ok(Definition {
         note: node.text_at("note")?,
+        schema: node.text_at("$schema")?,
         facts: named("facts", MAX_FACTS)?.iter().map(fact).collect::<Result<_, _>>()?,
         tasks: named("tasks", MAX_TASKS)?.iter().map(&mut entry).collect::<Result<_, _>>()?,
         root: task(root, &root.text_at("name")?, 1, &mut count)?,

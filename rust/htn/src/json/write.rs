@@ -14,8 +14,9 @@ enum Piece {
 }
 
 pub(super) fn definition(definition: &Definition) -> String {
-    let Definition { note, facts, root, tasks } = definition;
-    let mut entries = vec![("version", scalar(&VERSION.into()))];
+    let Definition { note, schema, facts, root, tasks } = definition;
+    let mut entries = Vec::from_iter((!schema.is_empty()).then(|| ("$schema", text(schema))));
+    entries.push(("version", scalar(&VERSION.into())));
     entries.extend((!note.is_empty()).then(|| ("note", text(note))));
     entries.push(("facts", object(facts.iter().map(|it| (it.name.as_str(), fact(it))))));
     entries.push(("root", task(root, true)));

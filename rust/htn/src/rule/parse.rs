@@ -144,20 +144,24 @@ impl<'a> Parser<'a> {
             let what = self.describe(&target);
             return Err(Error::new(format!("{what}, not a number. Assign with `=`.")));
         }
-        let operand = self.operand(Some(&target))?;
-        match &operand {
-            Operand::Constant(value) => drop(declared.admit(value.clone())?),
+        let mut operand = self.operand(Some(&target))?;
+        match &mut operand {
+            Operand::Constant(value) => *value = declared.admit(value.clone())?,
             Operand::Fact(source) => {
                 let source = self.fact(*source);
                 let is_listed = |choice| declared.choices.contains(choice);
                 let has_other_names = !declared.choices.is_empty()
                     && (source.choices.is_empty() || !source.choices.iter().all(is_listed));
+                let loses_fractions = matches!(
+                    (&declared.initial, &source.initial),
+                    (Value::Int(_), Value::Float(_))
+                );
                 if has_other_names && source.initial.has_type_of(&declared.initial) {
                     return Err(Error::new(format!(
                         "`{}` can hold names that `{}` cannot. Give both the same choices.",
                         source.name, declared.name
                     )));
-                } else if declared.admit(source.initial.clone()).is_err() {
+                } else if loses_fractions || declared.admit(source.initial.clone()).is_err() {
                     return Err(self.mismatch(&target, &operand));
                 }
             }
@@ -169,6 +173,12 @@ impl<'a> Parser<'a> {
     fn operand(&mut self, beside: Option<&Operand>) -> Result<Operand, Error> {
         match self.tokens.next() {
             Some(Token::Constant(value)) => Ok(Operand::Constant(value)),
+            // As Python and spreadsheets spell them.
+            Some(Token::Word(word @ ("True" | "TRUE" | "False" | "FALSE")))
+                if self.facts.find(word).is_none() =>
+            {
+                Ok(Operand::Constant(word.starts_with('T').into()))
+            }
             Some(Token::Word(word)) => {
                 let fact = self.facts.find(word).ok_or_else(|| {
                     let fix = match beside.map(|beside| self.sample(beside)) {

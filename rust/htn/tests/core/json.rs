@@ -130,3 +130,28 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_schema_key_is_kept_and_the_shipped_schema_has_every_key() {
+    let text = r#"{"$schema": "a.json", "version": 1, "root": {"do": "rest"}}"#;
+    let definition = json::read(text.as_bytes()).unwrap();
+    assert_eq!(json::read(json::write(&definition).as_bytes()).unwrap().schema, "a.json");
+
+    let schema = include_str!("../../../../addons/skitter/htn.schema.json");
+    let schema: serde_json::Value = serde_json::from_str(schema).unwrap();
+    let keys = |object: &serde_json::Value| {
+        std::collections::BTreeSet::from_iter(
+            object["properties"].as_object().unwrap().keys().cloned(),
+        )
+    };
+    let offered = |text: &str| {
+        let message = json::read(text.as_bytes()).unwrap_err().to_string();
+        let (_, list) = message.split_once("Use one of: ").unwrap();
+        list.trim_end_matches('.').split(", ").map(str::to_owned).collect()
+    };
+    assert_eq!(keys(&schema), offered(r#"{"version": 1, "zzzzzz": 1}"#));
+    assert_eq!(
+        keys(&schema["definitions"]["task"]),
+        offered(r#"{"version": 1, "root": {"zzzzzz": 1}}"#)
+    );
+}

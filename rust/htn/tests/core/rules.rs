@@ -21,6 +21,7 @@ fn conditions_mean_what_they_say() {
         ("(yes || no) and no", false),
         ("not ammo == 3 or no", false),
         ("yes != no", true),
+        ("yes == True and no == FALSE", true),
         ("ammo>=3 and ammo<=3 and ammo>2 and ammo<4", true),
         ("ammo < 3 or ammo > 3 or ammo != 3", false),
         ("health < ammo and health == .5 and -1e-3 < health and ammo == 3.0", true),
@@ -100,4 +101,17 @@ fn a_fact_refuses_what_it_cannot_hold() {
         assert!(agent.set_fact(fact, value).unwrap_err().to_string().contains(name));
         assert_eq!(*agent.fact(fact), before);
     }
+}
+
+#[test]
+fn a_task_with_only_conditions_is_already_done() {
+    let fetch = json!({ "select": [{ "if": "ammo > 5" }, { "do": "fetch" }] });
+    let root = json!({ "sequence": [fetch, { "do": "fire" }] });
+    let actions = |ammo: f64| {
+        let mut story = Story::new(facts(), root.clone());
+        let told = [story.set("ammo", ammo).succeed(), story.succeed()].join(" ");
+        assert_eq!(story.get("ammo"), Value::Int(ammo as i64));
+        ["fetch", "fire"].map(|action| told.contains(action))
+    };
+    assert_eq!((actions(3.0), actions(12.0)), ([true, true], [false, true]));
 }

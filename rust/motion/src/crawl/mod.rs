@@ -17,7 +17,7 @@ pub use wander::{Steering, Wander, WanderSettings};
 
 use crate::math::{approach, renormalize, rotation_by};
 use crate::plausible::{Plausible, plausible};
-use crate::world::{Change, Tracked, Tracking};
+use crate::world::{Change, Tracked, Tracking, is_origin_shift};
 use crate::{Hit, Pose, SurfaceId, World};
 use glam::{Quat, Vec3};
 use rolling::Ball;
@@ -28,6 +28,9 @@ use surroundings::Surroundings;
 
 /// The least probe interval of a creature that is far away or unseen, in seconds.
 pub const COARSE_PROBE_INTERVAL: f32 = 0.2;
+
+/// How fast a standing crawler is shoved aside by its peers, in ride heights a second.
+const GIVING_WAY: f32 = 2.0;
 
 /// How a crawler moves. All values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -182,6 +185,18 @@ impl<T: Tracking> Crawler<T> {
         }
     }
 
+    /// The surface that it rides.
+    #[doc(hidden)]
+    pub fn carrier(&self) -> SurfaceId {
+        self.carrier.surface()
+    }
+
+    /// How fast its own drive moves its back, given its ride height.
+    #[doc(hidden)]
+    pub fn walking_speed(&self, height: f32) -> f32 {
+        self.drive.velocity.length() + self.drive.turn_rate.abs() * height
+    }
+
     /// While airborne, the seconds until it expects to land: infinite with nothing in sight.
     pub fn time_to_land(&self) -> Option<f32> {
         match self.footing {
@@ -207,7 +222,8 @@ impl<T: Tracking> Crawler<T> {
         }
         let height = settings.ride_height;
         let senses = &mut Senses::new(world, settings, placed.position);
-        let carried = self.ride(placed, senses);
+        let mount = self.carrier();
+        let carried = self.ride(placed, delta, senses);
         if self.footing == Footing::Unplaced {
             self.take_hold(senses);
         }
@@ -222,8 +238,10 @@ impl<T: Tracking> Crawler<T> {
         self.pose.rotation *= half_turn;
         if let Footing::Attached(mut ball) = self.footing {
             let start = self.centre(height);
-            if self.roll(&mut ball, travel, yaw, delta, senses) {
-                self.footing = Footing::Attached(ball);
+            let holds = self.roll(&mut ball, travel, yaw, delta, senses);
+            self.footing = Footing::Attached(ball);
+            self.resist_peers(start - carried, mount, delta, senses);
+            if holds {
                 self.velocity = (self.centre(height) - start + carried) / delta;
             } else {
                 self.let_go();
@@ -262,17 +280,21 @@ impl<T: Tracking> Crawler<T> {
     }
 
     /// Goes along with the carrier and with whoever else moved the root. Returns the carrier's part.
-    fn ride(&mut self, placed: Pose, senses: &mut Senses<impl World>) -> Vec3 {
+    fn ride(&mut self, placed: Pose, delta: f32, senses: &mut Senses<impl World>) -> Vec3 {
         if !T::MOVES && placed == self.pose {
             return Vec3::ZERO;
         }
         let height = senses.settings.ride_height;
         let (left_at, start) = (self.pose, self.centre(height));
         self.surroundings.follow(senses.world);
-        if let Change::Moved(movement) = self.carrier.update(senses.world)
-            && !self.is_scraped_off(movement.point(start) - start, senses)
-        {
-            self.shift(movement);
+        if let Change::Moved(movement) = self.carrier.update(senses.world) {
+            let carried = movement.point(start) - start;
+            if is_origin_shift(carried, placed.position - left_at.position, self.velocity, delta) {
+                self.shift(movement);
+                return self.ride(placed, delta, senses);
+            } else if !self.is_scraped_off(carried, senses) {
+                self.shift(movement);
+            }
         }
         let carried = self.centre(height) - start;
         let rounding = 1e-4 * height + 1e-6 * placed.position.abs().max_element();
@@ -293,6 +315,29 @@ impl<T: Tracking> Crawler<T> {
             }
         }
         carried
+    }
+
+    /// In a heap, every turn and shove is passed up with a lever. So among its peers a creature
+    /// moves `from` where it was no faster than they and it can walk, and slips on them otherwise.
+    #[inline]
+    fn resist_peers(
+        &mut self,
+        from: Vec3,
+        mount: SurfaceId,
+        delta: f32,
+        senses: &mut Senses<impl World>,
+    ) {
+        let height = senses.settings.ride_height;
+        let surfaces = self.surroundings.patches.iter().map(|patch| patch.tracked.surface());
+        let speeds = surfaces.chain([mount]).filter_map(|it| senses.world.peer_speed(it, height));
+        if let Some(fastest) = speeds.reduce(f32::max) {
+            let moved = self.centre(height) - from;
+            let longest = (fastest + self.walking_speed(height).max(GIVING_WAY * height)) * delta;
+            self.shift(Pose {
+                position: moved.clamp_length_max(longest) - moved,
+                ..Pose::IDENTITY
+            });
+        }
     }
 
     /// A carrier that would take the creature into something else leaves it there instead.

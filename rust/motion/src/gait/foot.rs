@@ -2,6 +2,7 @@
 
 use super::anchor::Anchor;
 use super::foothold::{FOOT_ROOM, FootholdQuery};
+use super::rig::LegLayout;
 use super::stride::Stride;
 use super::swing::{Clearance, Swing};
 use crate::math::approach;
@@ -16,6 +17,9 @@ use serde::{Deserialize, Serialize};
 const SEARCH_INTERVAL: f32 = 0.06;
 /// A foot this far from home, in L, has been left behind, however near its hip it is.
 const ASTRAY: f32 = 0.95;
+/// In L: how far under a planted foot its ground is looked for, and how near is near enough.
+const CHECKED_DEPTH: f32 = 0.05;
+const SETTLED: f32 = 0.002;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Contact<T> {
@@ -152,6 +156,36 @@ impl<T: Tracking> Foot<T> {
             anchor.is_best = true;
             anchor.to_wanted = stride.root.point(stride.rig.legs[leg].layout.home) - anchor.point;
         }
+    }
+
+    /// Puts a planted foot back on ground that has risen over it or sunk a little, as terrain does
+    /// when its detail changes. Returns false if there is no ground there any more.
+    pub(super) fn check_ground(
+        &mut self,
+        centre: Vec3,
+        up: Vec3,
+        layout: &LegLayout,
+        world: &mut impl World,
+    ) -> bool {
+        let Contact::Planted(anchor) = &mut self.contact else { return true };
+        let (point, length, mask) = (anchor.point, layout.reach, layout.search.mask);
+        let depth = anchor.normal * (CHECKED_DEPTH * length);
+        let above = point + anchor.normal * (layout.search.above * length);
+        // A roof that the body is under too has not buried the foot.
+        let cover = world
+            .cast_ray(above, point - depth, mask)
+            .filter(|hit| hit.normal.dot(anchor.normal) > 0.7 && anchor.normal.dot(up) > 0.7)
+            .filter(|hit| hit.point.distance(point) > SETTLED * length)
+            .filter(|hit| world.cast_ray(centre, hit.point + depth, mask).is_none());
+        if let Some(hit) = cover {
+            *anchor =
+                Anchor { is_best: anchor.is_best, ..Anchor::new(&hit, anchor.wanted(), world) };
+            self.position = hit.point;
+            return true;
+        }
+        // In a crease the first ray may start inside the other side, so one from the body follows.
+        let mut finds = |from: Vec3| world.cast_ray(from, point - depth, mask).is_some();
+        finds(point + depth) || finds(centre)
     }
 
     /// Whether a planted foot could not be held where it is.

@@ -12,7 +12,6 @@ use crate::math::ramp;
 use crate::plausible::{Plausible, Share, plausible};
 use crate::world::Tracking;
 use crate::{Pose, SurfaceId, World};
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// A root that turns up this far, in L, from where it was heading has been teleported.
@@ -156,7 +155,10 @@ impl Gait {
         report: &mut impl FnMut(FootEvent),
     ) {
         let orders = self.scheduler.decide(feet, stride);
-        let undermined = self.check_ground(feet, stride, world);
+        let undermined = self.due_for_check(feet.len(), stride).filter(|&leg| {
+            let (layout, centre) = (&stride.rig.legs[leg].layout, stride.centre());
+            !feet[leg].check_ground(centre, stride.up, layout, world)
+        });
         let progress = stride.delta * orders.hurry / stride.swing_time;
         for leg in 0..feet.len() {
             let (before, rest) = feet.split_at_mut(leg);
@@ -192,26 +194,14 @@ impl Gait {
         }
     }
 
-    /// While standing, finds a foot whose ground has gone although its surface has not.
-    fn check_ground(
-        &mut self,
-        feet: &[Foot<impl Tracking>],
-        stride: &Stride,
-        world: &mut impl World,
-    ) -> Option<usize> {
+    /// While standing, the foot whose turn it is to check that its ground is as it was.
+    fn due_for_check(&mut self, legs: usize, stride: &Stride) -> Option<usize> {
         if stride.moving {
             return None;
         }
         let last = self.checking as usize;
-        self.checking =
-            (self.checking + (stride.delta / CHECK_INTERVAL).min(1.0)) % feet.len() as f32;
-        let leg = self.checking as usize;
-        let anchor = feet.get(leg).filter(|_| leg != last)?.anchor()?;
-        let (depth, mask) =
-            (anchor.normal * (0.05 * stride.rig.length), stride.rig.legs[leg].layout.search.mask);
-        // In a crease the first ray may start inside the other side, so one from the body follows.
-        let mut finds = |from: Vec3| world.cast_ray(from, anchor.point - depth, mask).is_some();
-        (!finds(anchor.point + depth) && !finds(stride.centre())).then_some(leg)
+        self.checking = (self.checking + (stride.delta / CHECK_INTERVAL).min(1.0)) % legs as f32;
+        Some(self.checking as usize).filter(|&leg| leg != last && leg < legs)
     }
 
     /// Motion is measured against the surface under the most feet.

@@ -2,6 +2,7 @@
 
 use super::MAX_SEGMENTS;
 use super::fold::{Fold, Segment};
+use crate::math::orientation_of;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::f32::consts::PI;
 
@@ -56,8 +57,8 @@ pub enum ChainError {
     /// The segment with this index has no length.
     #[error("segment {0} has no length")]
     EmptySegment(usize),
-    /// The bone with this index has a zero, mirrored, uneven or non-finite scale.
-    #[error("the scale of segment {0} is not a positive number that is the same on all axes")]
+    /// The bone with this index has a zero, uneven or non-finite scale.
+    #[error("the scale of segment {0} is zero, or not the same on all axes")]
     BadScale(usize),
 }
 
@@ -90,13 +91,15 @@ impl LegChain {
         for (index, bone) in rest.bones.iter().enumerate() {
             let axes = bone.matrix3;
             let longest = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
-            if !(bone.is_finite() && longest > 1e-5 && axes.determinant() > 0.98 * longest.powi(3))
+            if !(bone.is_finite()
+                && longest > 1e-5
+                && axes.determinant().abs() > 0.98 * longest.powi(3))
             {
                 return Err(ChainError::BadScale(index));
             }
             bone_pose *= *bone;
-            let (_, rotation, position) = bone_pose.to_scale_rotation_translation();
-            (joints[index], orientations[index]) = (position, rotation.normalize());
+            joints[index] = bone_pose.translation.into();
+            orientations[index] = orientation_of(&bone_pose.matrix3);
         }
         joints[count] = bone_pose.transform_point3(rest.tip);
         let joints = &joints[..=count];

@@ -1,7 +1,7 @@
 //! Keeps a foot flat on the ground, at the end of a leg that is solved only as far as the ankle.
 
 use super::{LegChain, LegGoal, LegSolution};
-use crate::math::{rotation_by, turn_between};
+use crate::math::{approach, rotation_by, turn_between};
 use glam::{Quat, Vec3};
 
 /// The heel starts to lift when the leg spans this share of its reach.
@@ -9,6 +9,9 @@ const HEEL_LIFT: f32 = 0.96;
 
 /// The most that a flat foot tilts against the body to lie on the ground, in radians.
 const STEEPEST: f32 = 0.9;
+
+/// Seconds in which a sole turns halfway to new ground.
+const NORMAL_HALF_LIFE: f32 = 0.0126;
 
 /// A last segment that stands flat. The rest pose is in the space of the hip bone's parent.
 #[derive(Clone, Debug)]
@@ -30,10 +33,15 @@ impl Sole {
         (nearest + self.ankle.length(), farthest + self.ankle.dot(self.up).max(0.0))
     }
 
-    /// The normal to use in a tick, given the last. A foot that loses or finds its ground changes
-    /// its own at once.
+    /// [`Self::normal_after`] a sixtieth of a second.
     pub fn eased_normal(last: Vec3, now: Vec3) -> Vec3 {
-        last.lerp(now, 0.6).normalize_or(now)
+        Self::normal_after(last, now, 1.0 / 60.0)
+    }
+
+    /// The normal to use `delta` seconds after the `last`. A foot that loses or finds its ground
+    /// changes its own at once.
+    pub fn normal_after(last: Vec3, now: Vec3, delta: f32) -> Vec3 {
+        last.lerp(now, approach(NORMAL_HALF_LIFE, delta)).normalize_or(now)
     }
 
     /// The upper leg, and the foot's rotation on it that lays it square to `normal`.

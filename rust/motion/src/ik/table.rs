@@ -7,6 +7,7 @@ use super::solve::{POLE_AGREES, POLE_CLEAR};
 use super::{LegChain, LegGoal, Sole};
 use crate::Pose;
 use crate::lanes::Vec3x4;
+use crate::math::orientation_of;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use std::f32::consts::PI;
 
@@ -145,7 +146,7 @@ struct Table {
 impl Table {
     fn new(leg: &MountedLeg, quad: &Quad, lane: usize) -> Self {
         let (hip, direction) = (quad.hip.lane(lane), quad.direction.lane(lane));
-        let orientation = |of: &Affine3A| of.to_scale_rotation_translation().1.normalize();
+        let orientation = |of: &Affine3A| orientation_of(&of.matrix3);
         let rest = leg.bones.iter().scan(leg.mount, |pose, bone| {
             *pose *= *bone;
             Some((orientation(pose), pose.translation))

@@ -143,6 +143,7 @@ impl Creature {
         breed: &Breed,
         before: &[Vec3x4],
         toes: &mut [Vec3x4],
+        delta: f32,
     ) -> Figure {
         let root = self.crawler.pose();
         for (quad, legs) in breed.feet.chunks(4).enumerate() {
@@ -157,7 +158,9 @@ impl Creature {
                 let at = breed.quad_count() / 2 + quad;
                 toes[at] = Vec3x4::from_fn(|lane| {
                     let now = feet.get(leg(lane)).and_then(Foot::normal).unwrap_or(root.up());
-                    before.get(at).map_or(now, |before| Sole::eased_normal(before.lane(lane), now))
+                    before
+                        .get(at)
+                        .map_or(now, |before| Sole::normal_after(before.lane(lane), now, delta))
                 });
             }
         }

@@ -178,6 +178,7 @@ impl Swarm {
                 &self.breed,
                 &[],
                 &mut frame.toes[index * quads..],
+                0.0,
             ));
         }
         self.creatures.push(creature);

@@ -23,12 +23,18 @@ pub struct Scatter {
     random: Random,
     /// What is left of a line, in world space.
     line: Option<(Vec3, Vec3)>,
+    viewpoint: Option<Vec3>,
 }
 
 impl Scatter {
     /// The same seed gives the same places.
     pub fn new(seed: u64) -> Self {
-        Self { random: Random(seed), line: None }
+        Self { random: Random(seed), line: None, viewpoint: None }
+    }
+
+    /// Keeps the places to faces that are turned toward a point, or with `None` takes any.
+    pub fn face(&mut self, viewpoint: Option<Vec3>) {
+        self.viewpoint = viewpoint;
     }
 
     /// Uniform in `low..high`, from the same sequence.
@@ -63,6 +69,7 @@ impl Scatter {
                 self.line = Some((hit.point.move_towards(to, skin), to));
             }
             if into_region.transform_point3(hit.point).abs().max_element() <= 1.001
+                && self.viewpoint.is_none_or(|eye| (eye - hit.point).dot(hit.normal) > -skin)
                 && hit.surface.0 as u32 & crawl.climb_mask != 0
                 && (up == Vec3::ZERO || hit.normal.dot(up) >= crawl.max_slope.cos() - 1e-3)
                 && is_in_the_open(ground, &hit, height, crawl.collision_mask)

@@ -69,7 +69,8 @@ impl Batch<'_> {
             for at in group {
                 let (feet, toes) = (&self.feet[at * legs..][..legs], &mut self.toes[at * quads..]);
                 let before = &tick.toes[(self.first + at) * quads..];
-                self.figures[at] = self.creatures[at].publish(feet, tick.breed, before, toes);
+                self.figures[at] =
+                    self.creatures[at].publish(feet, tick.breed, before, toes, tick.delta);
             }
         }
     }

@@ -5,7 +5,7 @@ use super::profile::{Profile, Scan};
 use super::suspension::{Layout, SPRINGS, SPRINGS_PER_TRACK, Squeezes, Suspension};
 use crate::math::{approach, ramp, rotation_by, turn_between};
 use crate::spring::{Spring, SpringStep};
-use crate::world::{Change, Tracked};
+use crate::world::{Change, Tracked, is_origin_shift};
 use crate::{Hit, Pose, World};
 use glam::{Affine3A, DQuat, DVec3, Vec2, Vec3};
 
@@ -135,6 +135,8 @@ pub struct Vehicle {
     has_just_landed: bool,
     /// Whether it has already been moved with its ground for the coming tick.
     is_carried: bool,
+    /// How far it has been put from where it was since the last tick.
+    displaced: Vec3,
 }
 
 impl Vehicle {
@@ -142,11 +144,12 @@ impl Vehicle {
     pub fn new(pose: Pose) -> Self {
         let mut vehicle = Self { ground_normal: pose.up(), ..Self::default() };
         vehicle.place(pose);
-        vehicle
+        Self { displaced: Vec3::ZERO, ..vehicle }
     }
 
     /// Moves it without changing how it drives.
     pub fn place(&mut self, pose: Pose) {
+        self.displaced += pose.position - self.shown.position;
         self.position = pose.position.as_dvec3();
         self.rotation = (pose.rotation * rotation_by(-self.rock.value)).as_dquat().normalize();
         self.shown = pose;
@@ -253,11 +256,19 @@ impl Vehicle {
 
     fn follow_ground(&mut self, world: &mut impl World, delta: f32) {
         let is_carried = std::mem::take(&mut self.is_carried);
+        let displaced = std::mem::take(&mut self.displaced);
         if self.is_airborne {
             return;
         }
         let (before, was_at) = (*self.ground.pose(), self.position);
-        if matches!(self.ground.update(world), Change::Moved(_)) && !is_carried {
+        // Whoever moved both the ground and the vehicle, by about as much, has carried it already.
+        let left_at = self.shown.position - displaced;
+        let was_taken_along = |movement: Pose| {
+            let carried = movement.point(left_at) - left_at;
+            is_carried || carried.distance(displaced) < 0.5 * carried.length()
+        };
+        if matches!(self.ground.update(world), Change::Moved(movement) if !was_taken_along(movement))
+        {
             let after = self.ground.pose();
             let turn = after.rotation.as_dquat().normalize()
                 * before.rotation.as_dquat().normalize().conjugate();
@@ -265,7 +276,10 @@ impl Vehicle {
                 after.position.as_dvec3() + turn * (was_at - before.position.as_dvec3());
             self.rotation = turn * self.rotation;
         }
-        let ride = (self.position - was_at).as_vec3() / delta;
+        let carried = (self.position - was_at).as_vec3();
+        // Ground that is put somewhere else takes the vehicle along, and gives it no speed.
+        let is_shift = is_origin_shift(carried, carried, self.ride, delta);
+        let ride = if is_shift { self.ride } else { carried / delta };
         if std::mem::take(&mut self.has_just_landed) {
             self.drift -= ride;
         }

@@ -220,7 +220,7 @@ fn unusable_chains_are_refused() {
         Leg::through(&[Vec3::ZERO, Vec3::X, Vec3::X], 0.0).chain().unwrap_err(),
         ChainError::EmptySegment(1)
     );
-    for scale in [Vec3::ZERO, Vec3::new(1.0, 2.0, 1.0), Vec3::new(-1.0, 1.0, 1.0), Vec3::NAN] {
+    for scale in [Vec3::ZERO, Vec3::new(1.0, 2.0, 1.0), Vec3::new(-1.0, 2.0, 1.0), Vec3::NAN] {
         let mut leg = line(3);
         leg.bones[1] *= Affine3A::from_scale(scale);
         assert_eq!(leg.chain().unwrap_err(), ChainError::BadScale(1));

@@ -173,6 +173,20 @@ mod tests {
     }
 
     #[test]
+    fn two_installs_at_once_download_once_and_both_succeed() {
+        let (release, cache) =
+            (serve("linux", |_| {}), crate::paths::scratch("download-twice").unwrap());
+        let once =
+            || super::super::install_alone(&cache, |cache| install(&release, cache)).unwrap();
+        let (first, second) = std::thread::scope(|scope| {
+            let other = scope.spawn(once);
+            (once(), other.join().unwrap())
+        });
+        assert_eq!(first, second);
+        assert_eq!(fs::read(first).unwrap(), b"the engine");
+    }
+
+    #[test]
     fn an_altered_archive_is_refused_and_leaves_nothing() {
         let cache = crate::paths::scratch("download-altered").unwrap();
         let error = install(&serve("linux", |archive| archive[40] ^= 1), &cache).unwrap_err();

@@ -41,12 +41,13 @@ impl Godot {
         {
             return Ok(found);
         }
-        let cache = paths::cache()?;
-        let installed = if is_debian() {
-            install_from_debian(&cache)
-        } else {
-            download::install(&download::Release::official()?, &cache)
-        };
+        let installed = install_alone(&paths::cache()?, |cache| {
+            if is_debian() {
+                install_from_debian(cache)
+            } else {
+                download::install(&download::Release::official()?, cache)
+            }
+        });
         Self::at(
             &installed.context(
                 "cannot get Godot. Install 4.6 or later, and put it on PATH or in GODOT",
@@ -68,16 +69,20 @@ impl Godot {
 
     /// Runs as fast as it goes, at a fixed frame rate, with these feature tags.
     pub fn simulate(&self, fps: u32, features: &str) -> Command {
-        let mut command = self.headless();
-        command.args(["--fixed-fps", &fps.to_string()]);
+        self.simulate_in(&paths::project(), fps, features)
+    }
+
+    pub fn simulate_in(&self, project: &Path, fps: u32, features: &str) -> Command {
+        let mut command = self.at_project(project);
+        command.args(["--headless", "--fixed-fps", &fps.to_string()]);
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", features);
         command
     }
 
-    /// The release export template, unless Godot is to use the one that it has installed.
-    pub fn release_template(&self) -> Option<PathBuf> {
-        let from_debian =
-            || Some(self.path.parent()?.parent()?.join("root/usr/bin/godot-template-release"));
+    /// The `debug` or `release` export template, unless Godot is to use the one that it has installed.
+    pub fn template(&self, kind: &str) -> Option<PathBuf> {
+        let name = format!("root/usr/bin/godot-template-{kind}");
+        let from_debian = || Some(self.path.parent()?.parent()?.join(name));
         env::var_os("GODOT_TEMPLATE")
             .map(PathBuf::from)
             .or_else(|| from_debian().filter(|path| path.is_file()))
@@ -114,6 +119,12 @@ fn parse_version(printed: &str) -> Option<(u32, u32)> {
 fn is_debian() -> bool {
     fs::read_to_string("/etc/os-release")
         .is_ok_and(|release| release.lines().any(|line| line == "ID=debian"))
+}
+
+/// A second xtask waits for the first one's install, and then finds it done.
+fn install_alone(cache: &Path, install: impl FnOnce(&Path) -> Result<PathBuf>) -> Result<PathBuf> {
+    let _lock = paths::lock(cache, "godot")?;
+    install(cache)
 }
 
 fn install_from_debian(cache: &Path) -> Result<PathBuf> {

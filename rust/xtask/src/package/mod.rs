@@ -76,8 +76,7 @@ fn build(platforms: &[Platform], folder: &Path) -> Result<PathBuf> {
     let host = if platforms.is_empty() { Some(Platform::host()?) } else { None };
     for &platform in platforms.iter().chain(&host) {
         let targets = if host.is_some() { &[] } else { platform.targets() };
-        let editor = platform.has_editor().then_some(Library::Editor);
-        for library in editor.into_iter().chain([Library::Export]) {
+        for &library in platform.libraries() {
             addon::build_stripped(library, targets, &folder.join(platform.file_name(library)))?;
         }
     }

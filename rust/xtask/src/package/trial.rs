@@ -37,8 +37,19 @@ fn new_game(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
         "config_version=5\n[application]\nconfig/name=\"Skitter\"\nrun/main_scene=\"res://game.tscn\"\n",
     )?;
     addon::import(godot, &project)?;
-    let game = export::release(godot, &project, "", folder)?;
-    for command in [godot.at_project(&project), Command::new(game)] {
+    let mut commands = vec![godot.at_project(&project)];
+    for (kind, name) in [(export::Kind::Debug, "debug"), (export::Kind::Release, "release")] {
+        let folder = folder.join(name);
+        fs::create_dir_all(&folder)?;
+        commands.push(Command::new(export::game(godot, &project, kind, "", &folder)?));
+        let has_checked =
+            paths::names_in(&folder)?.iter().any(|file| file.contains("skitter.debug."));
+        ensure!(
+            has_checked == (name == "debug") || cfg!(target_os = "macos"),
+            "the {name} export has the wrong library"
+        );
+    }
+    for command in commands {
         let log = run_cleanly(command, &[])?;
         ensure!(log.contains("The game works"), "the game did not finish:\n{log}");
     }

@@ -2,7 +2,7 @@
 
 mod tab;
 
-use super::program::edits;
+use super::edits::edits;
 use super::remote::{ASK, PREFIX, Report, TELL};
 use super::roster;
 use godot::classes::{EditorDebuggerPlugin, EditorPlugin, IEditorDebuggerPlugin, IEditorPlugin};

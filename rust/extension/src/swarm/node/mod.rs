@@ -58,6 +58,9 @@ pub struct CrawlerSwarm3D {
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = Vector3::splat(5.0))]
     spawn_extents: Vector3,
+    /// If [code]true[/code], creatures start only on faces that are turned toward this node's position: the top of a floor and the inside of a room, and not what is under or behind them.
+    #[export]
+    spawn_facing_only: bool,
     /// The smallest scale that a scattered creature is given, from 0.001 to 1000.
     #[export(range = (0.01, 4.0, 0.001, or_greater))]
     #[init(val = 1.0)]
@@ -136,7 +139,7 @@ pub struct CrawlerSwarm3D {
     #[init(val = 100)]
     waiting: usize,
     /// The box in which there was no room, so that it is not searched in every tick.
-    barren: Option<Affine3A>,
+    barren: Option<(Affine3A, Option<Vec3>)>,
     scatter: Option<Scatter>,
     next_id: u32,
     found_target: NodeRef,

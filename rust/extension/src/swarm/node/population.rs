@@ -145,7 +145,9 @@ impl CrawlerSwarm3D {
         let region = Placement { scale, ..frame }.affine();
         let smallest = check.number("scale_min", self.scale_min, SCALES, 1.0);
         let largest = check.number("scale_max", self.scale_max, SCALES, 1.0);
-        if self.barren == Some(region) {
+        let viewpoint = self.spawn_facing_only.then_some(frame.pose.position);
+        self.scatter().face(viewpoint);
+        if self.barren == Some((region, viewpoint)) {
             return;
         }
         let gravity = self.gravity();
@@ -159,7 +161,7 @@ impl CrawlerSwarm3D {
             }
             let Some(root) = scatter.place(swarm.ground(), swarm.breed(), &region, size, gravity)
             else {
-                self.barren = Some(region);
+                self.barren = Some((region, viewpoint));
                 return self.reporter.problem(NO_ROOM);
             };
             let ramp = self.color_ramp.as_mut().filter(|ramp| ramp.get_point_count() > 0);

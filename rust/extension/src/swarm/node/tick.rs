@@ -6,6 +6,7 @@ use crate::crawling::WanderMode;
 use crate::node_ref::NodeRef;
 use crate::physics::gravity_at;
 use crate::swarm::{pools, view::View};
+use crate::ticking::is_on_main_thread;
 use crate::ticking::is_physics_threaded;
 use glam::Vec3;
 use godot::classes::Engine;
@@ -25,6 +26,9 @@ pub(super) struct Drawn {
 
 impl CrawlerSwarm3D {
     pub(super) fn tick(&mut self, delta: f32) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return;
+        }
         let delta = self.reporter.number("delta", delta, 0.0..=10.0, 0.0);
         let Some(leg_length) = self.populated().map(|swarm| swarm.breed().leg_length()) else {
             return;
@@ -43,6 +47,9 @@ impl CrawlerSwarm3D {
     }
 
     pub(super) fn draw(&mut self) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return;
+        }
         if !self.base().is_visible_in_tree() || self.populated().is_none() {
             return;
         }

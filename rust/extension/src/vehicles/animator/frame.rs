@@ -4,6 +4,7 @@ use super::{Rig, TrackAnimator3D};
 use crate::convert::{Placement, ToGlam};
 use crate::physics::{Probe, collider};
 use crate::report::flush;
+use crate::ticking::is_on_main_thread;
 use crate::vehicles::{OUT_OF_RANGE, locate};
 use godot::classes::{CharacterBody3D, Engine, RigidBody3D};
 use godot::prelude::*;
@@ -39,6 +40,9 @@ pub(super) struct Ground {
 
 impl TrackAnimator3D {
     pub(super) fn tick(&mut self) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return flush!(self);
+        }
         if self.rig.is_none() {
             self.fit();
         }
@@ -56,6 +60,9 @@ impl TrackAnimator3D {
     }
 
     pub(super) fn draw(&mut self) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return flush!(self);
+        }
         if self.needs_fitting() {
             self.fit();
         }
@@ -149,7 +156,7 @@ impl TrackAnimator3D {
         self.wheel_radii.as_slice().iter().take(64).for_each(|it| it.to_bits().hash(&mut state));
         (self.tread_mode, self.scroll_axis, self.scroll_surface).hash(&mut state);
         (&self.skeleton, &self.scroll_mesh, &self.scroll_parameter).hash(&mut state);
-        (self.wheel_nodes.hash_u32(), self.suspension_wheels.as_slice()).hash(&mut state);
+        (self.wheel_nodes.0.hash_u32(), self.suspension_wheels.as_slice()).hash(&mut state);
         for bones in [&self.wheel_bones, &self.scroll_bones, &self.link_bones] {
             bones.as_slice().hash(&mut state);
         }

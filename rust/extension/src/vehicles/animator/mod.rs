@@ -10,6 +10,7 @@ mod wheels;
 
 use super::inspector::hide;
 use crate::choice::{choice, chosen};
+use crate::list::List;
 use crate::physics::Probe;
 use crate::report::{self, Reporter};
 use crate::ticking::GAIT_PRIORITY;
@@ -78,7 +79,7 @@ pub struct TrackAnimator3D {
     /// This side's wheels, sprockets and rollers, in any order. Each is measured from the meshes at and under it. With [member wheel_bones], there may be 32.
     #[export_group(name = "Wheels", prefix = "wheel_")]
     #[export]
-    wheel_nodes: Array<NodePath>,
+    wheel_nodes: List<NodePath>,
     /// Wheels that are bones. Each is measured from the vertices that are skinned or attached to it.
     #[export]
     wheel_bones: PackedStringArray,

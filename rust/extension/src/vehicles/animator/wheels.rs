@@ -17,17 +17,19 @@ pub(super) fn find(
     let space = track.base().clone();
     let bones = bones_named(track, "wheel_bones", &track.wheel_bones);
     let bones = bones.map_err(|problem| problems.push(problem)).unwrap_or_default();
-    let count = track.wheel_nodes.len() + bones.len();
+    let count = track.wheel_nodes.0.len() + bones.len();
     if count > MAX_WHEELS {
         problems.push(format!(
             "it has over {MAX_WHEELS} wheels. List only one side's, and no more than that."
         ));
         return Vec::new();
     }
-    let nodes = track.wheel_nodes.iter_shared().enumerate().map(|(index, path)| {
-        let property = format!("wheel_nodes[{index}]");
-        Ok((Joint::node(&space, &property, &path)?, format!("`{property}`")))
-    });
+    let nodes = track.wheel_nodes.entries().map(Option::unwrap_or_default).enumerate().map(
+        |(index, path)| {
+            let property = format!("wheel_nodes[{index}]");
+            Ok((Joint::node(&space, &property, &path)?, format!("`{property}`")))
+        },
+    );
     let mut reader = meshes::Reader::new(space.clone());
     let (mut wheels, mut listed_as, mut first_problem) = (Vec::new(), Vec::new(), None);
     for (index, found) in nodes.chain(bones.into_iter().map(Ok)).enumerate() {

@@ -5,6 +5,7 @@ use super::hull::BodyHull;
 use crate::convert::{Placement, ToEngine, ToGlam};
 use crate::physics::{Probe, collider};
 use crate::ticking::Emission;
+use crate::ticking::is_on_main_thread;
 use crate::vehicles::{OUT_OF_RANGE, locate};
 use glam::Vec3;
 use godot::prelude::*;
@@ -30,6 +31,9 @@ pub(super) struct Seen {
 
 impl TrackedVehicle3D {
     pub(super) fn tick(&mut self, delta: f32) -> Vec<Emission> {
+        if !is_on_main_thread(&mut self.reporter) {
+            return Vec::new();
+        }
         let mut emissions = Vec::new();
         if !Probe::is_ready(&self.probe) {
             let own = self.base().clone().upcast();

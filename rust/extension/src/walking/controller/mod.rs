@@ -12,6 +12,7 @@ use crate::checks;
 use crate::choice::{choice, chosen};
 use crate::convert::Placement;
 use crate::gizmo::{Ink, Sketch, Sketched};
+use crate::list::List;
 use crate::node_ref::children_of;
 use crate::physics::Probe;
 use crate::prefetch::prefetch;
@@ -53,7 +54,7 @@ pub struct LegGaitController {
     schedule: Schedule,
     /// With [constant SCHEDULE_PATTERN], the gaits to blend between by speed. If empty, they are chosen by the number of legs.
     #[export]
-    patterns: Array<Option<Gd<GaitPattern>>>,
+    patterns: List<Option<Gd<GaitPattern>>>,
     /// With [constant SCHEDULE_FARTHEST_FIRST], how far past its home a foot lands, in step lengths.
     #[export(range = (0.0, 0.7, 0.01))]
     #[init(val = GaitSettings::default().overshoot)]
@@ -253,7 +254,7 @@ impl LegGaitController {
 
     /// The gaits in `patterns`, or the first thing that is wrong with them for this many legs.
     pub(super) fn fitted_patterns(&self, legs: usize) -> Result<Vec<Pattern>, String> {
-        let slots = self.patterns.iter_shared().enumerate();
+        let slots = self.patterns.entries().map(Option::flatten).enumerate();
         let fitted = slots.filter_map(|(index, slot)| {
             let resource = slot?;
             let problem = resource.bind().problem(legs);
@@ -276,7 +277,7 @@ impl LegGaitController {
     pub(crate) fn set_walker(&mut self, walker: Walker) {
         self.walker = walker;
         self.wiring.withdraw(false);
-        self.publish();
+        self.publish(f32::MAX);
     }
 
     /// The node under which all bodies are the creature's own.

@@ -144,7 +144,7 @@ impl LegGaitController {
             &mut stage,
             |_| {},
         );
-        self.publish_as_of(None);
+        self.publish_as_of(None, delta);
     }
 
     fn stage(&self, frame: Pose, space: Option<Gd<PhysicsDirectSpaceState3D>>) -> Stage {

@@ -8,6 +8,7 @@ use crate::physics::{Probe, collider};
 use crate::prefetch::prefetch;
 use crate::report::{self, flush};
 use crate::ticking::Emission;
+use crate::ticking::is_on_main_thread;
 use crate::walking::links::Published;
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -45,6 +46,9 @@ impl LegGaitController {
     }
 
     fn step(&mut self, delta: f32) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return;
+        }
         if !Probe::is_ready(&self.probe) {
             let creature = self.creature();
             let probe = Probe::new(&mut self.base_mut(), creature);
@@ -100,7 +104,7 @@ impl LegGaitController {
         if moves_root && self.walker.root() != frame.pose {
             self.move_root(self.walker.root().since(&frame.pose));
         }
-        self.publish();
+        self.publish(delta);
         if self.debug_draw || self.overlay.is_some() {
             self.draw_overlay(delta);
         }
@@ -136,22 +140,22 @@ impl LegGaitController {
     }
 
     /// Hands the feet and the posture to the modifiers.
-    pub(super) fn publish(&mut self) {
+    pub(super) fn publish(&mut self, delta: f32) {
         let engine = self.base().is_physics_interpolated_and_enabled().then(Engine::singleton);
         let frame = engine
             .filter(|engine| engine.is_in_physics_frame())
             .map(|engine| engine.get_physics_frames());
-        self.publish_as_of(frame);
+        self.publish_as_of(frame, delta);
     }
 
     /// `frame` is the physics frame to interpolate toward, if any.
-    pub(super) fn publish_as_of(&mut self, frame: Option<u64>) {
+    pub(super) fn publish_as_of(&mut self, frame: Option<u64>, delta: f32) {
         for (link, foot) in self.wiring.feet.iter().zip(self.walker.feet()) {
             let mut link = link.lock();
             Published::update(&mut link.position, foot.position(), frame);
             if let Some(normals) = &mut link.normals {
                 let now = foot.normal().unwrap_or_else(|| self.walker.root().up());
-                *normals = [normals[1], Sole::eased_normal(normals[1], now)];
+                *normals = [normals[1], Sole::normal_after(normals[1], now, delta)];
             }
             (link.foothold, link.planted, link.asleep) =
                 (foot.foothold(), foot.planted_on().is_some(), false);

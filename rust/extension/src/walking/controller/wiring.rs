@@ -4,6 +4,7 @@ use super::LegGaitController;
 use crate::checks;
 use crate::convert::{Placement, invert};
 use crate::crawling::SurfaceCrawler3D;
+use crate::list::List;
 use crate::node_ref::{children_of, descendants_of, parent_of, space_between};
 use crate::walking::body_aligner::BodyAligner;
 use crate::walking::gait_pattern::GaitPattern;
@@ -96,13 +97,13 @@ impl Wiring {
     }
 
     /// Hands the rig the patterns if they have changed. Returns what is wrong with them.
-    pub fn refresh_patterns(&mut self, patterns: &Array<Option<Gd<GaitPattern>>>) -> Vec<String> {
+    pub fn refresh_patterns(&mut self, patterns: &List<Option<Gd<GaitPattern>>>) -> Vec<String> {
         let is_current = |seen: &Vec<Option<SeenPattern>>| {
-            seen.len() == patterns.len()
-                && seen.iter().enumerate().all(|(index, seen)| {
+            seen.len() == patterns.0.len()
+                && seen.iter().zip(patterns.entries()).all(|(seen, pattern)| {
                     let unchanged =
                         seen.as_ref().filter(|seen| *seen.counter.lock() == seen.revision);
-                    patterns.at(index).map(|pattern| pattern.instance_id())
+                    pattern.flatten().map(|pattern| pattern.instance_id())
                         == unchanged.map(|seen| seen.id)
                 })
         };
@@ -110,8 +111,12 @@ impl Wiring {
             return Vec::new();
         }
         let (mut fitted, mut problems) = (Vec::new(), Vec::new());
-        let seen = patterns.iter_shared().enumerate().map(|(index, slot)| {
-            let resource = slot?;
+        let seen = patterns.entries().enumerate().map(|(index, slot)| {
+            problems
+                .extend(slot.is_none().then(|| {
+                    format!("pattern {index} is not a GaitPattern. Replace it with one.")
+                }));
+            let resource = slot??;
             let pattern = resource.bind();
             fitted.push(pattern.pattern());
             problems.extend(
