@@ -1,6 +1,7 @@
 extends "../chaos/chaos_suite.gd"
 # run with: godot_physics
 # run with: jolt physics_thread
+# run with: godot_physics release
 
 const USER_SCRIPT := """extends %s
 var calls := 0
@@ -27,6 +28,10 @@ func test_handlers_that_call_back_in():
 
 func test_bones_that_change_while_it_runs():
 	await for_each_class(_change_bones)
+
+
+func test_skeletons_that_are_emptied_renamed_and_rebuilt():
+	await for_each_class(_rebuild_skeleton)
 
 
 func test_anything_may_be_freed_in_any_order():
@@ -152,6 +157,38 @@ func _change_bones(type: String, root: Node, _object: Object):
 			skeleton.set_bone_parent(bone, was[2])
 			await endure(type + " with the bone back")
 			skeleton.reset_bone_poses()
+
+
+func _rebuild_skeleton(type: String, root: Node, _object: Object):
+	for skeleton: Skeleton3D in root.find_children("*", "Skeleton3D", true, false):
+		var describe := func(bone):
+			return [
+				skeleton.get_bone_name(bone),
+				skeleton.get_bone_parent(bone),
+				skeleton.get_bone_rest(bone)
+			]
+		var whole := range(skeleton.get_bone_count()).map(describe)
+		var renamed := whole.map(func(it): return ["Other" + it[0], it[1], it[2]])
+		var flat := whole.map(func(it): return [it[0], -1, it[2]])
+		var longer := whole + [["Extra", 0, Transform3D(Basis(), Vector3.ONE)]]
+		# The engine's own nodes complain of bones that have gone.
+		var users := skeleton.get_children().filter(func(it): return not it is SkeletonModifier3D)
+		var players := root.find_children("*", "AnimationMixer", true, false)
+		var were_active := players.map(func(player): return player.active)
+		players.map(func(player): player.active = false)
+		users.map(skeleton.remove_child)
+		for bones in [[], whole.slice(0, 2), renamed, flat, longer, whole]:
+			forget_messages()
+			skeleton.clear_bones()
+			for bone in bones:
+				skeleton.set_bone_rest(skeleton.add_bone(bone[0]), bone[2])
+			for bone in bones.size():
+				skeleton.set_bone_parent(bone, bones[bone][1])
+			skeleton.reset_bone_poses()
+			await endure(type + " with another skeleton", 3)
+		users.map(skeleton.add_child)
+		for index in players.size():
+			players[index].active = were_active[index]
 
 
 func _free_at_random(type: String, root: Node, _object: Object):

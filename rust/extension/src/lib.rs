@@ -1,27 +1,20 @@
 //! Skitter's Godot nodes. Each reads its properties, calls `skitter-motion` and writes the result.
 
-mod aiming;
-mod checks;
-mod choice;
-mod convert;
-mod crawling;
-mod editor;
-mod gizmo;
-mod list;
-mod node_ref;
-mod physics;
+// Each folder imports only from those above it.
+mod bridge;
+
+mod character;
+mod creature;
+
+mod crowd;
 mod planning;
-mod report;
-mod rigging;
-mod skeleton;
-mod snapshot;
-mod swarm;
-mod ticking;
 mod vehicles;
-mod walking;
+
+mod rigging;
+
+mod editor;
 
 use godot::prelude::*;
-use skitter_motion::prefetch;
 
 struct Skitter;
 
@@ -32,16 +25,20 @@ struct Skitter;
 // The editor's and the debug library keep the check, and the chaos suites run with and without it.
 #[gdextension]
 unsafe impl ExtensionLibrary for Skitter {
-    #[cfg(feature = "editor-docs")]
     fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Editor {
-            editor::help::register();
+        match stage {
+            #[cfg(feature = "editor-docs")]
+            InitStage::Editor => editor::help::register(),
+            InitStage::MainLoop => bridge::monitors::register(),
+            _ => {}
         }
     }
 
     fn on_stage_deinit(stage: InitStage) {
-        if stage == InitStage::Scene {
-            swarm::pools::shut_down();
+        match stage {
+            InitStage::MainLoop => bridge::monitors::unregister(),
+            InitStage::Scene => crowd::pools::shut_down(),
+            _ => {}
         }
     }
 }

@@ -55,7 +55,7 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
                     let place = lines
                         .next_if(|next| next.trim_start().starts_with("at:"))
                         .unwrap_or_default();
-                    if !(is_provoked && place.contains("skitter::report::")) {
+                    if !(is_provoked && place.contains("skitter::bridge::report::")) {
                         current.failures.push(format!("unexpected {line} {}", place.trim()));
                     }
                 }
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_provoked_test_excuses_our_messages_and_no_panic() {
-        let ours = "ERROR: bad\n   at: skitter::report::log (report.rs:1)\n";
+        let ours = "ERROR: bad\n   at: skitter::bridge::report::log (report.rs:1)\n";
         let panic = "ERROR: [panic]\n   at: godot_core::private (private.rs:1)\n";
         let log = format!("@begin a\n@provoked\n{ours}{panic}@end\n@begin b\n{ours}@end\n@done\n");
         assert_eq!(failures(&log), [1, 1]);

@@ -1,8 +1,8 @@
 //! Draws the sketches of the selected nodes, and drags their handles.
 
-use crate::convert::{ToEngine, ToGlam, invert};
-use crate::gizmo::{Drag, Handle, Sketch, Sketched};
-use crate::node_ref::descendants_of;
+use crate::bridge::convert::{ToEngine, ToGlam, invert};
+use crate::bridge::gizmo::{Drag, Handle, Sketch, Sketched};
+use crate::bridge::node_ref::descendants_of;
 use glam::{Affine3A, Vec3};
 use godot::classes::{
     Camera3D, EditorInterface, EditorNode3DGizmo, EditorNode3DGizmoPlugin, IEditorNode3DGizmoPlugin,

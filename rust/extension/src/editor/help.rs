@@ -1,41 +1,10 @@
 //! The F1 pages. gdext makes them from doc comments, which the `legs/N/…` properties cannot have.
 
-use godot::classes::Engine;
+use crate::bridge::ticking::is_editor;
+use crate::creature::LEG_FIELDS;
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi};
 use skitter_motion::ik::MAX_SEGMENTS;
-
-const LEG_FIELDS: [(&str, &str, &str); 9] = [
-    (
-        "root_bone",
-        "String",
-        "The hip: the first bone of the leg. Every leg has the properties that this one has.",
-    ),
-    ("tip_bone", "String", "The last bone of the leg."),
-    (
-        "tip_offset",
-        "Vector3",
-        "The end of the leg in the tip bone's space, for rigs with no bone at the tip.",
-    ),
-    (
-        "foot_bone",
-        "String",
-        "A bone outside the chain that is carried along with the last segment. Without a tip offset it marks the tip.",
-    ),
-    (
-        "flat_foot",
-        "bool",
-        "If [code]true[/code], the last segment is a foot. It stands on the ground as it does at rest, and the heel lifts only when the leg runs out of reach. The leg needs three segments or more.",
-    ),
-    ("target", "NodePath", "A [StepTargetRay], to follow its foot, or any other [Node3D]."),
-    (
-        "knee_direction",
-        "Vector3",
-        "Where the knee points, in the skeleton's space. At zero it keeps to the rest pose, and a straight leg arches upward.",
-    ),
-    ("knee_target", "NodePath", "A node for the knee to point toward instead."),
-    ("limits/max_swing", "float", "How far the first segment may turn from rest."),
-];
 
 /// The pages, for the tests and for the manual's class reference.
 #[derive(GodotClass)]
@@ -78,7 +47,7 @@ fn pages() -> impl Iterator<Item = String> {
 
 /// Replaces the page that gdext has loaded.
 pub fn register() {
-    if !Engine::singleton().is_editor_hint() {
+    if !is_editor() {
         return;
     }
     leg_properties().for_each(|(name, kind, _)| declare(&name, kind));
@@ -99,6 +68,7 @@ fn declare(name: &str, kind: &str) {
         "String" => VariantType::STRING,
         "Vector3" => VariantType::VECTOR3,
         "NodePath" => VariantType::NODE_PATH,
+        "PackedStringArray" => VariantType::PACKED_STRING_ARRAY,
         "bool" => VariantType::BOOL,
         _ => VariantType::FLOAT,
     };

@@ -7,3 +7,4 @@ pub mod help;
 mod history;
 mod panel;
 mod plugin;
+mod rig_options;

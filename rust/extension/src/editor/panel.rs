@@ -2,10 +2,12 @@
 
 use super::controls::{button, dress, icon_only, label, row};
 use super::history;
-use crate::node_ref::descendants_of;
+use super::rig_options::RigOptions;
+use crate::bridge::node_ref::descendants_of;
+use crate::bridge::report;
+use crate::creature::{SkitterBody, SpiderLegIK3D};
 use crate::rigging::corrections::Creature;
 use crate::rigging::{Edit, bake, humanoid, walker};
-use crate::walking::SpiderLegIK3D;
 use godot::classes::control::SizeFlags;
 use godot::classes::file_dialog::FileMode;
 use godot::classes::object::ConnectFlags;
@@ -22,6 +24,7 @@ use std::f32::consts::FRAC_PI_2;
 #[class(init, tool, internal, base = VBoxContainer)]
 pub struct SkitterPanel {
     subject: Option<Gd<Node3D>>,
+    options: Option<RigOptions>,
     base: Base<VBoxContainer>,
 }
 
@@ -29,14 +32,25 @@ pub struct SkitterPanel {
 impl SkitterPanel {
     #[func]
     fn rig_walker(&mut self) {
+        let Some(options) = self.options.clone() else { return };
         self.act("Rig Walker", |model, scene| {
             if model.clone().upcast::<Node>() == *scene {
                 return Err("it is the scene's root, and a crawler must go above it. Drag the model into another 3D scene, and rig it there.".into());
             } else if model.get_owner().as_ref() != Some(scene) {
                 return Err("it is part of an instanced scene, so it cannot be moved. Select that scene's root.".into());
             }
-            walker::rig(model).map(|(edit, crawler)| (edit, crawler.upcast()))
+            let rigged = walker::rig(model, &options.read(model)?)?;
+            if let Some(problem) = &rigged.study.problem {
+                report::log(&model.clone().upcast(), &format!("Rig Walker has rigged it, but {problem}"));
+            }
+            Ok((rigged.edit, rigged.root.upcast()))
         });
+    }
+
+    #[func]
+    fn list_limbs(&self) {
+        let subject = self.subject.as_ref().filter(|subject| subject.is_instance_valid());
+        self.options.iter().zip(subject).for_each(|(options, model)| options.list_limbs(model));
     }
 
     #[func]
@@ -73,7 +87,7 @@ impl SkitterPanel {
     fn list_spare_limbs(&self, menu: Gd<MenuButton>) {
         let (Some(mut popup), Some(creature)) = (menu.get_popup(), self.creature()) else { return };
         popup.clear();
-        creature.spare_limbs().iter().for_each(|(name, _)| popup.add_item(name));
+        creature.spare_limbs().iter().for_each(|name| popup.add_item(name));
         if popup.get_item_count() == 0 {
             popup.add_item("No other limbs");
             popup.set_item_disabled(0, true);
@@ -128,11 +142,12 @@ impl SkitterPanel {
             skeletons > 0
                 && (is_instance || is_own || node.is_class("Skeleton3D"))
                 && descendants_of::<SpiderLegIK3D>(&node).is_empty()
+                && descendants_of::<SkitterBody>(&node).is_empty()
         };
         if creature.is_none() && !is_model() {
             return None;
         }
-        let mut panel = Gd::from_init_fn(|base| Self { subject: Some(node), base });
+        let mut panel = Gd::from_init_fn(|base| Self { subject: Some(node), options: None, base });
         panel.set_name("SkitterPanel");
         match creature {
             Some(creature) => Self::show_creature(&mut panel, creature),
@@ -152,7 +167,7 @@ impl SkitterPanel {
             (
                 "Rig Walker",
                 "SurfaceCrawler3D",
-                "Finds the legs, and puts the model in a crawler that walks on any surface.",
+                "Finds the legs and the body, and makes a creature that walks, runs or slithers.",
             ),
             (
                 "Add Weapon Aim",
@@ -168,6 +183,11 @@ impl SkitterPanel {
         for (text, icon, tip) in actions {
             let action = panel.callable(&text.to_lowercase().replace(' ', "_"));
             panel.add_child(&button(text, icon, tip, &action));
+            if panel.bind().options.is_none() {
+                let options =
+                    RigOptions::add_to(&mut panel.clone().upcast(), &panel.callable("list_limbs"));
+                panel.bind_mut().options = Some(options);
+            }
         }
     }
 
@@ -184,7 +204,10 @@ impl SkitterPanel {
             let tip = format!(
                 "{text}: turns the model inside the creature, until it faces along the arrow."
             );
-            icon_only(button(text, icon, &tip, &panel.callable("turn").bind(vslice![angle])))
+            let mut turn =
+                icon_only(button(text, icon, &tip, &panel.callable("turn").bind(vslice![angle])));
+            turn.set_visible(creature.can_turn());
+            turn
         });
         panel.add_child(&row([heading.upcast()].into_iter().chain(turns)));
         for leg in 0..legs {

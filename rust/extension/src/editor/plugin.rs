@@ -2,8 +2,8 @@
 
 use super::gizmos::SkitterGizmos;
 use super::panel::SkitterPanel;
-use crate::node_ref::{children_of, descendants_of, parent_of};
-use crate::walking::{LegGaitController, SpiderLegIK3D};
+use crate::bridge::node_ref::{children_of, descendants_of, parent_of};
+use crate::creature::{LegGaitController, SpiderLegIK3D};
 use godot::classes::notify::Skeleton3DNotification;
 use godot::classes::{
     EditorInspectorPlugin, EditorInterface, EditorPlugin, EditorProperty, IEditorInspectorPlugin,

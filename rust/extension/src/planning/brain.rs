@@ -4,7 +4,7 @@ use super::actions::{self, Actions, Job};
 use super::domain::HTNDomain;
 use super::edits::edits;
 use super::program::{AgentSignal, Hook, Program};
-use crate::report::Reporter;
+use crate::bridge::report::Reporter;
 use godot::prelude::*;
 use parking_lot::{Mutex, MutexGuard};
 use skitter_htn::{Agent, Event, FactId, Outcome, Status};

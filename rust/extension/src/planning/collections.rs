@@ -3,7 +3,7 @@
 //! gdext's own panic on the other sort, and which sort a literal is depends on the calling script.
 
 use super::task::HTNTask;
-use crate::list::List;
+use crate::bridge::list::List;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;

@@ -202,7 +202,7 @@ impl HTNDomain {
 }
 
 fn log(path: &GString, problem: &str) {
-    crate::report::log_named("HTNDomain", &path.to_string(), problem);
+    crate::bridge::report::log_named("HTNDomain", &path.to_string(), problem);
 }
 
 pub(super) fn refuse(path: &GString, problem: &str, code: Error) -> Error {

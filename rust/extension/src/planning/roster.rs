@@ -4,8 +4,9 @@
 //! the node while its actions run.
 
 use super::brain::{self, BrainCell};
-use crate::prefetch::prefetch;
+use crate::bridge::monitors::Stage;
 use godot::prelude::*;
+use skitter_motion::prefetch::prefetch;
 use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
@@ -22,6 +23,7 @@ pub fn join(cell: &Arc<BrainCell>) {
 
 /// Agents that join during a tick wait for the next.
 pub fn tick(delta: f64) {
+    let _timer = Stage::Planning.time();
     let at = |place: usize| ROSTER.with_borrow(|roster| roster.get(place)?.upgrade());
     let (mut next, mut has_gaps) = (at(0), false);
     for place in 0..ROSTER.with_borrow(Vec::len) {

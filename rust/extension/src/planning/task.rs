@@ -2,7 +2,7 @@
 
 use super::collections::{Arguments, TaskList};
 use super::edits::Readers;
-use crate::choice::{choice, chosen};
+use crate::bridge::choice::{choice, chosen};
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};

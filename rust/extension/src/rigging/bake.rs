@@ -1,9 +1,9 @@
 //! Records a walk as a looping clip.
 
 use super::corrections::Creature;
-use crate::convert::ToGlam;
-use crate::node_ref::{children_of, parent_of};
-use crate::walking::{BodyAligner, SpiderLegIK3D};
+use crate::bridge::convert::ToGlam;
+use crate::bridge::node_ref::{children_of, parent_of};
+use crate::creature::{BodyAligner, SkitterBody, SpiderLegIK3D};
 use glam::Vec3;
 use godot::classes::animation::{LoopMode, TrackType};
 use godot::classes::{Animation, Engine, ISkeletonModifier3D, Skeleton3D};
@@ -49,9 +49,7 @@ pub fn walk(root: &Gd<Node3D>, speed: f32) -> Result<Gd<Animation>, String> {
         controller.bind_mut().rehearse(1.0 / rate, speed);
         if tick as f32 >= WARM_UP * rate {
             let mut frame = pose(&mut skeleton);
-            frame
-                .points
-                .extend(controller.bind().walker().feet().iter().map(|foot| foot.position()));
+            frame.points.extend(controller.bind().foot_positions());
             frames.push(frame);
         }
     }
@@ -76,6 +74,10 @@ fn pose(skeleton: &mut Gd<Skeleton3D>) -> Frame {
         children_of::<BodyAligner>(skeleton).into_iter().filter(|aligner| aligner.is_active())
     {
         aligner.bind_mut().process_modification_with_delta(0.0);
+    }
+    for mut body in children_of::<SkitterBody>(skeleton).into_iter().filter(|body| body.is_active())
+    {
+        body.bind_mut().process_modification_with_delta(0.0);
     }
     for mut solver in
         children_of::<SpiderLegIK3D>(skeleton).into_iter().filter(|solver| solver.is_active())

@@ -1,21 +1,23 @@
 //! Mends what the rigger got wrong, keeping whatever else has been tuned since.
 
 use super::edit::Edit;
-use super::specimen::{Study, space_within};
+use super::options::Options;
+use super::study::Study;
 use super::walker::home_for;
-use crate::convert::{ToEngine, ToGlam};
-use crate::crawling::CrawlerWander;
-use crate::node_ref::{children_of, descendants_of};
-use crate::walking::{LegGaitController, SpiderLegIK3D, StepTargetRay};
+use crate::bridge::convert::{ToEngine, ToGlam};
+use crate::bridge::node_ref::{children_of, descendants_of};
+use crate::bridge::specimen::space_within;
+use crate::creature::CrawlerWander;
+use crate::creature::{LegGaitController, SkitterBody, SpiderLegIK3D, StepTargetRay};
 use glam::Affine3A;
 use godot::prelude::*;
-use skitter_motion::anatomy::FoundLeg;
 
 /// The nodes of a creature that walks.
 pub struct Creature {
     pub root: Gd<Node3D>,
     pub controller: Gd<LegGaitController>,
-    pub solver: Gd<SpiderLegIK3D>,
+    /// Its `SpiderLegIK3D`, or with no legs its `SkitterBody`.
+    pub solver: Gd<Node>,
     /// The root's child that holds the skeleton.
     pub model: Gd<Node3D>,
 }
@@ -23,14 +25,28 @@ pub struct Creature {
 impl Creature {
     pub fn at(root: &Gd<Node3D>) -> Option<Self> {
         let controller = children_of(root).into_iter().next()?;
-        let solver = descendants_of::<SpiderLegIK3D>(root).into_iter().next()?;
+        let solver =
+            descendants_of::<SpiderLegIK3D>(root).into_iter().next().map(Gd::upcast::<Node>);
+        let solver = solver
+            .or_else(|| descendants_of::<SkitterBody>(root).into_iter().next().map(Gd::upcast))?;
         let model =
-            children_of::<Node3D>(root).into_iter().find(|child| child.is_ancestor_of(&solver))?;
+            children_of::<Node3D>(root).into_iter().find(|child| child.is_ancestor_of(&solver));
+        // A model that is its own carrier has its skeleton right under the root.
+        let model = model
+            .filter(|model| !model.is_class("Skeleton3D") || root.is_class("SurfaceCrawler3D"))
+            .unwrap_or_else(|| root.clone());
         Some(Self { root: root.clone(), controller, solver, model })
     }
 
     pub fn leg_count(&self) -> i32 {
         self.solver.get("leg_count").try_to().unwrap_or(0)
+    }
+
+    /// Whether the model can be turned in its creature. Upright legs and a body are built on its facing.
+    pub fn can_turn(&self) -> bool {
+        self.model != self.root
+            && !self.leg_field(0, "upright").booleanize()
+            && self.leg_count() > 0
     }
 
     pub fn leg_field(&self, leg: i32, field: &str) -> Variant {
@@ -69,8 +85,7 @@ impl Creature {
     }
 
     pub fn remove_leg(&self, leg: i32) -> Edit {
-        let (mut edit, solver, count) =
-            (Edit::default(), self.solver.clone().upcast(), self.leg_count());
+        let (mut edit, solver, count) = (Edit::default(), self.solver.clone(), self.leg_count());
         // Later legs move up. The last one's fields are set too, so that undoing restores them.
         for to in leg..count {
             for field in SpiderLegIK3D::leg_fields() {
@@ -86,34 +101,43 @@ impl Creature {
         edit
     }
 
-    /// The limbs that are not legs yet, each with the name of its first bone.
-    pub fn spare_limbs(&self) -> Vec<(GString, FoundLeg)> {
-        let Ok(Study { anatomy, skeleton, .. }) = Study::of(&self.model) else { return Vec::new() };
-        let limbs = anatomy.legs.into_iter().chain(anatomy.other_limbs);
-        let is_used = |name: &GString| {
-            (0..self.leg_count()).any(|leg| self.leg_field(leg, "root_bone") == name.to_variant())
-        };
-        limbs
-            .map(|limb| (skeleton.get_bone_name(limb.root_bone as i32), limb))
-            .filter(|(name, _)| !is_used(name))
-            .collect()
+    fn leg_bones(&self) -> Vec<GString> {
+        (0..self.leg_count()).map(|leg| self.leg_field(leg, "root_bone").stringify()).collect()
+    }
+
+    /// The first bone of each limb that is not a leg yet.
+    pub fn spare_limbs(&self) -> Vec<GString> {
+        let used = self.leg_bones();
+        limbs_of(&self.model).into_iter().filter(|name| !used.contains(name)).collect()
     }
 
     pub fn add_leg(&self, root_bone: &GString) -> Result<Edit, String> {
-        let study = Study::of(&self.model)?;
-        let limb = self.spare_limbs().into_iter().find(|(name, _)| name == root_bone);
-        let (_, limb) = limb
-            .ok_or_else(|| format!("no spare limb starts at \"{root_bone}\". Choose another."))?;
+        let mut options = Options::default();
+        if self.leg_field(0, "upright").booleanize() {
+            options.leg_bones = [self.leg_bones(), vec![root_bone.clone()]].concat();
+        }
+        let study = Study::of(&self.model, &options)?;
+        let (anatomy, is_it) = (&study.rig.anatomy, |bone: usize| study.name(bone) == *root_bone);
+        let (settings, home) = match anatomy.legs.iter().position(|leg| is_it(leg.root_bone)) {
+            Some(leg) => (study.leg_settings(leg), study.rig.stance.point(study.rig.home(leg))),
+            None => {
+                let limb = anatomy.other_limbs.iter().find(|limb| is_it(limb.root_bone));
+                let limb = limb.ok_or_else(|| {
+                    format!("no spare limb starts at \"{root_bone}\". Choose another.")
+                })?;
+                (study.limb_settings(limb), anatomy.stance.point(limb.home))
+            }
+        };
         let controller = self.controller.clone().upcast::<Node3D>();
-        let in_root = study.placement.pose.point(study.anatomy.stance.point(limb.home));
+        let in_root =
+            space_within(&self.model, &self.root).transform_point3(home / study.placement.scale);
         let home =
-            space_within(&controller, &self.root).inverse().transform_point3(in_root.with_y(0.0));
+            space_within(&controller, &self.root).inverse().transform_point3(in_root).with_y(0.0);
         let mut name = root_bone.to_string().replace(|letter: char| !letter.is_alphanumeric(), "_");
         while controller.has_node(&name) {
             name.push('_');
         }
-        let (mut edit, solver, leg) =
-            (Edit::default(), self.solver.clone().upcast(), self.leg_count());
+        let (mut edit, solver, leg) = (Edit::default(), self.solver.clone(), self.leg_count());
         edit.place(
             &home_for(&name, home),
             &controller.clone().upcast(),
@@ -122,9 +146,16 @@ impl Creature {
         );
         edit.set(&solver, "leg_count", (leg + 1).to_variant());
         let target = NodePath::from(&format!("{}/{name}", self.solver.get_path_to(&controller)));
-        for (field, value) in study.leg_settings(&limb, target) {
+        for (field, value) in settings.into_iter().chain([("target", target.to_variant())]) {
             edit.set(&solver, &format!("legs/{leg}/{field}"), value);
         }
         Ok(edit)
     }
+}
+
+/// The first bone of each of a model's limbs, legs or not.
+pub fn limbs_of(model: &Gd<Node3D>) -> Vec<GString> {
+    let Ok(study) = Study::of(model, &Options::default()) else { return Vec::new() };
+    let anatomy = &study.rig.anatomy;
+    anatomy.legs.iter().chain(&anatomy.other_limbs).map(|limb| study.name(limb.root_bone)).collect()
 }

@@ -1,9 +1,10 @@
 //! Adds aiming and foot grounding to a character.
 
 use super::edit::Edit;
-use crate::aiming::{FootGrounder, WeaponAim, model_in, plan_of};
-use crate::convert::{Placement, ToEngine, ToGlam, invert};
-use crate::node_ref::{children_of, descendants_of};
+use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
+use crate::bridge::node_ref::{children_of, descendants_of};
+use crate::bridge::skeleton::model_in;
+use crate::character::{FootGrounder, WeaponAim, plan_of};
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::{BoneAttachment3D, Marker3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
@@ -30,8 +31,10 @@ pub fn add_weapon_aim(
     let joints = std::iter::successors(Some(hand), |&bone| plan.joint_above(bone)).take(3);
     let joints: Vec<_> = joints.map(|bone| rest(bone).translation).collect();
     let arm = joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>();
-    let size =
-        Placement::of(skeleton.get_global_transform()).ok_or(crate::report::BAD_TRANSFORM)?.scale.y;
+    let size = Placement::of(skeleton.get_global_transform())
+        .ok_or(crate::bridge::report::BAD_TRANSFORM)?
+        .scale
+        .y;
 
     let (mut edit, bones) = (Edit::default(), skeleton.clone().upcast::<Node>());
     let mounted = |word: &str| {
@@ -73,7 +76,7 @@ pub fn add_weapon_aim(
         }
     };
 
-    let model = crate::skeleton::model_of(skeleton);
+    let model = crate::bridge::skeleton::model_of(skeleton);
     let into_model = invert(&model.get_global_transform().glam()).unwrap_or_default()
         * skeleton.get_global_transform().glam();
     let shoulder = Vec3::from(joints[joints.len() - 1]);

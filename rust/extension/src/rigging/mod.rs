@@ -4,15 +4,18 @@ pub mod bake;
 pub mod corrections;
 mod edit;
 pub mod humanoid;
-mod specimen;
+pub mod options;
+mod settings;
+pub mod study;
 pub mod walker;
 
 pub use edit::Edit;
 
-use crate::crawling::SurfaceCrawler3D;
-use crate::report;
+use crate::bridge::report;
+use crate::creature::SurfaceCrawler3D;
 use godot::classes::Animation;
 use godot::prelude::*;
+use options::Given;
 
 /// Turns a model into a walking creature, and bakes its walk.
 ///
@@ -23,16 +26,58 @@ pub struct SkitterRigger;
 
 #[godot_api]
 impl SkitterRigger {
-    /// Finds the legs of [param model] and returns a crawler that contains it, ready to drive. If the model had a parent, the crawler takes its place there. The crawler's origin is on the ground, with -Z forward.
+    /// Finds the legs and the body of [param model] and returns a crawler that contains it, ready to drive. If the model had a parent, the crawler takes its place there. The crawler's origin is on the ground, with -Z forward.
     ///
-    /// Legs are found in the rest pose from topology, symmetry, geometry and skin weights. It takes up to 2,048 bones and 2 to 32 legs. When it cannot tell, it logs why, changes nothing and returns [code]null[/code].
+    /// It reads the rest pose, the skin and any clips, for up to 2,048 bones and 2 to 100 legs, or a snake. It then tries a few steps. If the skin drags, sinks or tears in every reading, it keeps the best and logs what is wrong. When it cannot tell at all, it logs why, changes nothing and returns [code]null[/code].
+    ///
+    /// [param options] may have [code]legs[/code], their number; [code]forward[/code], a [Vector3] in the model's axes; [code]leg_bones[/code], the name of a bone of each leg; and [code]carrier[/code]. That is [code]"crawler"[/code], [code]"character_body"[/code] for a [CharacterBody3D] with a fitted collider, or a [Node3D] of your own. With the last two there is no crawler to return, so use [method rig_walker_with_report].
     #[func]
-    fn rig_walker(model: Option<Gd<Node3D>>) -> Option<Gd<SurfaceCrawler3D>> {
+    fn rig_walker(
+        model: Option<Gd<Node3D>>,
+        #[opt(default = Given::default())] options: Given,
+    ) -> Option<Gd<SurfaceCrawler3D>> {
         let model = given(model, "rig_walker")?;
-        let rigged = walker::rig(&model).inspect_err(|why| refuse(&model, "rig", why));
-        let (mut edit, crawler) = rigged.ok()?;
-        edit.apply();
-        Some(crawler)
+        let (root, study) =
+            rig(&model, &options).inspect_err(|why| refuse(&model, "rig", why)).ok()?;
+        if let Some(problem) = study.problem {
+            report::log(&model.upcast(), &format!("SkitterRigger has rigged it, but {problem}"));
+        }
+        root.try_cast().ok()
+    }
+
+    /// Does what [method rig_walker] does, logs nothing, and returns what it found.
+    ///
+    /// [code]creature[/code] is the node that moves, or [code]null[/code] if nothing was changed. [code]problem[/code] says what is wrong, or is empty. With a creature there are also [code]build[/code], which is [code]"upright"[/code], [code]"sprawling"[/code] or [code]"long"[/code]; [code]size[/code], the height of the hips or else L, in metres; and the names of the bones in [code]legs[/code], [code]spine[/code], [code]neck[/code], [code]tail[/code], [code]hands[/code] and [code]wings[/code].
+    #[func]
+    fn rig_walker_with_report(
+        model: Option<Gd<Node3D>>,
+        #[opt(default = Given::default())] options: Given,
+    ) -> VarDictionary {
+        let outcome = model
+            .ok_or_else(|| "it was given null. Pass a Node3D.".into())
+            .and_then(|model| rig(&model, &options));
+        let (root, study) = match outcome {
+            Ok(rigged) => rigged,
+            Err(problem) => return vdict! { "creature" => &Variant::nil(), "problem" => problem },
+        };
+        let (rig, body) = (&study.rig, &study.rig.body);
+        let mut report = vdict! {
+            "creature" => &root,
+            "problem" => study.problem.clone().unwrap_or_default(),
+            "build" => format!("{:?}", rig.build).to_lowercase(),
+            "size" => rig.size(),
+            "legs" => &study.names(rig.anatomy.legs.iter().map(|leg| leg.root_bone)),
+        };
+        for (part, bones) in [
+            ("spine", &body.spine),
+            ("neck", &body.neck),
+            ("tail", &body.tail),
+            ("hands", &body.hands),
+            ("wings", &body.wings),
+        ] {
+            report.set(part, &study.names(bones.iter().copied()));
+        }
+        report
     }
 
     /// Records [param creature] walking straight ahead on level ground at [param speed], in m/s, as a looping clip that plays on the spot without Skitter.
@@ -43,6 +88,13 @@ impl SkitterRigger {
         let creature = given(creature, "bake_walk")?;
         bake::walk(&creature, speed).inspect_err(|why| refuse(&creature, "bake", why)).ok()
     }
+}
+
+fn rig(model: &Gd<Node3D>, options: &Given) -> Result<(Gd<Node3D>, study::Study), String> {
+    let walker::Rigged { mut edit, root, study } =
+        walker::rig(model, &options::Options::parse(&options.0)?)?;
+    edit.apply();
+    Ok((root, study))
 }
 
 fn given(node: Option<Gd<Node3D>>, method: &str) -> Option<Gd<Node3D>> {

@@ -1,94 +1,180 @@
-//! Builds a crawler round a model.
+//! Builds a creature round a model.
 
 use super::edit::Edit;
-use super::specimen::Study;
-use crate::convert::{ToEngine, ToGlam, invert};
-use crate::crawling::SurfaceCrawler3D;
-use crate::node_ref::descendants_of;
-use crate::walking::{BodyAligner, LegGaitController, SpiderLegIK3D, StepTargetRay};
+use super::options::{Carrier, Options};
+use super::settings::Settings;
+use super::study::Study;
+use crate::bridge::convert::{ToEngine, invert};
+use crate::bridge::node_ref::{children_of, descendants_of};
+use crate::bridge::specimen::space_within;
+use crate::creature::{
+    BodyAligner, LegGaitController, SkitterBody, SpiderLegIK3D, StepTargetRay, SurfaceCrawler3D,
+};
 use glam::{Affine3A, Quat, Vec3};
+use godot::classes::{CapsuleShape3D, CharacterBody3D, CollisionShape3D};
+use godot::obj::NewAlloc;
 use godot::prelude::*;
 use skitter_motion::anatomy::FoundLeg;
-use skitter_motion::gait::GaitSettings;
+use skitter_motion::rig::BodyType;
+use std::f32::consts::FRAC_PI_2;
 
-/// In L. Legs under a body lift less than sprawling ones, and have to take longer strides.
-const UPRIGHT_STEP: (f32, f32) = (0.7, 0.12);
+/// The least radius of a character body's capsule, in sizes of the rig, and the slope that it walks on.
+const SLIMMEST: f32 = 0.2;
+const WALKABLE: f32 = 50.0;
 
-/// The edit that rigs `model`, and the crawler that it ends up in.
-pub fn rig(model: &Gd<Node3D>) -> Result<(Edit, Gd<SurfaceCrawler3D>), String> {
-    if !descendants_of::<SpiderLegIK3D>(model).is_empty() {
-        return Err(
-            "it has a SpiderLegIK3D already. Remove that and its creature's other nodes first."
-                .into(),
+/// A model's rig, before it is applied.
+pub struct Rigged {
+    pub edit: Edit,
+    /// The node that moves.
+    pub root: Gd<Node3D>,
+    pub study: Study,
+}
+
+fn node<T: NewAlloc + Inherits<Node>>(settings: Settings) -> Gd<Node> {
+    let mut node = T::new_alloc().upcast::<Node>();
+    node.set_name(&T::class_id().to_string_name());
+    settings.iter().for_each(|(property, value)| node.set(*property, value));
+    node
+}
+
+pub fn rig(model: &Gd<Node3D>, options: &Options) -> Result<Rigged, String> {
+    if !descendants_of::<SpiderLegIK3D>(model).is_empty()
+        || !descendants_of::<SkitterBody>(model).is_empty()
+    {
+        return Err("it has a SpiderLegIK3D or a SkitterBody already. Remove that and its creature's other nodes first.".into());
+    }
+    if let Carrier::Own(own) = &options.carrier
+        && (model.is_ancestor_of(own) || !children_of::<LegGaitController>(own).is_empty())
+    {
+        return Err("the option `carrier` is inside the model, or has a LegGaitController already. Give it another node.".into());
+    }
+    let study = Study::of(model, options)?;
+    let root = match &options.carrier {
+        Carrier::Crawler => study.stand(node::<SurfaceCrawler3D>(study.crawler_settings()), model),
+        Carrier::CharacterBody => study.stand(study.character_body(), model),
+        Carrier::Own(own) => own.clone(),
+    };
+    let is_inside = root == *model || root.is_ancestor_of(model);
+    let mut controller = node::<LegGaitController>(study.gait_settings()).cast::<Node3D>();
+    controller.set("detect_air", &(!root.is_class("SurfaceCrawler3D")).to_variant());
+    if is_inside {
+        controller.set_transform(
+            (space_within(model, &root) * invert(&study.into_stance()).unwrap_or_default())
+                .engine(),
         );
     }
-    let study = Study::of(model)?;
-    let (Study { anatomy, skeleton, placement, .. }, node) =
-        (&study, model.clone().upcast::<Node>());
-    let mut crawler = SurfaceCrawler3D::new_alloc();
-    let name = if model.get_name().is_empty() { "Model".into() } else { model.get_name() };
-    crawler.set_name(&format!("{name}Walker"));
-    // It faces as the model did, and stands upright if it was only the model's insides that leaned.
-    let facing = placement.pose.rotation * anatomy.stance.rotation;
-    let up = if (facing * Vec3::Y).y > 0.999 { Vec3::Y } else { placement.pose.up() };
-    let rotation = (Quat::from_rotation_arc((facing * Vec3::Y).normalize(), up.normalize())
-        * facing)
-        .normalize();
-    crawler.set_transform(
-        Affine3A::from_rotation_translation(rotation, placement.pose.position).engine(),
+    let above = std::iter::successors(Some(study.skeleton.clone().upcast::<Node>()), |node| {
+        node.get_parent()
+    });
+    let top = if is_inside { &root } else { model };
+    let depth = above.take_while(|above| above.instance_id() != top.instance_id()).count()
+        + usize::from(!is_inside);
+    let solver = study.legs(&mut controller, &"../".repeat(depth + 1));
+
+    let (mut edit, moved, carrier) =
+        (Edit::default(), model.clone().upcast::<Node>(), root.clone().upcast::<Node>());
+    let (bones, owner) = (
+        study.skeleton.clone().upcast(),
+        model.get_owner().or(root.get_owner()).unwrap_or_else(|| carrier.clone()),
     );
-
-    // On the usual wide curve, tall legs could not reach the ground in a corner.
-    let height =
-        anatomy.legs.iter().map(|leg| study.hip(leg).y).sum::<f32>() / anatomy.legs.len() as f32;
-    if height > 0.5 * anatomy.leg_length {
-        crawler.set("corner_radius", &(1.25 * height).to_variant());
+    // It is built outside the tree if it can be, so that no node finds its creature half made.
+    if !is_inside {
+        edit.place(&moved, &carrier, -1, Some(&owner));
+        edit.set(&moved, "transform", study.into_stance().engine().to_variant());
     }
-
-    let mut controller = LegGaitController::new_alloc().upcast::<Node>();
-    controller.set_name("LegGaitController");
-    // A leg swings like a pendulum, so longer ones take their time, but a stop must not drag on.
-    let duration =
-        (GaitSettings::default().step_duration * anatomy.leg_length.sqrt()).clamp(0.06, 0.33);
-    controller.set("step_duration", &((duration * 100.0).round() / 100.0).to_variant());
-    if anatomy.is_upright {
-        controller.set("step_length", &UPRIGHT_STEP.0.to_variant());
-        controller.set("step_height", &UPRIGHT_STEP.1.to_variant());
-    }
-    let mut solver = SpiderLegIK3D::new_alloc().upcast::<Node>();
-    solver.set_name("SpiderLegIK3D");
-    solver.set("leg_count", &(anatomy.legs.len() as i32).to_variant());
-    let depth =
-        std::iter::successors(Some(skeleton.clone().upcast::<Node>()), |node| node.get_parent());
-    let to_crawler = "../".repeat(depth.take_while(|above| *above != node).count() + 2);
-    for (index, leg) in anatomy.legs.iter().enumerate() {
-        let ray = home_for(&leg_name(&anatomy.legs, index), leg.home);
-        controller.add_child(&ray);
-        let target = NodePath::from(&format!("{to_crawler}LegGaitController/{}", ray.get_name()));
-        for (field, value) in study.leg_settings(leg, target) {
-            solver.set(&format!("legs/{index}/{field}"), &value);
+    edit.place(&controller.upcast(), &carrier, -1, Some(&owner));
+    let modifiers = [
+        study.aligner_settings().map(node::<BodyAligner>),
+        study.body_settings().map(node::<SkitterBody>),
+        solver,
+    ];
+    modifiers.iter().flatten().for_each(|modifier| edit.place(modifier, &bones, -1, Some(&owner)));
+    if !matches!(options.carrier, Carrier::Own(_)) {
+        match model.get_parent() {
+            Some(parent) => {
+                edit.place(&carrier, &parent, model.get_index(), model.get_owner().as_ref())
+            }
+            None => children_of::<CollisionShape3D>(&carrier)
+                .iter_mut()
+                .for_each(|shape| shape.set_owner(&carrier)),
         }
     }
-
-    let (mut edit, root) = (Edit::default(), crawler.clone().upcast::<Node>());
-    let (bones, owner) =
-        (skeleton.clone().upcast(), model.get_owner().unwrap_or_else(|| root.clone()));
-    // It is built outside the tree, so that no node finds its creature half made.
-    edit.place(&node, &root, -1, Some(&owner));
-    edit.set(&node, "transform", study.model_transform().engine().to_variant());
-    edit.place(&controller, &root, -1, Some(&owner));
-    if let Some(body) = anatomy.body_bone {
-        let mut aligner = BodyAligner::new_alloc().upcast::<Node>();
-        aligner.set_name("BodyAligner");
-        aligner.set("body_bone", &skeleton.get_bone_name(body as i32).to_variant());
-        edit.place(&aligner, &bones, -1, Some(&owner));
-    }
-    edit.place(&solver, &bones, -1, Some(&owner));
-    if let Some(parent) = model.get_parent() {
-        edit.place(&root, &parent, model.get_index(), model.get_owner().as_ref());
-    }
     edit.open(&bones, &owner);
-    Ok((edit, crawler))
+    Ok(Rigged { edit, root, study })
+}
+
+impl Study {
+    /// Puts a new root where the model is. It faces as the model does, and stands upright if it is
+    /// only the model's insides that lean.
+    fn stand(&self, root: Gd<Node>, model: &Gd<Node3D>) -> Gd<Node3D> {
+        let (mut root, pose) = (root.cast::<Node3D>(), self.placement.pose);
+        let name = if model.get_name().is_empty() { "Model".into() } else { model.get_name() };
+        root.set_name(&format!("{name}Walker"));
+        let facing = pose.rotation * self.rig.stance.rotation;
+        let up = if (facing * Vec3::Y).y > 0.999 { Vec3::Y } else { pose.up() };
+        let rotation = (Quat::from_rotation_arc((facing * Vec3::Y).normalize(), up.normalize())
+            * facing)
+            .normalize();
+        root.set_transform(Affine3A::from_rotation_translation(rotation, pose.position).engine());
+        root
+    }
+
+    /// A capsule that stands on the ground, and for a level trunk another along that, clear of slopes.
+    fn character_body(&self) -> Gd<Node> {
+        let (mut body, size) = (CharacterBody3D::new_alloc(), self.rig.size());
+        let lift = if self.rig.build == BodyType::Upright { 0.0 } else { self.rig.lift() };
+        let [low, high] = self.trunk.map(|corner| corner + Vec3::Y * lift);
+        let radius = high
+            .x
+            .max(-low.x)
+            .clamp(SLIMMEST * size, 0.5 * size)
+            .min(0.5 * high.y)
+            .max(1e-3 * size);
+        let mut add = |name: &str, length: f32, rotation: Quat, centre: Vec3| {
+            let (mut shape, mut collision) =
+                (CapsuleShape3D::new_gd(), CollisionShape3D::new_alloc());
+            shape.set_radius(radius);
+            shape.set_height(length.max(2.0 * radius));
+            collision.set_name(name);
+            collision.set_shape(&shape);
+            collision.set_transform(Affine3A::from_rotation_translation(rotation, centre).engine());
+            body.add_child(&collision);
+        };
+        let is_level = high.z - low.z > high.y - low.y && self.rig.build == BodyType::Upright;
+        let top = if is_level { high.y.min(size + radius) } else { high.y }.max(2.0 * radius);
+        add("CollisionShape3D", top, Quat::IDENTITY, Vec3::Y * (0.5 * top));
+        if is_level {
+            let (front, rear) = (low.z.max(-size), high.z.min(size));
+            add(
+                "TrunkShape3D",
+                rear - front,
+                Quat::from_rotation_x(FRAC_PI_2),
+                Vec3::new(0.0, size, front.midpoint(rear)),
+            );
+        }
+        body.set_floor_max_angle(WALKABLE.to_radians());
+        body.set_floor_snap_length(SLIMMEST * size);
+        body.upcast()
+    }
+
+    /// Gives the controller a ray for each leg, and returns their solver, whose way to the root is `to_root`.
+    fn legs(&self, controller: &mut Gd<Node3D>, to_root: &str) -> Option<Gd<Node>> {
+        let legs = &self.rig.anatomy.legs;
+        let mut solver = (!legs.is_empty()).then(|| {
+            node::<SpiderLegIK3D>(vec![("leg_count", (legs.len() as i32).to_variant())])
+        })?;
+        for index in 0..legs.len() {
+            let ray = home_for(&leg_name(legs, index), self.rig.home(index));
+            controller.add_child(&ray);
+            let target = NodePath::from(&format!("{to_root}LegGaitController/{}", ray.get_name()));
+            for (field, value) in
+                self.leg_settings(index).into_iter().chain([("target", target.to_variant())])
+            {
+                solver.set(&format!("legs/{index}/{field}"), &value);
+            }
+        }
+        Some(solver)
+    }
 }
 
 pub(super) fn home_for(name: &str, home: Vec3) -> Gd<Node> {
@@ -110,45 +196,5 @@ fn leg_name(legs: &[FoundLeg], index: usize) -> String {
         (0, _) => format!("Front{side}"),
         (1, 3) => format!("Middle{side}"),
         _ => format!("Back{side}"),
-    }
-}
-
-impl Study {
-    /// In the crawler's space.
-    fn hip(&self, leg: &FoundLeg) -> Vec3 {
-        let hip = self.skeleton.get_bone_global_rest(leg.root_bone as i32).origin.glam();
-        self.anatomy.stance.local_point(self.from_skeleton.transform_point3(hip))
-    }
-
-    /// Where the model goes in its crawler.
-    fn model_transform(&self) -> Affine3A {
-        let stance = self.anatomy.stance;
-        Affine3A::from_rotation_translation(stance.rotation, stance.position).inverse()
-            * Affine3A::from_scale(self.placement.scale)
-    }
-
-    /// The values of a leg's properties in a `SpiderLegIK3D`.
-    pub(super) fn leg_settings(
-        &self,
-        leg: &FoundLeg,
-        target: NodePath,
-    ) -> [(&'static str, Variant); 7] {
-        let name = |bone: usize| self.skeleton.get_bone_name(bone as i32);
-        let tip_bone =
-            self.from_skeleton * self.skeleton.get_bone_global_rest(leg.tip_bone as i32).glam();
-        let offset = leg.tip.zip(invert(&tip_bone)).map(|(tip, into)| into.transform_point3(tip));
-        let knee = leg
-            .knee
-            .zip(invert(&self.from_skeleton))
-            .map(|(knee, into)| into.transform_vector3(knee));
-        [
-            ("root_bone", name(leg.root_bone).to_variant()),
-            ("tip_bone", name(leg.tip_bone).to_variant()),
-            ("tip_offset", offset.unwrap_or_default().engine().to_variant()),
-            ("foot_bone", leg.foot_bone.map(name).unwrap_or_default().to_variant()),
-            ("flat_foot", leg.has_sole.to_variant()),
-            ("knee_direction", knee.unwrap_or_default().normalize_or_zero().engine().to_variant()),
-            ("target", target.to_variant()),
-        ]
     }
 }

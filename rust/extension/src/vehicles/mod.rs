@@ -6,7 +6,7 @@ mod parts;
 mod turret;
 mod vehicle;
 
-use crate::convert::Placement;
+use crate::bridge::convert::Placement;
 
 /// Metres from the world's origin. Past this a float cannot place a wheel, and physics gives up.
 const FARTHEST: f32 = 1e7;

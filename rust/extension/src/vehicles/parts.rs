@@ -1,8 +1,8 @@
 //! The moving parts of a model, which are nodes or bones, in the space of the node that moves them.
 
-use crate::convert::{Placement, ToEngine, ToGlam, invert};
-use crate::node_ref::NodeRef;
-use crate::skeleton::{SkeletonWatch, ancestry};
+use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
+use crate::bridge::node_ref::NodeRef;
+use crate::bridge::skeleton::{SkeletonWatch, ancestry};
 use glam::Affine3A;
 use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::{BoneAttachment3D, Skeleton3D};
@@ -198,7 +198,9 @@ impl Parts {
     /// Whether every part is still where it was found in the tree.
     pub fn is_intact(&mut self) -> bool {
         let is_there = |node: &Gd<Skeleton3D>| node.is_instance_valid() && node.is_inside_tree();
-        self.watch.as_mut().is_none_or(|watch| is_there(&watch.skeleton) && !watch.take_change())
+        self.watch
+            .as_mut()
+            .is_none_or(|watch| is_there(&watch.skeleton) && !watch.take_change(false))
             && self.parts.iter().all(|part| match &part.joint {
                 Joint::Node(node) => {
                     node.is_instance_valid()

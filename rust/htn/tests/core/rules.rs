@@ -91,7 +91,7 @@ fn a_fact_refuses_what_it_cannot_hold() {
     let mut agent = Story::new(facts(), json!({ "do": "a" })).agent;
     for (name, value) in [
         ("yes", Value::from(1)),
-        ("ammo", 1.0.into()),
+        ("ammo", 1.5.into()),
         ("health", f64::NAN.into()),
         ("mood", "sad".into()),
         ("at", "x".repeat(257).as_str().into()),

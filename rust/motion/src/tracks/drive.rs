@@ -2,7 +2,7 @@
 //!
 //! Speeds change linearly between instants that are solved for, so ticks only sample the motion.
 
-use crate::math::ramp;
+use crate::base::math::ramp;
 use glam::DVec2;
 
 /// The throttle at which turning in place has faded out.

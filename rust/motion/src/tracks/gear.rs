@@ -8,7 +8,7 @@ use super::odometer::Odometer;
 use super::profile::{CLOSE_RAYS, Profile, Scan};
 use super::route::Pulley;
 use super::wheel::Wheel;
-use crate::math::{eased, ramp};
+use crate::base::math::{eased, ramp};
 use crate::{Pose, SurfaceId, World};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f64::consts::TAU;

@@ -1,7 +1,7 @@
 //! How far one point of a vehicle has rolled, from nothing but its poses.
 
 use crate::Pose;
-use crate::math::turn_of;
+use crate::base::math::turn_of;
 use glam::Vec3;
 
 /// Radians. No vehicle turns this far in one frame.

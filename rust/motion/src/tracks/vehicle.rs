@@ -3,8 +3,8 @@
 use super::drive::{Controls, DriveSettings, Drivetrain, Load};
 use super::profile::{Profile, Scan};
 use super::suspension::{Layout, SPRINGS, SPRINGS_PER_TRACK, Squeezes, Suspension};
-use crate::math::{approach, ramp, rotation_by, turn_between};
-use crate::spring::{Spring, SpringStep};
+use crate::base::math::{approach, ramp, rotation_by, turn_between};
+use crate::base::spring::{Spring, SpringStep};
 use crate::world::{Change, Tracked, is_origin_shift};
 use crate::{Hit, Pose, World};
 use glam::{Affine3A, DQuat, DVec3, Vec2, Vec3};

@@ -110,7 +110,7 @@ fn what_cannot_walk_is_refused_with_the_reason() {
     let snake = bare((0..20usize).map(|index| (index.checked_sub(1), Vec3::X * index as f32)));
     assert_eq!(Anatomy::of(&snake), Err(AnatomyError::NoLimbs));
     assert_eq!(Anatomy::of(&radial(2)), Err(AnatomyError::NoStance(2)));
-    assert_eq!(Anatomy::of(&radial(40)), Err(AnatomyError::TooManyLegs(40)));
+    assert_eq!(Anatomy::of(&radial(110)), Err(AnatomyError::TooManyLegs(110)));
     assert_eq!(Anatomy::of(&radial(700)), Err(AnatomyError::TooLarge));
     assert_eq!(
         Anatomy::of(&bare([(Some(1), Vec3::X), (Some(0), Vec3::Y)])),

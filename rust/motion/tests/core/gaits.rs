@@ -273,7 +273,7 @@ fn a_teleport_takes_the_feet_along_in_silence() {
 #[test]
 fn leg_counts_out_of_range_are_refused() {
     assert_eq!(WalkerRig::new(&legs(4)[..1]).unwrap_err(), RigError::LegCount(1));
-    assert_eq!(WalkerRig::new(&legs(33)).unwrap_err(), RigError::LegCount(33));
+    assert_eq!(WalkerRig::new(&legs(101)).unwrap_err(), RigError::LegCount(101));
     let mut broken = legs(4);
     broken[2].home.x = f32::NAN;
     assert_eq!(WalkerRig::new(&broken).unwrap_err(), RigError::BadLeg(2));

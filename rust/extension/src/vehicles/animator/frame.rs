@@ -1,10 +1,13 @@
 //! When a track does what: rays in physics ticks, and everything that is seen in drawn frames.
 
 use super::{Rig, TrackAnimator3D};
-use crate::convert::{Placement, ToGlam};
-use crate::physics::{Probe, collider};
-use crate::report::flush;
-use crate::ticking::is_on_main_thread;
+use crate::bridge::convert::{Placement, ToGlam};
+use crate::bridge::monitors::Stage;
+use crate::bridge::number::number;
+use crate::bridge::physics::{Probe, collider};
+use crate::bridge::report::flush;
+use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::is_on_main_thread;
 use crate::vehicles::{OUT_OF_RANGE, locate};
 use godot::classes::{CharacterBody3D, Engine, RigidBody3D};
 use godot::prelude::*;
@@ -40,6 +43,7 @@ pub(super) struct Ground {
 
 impl TrackAnimator3D {
     pub(super) fn tick(&mut self) {
+        let _timer = Stage::Vehicles.time();
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
@@ -60,6 +64,7 @@ impl TrackAnimator3D {
     }
 
     pub(super) fn draw(&mut self) {
+        let _timer = Stage::Vehicles.time();
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
@@ -67,7 +72,7 @@ impl TrackAnimator3D {
             self.fit();
         }
         let mut has_moved = std::mem::take(&mut self.fitting.is_fresh);
-        if !Engine::singleton().is_editor_hint() {
+        if !is_editor() {
             has_moved |= self.roll();
             flush!(self);
         }
@@ -137,7 +142,7 @@ impl TrackAnimator3D {
         let mut instance = self.get_link_instance();
         rig.place_links(&mut instance, &mut self.base_mut());
         self.link_instance = instance;
-        if !Engine::singleton().is_editor_hint() {
+        if !is_editor() {
             rig.claim();
             problems.iter().for_each(|problem| self.reporter.problem(problem));
         } else if is_news {
@@ -165,26 +170,10 @@ impl TrackAnimator3D {
     }
 
     fn settings(&mut self) -> GearSettings {
-        let (usual, check) = (GearSettings::default(), &mut self.reporter);
         GearSettings {
-            suspension_travel: check.number(
-                "suspension_travel",
-                self.suspension_travel,
-                0.0..=1e4,
-                usual.suspension_travel,
-            ),
-            spring_half_life: check.number(
-                "suspension_half_life",
-                self.suspension_half_life,
-                0.0..=60.0,
-                usual.spring_half_life,
-            ),
-            teleport_distance: check.number(
-                "teleport_distance",
-                self.teleport_distance,
-                0.01..=1e6,
-                usual.teleport_distance,
-            ),
+            suspension_travel: number!(self.suspension_travel),
+            spring_half_life: number!(self.suspension_half_life),
+            teleport_distance: number!(self.teleport_distance),
             collision_mask: self.collision_mask as u32,
         }
     }

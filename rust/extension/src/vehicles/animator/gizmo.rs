@@ -1,7 +1,7 @@
 //! A track's wheels as they were measured, their travel, and its belt.
 
 use super::TrackAnimator3D;
-use crate::gizmo::{Drag, Ink, Sketch, Sketched};
+use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use glam::Vec3;
 use godot::prelude::*;
 
@@ -10,7 +10,7 @@ impl Sketched for TrackAnimator3D {
     fn sketch(&self, sketch: &mut Sketch) {
         // Wheels may be dragged about while this is shown.
         self.fitting.is_watched.set(true);
-        let (contact, give) = (self.gear.contact(), Vec3::Y * self.suspension_travel);
+        let (contact, give) = (self.gear.contact(), Vec3::Y * self.suspension_travel.given);
         for wheel in self.gear.wheels() {
             let (centre, half_axle) = (wheel.centre, wheel.axle * wheel.radius);
             sketch.circle(Ink::Main, centre, wheel.axle, wheel.radius);

@@ -1,7 +1,7 @@
 //! Links that run round a belt, as instances of one mesh or as bones.
 
 use super::rig::MAX_LINKS;
-use crate::convert::{ToEngine, ToGlam};
+use crate::bridge::convert::{ToEngine, ToGlam};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};

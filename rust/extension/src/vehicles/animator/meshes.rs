@@ -1,7 +1,7 @@
 //! Reads meshes as they were modelled, into a track's space.
 
-use crate::convert::ToGlam;
-use crate::node_ref::{children_of, descendants_of};
+use crate::bridge::convert::ToGlam;
+use crate::bridge::node_ref::{children_of, descendants_of};
 use crate::vehicles::parts::{Joint, attached_bone};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};

@@ -9,13 +9,15 @@ mod scroll;
 mod wheels;
 
 use super::inspector::hide;
-use crate::choice::{choice, chosen};
-use crate::list::List;
-use crate::physics::Probe;
-use crate::report::{self, Reporter};
-use crate::ticking::GAIT_PRIORITY;
+use crate::bridge::choice::{choice, chosen};
+use crate::bridge::list::List;
+use crate::bridge::number::Number;
+use crate::bridge::physics::Probe;
+use crate::bridge::report::{self, Reporter};
+use crate::bridge::ticking::GAIT_PRIORITY;
+use crate::bridge::ticking::is_editor;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, Mesh, MultiMeshInstance3D};
+use godot::classes::{Mesh, MultiMeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use rig::Rig;
@@ -68,9 +70,9 @@ pub struct TrackAnimator3D {
         let mut node = base.to_init_gd();
         node.set_physics_process_priority(GAIT_PRIORITY);
         node.set_process_priority(GAIT_PRIORITY);
-        GearSettings::default().teleport_distance
+        Number::new(GearSettings::default().teleport_distance, 0.01..=1e6)
     })]
-    teleport_distance: f32,
+    teleport_distance: Number,
     /// The physics layers that are ground. The vehicle's own bodies never are.
     #[export(flags_3d_physics)]
     #[init(val = 1)]
@@ -93,12 +95,12 @@ pub struct TrackAnimator3D {
     /// How far road wheels rise and drop to follow the ground. At 0 they stay put.
     #[export_group(name = "Suspension", prefix = "suspension_")]
     #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
-    #[init(val = GearSettings::default().suspension_travel)]
-    suspension_travel: f32,
+    #[init(val = Number::new(GearSettings::default().suspension_travel, 0.0..=1e4))]
+    suspension_travel: Number,
     /// The time in which a road wheel drops half the way to the ground. The ground lifts it at once.
     #[export(range = (0.0, 0.5, 0.001, suffix = "s"))]
-    #[init(val = GearSettings::default().spring_half_life)]
-    suspension_half_life: f32,
+    #[init(val = Number::new(GearSettings::default().spring_half_life, 0.0..=60.0))]
+    suspension_half_life: Number,
     /// Which wheels are road wheels, counted from 0 as for [member wheel_radii]. If empty, the lowest are.
     #[export]
     suspension_wheels: PackedInt32Array,
@@ -157,7 +159,7 @@ impl INode3D for TrackAnimator3D {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
             Node3DNotification::INTERNAL_PROCESS => self.draw(),
             Node3DNotification::ENTER_TREE => {
-                let (mut base, is_game) = (self.base_mut(), !Engine::singleton().is_editor_hint());
+                let (mut base, is_game) = (self.base_mut(), !is_editor());
                 base.set_physics_process_internal(is_game);
                 base.set_process_internal(true);
             }

@@ -3,7 +3,7 @@
 use super::meshes::Reader;
 use super::rig::length;
 use super::{ScrollAxis, TrackAnimator3D};
-use crate::convert::{ToEngine, ToGlam};
+use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::vehicles::parts::node_at;
 use glam::{Vec2, Vec3};
 use godot::classes::{BaseMaterial3D, Material, MeshInstance3D, RenderingServer, ShaderMaterial};

@@ -2,7 +2,7 @@
 
 use super::rig::{bones_named, length};
 use super::{TrackAnimator3D, meshes};
-use crate::convert::ToGlam;
+use crate::bridge::convert::ToGlam;
 use crate::vehicles::parts::{Joint, Parts};
 use glam::{Affine3A, Vec3};
 use godot::prelude::*;

@@ -1,7 +1,7 @@
 //! A turret's line of fire and its limits.
 
 use super::{Rig, TurretAim3D};
-use crate::gizmo::{Drag, Ink, Sketch, Sketched};
+use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::tracks::Mount;

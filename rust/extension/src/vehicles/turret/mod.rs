@@ -6,11 +6,15 @@ mod rig;
 use super::inspector::hide;
 use super::parts::node_at;
 use super::{OUT_OF_RANGE, locate};
-use crate::convert::{ToEngine, ToGlam, invert};
-use crate::node_ref::NodeRef;
-use crate::report::{self, Reporter, flush};
-use crate::skeleton::offer_bones;
-use crate::ticking::{Emission, GAIT_PRIORITY, UpdateMode, change_update_mode};
+use crate::bridge::convert::{ToEngine, ToGlam, invert};
+use crate::bridge::monitors::Stage;
+use crate::bridge::node_ref::NodeRef;
+use crate::bridge::number::Number;
+use crate::bridge::number::number;
+use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::skeleton::offer_bones;
+use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, change_update_mode};
 use glam::{Vec2, Vec3};
 use godot::classes::Engine;
 use godot::classes::notify::Node3DNotification;
@@ -41,8 +45,8 @@ pub struct TurretAim3D {
     target: NodePath,
     /// Once on target, it stays so until the line of fire is further off than this.
     #[export(range = (0.01, 10.0, 0.01, or_greater, radians_as_degrees))]
-    #[init(val = 1_f32.to_radians())]
-    tolerance: f32,
+    #[init(val = Number::new(1_f32.to_radians(), 1e-4..=PI))]
+    tolerance: Number,
 
     /// The skeleton that has [member turret_bone] and [member gun_bone]. Leave it empty if the turret and the gun are nodes.
     #[export_group(name = "Parts")]
@@ -73,8 +77,8 @@ pub struct TurretAim3D {
     /// How fast the turret turns against the hull, in radians per second.
     #[export_group(name = "Traverse", prefix = "traverse_")]
     #[export(range = (0.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
-    #[init(val = TurretSettings::default().traverse_rate)]
-    traverse_speed: f32,
+    #[init(val = Number::new(TurretSettings::default().traverse_rate, 0.0..=1e6))]
+    traverse_speed: Number,
     /// If [code]true[/code], the turret stays between [member traverse_min] and [member traverse_max], and goes the long way round if it must.
     #[export]
     #[var(set)]
@@ -91,8 +95,8 @@ pub struct TurretAim3D {
     /// How fast the gun tips, in radians per second.
     #[export_group(name = "Elevation", prefix = "elevation_")]
     #[export(range = (0.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
-    #[init(val = TurretSettings::default().elevation_rate)]
-    elevation_speed: f32,
+    #[init(val = Number::new(TurretSettings::default().elevation_rate, 0.0..=1e6))]
+    elevation_speed: Number,
     /// The lowest angle of the line of fire over the hull's plane.
     #[export(range = (-90.0, 90.0, 0.1, radians_as_degrees))]
     #[init(val = TurretSettings::default().elevation_limits.0)]
@@ -275,6 +279,7 @@ impl TurretAim3D {
 
 impl TurretAim3D {
     fn tick(&mut self, delta: f32) -> Option<Emission> {
+        let _timer = Stage::Vehicles.time();
         let is_on_target = self.aim(delta).unwrap_or(false);
         let signal = if is_on_target { "target_acquired" } else { "target_lost" };
         (std::mem::replace(&mut self.is_on_target, is_on_target) != is_on_target)
@@ -289,7 +294,7 @@ impl TurretAim3D {
             return None;
         };
         let target = self.target_position().map(|point| to_hull.transform_point3(point));
-        let tolerance = self.reporter.number("tolerance", self.tolerance, 1e-4..=PI, 0.02);
+        let tolerance = number!(self.tolerance);
         let mut settings = self.settings();
         let rig = self.rig.as_mut()?;
         if !rig.has_gun {
@@ -320,7 +325,7 @@ impl TurretAim3D {
     fn bound(&mut self) -> Option<&mut Rig> {
         if self.rig.as_mut().is_none_or(|rig| !rig.parts.is_intact()) {
             self.rig = None;
-            if Engine::singleton().is_editor_hint() {
+            if is_editor() {
                 return None;
             }
             let mut rig =
@@ -352,11 +357,9 @@ impl TurretAim3D {
     }
 
     fn settings(&mut self) -> TurretSettings {
-        let (usual, check) = (TurretSettings::default(), &mut self.reporter);
-        let traverse_rate =
-            check.number("traverse_speed", self.traverse_speed, 0.0..=1e6, usual.traverse_rate);
-        let elevation_rate =
-            check.number("elevation_speed", self.elevation_speed, 0.0..=1e6, usual.elevation_rate);
+        let traverse_rate = number!(self.traverse_speed);
+        let elevation_rate = number!(self.elevation_speed);
+        let check = &mut self.reporter;
         let mut limits = |names: [&str; 2], (least, most): (f32, f32), end: f32| {
             let least = check.number(names[0], least, -end - 1e-3..=end + 1e-3, -end);
             (least, check.number(names[1], most, least..=end + 1e-3, end.max(least)))

@@ -1,7 +1,7 @@
 //! A turret's parts, as found in the scene.
 
 use super::TurretAim3D;
-use crate::skeleton::find_bone;
+use crate::bridge::skeleton::find_bone;
 use crate::vehicles::parts::{Joint, Parts, node_at};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::Skeleton3D;

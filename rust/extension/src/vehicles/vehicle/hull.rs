@@ -1,7 +1,7 @@
 //! A character body's collision shapes, as the core's [`Hull`].
 
-use crate::convert::{Placement, ToEngine, ToGlam};
-use crate::physics::surface_of;
+use crate::bridge::convert::{Placement, ToEngine, ToGlam};
+use crate::bridge::physics::surface_of;
 use glam::Vec3;
 use godot::classes::{PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D};
 use godot::prelude::*;

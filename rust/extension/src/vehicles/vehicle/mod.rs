@@ -7,11 +7,14 @@ mod tick;
 use super::animator::TrackAnimator3D;
 use super::inspector::hide;
 use super::locate;
-use crate::convert::{Placement, ToEngine, ToGlam};
-use crate::node_ref::descendants_of;
-use crate::physics::Probe;
-use crate::report::{self, Reporter, flush};
-use crate::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance, change_update_mode};
+use crate::bridge::convert::{Placement, ToEngine, ToGlam};
+use crate::bridge::node_ref::descendants_of;
+use crate::bridge::number::Number;
+use crate::bridge::physics::Probe;
+use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::ticking::{
+    CRAWLER_PRIORITY, Emission, UpdateMode, can_advance, change_update_mode,
+};
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, ICharacterBody3D};
@@ -61,23 +64,26 @@ pub struct TrackedVehicle3D {
     /// From -1, full reverse, to 1, full ahead.
     #[export_group(name = "Controls")]
     #[export(range = (-1.0, 1.0, 0.01))]
-    throttle: f32,
+    #[init(val = Number::new(0.0, -1.0..=1.0))]
+    throttle: Number,
     /// From 0 to 1. At 1 the left track stands still and the hull turns about it. Less gives a wider arc. Both brakes together stop the vehicle.
     #[export(range = (0.0, 1.0, 0.01))]
-    brake_left: f32,
+    #[init(val = Number::new(0.0, 0.0..=1.0))]
+    brake_left: Number,
     /// As [member brake_left], for the right track.
     #[export(range = (0.0, 1.0, 0.01))]
-    brake_right: f32,
+    #[init(val = Number::new(0.0, 0.0..=1.0))]
+    brake_right: Number,
 
     /// The distance between the tracks' centre lines, scaled with the node.
     #[export_group(name = "Tracks", prefix = "track_")]
     #[export(range = (0.01, 10.0, 0.001, or_greater, suffix = "m"))]
-    #[init(val = DriveSettings::default().track_gauge)]
-    track_gauge: f32,
+    #[init(val = Number::new(DriveSettings::default().track_gauge, 0.01..=1e3))]
+    track_gauge: Number,
     /// The length of track that lies on the ground, scaled with the node.
     #[export(range = (0.01, 10.0, 0.001, or_greater, suffix = "m"))]
-    #[init(val = VehicleSettings::default().track_length)]
-    track_length: f32,
+    #[init(val = Number::new(VehicleSettings::default().track_length, 0.01..=1e3))]
+    track_length: Number,
     /// The point on the ground midway between the tracks, in the node's own space.
     #[export]
     track_center: Vector3,
@@ -85,38 +91,38 @@ pub struct TrackedVehicle3D {
     /// The speed at full throttle on level ground.
     #[export_group(name = "Drive")]
     #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m/s"))]
-    #[init(val = DriveSettings::default().max_speed)]
-    max_speed: f32,
+    #[init(val = Number::new(DriveSettings::default().max_speed, 0.0..=1e3))]
+    max_speed: Number,
     /// The speed in full reverse on level ground.
     #[export(range = (0.0, 30.0, 0.01, or_greater, suffix = "m/s"))]
-    #[init(val = DriveSettings::default().max_reverse_speed)]
-    max_reverse_speed: f32,
+    #[init(val = Number::new(DriveSettings::default().max_reverse_speed, 0.0..=1e3))]
+    max_reverse_speed: Number,
     /// How fast it gains speed. A heavy vehicle has little.
     #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
-    #[init(val = DriveSettings::default().acceleration)]
-    acceleration: f32,
+    #[init(val = Number::new(DriveSettings::default().acceleration, 0.01..=1e6))]
+    acceleration: Number,
     /// How fast it loses speed under a full brake, or with the throttle against its motion.
     #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
-    #[init(val = DriveSettings::default().braking)]
-    brake_deceleration: f32,
+    #[init(val = Number::new(DriveSettings::default().braking, 0.01..=1e6))]
+    brake_deceleration: Number,
     /// How fast it loses speed when the throttle is eased.
     #[export(range = (0.01, 20.0, 0.01, or_greater, suffix = "m/s²"))]
-    #[init(val = DriveSettings::default().coasting)]
-    coast_deceleration: f32,
+    #[init(val = Number::new(DriveSettings::default().coasting, 0.01..=1e6))]
+    coast_deceleration: Number,
     /// How much a climb slows it. It loses this share of its speed, times the sine of the slope.
     #[export(range = (0.0, 2.0, 0.01))]
-    #[init(val = VehicleSettings::default().hill_slowdown)]
-    hill_slowdown: f32,
+    #[init(val = Number::new(VehicleSettings::default().hill_slowdown, 0.0..=100.0))]
+    hill_slowdown: Number,
 
     /// The fastest turn, in radians per second. Both tracks slow down to keep within it, so the arc stays the same.
     #[export_group(name = "Steering")]
     #[export(range = (1.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
-    #[init(val = DriveSettings::default().max_turn_rate)]
-    max_turn_rate: f32,
+    #[init(val = Number::new(DriveSettings::default().max_turn_rate, 0.0..=100.0))]
+    max_turn_rate: Number,
     /// How fast a turn builds up and dies down, in radians per second squared.
     #[export(range = (1.0, 720.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s²"))]
-    #[init(val = DriveSettings::default().turn_acceleration)]
-    turn_acceleration: f32,
+    #[init(val = Number::new(DriveSettings::default().turn_acceleration, 0.01..=1e6))]
+    turn_acceleration: Number,
     /// If [code]true[/code], one brake with no throttle runs the tracks against each other, and the hull turns about its middle.
     #[export]
     turn_in_place: bool,
@@ -124,20 +130,20 @@ pub struct TrackedVehicle3D {
     /// How far the hull's springs give either way, scaled with the node. More is softer.
     #[export_group(name = "Suspension")]
     #[export(range = (0.001, 1.0, 0.001, or_greater, suffix = "m"))]
-    #[init(val = VehicleSettings::default().suspension_travel)]
-    suspension_travel: f32,
+    #[init(val = Number::new(VehicleSettings::default().suspension_travel, 0.001..=100.0))]
+    suspension_travel: Number,
     /// The tallest ledge that the tracks climb, scaled with the node. Keep the collision shape above it.
     #[export(range = (0.0, 2.0, 0.001, or_greater, suffix = "m"))]
-    #[init(val = VehicleSettings::default().max_step_height)]
-    max_step_height: f32,
+    #[init(val = Number::new(VehicleSettings::default().max_step_height, 0.0..=100.0))]
+    max_step_height: Number,
     /// Scales how far the hull rocks when it speeds up, brakes or is shoved.
     #[export(range = (0.0, 4.0, 0.01))]
-    #[init(val = VehicleSettings::default().rocking)]
-    rocking: f32,
+    #[init(val = Number::new(VehicleSettings::default().rocking, 0.0..=100.0))]
+    rocking: Number,
     /// Multiplies gravity, which is the world's or that of the [Area3D]s around it.
     #[export(range = (0.0, 8.0, 0.001, or_greater))]
-    #[init(val = 1.0)]
-    gravity_scale: f32,
+    #[init(val = Number::new(1.0, 0.0..=1e3))]
+    gravity_scale: Number,
 
     vehicle: Vehicle,
     /// The node as it was last seen or set.

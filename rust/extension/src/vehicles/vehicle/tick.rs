@@ -2,10 +2,12 @@
 
 use super::TrackedVehicle3D;
 use super::hull::BodyHull;
-use crate::convert::{Placement, ToEngine, ToGlam};
-use crate::physics::{Probe, collider};
-use crate::ticking::Emission;
-use crate::ticking::is_on_main_thread;
+use crate::bridge::convert::{Placement, ToEngine, ToGlam};
+use crate::bridge::monitors::Stage;
+use crate::bridge::number::number;
+use crate::bridge::physics::{Probe, collider};
+use crate::bridge::ticking::Emission;
+use crate::bridge::ticking::is_on_main_thread;
 use crate::vehicles::{OUT_OF_RANGE, locate};
 use glam::Vec3;
 use godot::prelude::*;
@@ -31,6 +33,7 @@ pub(super) struct Seen {
 
 impl TrackedVehicle3D {
     pub(super) fn tick(&mut self, delta: f32) -> Vec<Emission> {
+        let _timer = Stage::Vehicles.time();
         if !is_on_main_thread(&mut self.reporter) {
             return Vec::new();
         }
@@ -114,11 +117,10 @@ impl TrackedVehicle3D {
     }
 
     fn controls(&mut self) -> Controls {
-        let check = &mut self.reporter;
         Controls {
-            throttle: check.number("throttle", self.throttle, -1.0..=1.0, 0.0),
-            brake_left: check.number("brake_left", self.brake_left, 0.0..=1.0, 0.0),
-            brake_right: check.number("brake_right", self.brake_right, 0.0..=1.0, 0.0),
+            throttle: number!(self.throttle),
+            brake_left: number!(self.brake_left),
+            brake_right: number!(self.brake_right),
         }
     }
 
@@ -128,45 +130,31 @@ impl TrackedVehicle3D {
         let (slope, collision_mask) = (base.get_floor_max_angle(), base.get_collision_mask());
         drop(base);
         let usual = VehicleSettings::default();
-        macro_rules! checked {
-            ($name:ident, $range:expr, $usual:expr) => {
-                self.reporter.number(stringify!($name), self.$name, $range, $usual)
-            };
-        }
         let drive = DriveSettings {
-            track_gauge: checked!(track_gauge, 0.01..=1e3, usual.drive.track_gauge) * scale,
-            max_speed: checked!(max_speed, 0.0..=1e3, usual.drive.max_speed),
-            max_reverse_speed: checked!(
-                max_reverse_speed,
-                0.0..=1e3,
-                usual.drive.max_reverse_speed
-            ),
-            acceleration: checked!(acceleration, 0.01..=1e6, usual.drive.acceleration),
-            braking: checked!(brake_deceleration, 0.01..=1e6, usual.drive.braking),
-            coasting: checked!(coast_deceleration, 0.01..=1e6, usual.drive.coasting),
-            max_turn_rate: checked!(max_turn_rate, 0.0..=100.0, usual.drive.max_turn_rate),
-            turn_acceleration: checked!(
-                turn_acceleration,
-                0.01..=1e6,
-                usual.drive.turn_acceleration
-            ),
+            track_gauge: number!(self.track_gauge) * scale,
+            max_speed: number!(self.max_speed),
+            max_reverse_speed: number!(self.max_reverse_speed),
+            acceleration: number!(self.acceleration),
+            braking: number!(self.brake_deceleration),
+            coasting: number!(self.coast_deceleration),
+            max_turn_rate: number!(self.max_turn_rate),
+            turn_acceleration: number!(self.turn_acceleration),
             turn_in_place: self.turn_in_place,
         };
-        let gravity = gravity * checked!(gravity_scale, 0.0..=1e3, 1.0);
+        let gravity = gravity * number!(self.gravity_scale);
         VehicleSettings {
             drive,
-            track_length: checked!(track_length, 0.01..=1e3, usual.track_length) * scale,
-            suspension_travel: checked!(suspension_travel, 0.001..=100.0, usual.suspension_travel)
-                * scale,
-            max_step_height: checked!(max_step_height, 0.0..=100.0, usual.max_step_height) * scale,
+            track_length: number!(self.track_length) * scale,
+            suspension_travel: number!(self.suspension_travel) * scale,
+            max_step_height: number!(self.max_step_height) * scale,
             max_slope: self.reporter.number(
                 "floor_max_angle",
                 slope,
                 0.01..=PI + 1e-3,
                 usual.max_slope,
             ),
-            hill_slowdown: checked!(hill_slowdown, 0.0..=100.0, usual.hill_slowdown),
-            rocking: checked!(rocking, 0.0..=100.0, usual.rocking),
+            hill_slowdown: number!(self.hill_slowdown),
+            rocking: number!(self.rocking),
             up: up.normalize_or(Vec3::Y),
             gravity: if gravity.length().is_finite() {
                 gravity.clamp_length_max(HARDEST)

@@ -1,0 +1,17 @@
+//! What all nodes need of the engine: conversions, reports, properties, ticks, physics and bones.
+
+pub mod bones;
+pub mod checks;
+pub mod choice;
+pub mod convert;
+pub mod gizmo;
+pub mod list;
+pub mod monitors;
+pub mod node_ref;
+pub mod number;
+pub mod physics;
+pub mod registry;
+pub mod report;
+pub mod skeleton;
+pub mod specimen;
+pub mod ticking;

@@ -1,0 +1,76 @@
+//! Finds and holds on to other nodes, which may be freed at any time.
+
+use crate::bridge::convert::{ToGlam, invert};
+use glam::Affine3A;
+use godot::obj::Inherits;
+use godot::prelude::*;
+use skitter_motion::prefetch::prefetch_bytes;
+
+/// Remembers what a `NodePath` leads to, and looks again when that has left the tree.
+#[derive(Default)]
+pub struct NodeRef(Option<Gd<Node3D>>);
+
+impl NodeRef {
+    /// The remembered node, if it is still there.
+    #[inline]
+    pub fn get(&self) -> Option<&Gd<Node3D>> {
+        self.0.as_ref().filter(|node| node.is_instance_valid() && node.is_inside_tree())
+    }
+
+    /// The same, even outside the tree.
+    pub fn node(&self) -> Option<&Gd<Node3D>> {
+        self.0.as_ref().filter(|node| node.is_instance_valid())
+    }
+
+    /// Looks the path up afresh.
+    pub fn find(from: &Node, path: &NodePath) -> Self {
+        let is_reachable = !path.is_empty() && (from.is_inside_tree() || !path.is_absolute());
+        Self(is_reachable.then(|| from.get_node_or_null(path)?.try_cast().ok()).flatten())
+    }
+}
+
+/// The children of one class, in order.
+pub fn children_of<T: Inherits<Node>>(parent: &Node) -> Vec<Gd<T>> {
+    parent.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+}
+
+/// The descendants of one class, parents first.
+pub fn descendants_of<T: Inherits<Node>>(root: &Node) -> Vec<Gd<T>> {
+    let found = root.find_children_ex("*").type_(&T::class_id().to_gstring()).owned(false).done();
+    found.iter_shared().filter_map(|node| node.try_cast().ok()).collect()
+}
+
+/// The transform from `node`'s space to that of `other`. Built from local transforms, it comes out
+/// the same to the bit wherever the two are, and outside the tree too.
+pub fn space_between(node: &Gd<Node3D>, other: &Gd<Node3D>) -> Option<Affine3A> {
+    let above = |node: &Gd<Node3D>| {
+        node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast::<Node3D>().ok()
+    };
+    let [ours, theirs] = [node, other]
+        .map(|start| std::iter::successors(Some(start.clone()), above).collect::<Vec<_>>());
+    let up_to_shared = |line: &[Gd<Node3D>], others: &[Gd<Node3D>]| {
+        let own = line.iter().take_while(|step| !others.contains(step));
+        own.fold(Affine3A::IDENTITY, |space, step| step.get_transform().glam() * space)
+    };
+    Some(invert(&up_to_shared(&theirs, &ours))? * up_to_shared(&ours, &theirs))
+}
+
+/// The parent, if it is of one class.
+pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
+    node.get_parent()?.try_cast().ok()
+}
+
+/// The engine's side of a node, as an address and a size.
+#[inline]
+pub fn node_footprint(node: &Gd<Node3D>) -> (usize, usize) {
+    /// About the size of a `Node3D`.
+    const BYTES: usize = 1088;
+    (node.obj_sys().addr(), BYTES)
+}
+
+/// Starts loading that into the cache. The node may have been freed.
+#[inline]
+pub fn prefetch_node(node: &Gd<Node3D>) {
+    let (address, size) = node_footprint(node);
+    prefetch_bytes(std::ptr::without_provenance(address), size);
+}

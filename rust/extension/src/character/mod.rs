@@ -1,0 +1,15 @@
+//! Modifiers that aim a character and plant its feet, on top of its clips.
+
+mod binding;
+mod foot_grounder;
+mod look_at;
+mod marker;
+mod order;
+mod plan;
+mod posing;
+mod two_bone_ik;
+mod weapon_aim;
+
+pub use foot_grounder::FootGrounder;
+pub use plan::plan_of;
+pub use weapon_aim::WeaponAim;

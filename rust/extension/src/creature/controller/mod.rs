@@ -1,0 +1,361 @@
+//! The node that decides who steps, when and where: its properties, methods and signals.
+
+mod air;
+mod detail;
+mod overlay;
+mod patterns;
+mod rehearsal;
+mod tick;
+mod wiring;
+
+use super::cell::Cell;
+use super::gait_pattern::GaitPattern;
+use super::snapshot;
+use super::step_target_ray::StepTargetRay;
+use crate::bridge::checks;
+use crate::bridge::choice::{choice, chosen};
+use crate::bridge::convert::Placement;
+use crate::bridge::gizmo::{Ink, Sketch, Sketched};
+use crate::bridge::list::List;
+use crate::bridge::node_ref::children_of;
+use crate::bridge::number::Number;
+use crate::bridge::physics::Probe;
+use crate::bridge::registry::{Seat, Tick, Ticked};
+use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance};
+use glam::Vec3;
+use godot::classes::notify::Node3DNotification;
+use godot::global::Error;
+use godot::prelude::*;
+use overlay::Overlay;
+use skitter_motion::gait::{FootEvent, GaitSettings};
+use skitter_motion::locomote::gait::natural::GaitKind;
+use skitter_motion::snapshot::Snapshot;
+use wiring::Wiring;
+
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum Schedule {
+    #[default]
+    Pattern,
+    Diagonal,
+    FarthestFirst,
+    Natural,
+}
+choice!(Schedule);
+
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum FastGait {
+    #[default]
+    Gallop,
+    Trot,
+    Pace,
+    Bound,
+    Hop,
+}
+choice!(FastGait);
+
+/// Steps a creature's feet, from nothing but the way that it is seen to move.
+///
+/// Make it a child of the node that moves, with +Y up and -Z forward, and give it a [StepTargetRay] child for each of 2 to 100 legs, or none for a snake. Anything may move the parent: a [SurfaceCrawler3D], a character body, an animation or a network. Planted feet never slide; one that would overstretch lifts out of turn. Lengths in L are shares of a leg's length.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node3D)]
+pub struct LegGaitController {
+    /// When the gait advances. See the [code]UPDATE_MODE_*[/code] constants.
+    #[export]
+    #[var(set)]
+    #[init(val = UpdateMode::physics_at(GAIT_PRIORITY, &base))]
+    update_mode: UpdateMode,
+    /// The rule for which foot steps next. See the [code]SCHEDULE_*[/code] constants.
+    #[export]
+    #[var(set)]
+    schedule: Schedule,
+    /// With [constant SCHEDULE_NATURAL], what the creature does above a walk. See the [code]FAST_GAIT_*[/code] constants.
+    #[export]
+    #[var(set)]
+    fast_gait: FastGait,
+    /// With [constant SCHEDULE_PATTERN], the gaits to blend between by speed. If empty, they are chosen by the number of legs.
+    #[export]
+    patterns: List<Option<Gd<GaitPattern>>>,
+    /// With [constant SCHEDULE_FARTHEST_FIRST], how far past its home a foot lands, in step lengths.
+    #[export(range = (0.0, 0.7, 0.01))]
+    #[init(val = Number::new(GaitSettings::default().overshoot, 0.0..=1.0))]
+    overshoot: Number,
+    /// If [code]true[/code], the legs tuck up while the creature is off the ground, and reach for the landing. Under a [SurfaceCrawler3D] they always do.
+    #[export]
+    detect_air: bool,
+
+    /// How far the body travels over a planted foot, if the legs have room for that.
+    #[export_group(name = "Step", prefix = "step_")]
+    #[export(range = (0.05, 1.5, 0.01, suffix = "L"))]
+    #[init(val = Number::new(GaitSettings::default().step_length, 0.01..=2.0))]
+    step_length: Number,
+    /// How high a foot lifts on level ground. It lifts higher to clear what is in its way.
+    #[export(range = (0.0, 0.6, 0.01, suffix = "L"))]
+    #[init(val = Number::new(GaitSettings::default().step_height, 0.0..=1.0))]
+    step_height: Number,
+    /// The longest that a foot is in the air. Steps quicken with speed.
+    #[export(range = (0.02, 2.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Number::new(GaitSettings::default().step_duration, 0.01..=60.0))]
+    step_duration: Number,
+
+    /// Beyond this distance from the camera, swings do not look out for obstacles and the crawler probes less often. At 0 there is full detail at any distance.
+    #[export_group(name = "Detail")]
+    #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = Number::new(0.0, 0.0..=1e9))]
+    detail_distance: Number,
+    /// If [code]true[/code], the legs do no work and emit no signals while the creature is hidden or outside the camera's view. It still moves.
+    #[export]
+    sleep_when_unseen: bool,
+    /// If [code]true[/code], draws homes (blue), planted feet (green), next footholds (yellow) and recent rays (red if they hit, else purple) in the running game.
+    #[export]
+    debug_draw: bool,
+
+    pub(super) cell: Cell,
+    seat: Seat<Self>,
+    wiring: Wiring,
+    air: air::Air,
+    events: Vec<FootEvent>,
+    /// Made once, since making a name takes a global lock.
+    #[init(val = ["foot_lifted", "foot_planted"].map(StringName::from))]
+    signal_names: [StringName; 2],
+    probe: Option<Probe>,
+    overlay: Option<Overlay>,
+    rehearsal: Option<Box<rehearsal::Rehearsal>>,
+    reporter: Reporter,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for LegGaitController {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        self.keep_time(what, self.update_mode == UpdateMode::Physics);
+        match what {
+            Node3DNotification::ENTER_TREE => self.rewire(),
+            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.cell.lock().shown.is_cut = true,
+            // A crawler ticks first, and needs to know the size of its legs by then.
+            Node3DNotification::READY => {
+                self.measure();
+                self.rewire();
+            }
+            Node3DNotification::CHILD_ORDER_CHANGED => self.rewire(),
+            Node3DNotification::EXIT_TREE => {
+                self.probe = None;
+                self.cell.lock().shown.withdraw(false);
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let node = self.base().clone();
+        let Some(frame) =
+            node.is_inside_tree().then(|| Placement::of(node.get_global_transform())).flatten()
+        else {
+            return PackedStringArray::new();
+        };
+        let problems = wiring::problems(&node, &frame, self.schedule == Schedule::Natural);
+        let patterns =
+            patterns::fitted(&self.patterns, children_of::<StepTargetRay>(&node).len()).1;
+        let mask = children_of::<StepTargetRay>(&node)
+            .iter()
+            .fold(0, |mask, ray| mask | ray.bind().mask());
+        let blind = checks::blind_mask(&self.creature(), mask).filter(|_| mask != 0);
+        report::warnings(problems.into_iter().chain(patterns).chain(blind.map(on_rays)))
+    }
+}
+
+#[godot_api]
+impl LegGaitController {
+    /// Advances in every physics tick, after the game and the crawler have moved the creature.
+    #[constant]
+    const UPDATE_MODE_PHYSICS: i64 = UpdateMode::Physics as i64;
+    /// Advances only in [method advance].
+    #[constant]
+    const UPDATE_MODE_MANUAL: i64 = UpdateMode::Manual as i64;
+    /// Feet keep the rhythm of [member patterns].
+    #[constant]
+    const SCHEDULE_PATTERN: i64 = Schedule::Pattern as i64;
+    /// A foot steps when it is too far from home, with its diagonal partners, and never while an adjacent leg is stepping.
+    #[constant]
+    const SCHEDULE_DIAGONAL: i64 = Schedule::Diagonal as i64;
+    /// One foot steps at a time, the farthest from home first, and lands past it by [member overshoot].
+    #[constant]
+    const SCHEDULE_FARTHEST_FIRST: i64 = Schedule::FarthestFirst as i64;
+    /// The gait, the stride and the cadence follow from speed, hip height and gravity, as an animal's do. It needs 2 to 8 legs that are [code]upright[/code] in the [SpiderLegIK3D], and does not use the Step settings.
+    #[constant]
+    const SCHEDULE_NATURAL: i64 = Schedule::Natural as i64;
+    /// Four legs trot, canter and gallop. Two run.
+    #[constant]
+    const FAST_GAIT_GALLOP: i64 = FastGait::Gallop as i64;
+    /// Four legs trot at any speed, as a very heavy animal's do.
+    #[constant]
+    const FAST_GAIT_TROT: i64 = FastGait::Trot as i64;
+    /// The legs of one side step together, as a camel's do.
+    #[constant]
+    const FAST_GAIT_PACE: i64 = FastGait::Pace as i64;
+    /// The hind legs leap together, and then the forelegs, as a squirrel's do.
+    #[constant]
+    const FAST_GAIT_BOUND: i64 = FastGait::Bound as i64;
+    /// All feet leap together, as a sparrow's do.
+    #[constant]
+    const FAST_GAIT_HOP: i64 = FastGait::Hop as i64;
+
+    /// Emitted when a foot leaves the ground. [param leg] counts the [StepTargetRay] children. [param collider] is [code]null[/code] if it has been freed.
+    #[signal]
+    fn foot_lifted(leg: i32, position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>);
+
+    /// Emitted when a foot lands. [param leg] counts the [StepTargetRay] children.
+    #[signal]
+    fn foot_planted(leg: i32, position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>);
+
+    /// Moves the gait on by [param delta] seconds. Use it with [constant UPDATE_MODE_MANUAL].
+    #[func(gd_self)]
+    fn advance(mut this: Gd<Self>, delta: f32) {
+        let node = this.clone().upcast::<Node>();
+        let emissions = {
+            let mut this = this.bind_mut();
+            let emissions = if can_advance(delta, &node, &mut this.reporter) {
+                this.step(&Tick::alone(&node, delta))
+            } else {
+                Vec::new()
+            };
+            flush!(this);
+            emissions
+        };
+        Emission::emit_all(emissions, node);
+    }
+
+    /// Measures the legs again and puts every foot straight at its home in the next tick, with no steps or signals. Call it after a teleport; one of over two leg lengths is noticed without.
+    #[func]
+    fn reset(&mut self) {
+        self.cell.lock().stand_down(false);
+        self.rewire();
+    }
+
+    /// Returns L, the mean reach of the legs in metres, or 0 if they cannot be measured.
+    #[func]
+    pub(crate) fn get_leg_length(&mut self) -> f32 {
+        if self.measure().is_some() && self.wiring.is_sound {
+            self.cell.lock().build.rig.leg_length()
+        } else {
+            0.0
+        }
+    }
+
+    /// Returns the share of the stride that has passed, from 0 to 1. In a natural gait it starts as the left hind foot lands. Seek a clip to it to keep the clip in step.
+    #[func]
+    fn get_phase(&self) -> f32 {
+        self.cell.lock().creature.phase()
+    }
+
+    /// Returns the strides that a natural gait takes in a second, or 0 while it stands and under any other schedule.
+    #[func]
+    fn get_cadence(&self) -> f32 {
+        self.cell.lock().creature.natural_gait().map_or(0.0, |gait| gait.1)
+    }
+
+    /// Returns the natural gait: [code]&"stand"[/code], [code]&"walk"[/code], [code]&"run"[/code], [code]&"trot"[/code], [code]&"canter"[/code], [code]&"gallop"[/code], [code]&"pace"[/code], [code]&"bound"[/code] or [code]&"hop"[/code]. It is empty under any other schedule.
+    #[func]
+    fn get_gait(&self) -> StringName {
+        let kind: Option<GaitKind> = self.cell.lock().creature.natural_gait().map(|gait| gait.0);
+        StringName::from(&kind.map(|kind| format!("{kind:?}").to_lowercase()).unwrap_or_default())
+    }
+
+    /// Returns the state of the whole creature, with the transform of this node's parent. See [method SurfaceCrawler3D.save_state].
+    #[func(gd_self)]
+    fn save_state(this: Gd<Self>) -> PackedByteArray {
+        snapshot::save(&this.clone().upcast(), this.get_parent_node_3d())
+    }
+
+    /// Restores what [method save_state] returned. See [method SurfaceCrawler3D.restore_state].
+    #[func(gd_self)]
+    fn restore_state(this: Gd<Self>, state: PackedByteArray) -> Error {
+        snapshot::restore(&this.clone().upcast(), this.get_parent_node_3d(), &state)
+    }
+
+    /// Sets [member schedule].
+    #[func]
+    fn set_schedule(&mut self, schedule: i64) {
+        self.schedule = chosen(&self.base(), "schedule", schedule).unwrap_or(self.schedule);
+        if (self.schedule == Schedule::Natural) != self.wiring.is_natural {
+            self.rewire();
+        }
+    }
+
+    /// Sets [member fast_gait].
+    #[func]
+    fn set_fast_gait(&mut self, gait: i64) {
+        self.fast_gait = chosen(&self.base(), "fast_gait", gait).unwrap_or(self.fast_gait);
+    }
+
+    /// Sets [member update_mode].
+    #[func]
+    fn set_update_mode(&mut self, mode: i64) {
+        self.update_mode = chosen(&self.base(), "update_mode", mode).unwrap_or(self.update_mode);
+        self.restart(self.update_mode == UpdateMode::Physics);
+    }
+}
+
+impl LegGaitController {
+    /// The controller of the creature that `node` is part of: the nearest that is an ancestor's child.
+    pub(crate) fn serving(node: &Node) -> Option<Gd<Self>> {
+        std::iter::successors(node.get_parent(), |node| node.get_parent())
+            .find_map(|ancestor| children_of(&ancestor).into_iter().next())
+    }
+
+    /// The same controller's creature.
+    pub(super) fn cell_serving(node: &Node) -> Option<Cell> {
+        Some(Self::serving(node)?.bind().cell.clone())
+    }
+
+    /// Has the creature's nodes found and measured again before the next tick.
+    pub(crate) fn rewire(&mut self) {
+        self.cell.lock().is_stale = true;
+    }
+
+    pub(super) fn push(&mut self, velocity: Vec3, offset: Vec3) {
+        if self.wiring.is_sound {
+            let state = &mut *self.cell.lock();
+            state.creature.push(&state.build, velocity, offset);
+        }
+    }
+
+    /// The number of legs that a restored walk must have.
+    pub(super) fn leg_count(&mut self) -> usize {
+        self.measure();
+        self.wiring.feet.len()
+    }
+
+    pub(super) fn restore_walk(&mut self, snapshot: &mut Snapshot) {
+        let state = &mut *self.cell.lock();
+        state.creature.restore_walk(&mut state.feet, snapshot);
+        state.shown.withdraw(false);
+        if state.creature.is_placed() {
+            state.shown.current.bones.clear();
+            state.shown.publish(&state.creature, &state.feet, &state.build, 0.0);
+        }
+    }
+
+    /// The node under which all bodies are the creature's own.
+    fn creature(&self) -> Gd<Node> {
+        self.base().get_parent().unwrap_or_else(|| self.base().clone().upcast())
+    }
+}
+
+fn on_rays(problem: String) -> String {
+    format!("in its StepTargetRay children, {problem}")
+}
+
+#[godot_dyn]
+impl Sketched for LegGaitController {
+    /// An arrow on the ground, which points forward.
+    fn sketch(&self, sketch: &mut Sketch) {
+        let size = self.cell.lock().build.rig.radius() / self.wiring.scale.y.max(1e-9);
+        let half = [(0.05, 0.55), (0.05, 0.9), (0.14, 0.9), (0.0, 1.15)];
+        for side in [-1.0, 1.0] {
+            sketch.line(Ink::Accent, half.map(|(x, z)| Vec3::new(side * x, 0.0, -z) * size));
+        }
+    }
+}

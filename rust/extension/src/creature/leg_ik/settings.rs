@@ -1,0 +1,229 @@
+//! One leg's settings, and how they appear as `legs/N/…` properties.
+
+use crate::bridge::skeleton::list_of_bones;
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use skitter_motion::ik::{BendLimit, MAX_SEGMENTS};
+use std::f32::consts::PI;
+
+/// The name, the type and the help of each of a leg's properties but its joints' limits, in the
+/// inspector's order.
+pub const LEG_FIELDS: [(&str, &str, &str); 16] = [
+    (
+        "root_bone",
+        "String",
+        "The hip: the first bone of the leg. Every leg has the properties that this one has.",
+    ),
+    ("tip_bone", "String", "The last bone of the leg."),
+    (
+        "tip_offset",
+        "Vector3",
+        "The end of the leg in the tip bone's space, for rigs with no bone at the tip. For an upright leg, it is the front of the sole.",
+    ),
+    (
+        "foot_bone",
+        "String",
+        "A bone outside the chain that is carried along with the last segment. Without a tip offset it marks the tip. For an upright leg, it is the bone that starts at the ankle, in the chain or not.",
+    ),
+    (
+        "loose_bones",
+        "PackedStringArray",
+        "More bones outside the chain whose skin belongs to the leg. Each is carried along by the nearest of its bones.",
+    ),
+    (
+        "flat_foot",
+        "bool",
+        "If [code]true[/code], the last segment is a foot. It stands on the ground as it does at rest, and the heel lifts only when the leg runs out of reach. The leg needs three segments or more.",
+    ),
+    ("target", "NodePath", "A [StepTargetRay], to follow its foot, or any other [Node3D]."),
+    (
+        "influence",
+        "float",
+        "How much of the leg's pose is this node's. A clip has the rest. A change takes [member fade_time].",
+    ),
+    (
+        "knee_direction",
+        "Vector3",
+        "Where the knee points, in the skeleton's space. At zero it keeps to the rest pose, and a straight leg arches upward.",
+    ),
+    ("knee_target", "NodePath", "A node for the knee to point toward instead."),
+    (
+        "upright",
+        "bool",
+        "If [code]true[/code], the leg stands under the body and bends in one plane, as a horse's or a person's does, on a foot that rolls from heel to toe. It has no use for a flat foot, a knee target, limits or softness.",
+    ),
+    (
+        "blade_bone",
+        "String",
+        "For an upright leg, the shoulder blade that the hip hangs from. It swings with the leg.",
+    ),
+    (
+        "toe_bone",
+        "String",
+        "For an upright leg, the bone that starts at the ball of the foot. It lies flat as the heel lifts.",
+    ),
+    ("heel_offset", "Vector3", "For an upright leg, the back of the sole in the tip bone's space."),
+    ("sole_width", "float", "For an upright leg, the width of the sole in the skeleton's units."),
+    ("limits/max_swing", "float", "How far the first segment may turn from rest."),
+];
+const ANGLE: &str = "0,180,0.1,radians_as_degrees";
+
+#[derive(Clone)]
+pub(super) struct LegSettings {
+    pub root_bone: GString,
+    pub tip_bone: GString,
+    pub tip_offset: Vector3,
+    pub foot_bone: GString,
+    pub flat_foot: bool,
+    pub target: NodePath,
+    pub knee_direction: Vector3,
+    pub knee_target: NodePath,
+    pub max_swing: f32,
+    pub influence: f32,
+    pub loose_bones: PackedStringArray,
+    pub upright: bool,
+    pub blade_bone: GString,
+    pub toe_bone: GString,
+    pub heel_offset: Vector3,
+    pub sole_width: f32,
+    pub limits: [BendLimit; MAX_SEGMENTS - 1],
+}
+
+impl Default for LegSettings {
+    fn default() -> Self {
+        Self {
+            root_bone: GString::new(),
+            tip_bone: GString::new(),
+            tip_offset: Vector3::ZERO,
+            foot_bone: GString::new(),
+            flat_foot: false,
+            target: NodePath::default(),
+            knee_direction: Vector3::ZERO,
+            knee_target: NodePath::default(),
+            max_swing: PI,
+            influence: 1.0,
+            loose_bones: PackedStringArray::new(),
+            upright: false,
+            blade_bone: GString::new(),
+            toe_bone: GString::new(),
+            heel_offset: Vector3::ZERO,
+            sole_width: 0.0,
+            limits: Default::default(),
+        }
+    }
+}
+
+/// One setting, whatever its type.
+pub(super) trait Field {
+    fn read(&self) -> Variant;
+    /// Returns false, changing nothing, for a value of the wrong type.
+    fn write(&mut self, value: &Variant) -> bool;
+}
+
+impl<T: ToGodot + FromGodot> Field for T {
+    fn read(&self) -> Variant {
+        self.to_variant()
+    }
+
+    fn write(&mut self, value: &Variant) -> bool {
+        value.try_to_relaxed().map(|value| *self = value).is_ok()
+    }
+}
+
+/// Splits `legs/2/target` into the leg and the rest.
+pub(super) fn parse(property: &StringName) -> Option<(usize, String)> {
+    let property = property.to_string();
+    let (leg, field) = property.strip_prefix("legs/")?.split_once('/')?;
+    Some((leg.parse().ok()?, field.to_owned()))
+}
+
+impl LegSettings {
+    pub fn field(&mut self, name: &str) -> Option<&mut dyn Field> {
+        Some(match name {
+            "root_bone" => &mut self.root_bone,
+            "tip_bone" => &mut self.tip_bone,
+            "tip_offset" => &mut self.tip_offset,
+            "foot_bone" => &mut self.foot_bone,
+            "flat_foot" => &mut self.flat_foot,
+            "target" => &mut self.target,
+            "knee_direction" => &mut self.knee_direction,
+            "knee_target" => &mut self.knee_target,
+            "influence" => &mut self.influence,
+            "loose_bones" => &mut self.loose_bones,
+            "upright" => &mut self.upright,
+            "blade_bone" => &mut self.blade_bone,
+            "toe_bone" => &mut self.toe_bone,
+            "heel_offset" => &mut self.heel_offset,
+            "sole_width" => &mut self.sole_width,
+            "limits/max_swing" => &mut self.max_swing,
+            _ => {
+                let (joint, end) = name.strip_prefix("limits/joint_")?.split_once('_')?;
+                let limit = self.limits.get_mut(joint.parse::<usize>().ok()?.checked_sub(1)?)?;
+                match end {
+                    "min" => &mut limit.min,
+                    "max" => &mut limit.max,
+                    _ => return None,
+                }
+            }
+        })
+    }
+
+    /// Lists the leg's properties. `joints` is how many the chain has, and `bones` names the choices.
+    pub fn describe(
+        &self,
+        leg: usize,
+        joints: usize,
+        bones: &GString,
+        list: &mut Vec<PropertyInfo>,
+    ) {
+        let (mut current, mut default) = (self.clone(), Self::default());
+        let mut add = |name: &str, hint: PropertyHint, hint_string: &GString, is_shown: bool| {
+            let (Some(value), Some(default)) =
+                (current.field(name).map(|field| field.read()), default.field(name))
+            else {
+                return;
+            };
+            let mut usage =
+                if is_shown { PropertyUsageFlags::EDITOR } else { PropertyUsageFlags::NONE };
+            // A limit on a joint that the chain lacks for now is hidden, and still kept.
+            if value != default.read() {
+                usage |= PropertyUsageFlags::STORAGE;
+            }
+            list.push(PropertyInfo {
+                variant_type: value.get_type(),
+                class_name: StringName::default(),
+                property_name: format!("legs/{leg}/{name}").as_str().into(),
+                hint_info: PropertyHintInfo { hint, hint_string: hint_string.clone() },
+                usage,
+            });
+        };
+        let angle = GString::from(ANGLE);
+        for (name, kind, _) in LEG_FIELDS {
+            let (hint, text) = match (kind, name) {
+                ("String", _) => (PropertyHint::ENUM_SUGGESTION, bones.to_string()),
+                ("PackedStringArray", _) => (PropertyHint::TYPE_STRING, list_of_bones(bones)),
+                ("NodePath", _) => (PropertyHint::NODE_PATH_VALID_TYPES, "Node3D".into()),
+                (_, "influence") => (PropertyHint::RANGE, "0,1,0.001".into()),
+                (_, "limits/max_swing") => (PropertyHint::RANGE, ANGLE.into()),
+                _ => (PropertyHint::NONE, String::new()),
+            };
+            let is_shown = match name {
+                "knee_direction" => self.upright || self.knee_target.is_empty(),
+                "flat_foot" | "knee_target" | "limits/max_swing" => !self.upright,
+                "blade_bone" | "toe_bone" | "heel_offset" | "sole_width" => self.upright,
+                _ => true,
+            };
+            add(name, hint, &GString::from(&text), is_shown);
+        }
+        for joint in 1..MAX_SEGMENTS {
+            for end in ["min", "max"] {
+                add(
+                    &format!("limits/joint_{joint}_{end}"),
+                    PropertyHint::RANGE,
+                    &angle,
+                    joint <= joints && !self.upright,
+                );
+            }
+        }
+    }
+}

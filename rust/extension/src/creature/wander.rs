@@ -1,0 +1,218 @@
+//! The node that steers a crawler.
+
+use super::SurfaceCrawler3D;
+use crate::bridge::choice::{choice, chosen};
+use crate::bridge::convert::ToGlam;
+use crate::bridge::node_ref::{NodeRef, parent_of};
+use crate::bridge::number::Number;
+use crate::bridge::number::number;
+use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::ticking::is_editor;
+use glam::Vec3;
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use skitter_motion::crawl::{Steering, Wander, WanderSettings};
+use skitter_motion::creature::Creature;
+
+const NO_CRAWLER: &str =
+    "its parent is not a SurfaceCrawler3D, so it steers nothing. Move it under one.";
+
+#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[godot(via = i64)]
+pub enum Mode {
+    #[default]
+    Roam,
+    Seek,
+    Flee,
+}
+choice!(Mode);
+
+/// Steers its parent [SurfaceCrawler3D] at random, or toward or away from a target.
+///
+/// It never turns in the middle of a corner. It follows surfaces and finds no paths, so a target behind a wall is reached by climbing over.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node)]
+pub struct CrawlerWander {
+    /// Turning this off stops the crawler, and leaves it to [method SurfaceCrawler3D.drive].
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    active: bool,
+    /// Where it goes. See the [code]MODE_*[/code] constants.
+    #[export]
+    #[var(set)]
+    mode: Mode,
+    /// The fastest that it walks, in leg lengths per second.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "L/s"))]
+    #[init(val = Number::new(1.2, 0.0..=1e3))]
+    speed: Number,
+    /// The fastest that it turns, in radians per second.
+    #[export(range = (0.0, 720.0, 0.1, radians_as_degrees, suffix = "°/s"))]
+    #[init(val = Number::new(WanderSettings::new(0.0).turn_rate, 0.0..=1e3))]
+    turn_rate: Number,
+
+    /// The same seed makes the same choices. At 0 it is taken from the node's path, so that copies differ.
+    #[export_group(name = "Roaming")]
+    #[export]
+    #[var(set)]
+    seed: i64,
+    /// The mean time between changes of course.
+    #[export(range = (0.1, 10.0, 0.01, or_greater, suffix = "s"))]
+    #[init(val = Number::new(WanderSettings::new(0.0).turn_interval, 0.01..=1e6))]
+    turn_interval: Number,
+    /// The chance that a change of course is a pause instead.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = Number::new(WanderSettings::new(0.0).pause_chance, 0.0..=1.0))]
+    pause_chance: Number,
+
+    /// The node to seek or to flee.
+    #[export_group(name = "Target")]
+    #[export(node_path = ("Node3D"))]
+    #[var(set)]
+    target: NodePath,
+    /// When seeking, it stops this near the target.
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = Number::new(0.5, 0.0..=1e9))]
+    seek_distance: Number,
+    /// When fleeing, it roams again this far from the target.
+    #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = Number::new(8.0, 0.0..=1e9))]
+    flee_distance: Number,
+
+    /// The seed in use, or `None` until the choices are started from it.
+    pub(super) started: Option<u64>,
+    found_target: NodeRef,
+    reporter: Reporter,
+    base: Base<Node>,
+}
+
+#[godot_api]
+impl INode for CrawlerWander {
+    fn on_notification(&mut self, what: NodeNotification) {
+        if what == NodeNotification::READY && !is_editor() && self.crawler().is_none() {
+            self.reporter.problem(NO_CRAWLER);
+            flush!(self);
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        report::warnings(self.crawler().is_none().then(|| NO_CRAWLER.to_owned()))
+    }
+}
+
+#[godot_api]
+impl CrawlerWander {
+    /// Makes random turns and pauses.
+    #[constant]
+    const MODE_ROAM: i64 = Mode::Roam as i64;
+    /// Walks to [member target].
+    #[constant]
+    const MODE_SEEK: i64 = Mode::Seek as i64;
+    /// Walks away from [member target].
+    #[constant]
+    const MODE_FLEE: i64 = Mode::Flee as i64;
+
+    /// Sets [member mode].
+    #[func]
+    fn set_mode(&mut self, mode: i64) {
+        self.mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
+    }
+
+    /// Sets [member active].
+    #[func]
+    fn set_active(&mut self, active: bool) {
+        if std::mem::replace(&mut self.active, active)
+            && !active
+            && let Some(mut crawler) = self.crawler()
+        {
+            crawler.bind_mut().drive(Vector3::ZERO, 0.0);
+        }
+    }
+
+    /// Sets [member seed], and starts its choices from the beginning.
+    #[func]
+    fn set_seed(&mut self, seed: i64) {
+        (self.seed, self.started) = (seed, None);
+    }
+
+    /// Sets [member target].
+    #[func]
+    fn set_target(&mut self, target: NodePath) {
+        (self.target, self.found_target) = (target, NodeRef::default());
+    }
+}
+
+/// What a wanderer asks of its creature in one tick.
+pub(super) struct Orders {
+    steering: Steering,
+    /// With the speed in L/s.
+    settings: WanderSettings,
+    seed: u64,
+    is_restarted: bool,
+}
+
+impl Orders {
+    pub fn steer(mut self, creature: &mut Creature, leg_length: f32, delta: f32) {
+        self.settings.speed *= leg_length;
+        creature.wander.take_if(|_| self.is_restarted);
+        let wander = creature.wander.get_or_insert_with(|| Wander::new(self.seed));
+        let drive = wander.steer(&creature.crawler, self.steering, &self.settings, delta);
+        creature.crawler.drive(drive);
+    }
+}
+
+impl CrawlerWander {
+    /// Called by the crawler as it ticks, so that a replay steers the same way.
+    pub(super) fn orders(&mut self) -> Option<Orders> {
+        if !self.active {
+            return None;
+        }
+        let steering = self.steering();
+        let mut settings = WanderSettings::new(number!(self.speed));
+        settings.turn_rate = number!(self.turn_rate);
+        settings.turn_interval = number!(self.turn_interval);
+        settings.pause_chance = number!(self.pause_chance);
+        flush!(self);
+        let is_restarted = self.started.is_none();
+        Some(Orders { steering, settings, seed: self.start(), is_restarted })
+    }
+
+    /// The seed that its choices are made from.
+    pub(super) fn start(&mut self) -> u64 {
+        let seed = self.started.unwrap_or_else(|| {
+            if self.seed == 0 { self.seed_from_path() } else { self.seed as u64 }
+        });
+        *self.started.insert(seed)
+    }
+
+    fn steering(&mut self) -> Steering {
+        match (self.mode, (self.mode != Mode::Roam).then(|| self.target_position()).flatten()) {
+            (Mode::Seek, Some(at)) => Steering::Seek(at, number!(self.seek_distance)),
+            (Mode::Flee, Some(at)) => Steering::Flee(at, number!(self.flee_distance)),
+            _ => Steering::Roam,
+        }
+    }
+
+    fn target_position(&mut self) -> Option<Vec3> {
+        if self.found_target.get().is_none() {
+            self.found_target = NodeRef::find(&self.base(), &self.target);
+        }
+        let position = self
+            .found_target
+            .get()
+            .map(|node| node.get_global_position().glam())
+            .filter(|position| position.is_finite());
+        if position.is_none() {
+            self.reporter.problem("`target` does not lead to a Node3D at a finite position, so it roams. Set `target`, or set `mode` to Roam.");
+        }
+        position
+    }
+
+    fn seed_from_path(&self) -> u64 {
+        u64::from(GString::from(&self.base().get_path()).hash_u32())
+    }
+
+    fn crawler(&self) -> Option<Gd<SurfaceCrawler3D>> {
+        parent_of(&self.base())
+    }
+}

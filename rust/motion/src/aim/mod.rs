@@ -1,9 +1,0 @@
-//! Turns bones toward targets on top of a clip. Everything is in the skeleton's space.
-
-mod bearing;
-mod look;
-mod pursuit;
-mod weapon;
-
-pub use look::{Look, LookRig, LookSettings};
-pub use weapon::{Aim, AimInput, AimRig, AimSettings};

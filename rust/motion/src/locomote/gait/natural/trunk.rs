@@ -1,0 +1,427 @@
+//! How high each girdle rides, and so how the trunk sits on its feet.
+//!
+//! A walking girdle vaults over its stance leg. A running one bounces on it, and falls at g between.
+
+use super::paw::{Paw, hip_for};
+use super::rhythm::Rhythm;
+use super::rig::Leg;
+use super::{Context, level};
+use crate::Pose;
+use crate::base::math::{approach, floor, lerp, ramp, rotation_by, smoothstep, wave};
+use crate::base::plausible::{Plausible, Share, plausible};
+use crate::locomote::gait::foot::Support;
+use crate::locomote::gait::{Foot, PostureSettings};
+use crate::world::Tracking;
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+use std::f32::consts::{PI, TAU};
+
+/// How far a walking girdle rises and falls: a biped's, and a quadruped's.
+const VAULT: (f32, f32) = (0.038, 0.024);
+/// The least g·T² that a bounce is worked out for, so that short strides still spring: in a trot,
+/// and in a gallop.
+const LEAST_SPRING: (f32, f32) = (5.2, 3.2);
+/// The share of its own bounce that a leaping girdle has. The rest is the whole body's.
+const ROCKING: f32 = 0.6;
+/// How far a full crouch lowers the hips, and a weight of 2.
+const CROUCH: f32 = 0.3;
+const SAG: f32 = 0.03;
+/// The most that a girdle sinks to keep a foot in reach: one that leads, and one that trails.
+const DEEPEST: (f32, f32) = (0.35, 0.03);
+/// Times in which a girdle halves its gap to the ground's level and to its slope, and recovers.
+const HALF_LIVES: (f32, f32, f32) = (0.2, 0.3, 0.35);
+/// The share of the lean that would balance a turn, and a change of speed, that the body takes.
+const LEANS: (f32, f32) = (0.75, 0.35);
+/// The most of either, in radians, and the time in which they close half their gap.
+const MOST_LEAN: f32 = 0.45;
+const LEAN_HALF_LIFE: f32 = 0.3;
+/// Radians that a biped leans forward by at a Froude number of 1: a person, and a level body.
+const RUNNING_LEAN: (f32, f32) = (0.13, 0.04);
+/// How far a walking biped sways over its stance foot, and how far a standing body shifts its weight.
+const SWAY: f32 = 0.02;
+const SHIFT: f32 = 0.007;
+/// The share of the angle of its flight that a quadruped pitches by.
+const LEAP_PITCH: f32 = 0.55;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Girdle {
+    /// The ground under it, and its rise for each metre along, in world space.
+    ground: Vec3,
+    slope: Vec3,
+    /// Its height over its rest height, before it bounces, and how far it has sunk from there.
+    level: f32,
+    sunk: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Trunk {
+    girdles: [Girdle; 2],
+    /// The lean into acceleration, as a turn.
+    lean: Vec3,
+    /// The turn that the spine is bent into, in radians to the left.
+    pub bend: f32,
+    /// 0 on the ground, to 1 in the air.
+    pub air: f32,
+    /// Breaths taken, up to [`BREATHS`].
+    pub breaths: f32,
+}
+
+/// Every slow rhythm of a standing body repeats after this many breaths.
+pub(super) const BREATHS: f32 = 15.0;
+
+/// The height of a mass on one leg that bears it for `duty` of each stride, with a force that rises
+/// and falls as a sine. It is in g·T², about its mean.
+fn bounce(phase: f32, duty: f32) -> f32 {
+    let phase = phase - floor(phase);
+    let height = if phase < duty {
+        0.5 * phase * (duty - phase) - duty / TAU * wave(0.5 * phase / duty - 0.25)
+    } else {
+        0.5 * (phase - duty) * (1.0 - phase)
+    };
+    height - (duty.powi(3) + (1.0 - duty).powi(3)) / 12.0 + (duty / PI).powi(2)
+}
+
+/// How far each girdle is over its mean height at this point of the stride, in metres.
+fn bob(clock: f32, rhythm: &Rhythm, context: &Context) -> Vec2 {
+    let rig = context.rig;
+    let (mut vault, mut spring, mut count) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO);
+    for (leg, landing) in rig.legs.iter().zip(&rhythm.landings) {
+        let (own, phase) = (Vec2::AXES[leg.girdle()], clock - landing);
+        count += own;
+        if rhythm.run < 0.999 {
+            vault += own * wave(2.0 * phase - rhythm.duty);
+        }
+        if rhythm.run > 0.001 {
+            spring += own * bounce(phase, rhythm.duty);
+        }
+    }
+    let [vault, spring] = [vault, spring].map(|sum| {
+        if rig.is_biped { Vec2::splat(sum.x / count.x) } else { sum / count.max(Vec2::ONE) }
+    });
+    let rocking = lerp(1.0, ROCKING, rhythm.leap);
+    let spring = Vec2::splat(spring.x.midpoint(spring.y)).lerp(spring, rocking);
+    let least = lerp(LEAST_SPRING.0, LEAST_SPRING.1, rhythm.leap) * rig.height;
+    let fall = (context.gravity / (rhythm.cadence * rhythm.cadence)).clamp(least, 1.5 * least);
+    let height = 0.5
+        * rig.height
+        * if rig.is_biped { VAULT.0 } else { VAULT.1 }
+        * lerp(0.5, 1.0, context.style.weight);
+    let amount = context.posture.bob / PostureSettings::default().bob;
+    (vault * height).lerp(spring * fall, rhythm.run) * (rhythm.fullness * amount.min(3.0))
+}
+
+/// The ankle as the foot lands and as it lifts, from a hip that slides: forward, and up. The toe is
+/// taken to pass under the rest place of the hip at the middle of the stance.
+fn stance_ends(leg: &Leg, rhythm: &Rhythm) -> [Vec2; 2] {
+    let ([landing, leaving], half) =
+        (rhythm.pitches(leg), 0.5 * rhythm.stance * 1f32.copysign(rhythm.forward));
+    [(landing, half), (leaving, -half)].map(|(pitch, ahead)| {
+        let offset = leg.shape.ankle_at(pitch) - leg.shape.slide(ahead);
+        Vec2::new(ahead - offset.z, offset.y)
+    })
+}
+
+/// Where the toe is in the middle of its stance. On the move, that is where both ends of the stance
+/// leave the hip as high.
+pub(super) fn stance_centre(leg: &Leg, rhythm: &Rhythm, context: &Context) -> Vec3 {
+    let [front, rear] = stance_ends(leg, rhythm);
+    let half = 0.5 * (front.x - rear.x);
+    let skew = (rear.y - front.y) * leg.height_at(half * half) / (2.0 * half.abs()).max(1e-6);
+    let ahead = -front.x.midpoint(rear.x) - skew.clamp(-0.6 * half.abs(), 0.6 * half.abs());
+    let narrowed =
+        if context.rig.is_biped { lerp(0.9, 0.7, rhythm.run) } else { lerp(1.0, 0.85, rhythm.run) };
+    let track = (leg.track.abs() * narrowed).max(0.55 * leg.shape.sole_width).min(leg.home.x.abs());
+    let share = rhythm.fullness * rhythm.forward.abs();
+    let centre = leg
+        .home
+        .lerp(Vec3::new(track.copysign(leg.home.x), leg.home.y, leg.shape.hip.z - ahead), share);
+    // Stepping sideways, the feet stand wider so that they do not meet.
+    let sideways =
+        context.motion.ground_velocity(leg.home - context.legs.centre).normalize_or_zero().x.abs();
+    let wanted = 0.25 * rhythm.stance * sideways + 0.55 * leg.shape.sole_width;
+    centre.with_x(if sideways > 0.0 {
+        centre.x.abs().max(wanted.min(centre.x.abs() + 0.25 * rhythm.stance)).copysign(centre.x)
+    } else {
+        centre.x
+    })
+}
+
+/// The highest that each girdle can ride, with every foot in reach all through its stance.
+fn levels(rhythm: &Rhythm, context: &Context) -> Vec2 {
+    let (style, height) = (context.style, context.rig.height);
+    let mut levels = Vec2::ZERO;
+    for (leg, landing) in context.rig.legs.iter().zip(&rhythm.landings) {
+        let centre = stance_centre(leg, rhythm, context);
+        let (ahead, aside) = (
+            leg.shape.hip.z - centre.z,
+            centre.x + leg.shape.ankle.x - leg.shape.toe.x - leg.shape.hip.x,
+        );
+        let ([front, rear], flat) = (stance_ends(leg, rhythm), leg.shape.ankle_at(0.0));
+        for (ankle, share) in [(front, 0.0), (Vec2::new(-flat.z, flat.y), 0.5), (rear, 1.0)] {
+            let room =
+                centre.y + ankle.y + leg.height_at((ankle.x + ahead).powi(2) + aside * aside)
+                    - leg.shape.hip.y;
+            let own = &mut levels[leg.girdle()];
+            *own =
+                own.min(room - bob(landing + share * rhythm.duty, rhythm, context)[leg.girdle()]);
+        }
+    }
+    let asked = context
+        .posture
+        .height
+        .map_or(0.0, |asked| asked - (context.legs.pivot.y - context.legs.ground));
+    let lowered =
+        height * (CROUCH * style.crouch + SAG * (style.weight - 1.0).max(0.0)) - asked.min(0.0);
+    // Neither end is left far above the other.
+    let levels = if context.rig.is_biped {
+        Vec2::splat(levels.x)
+    } else {
+        levels.min(Vec2::splat(levels.min_element() + 0.05 * height))
+    };
+    levels.min(0.5 * levels - lowered)
+}
+
+impl Trunk {
+    pub fn over(feet: &[Foot<impl Tracking>], context: &Context) -> Self {
+        let mut trunk = Self::default();
+        trunk.follow_ground(feet, true, context);
+        trunk
+    }
+
+    pub fn carry(&mut self, movement: &Pose) {
+        for girdle in &mut self.girdles {
+            (girdle.ground, girdle.slope) =
+                (movement.point(girdle.ground), movement.rotation * girdle.slope);
+        }
+    }
+
+    /// Radians by which the ground under the shoulders falls away from that under the hips.
+    pub fn crest(&self, context: &Context) -> f32 {
+        (self.girdles[0].slope - self.girdles[1].slope).dot(context.root().rotation * Vec3::NEG_Z)
+    }
+
+    /// Radians that a quadruped's head is raised by, to look up the slope that it is on.
+    pub fn climb(&self, context: &Context) -> f32 {
+        0.5 * self.girdles[1].slope.dot(context.root().rotation * Vec3::NEG_Z)
+    }
+
+    /// The trunk's movement from rest, in the creature's space. `hips` are each leg's movement on it.
+    pub fn settle(
+        &mut self,
+        feet: &[Foot<impl Tracking>],
+        paws: &[Paw],
+        hips: &[Pose],
+        jolt: Pose,
+        rhythm: &Rhythm,
+        context: &Context,
+    ) -> Pose {
+        let (beat, delta) = (context.beat(), context.delta);
+        let grounds = self.follow_ground(feet, false, context);
+        let (levels, bob) =
+            (levels(rhythm, context), bob(rhythm.clock, rhythm, context) * (1.0 - self.air));
+        self.lean_into_motion(context);
+        let mut heights = grounds + bob;
+        for (index, girdle) in self.girdles.iter_mut().enumerate() {
+            girdle.level = lerp(girdle.level, levels[index], approach(HALF_LIVES.0 * beat, delta));
+            girdle.sunk *= 1.0 - approach(HALF_LIVES.2 * beat, delta);
+            heights[index] += girdle.level - girdle.sunk;
+        }
+        let body = self.pose(heights, rhythm, context) * jolt;
+        let mut excess = Vec2::ZERO;
+        for (index, leg) in context.rig.legs.iter().enumerate() {
+            let own = &mut excess[leg.girdle()];
+            *own = own.max(self.excess(
+                &feet[index],
+                &paws[index],
+                index,
+                &(body * hips[index]),
+                rhythm,
+                context,
+            ));
+        }
+        if excess == Vec2::ZERO {
+            return body;
+        }
+        let excess = if context.rig.is_biped { Vec2::splat(excess.x) } else { excess };
+        (self.girdles[0].sunk, self.girdles[1].sunk) =
+            (self.girdles[0].sunk + excess.x, self.girdles[1].sunk + excess.y);
+        self.pose(heights - excess, rhythm, context) * jolt
+    }
+
+    /// The height of the ground under each girdle, in the creature's space. It goes by the feet, so
+    /// that a root which jumps up a stair does not jolt the body.
+    fn follow_ground(
+        &mut self,
+        feet: &[Foot<impl Tracking>],
+        is_first: bool,
+        context: &Context,
+    ) -> Vec2 {
+        let (rig, root, up, beat) =
+            (context.rig, context.root(), context.root().up(), context.beat());
+        let share =
+            |half_life: f32| if is_first { 1.0 } else { approach(half_life * beat, context.delta) };
+        let mut heights = Vec2::ZERO;
+        for (index, girdle) in
+            self.girdles.iter_mut().enumerate().take(if rig.is_biped { 1 } else { 2 })
+        {
+            let under = root.point(rig.girdles[index].with_y(context.legs.ground));
+            let (mut level, mut slope, mut counts) = (0.0, Vec3::ZERO, Vec2::ZERO);
+            for (foot, _) in feet.iter().zip(&rig.legs).filter(|(_, leg)| leg.girdle() == index) {
+                let point = match &foot.support {
+                    Support::Planted(contact) => contact.point,
+                    Support::Swinging(swing) => {
+                        let span = swing.to.point - swing.from.point;
+                        let run = span.reject_from_normalized(up);
+                        if run.length() > 0.3 * rig.height {
+                            (slope, counts.y) = (
+                                slope + run * (span.dot(up) / run.length_squared()),
+                                counts.y + 1.0,
+                            );
+                        }
+                        swing.from.point + span * swing.travel(swing.progress)
+                    }
+                    Support::Free { .. } => continue,
+                };
+                level += (point - under).dot(up) + girdle.slope.dot(under - point);
+                counts.x += 1.0;
+            }
+            if counts.y > 0.0 {
+                girdle.slope = girdle
+                    .slope
+                    .lerp((slope / counts.y).clamp_length_max(1.0), share(HALF_LIVES.1));
+            }
+            let carried = (girdle.ground - under).dot(up) + girdle.slope.dot(under - girdle.ground);
+            heights[index] = if counts.x > 0.0 {
+                lerp(carried, level / counts.x, share(HALF_LIVES.0))
+            } else {
+                // With no foot down it goes with the root.
+                girdle.slope *= 1.0 - share(HALF_LIVES.1);
+                let last = under - root.rotation * context.motion.velocity * context.delta;
+                (girdle.ground - last).dot(up) * (1.0 - share(HALF_LIVES.1))
+            }
+            .clamp(-rig.height, rig.height);
+            girdle.ground = under + up * heights[index];
+        }
+        if rig.is_biped { Vec2::splat(heights.x) } else { heights }
+    }
+
+    fn lean_into_motion(&mut self, context: &Context) {
+        let (motion, is_airborne) = (&context.motion, context.input.time_to_land.is_some());
+        let pull = level(motion.acceleration) * (context.posture.lean / context.gravity);
+        // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
+        let surge = LEANS.1 * if context.rig.is_biped { pull.z } else { -0.4 * pull.z };
+        let flight = LEAP_PITCH
+            * motion
+                .velocity
+                .y
+                .atan2(level(motion.velocity).length() + 2.0 * context.rig.height / context.beat());
+        let goal = match (is_airborne, context.rig.is_biped) {
+            (false, _) => Vec3::new(surge, 0.0, -LEANS.0 * pull.x),
+            (true, true) => Vec3::ZERO,
+            (true, false) => Vec3::X * (2.0 * flight),
+        };
+        let share = approach(LEAN_HALF_LIFE * context.beat(), context.delta);
+        self.lean =
+            self.lean.lerp(goal.clamp(Vec3::splat(-MOST_LEAN), Vec3::splat(MOST_LEAN)), share);
+        self.air = lerp(self.air, f32::from(u8::from(is_airborne)), share);
+        self.breaths =
+            (self.breaths + context.delta / context.posture.breath_period.max(0.05)) % BREATHS;
+    }
+
+    /// How far a standing body has shifted its weight to the right, from −1 to 1.
+    pub fn weight_shift(&self, rhythm: &Rhythm, context: &Context) -> f32 {
+        let amount =
+            (context.posture.breath_depth / PostureSettings::default().breath_depth).min(3.0);
+        amount * (1.0 - rhythm.fullness) * wave(self.breaths / 3.0 - 0.25)
+    }
+
+    fn pose(&self, heights: Vec2, rhythm: &Rhythm, context: &Context) -> Pose {
+        let (rig, settings) = (context.rig, context.posture);
+        let breath = 0.5
+            * settings.breath_depth
+            * rig.height
+            * (1.0 - rhythm.fullness)
+            * (wave(self.breaths) - 1.0);
+        let (pitch, sway) = if rig.is_biped {
+            let running = if rig.is_erect { RUNNING_LEAN.0 } else { RUNNING_LEAN.1 };
+            let stoop = running * rhythm.froude.sqrt().min(1.6) * rhythm.forward
+                + context.style.crouch * 3.0 * running;
+            let sway = SWAY
+                * context.style.weight
+                * (1.0 - 0.7 * rhythm.run)
+                * smoothstep(0.0, 0.5, rhythm.fullness);
+            (-stoop * settings.lean.abs().min(2.0), sway * rhythm.laterality(rig))
+        } else {
+            (
+                ((heights.y - heights.x) / rig.trunk_length())
+                    .atan()
+                    .clamp(-settings.max_tilt, settings.max_tilt),
+                0.0,
+            )
+        };
+        let shift = Vec3::new(
+            (sway + SHIFT * self.weight_shift(rhythm, context)) * rig.height,
+            heights.x + breath,
+            0.0,
+        );
+        let middle = rig.girdles[0].midpoint(rig.girdles[1]);
+        let pitched = Pose::about(rig.girdles[0], rotation_by(Vec3::X * pitch));
+        // Pitching shortens the trunk's reach over the ground. Both ends give way.
+        let shift = shift.with_z((middle - pitched.point(middle)).z);
+        let surged = Pose::about(middle, rotation_by(Vec3::X * self.lean.x));
+        let banked = Pose::about(Vec3::Y * heights.x, rotation_by(Vec3::Z * self.lean.z));
+        banked * Pose { position: shift, ..Pose::IDENTITY } * pitched * surged
+    }
+
+    /// How far a girdle must come down for one foot: now if it is planted, and by its landing if not.
+    fn excess(
+        &self,
+        foot: &Foot<impl Tracking>,
+        paw: &Paw,
+        index: usize,
+        mount: &Pose,
+        rhythm: &Rhythm,
+        context: &Context,
+    ) -> f32 {
+        let (leg, root) = (&context.rig.legs[index], context.root());
+        let (girdle, height) = (&self.girdles[leg.girdle()], context.rig.height);
+        let over = |ankle: Vec3| {
+            let span = hip_for(leg, mount, ankle) - ankle;
+            span.y - leg.height_at(level(span).length_squared())
+        };
+        let (excess, deepest) = match &foot.support {
+            Support::Planted(_) => {
+                let ankle = root.local_point(paw.ankle(foot.position, leg));
+                // A foot that is about to lift raises its heel, or goes early.
+                let trailing = ramp(0.4, 0.7, foot.phase / rhythm.duty)
+                    * f32::from(u8::from(rhythm.is_moving));
+                let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg)[1])
+                    - leg.shape.ankle_at(paw.roll().pitch);
+                (over(ankle + heel_lift * trailing), lerp(DEEPEST.0, DEEPEST.1, trailing))
+            }
+            Support::Swinging(swing) => {
+                let left = (1.0 - swing.progress) * (1.0 - rhythm.duty);
+                let travel = level(context.motion.velocity) * (left / rhythm.cadence);
+                let bobs = [left, 0.0]
+                    .map(|ahead| bob(rhythm.clock + ahead, rhythm, context)[leg.girdle()]);
+                let rise = girdle.slope.dot(root.rotation * travel) + bobs[0] - bobs[1];
+                let ankle =
+                    root.local_point(swing.to.point) + leg.shape.ankle_at(rhythm.pitches(leg)[0]);
+                let needed = (over(ankle - travel) + rise + girdle.sunk).min(DEEPEST.0 * height);
+                (needed * smoothstep(0.25, 1.0, swing.progress) - girdle.sunk, DEEPEST.0)
+            }
+            Support::Free { .. } => return 0.0,
+        };
+        excess.min(deepest * height - girdle.sunk).max(0.0)
+    }
+}
+
+impl Plausible for Trunk {
+    fn is_plausible(&self) -> bool {
+        let is_sound =
+            |it: &Girdle| plausible!(it.ground, it.level, it.sunk) && it.slope.length() < 2.0;
+        self.girdles.iter().all(is_sound)
+            && self.lean.length() < 2.0
+            && plausible!(Share(self.bend), Share(self.air), Share(self.breaths))
+    }
+}

@@ -1,0 +1,11 @@
+//! Jobs on a pose. None of them knows how a creature gets about.
+
+pub mod aim;
+pub mod body;
+pub mod grounding;
+pub mod leg;
+mod limb;
+mod pole;
+
+pub use limb::LimbGoal;
+pub use pole::PoleFollower;

@@ -1,0 +1,60 @@
+//! The one way in which solvers see geometry.
+
+pub mod baked;
+mod contact;
+mod tracking;
+
+pub(crate) use contact::Contact;
+pub use tracking::{Change, Tracked, Tracking};
+pub(crate) use tracking::{Immobile, is_origin_shift};
+
+use crate::Pose;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// Names a rigid piece of the world, such as one physics body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SurfaceId(pub u64);
+
+impl SurfaceId {
+    /// Geometry that never moves and never goes away. Its space is the world's.
+    pub const FIXED: Self = Self(0);
+}
+
+/// Where a ray met a surface, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    /// The point on the surface.
+    pub point: Vec3,
+    /// The unit normal there, on the side that the ray came from.
+    pub normal: Vec3,
+    /// What was hit.
+    pub surface: SurfaceId,
+}
+
+/// Geometry, as a creature sees it. All vectors are in world space.
+pub trait World {
+    /// The first surface on a layer in `mask` that the segment enters, if any.
+    fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit>;
+
+    /// Where a surface is now, or `None` once it is gone.
+    fn surface_pose(&mut self, _surface: SurfaceId) -> Option<Pose> {
+        Some(Pose::IDENTITY)
+    }
+
+    /// The layers that a surface is on, a bit each.
+    fn surface_layers(&mut self, _surface: SurfaceId) -> u32 {
+        u32::MAX
+    }
+
+    /// If a surface is part of a creature of about this ride height, how fast that walks, in m/s.
+    #[doc(hidden)]
+    fn peer_speed(&mut self, _surface: SurfaceId, _height: f32) -> Option<f32> {
+        None
+    }
+
+    /// Gravity at a point, in m/s².
+    fn gravity(&mut self, _at: Vec3) -> Vec3 {
+        Vec3::NEG_Y * 9.8
+    }
+}
