@@ -33,6 +33,26 @@ static func along(direction: Vector3, hinge: Vector3) -> Basis:
 	return Basis(x, y, x.cross(y))
 
 
+## Points at one `x`, from a flat list of each one's y and z.
+static func profile(x: float, numbers: PackedFloat32Array) -> Array[Vector3]:
+	var points: Array[Vector3] = []
+	for index in range(0, numbers.size(), 2):
+		points.append(Vector3(x, numbers[index], numbers[index + 1]))
+	return points
+
+
+static func sided(side: String, names: PackedStringArray) -> PackedStringArray:
+	return Array(names).map(func(name: String) -> String: return side + name)
+
+
+func surface_for(material: Material) -> SurfaceTool:
+	if not _surfaces.has(material):
+		_surfaces[material] = SurfaceTool.new()
+		_surfaces[material].begin(Mesh.PRIMITIVE_TRIANGLES)
+		_surfaces[material].set_material(material)
+	return _surfaces[material]
+
+
 func skeleton() -> Skeleton3D:
 	return _skeleton
 
@@ -65,11 +85,11 @@ func blob(
 	on: int, material: Material, at: Vector3, radii: Vector3, roundness := 1.0, axes := Basis()
 ) -> void:
 	var fine := 2 if radii.length() > 0.12 else 1
-	var profile := PackedVector2Array()
+	var outline := PackedVector2Array()
 	for ring in 8 * fine + 1:
-		profile.append(_rounded(PI * (ring / (8.0 * fine) - 0.5), roundness))
+		outline.append(_rounded(PI * (ring / (8.0 * fine) - 0.5), roundness))
 	var pose := Transform3D(axes * Basis.from_scale(radii), at)
-	_lathe(on, material, pose, profile, roundness, SIDES * fine)
+	_lathe(on, material, pose, outline, roundness, SIDES * fine)
 
 
 ## A closed rod whose radii are spread evenly along it, `width` times as wide along `hinge`.
@@ -85,12 +105,12 @@ func rod(
 ) -> void:
 	var length := from.distance_to(to)
 	var bevel := minf(0.1 * length, 0.006)
-	var profile := PackedVector2Array([Vector2.ZERO, Vector2(maxf(radii[0] - bevel, 0.001), 0.0)])
+	var outline := PackedVector2Array([Vector2.ZERO, Vector2(maxf(radii[0] - bevel, 0.001), 0.0)])
 	for i in radii.size():
-		profile.append(Vector2(radii[i], lerpf(bevel, length - bevel, i / (radii.size() - 1.0))))
-	profile.append_array([Vector2(maxf(radii[-1] - bevel, 0.001), length), Vector2(0.0, length)])
+		outline.append(Vector2(radii[i], lerpf(bevel, length - bevel, i / (radii.size() - 1.0))))
+	outline.append_array([Vector2(maxf(radii[-1] - bevel, 0.001), length), Vector2(0.0, length)])
 	var axes := along(to - from, hinge) * Basis.from_scale(Vector3(width, 1.0, 1.0))
-	_lathe(on, material, Transform3D(axes, from), profile, roundness, SIDES)
+	_lathe(on, material, Transform3D(axes, from), outline, roundness, SIDES)
 
 
 func save(name: String, path: String) -> Error:
@@ -116,29 +136,25 @@ func save(name: String, path: String) -> Error:
 	return error
 
 
-## Turns `profile`, pairs of radius and height, about the +Y of `pose`.
+## Turns `outline`, pairs of radius and height, about the +Y of `pose`.
 func _lathe(
 	on: int,
 	material: Material,
 	pose: Transform3D,
-	profile: PackedVector2Array,
+	outline: PackedVector2Array,
 	roundness: float,
 	sides: int
 ) -> void:
-	if not _surfaces.has(material):
-		_surfaces[material] = SurfaceTool.new()
-		_surfaces[material].begin(Mesh.PRIMITIVE_TRIANGLES)
-		_surfaces[material].set_material(material)
-	var surface := _surfaces[material]
+	var surface := surface_for(material)
 	var first: int = _vertex_counts.get(material, 0)
-	_vertex_counts[material] = first + profile.size() * sides
+	_vertex_counts[material] = first + outline.size() * sides
 	surface.set_bones([on, 0, 0, 0])
 	surface.set_weights([1.0, 0.0, 0.0, 0.0])
-	for ring in profile:
+	for ring in outline:
 		for side in sides:
 			var across := _rounded(TAU * side / sides, roundness) * ring.x
 			surface.add_vertex(pose * Vector3(across.x, ring.y, across.y))
-	for ring in profile.size() - 1:
+	for ring in outline.size() - 1:
 		for side in sides:
 			var a := first + ring * sides + side
 			var b := first + ring * sides + (side + 1) % sides

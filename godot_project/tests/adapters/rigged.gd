@@ -3,13 +3,22 @@ extends "crawler.gd"
 
 const SkinPoints := preload("../support/skin_points.gd")
 
-var _file: String
+## Returns the model, outside the tree.
+var _load: Callable
 var _feet := PackedInt32Array()
 var _length := 0.0
 
 
-func _init(file: String) -> void:
-	_file = OS.get_environment("SKITTER_RIGS").path_join(file)
+## `source` is a file, or a Callable that returns a model.
+func _init(source) -> void:
+	_load = source if source is Callable else _read.bind(source)
+
+
+static func _read(file: String) -> Node3D:
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	document.append_from_file(OS.get_environment("SKITTER_RIGS").path_join(file), state)
+	return document.generate_scene(state)
 
 
 ## From the bones themselves: the mean length of the chains.
@@ -31,10 +40,7 @@ func foot_bones() -> PackedInt32Array:
 
 
 func _build() -> void:
-	var document := GLTFDocument.new()
-	var state := GLTFState.new()
-	document.append_from_file(_file, state)
-	_crawler = SkitterRigger.rig_walker(document.generate_scene(state))
+	_crawler = SkitterRigger.rig_walker(_load.call())
 	_skeleton = _crawler.find_child("Skeleton3D")
 	var space := SkinPoints.space_within(_skeleton, _crawler)
 	var rest := func(bone): return space * _skeleton.get_bone_global_rest(bone)
@@ -44,8 +50,9 @@ func _build() -> void:
 	_length = 0.0
 	for leg in legs.leg_count:
 		var hip := _skeleton.find_bone(legs.get("legs/%d/root_bone" % leg))
-		var bone := _mark_tip(legs, leg)
-		_feet.append(bone)
+		var bone := _skeleton.find_bone(legs.get("legs/%d/tip_bone" % leg))
+		_feet.append(_mark_tip(legs, leg))
+		_length += rest.call(_feet[-1]).origin.distance_to(rest.call(bone).origin) / legs.leg_count
 		hips += rest.call(hip).origin / legs.leg_count
 		while bone != hip:
 			var above := _skeleton.get_bone_parent(bone)
@@ -66,6 +73,13 @@ func _mark_tip(legs: SpiderLegIK3D, leg: int) -> int:
 	var offset: Vector3 = legs.get("legs/%d/tip_offset" % leg)
 	if offset == Vector3.ZERO:
 		return last
+	# An upright leg's toe is on its foot, which may be outside the chain.
+	var ends := ["toe_bone", "foot_bone"].map(func(it): return legs.get("legs/%d/%s" % [leg, it]))
+	ends = ends.filter(func(it): return it and legs.get("legs/%d/upright" % leg))
+	if ends:
+		offset = _skeleton.get_bone_global_rest(last) * offset
+		last = _skeleton.find_bone(ends[0])
+		offset = _skeleton.get_bone_global_rest(last).affine_inverse() * offset
 	var tip := _skeleton.add_bone("Tip%d" % leg)
 	_skeleton.set_bone_parent(tip, last)
 	_skeleton.set_bone_rest(tip, Transform3D(Basis(), offset))

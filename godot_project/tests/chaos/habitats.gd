@@ -18,6 +18,7 @@ const SCENES := {
 	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
+	"horse": ["SkitterBody"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
 }
@@ -29,6 +30,9 @@ var meals := 0
 func habitat(type: String) -> Node3D:
 	var scene: String = SCENES.keys().filter(func(key): return type in SCENES[key])[0]
 	var root: Node3D = load(scene).instantiate() if scene.begins_with("res") else Node3D.new()
+	if scene == "horse":
+		root.free()
+		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
 	if root is SurfaceCrawler3D:
 		add(CrawlerWander.new(), root).pause_chance = 0.0
 		gait_of(root).patterns = [GaitPattern.new()]
@@ -92,6 +96,11 @@ func _prove_walker(creature: SurfaceCrawler3D, when: String):
 	creature.teleport(Transform3D())
 	await seconds(1.5)
 	above(creature.position.length(), 0.3, "the walk " + when)
+	if creature.has_node("horse"):
+		var hooves := ["LeftForePastern", "RightHindPastern", "RightForePastern"].map(bones.at)
+		below(absf(hooves.map(func(hoof): return hoof.y).min() - 0.17), 0.04, "the hooves " + when)
+		below(absf(bones.at("Head").y - 1.85), 0.25, "the head " + when)
+		return
 	var heights := bones.feet().map(func(foot): return foot.y)
 	check(absf(heights.min()) < 0.002 and heights.max() < 0.3, "the feet are down " + when)
 
@@ -122,10 +131,10 @@ func _prove_soldier(soldier: Node3D, when: String):
 	var target: Node3D = soldier.get_node("AimTarget")
 	target.position = Vector3(3, 2, -6)
 	await seconds(1.5)
-	var muzzle: Node3D = soldier.find_child("Muzzle")
+	var muzzle: Node3D = soldier.find_child("Muzzle", true, false)
 	var miss := degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position)
 	below(miss, 0.1, "the miss " + when)
-	var grip: Vector3 = soldier.find_child("Foregrip").global_position
+	var grip: Vector3 = soldier.find_child("Foregrip", true, false).global_position
 	below(bones.at("mixamorig_LeftHand").distance_to(grip), 0.001, "the grip " + when)
 	below(absf(bones.at("mixamorig_LeftFoot").y - 0.1), 0.01, "the foot " + when)
 

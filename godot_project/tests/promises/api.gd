@@ -2,10 +2,13 @@
 extends RefCounted
 ## The public Godot API, found by reflection, as lines of text.
 
+## Any other class whose name starts so is internal.
+const NEW_CLASSES := ["SkitterRigger", "SkitterBody"]
+
 
 static func classes() -> Array:
 	var is_ours := func(type): return ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION
-	var is_public := func(type): return not type.begins_with("Skitter") or type == "SkitterRigger"
+	var is_public := func(type): return not type.begins_with("Skitter") or type in NEW_CLASSES
 	return Array(ClassDB.get_class_list()).filter(is_ours).filter(is_public)
 
 
@@ -74,3 +77,15 @@ static func lines() -> Array:
 			found.append("%s.%s = %d" % [type, it, ClassDB.class_get_integer_constant(type, it)])
 	found.sort()
 	return found
+
+
+## Whether a line is a released one, or that with more arguments which may all be left out.
+static func honours(line: String, released: String) -> bool:
+	var halves := released.split(") -> ")
+	if line == released or halves.size() != 2:
+		return line == released
+	var added := line.trim_prefix(halves[0]).trim_suffix(") -> " + halves[1])
+	var is_same := added.length() == line.length() - released.length()
+	return (
+		is_same and RegEx.create_from_string("^((, )?\\w+: \\w+ = [^:]*)+$").search(added) != null
+	)

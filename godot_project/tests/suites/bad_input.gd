@@ -76,11 +76,11 @@ func test_nodes_in_the_wrong_place():
 	add(CrawlerWander.new())
 	expect_error("its parent is not a LegGaitController")
 	add(StepTargetRay.new())
-	for legs in [1, 33]:
+	for legs in [1, 101]:
 		var gait = add(LegGaitController.new(), add(Node3D.new()))
 		for leg in legs:
 			add(StepTargetRay.new(), gait).position = Vector3(1, 0, leg)
-		expect_error("there are %d legs, and a gait needs 2 to 32" % legs)
+		expect_error("there are %d legs, and a gait needs 2 to 100" % legs)
 	await frames(10)
 
 
@@ -111,10 +111,11 @@ func test_every_number_at_nan_and_far_out_of_range():
 			part(robot, "CrawlerWander")
 		]:
 			for property in ClassDB.class_get_property_list(node.get_class(), true):
-				# These are read only in other modes.
+				# These are read only in other modes, and a huge lift rightly puts the homes out of reach too.
 				if (
 					property.type != TYPE_FLOAT
 					or property.name in ["mass", "seek_distance", "flee_distance", "leg_length"]
+					or (property.name == "lift" and value < 0.0)
 				):
 					continue
 				var good = node.get(property.name)

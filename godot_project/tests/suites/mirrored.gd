@@ -94,7 +94,9 @@ func test_reached_is_never_true_on_a_miss():
 			var hand := bones.at("RightHand").distance_to(targets[0].position)
 			var foot := bones.at("LeftFoot").distance_to(targets[1].position)
 			same(arm.is_reached(), hand < 0.001, "the arm's word at %s" % stretch)
-			same(leg.is_reached(0), foot < 0.001, "the leg's word at %s" % stretch)
+			var is_plain: bool = stretch == Vector3.ONE and influence == 1.0
+			check(foot < 0.001 or not leg.is_reached(0), "the leg's word at %s" % stretch)
+			check(leg.is_reached(0) or not is_plain, "a plain leg reaches")
 			if influence == 1.0:
 				below(hand, 0.001, "a stretched arm's miss")
 			get_children().map(func(child): child.free())

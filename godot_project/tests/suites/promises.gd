@@ -13,7 +13,7 @@ func test_nothing_has_left_the_api_and_no_default_has_changed():
 	var now := Api.lines()
 	for release in releases:
 		for line in FileAccess.get_file_as_string(release + "api.txt").split("\n", false):
-			check(line in now, "the API still has " + line.replace(":", ""))
+			check(now.any(Api.honours.bind(line)), "the API still has " + line.replace(":", ""))
 
 
 func test_saved_settings_load_whole():

@@ -17,6 +17,10 @@ func test_the_spider_completes_every_stage():
 	await _run("rigged_spider", Stage.NAMES)
 
 
+func test_the_spider_on_anchor_bones_completes_every_stage():
+	await _run("rigged_m2m_spider", Stage.NAMES)
+
+
 func test_the_fox_completes_the_stages_on_the_ground():
 	await _run("rigged_fox", ["flat", "turn", "ramp", "stairs", "rubble"])
 

@@ -17,7 +17,9 @@ pub use body::SkitterBody;
 pub use body_aligner::BodyAligner;
 pub use controller::LegGaitController;
 pub use crawler::{FASTEST, SurfaceCrawler3D, bounded};
-pub use leg_ik::{LEG_FIELDS, SpiderLegIK3D};
+#[cfg(feature = "editor-docs")]
+pub use leg_ik::LEG_FIELDS;
+pub use leg_ik::SpiderLegIK3D;
 pub use step_target_ray::StepTargetRay;
 pub use survey::{Survey, into_creature};
 pub use wander::{CrawlerWander, Mode as WanderMode};

@@ -14,8 +14,8 @@ const UPRIGHT_STEP: (f32, f32) = (0.7, 0.12);
 const UPRIGHT_RIDE: (f32, f32) = (0.5, 0.75);
 /// In degrees: the steepest ground that it walks on, and the most that its trunk pitches.
 const UPRIGHT_SLOPES: (f32, f32) = (50.0, 45.0);
-/// The time in which it closes half the gap to a new speed, in √(h/g).
-const UPRIGHT_ACCELERATION: f32 = 0.4;
+/// The time in which it closes half the gap to a new speed, in √(h/g), and at most in seconds.
+const UPRIGHT_ACCELERATION: (f32, f32) = (0.4, 0.18);
 /// The values of `LegGaitController`'s constants.
 const SCHEDULE_NATURAL: i64 = 3;
 const FAST_GAIT_TROT: i64 = 1;
@@ -42,7 +42,7 @@ impl Study {
             return settings! {
                 ride_height: rounded(UPRIGHT_RIDE.0 * size),
                 corner_radius: rounded(UPRIGHT_RIDE.1 * size),
-                acceleration_half_life: rounded(UPRIGHT_ACCELERATION * (size / 9.8).sqrt()),
+                acceleration_half_life: rounded((UPRIGHT_ACCELERATION.0 * (size / 9.8).sqrt()).min(UPRIGHT_ACCELERATION.1)),
                 max_slope: UPRIGHT_SLOPES.0.to_radians(),
                 stay_upright: true,
             };

@@ -41,7 +41,7 @@ pub fn rig(model: &Gd<Node3D>, options: &Options) -> Result<Rigged, String> {
     if !descendants_of::<SpiderLegIK3D>(model).is_empty()
         || !descendants_of::<SkitterBody>(model).is_empty()
     {
-        return Err("it has a SpiderLegIK3D or a SkitterBody already. Remove that and its creature's other nodes first.".into());
+        return Err("it has a SpiderLegIK3D already, or a SkitterBody. Remove that and its creature's other nodes first.".into());
     }
     if let Carrier::Own(own) = &options.carrier
         && (model.is_ancestor_of(own) || !children_of::<LegGaitController>(own).is_empty())

@@ -96,6 +96,7 @@ pub fn check(rig: &Rig, vertices: &[Vertex], seams: &[[u32; 2]]) -> Option<Fault
         edges.filter(|ends| !ends.iter().any(|end| is_on(&rig.body.wings, end))).collect();
 
     let (mut highest, mut faults) = (vec![f32::MIN; watched.len()], Vec::new());
+    let tops: Vec<usize> = (0..rig.anatomy.legs.len()).map(|leg| rig.leg_top(leg)).collect();
     let delta = size / (PACE * 9.8 * size).sqrt() / TICKS as f32;
     for tick in 0..(WALKED.0 + WALKED.1) * TICKS {
         let root =
@@ -127,7 +128,7 @@ pub fn check(rig: &Rig, vertices: &[Vertex], seams: &[[u32; 2]]) -> Option<Fault
             }));
         }
     }
-    // A belly, a robe or a tail may trail. So may the lowest skin of a foot whose other skin lifts.
+    // A belly, a robe or a tail may trail. What a leg carries is stepping, however low.
     let mut lifts = vec![None; skeleton.len()];
     for (vertex, highest) in
         watched.iter().zip(highest).filter(|it| rig.stance.local_point(it.0.0).y < ON_FLOOR * size)
@@ -137,7 +138,7 @@ pub fn check(rig: &Rig, vertices: &[Vertex], seams: &[[u32; 2]]) -> Option<Fault
             || is_on(&rig.body.tail, vertex)
             || Some(owner(vertex)) == rig.anatomy.body_bone;
         let lift = lifts[owner(vertex)].get_or_insert(false);
-        *lift |= may_trail || highest > ON_FLOOR;
+        *lift |= may_trail || is_on(&tops, vertex) || highest > ON_FLOOR;
     }
     let dragged = lifts.iter().position(|lifts| *lifts == Some(false));
     faults.extend(dragged.map(|bone| Fault { kind: FaultKind::StaysBehind, bone, severity: 2.0 }));

@@ -3,7 +3,7 @@
 mod notices;
 mod trial;
 
-use crate::addon::{self, Library};
+use crate::addon;
 use crate::paths;
 use crate::platform::Platform;
 use anyhow::{Context, Result, ensure};

@@ -86,8 +86,8 @@ impl Caster {
     }
 
     /// The layers of the last ray.
-    pub fn mask(&self) -> u32 {
-        self.shared.mask.get().unwrap_or_default()
+    pub fn mask(&self) -> Option<u32> {
+        self.shared.mask.get()
     }
 
     /// How long a ray must be to meet the finest mesh yet seen in this world, in metres, or 0.

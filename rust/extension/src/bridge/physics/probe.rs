@@ -99,7 +99,7 @@ impl Probe {
     #[inline]
     pub fn blindness(&mut self) -> Option<String> {
         self.misses.take_if(|misses| *misses > PATIENCE)?;
-        crate::bridge::checks::blind_mask(&self.creature, self.caster.mask())
+        crate::bridge::checks::blind_mask(&self.creature, self.caster.mask()?)
     }
 
     /// Tells other crawlers what this one rides, and how it walks.

@@ -9,6 +9,7 @@ mod sprawling;
 mod survey;
 mod upright;
 
+#[cfg(feature = "editor-docs")]
 pub use settings::LEG_FIELDS;
 
 use crate::bridge::convert::ToGlam;
