@@ -12,6 +12,30 @@ const GLANCES := 7
 const WATCHED := 150
 
 
+class SkinWatcher:
+	extends Node
+
+	var trial: Trial
+	## In leg lengths.
+	var deepest := 0.0
+	var _skin: SkinOf
+	var _watched := []
+	var _time := 0.0
+
+	func _process(delta):
+		var terrain = trial.stage.terrain
+		if not _skin:
+			_skin = SkinOf.new(trial)
+			var order := range(_skin.rest.size())
+			order.sort_custom(func(a, b): return _skin.rest[a].y < _skin.rest[b].y)
+			for some in [order, order.filter(func(i): return _skin.rest[i].y < 0.2 * terrain.leg)]:
+				_watched += some.slice(0, some.size(), ceili(some.size() / float(WATCHED)))
+		_time += delta
+		if _time > Trial.WARM_UP and Engine.get_process_frames() % GLANCES == 0:
+			for point in _skin.posed(_watched):
+				deepest = maxf(deepest, -terrain.distance(terrain.to_stage(point)))
+
+
 func test_our_own_models():
 	await _run(own_keys())
 
@@ -26,8 +50,6 @@ func test_third_party_models():
 
 func _run(keys: Dictionary):
 	for model in keys:
-		if OS.get_environment("ONLY") and OS.get_environment("ONLY") != model:
-			continue
 		var original := life_size(keys[model])
 		remove_child(original)
 		for stage in STAGES:
@@ -42,42 +64,15 @@ func _lap(source: Callable, stage: String, height: float, what: String):
 	var trial := Trial.new()
 	trial.adapter = Rigged.new(source)
 	trial.stage = Stage.new(stage, trial.adapter.leg_length(), 0)
-	var deepest := [0.0]
-	_watch_skin.call_deferred(trial, deepest)
+	var watcher := SkinWatcher.new()
+	watcher.trial = trial
+	trial.add_child(watcher)
 	var result: Dictionary = await add(trial).run(1.5)
-	var under: float = deepest[0] * trial.stage.terrain.leg / height
+	var under: float = watcher.deepest * trial.stage.terrain.leg / height
 	print(
-		(
-			"  %s: slide %.2f%%, foot %.3f L, skin %.3f h %s"
-			% [what, result.slide_pct, result.penetration_l, under, deepest.slice(1)]
-		)
+		"  %s: slide %.2f%%, foot %.3f L, skin %.3f h" % [what, result.slide_pct, result.penetration_l, under]
 	)
 	check(result.completed, "%s is completed, not %s" % [what, result.faults])
 	below(result.slide_pct, 1.0, "the slide of " + what)
 	below(under, 0.05, "the deepest skin of " + what)
 	trial.queue_free()
-
-
-func _watch_skin(trial: Trial, deepest: Array):
-	var skin := SkinOf.new(trial)
-	var order := range(skin.rest.size())
-	order.sort_custom(func(a, b): return skin.rest[a].y < skin.rest[b].y)
-	var low := order.filter(func(i): return skin.rest[i].y < 0.2 * trial.stage.terrain.leg)
-	var watched := low.slice(0, low.size(), ceili(low.size() / float(WATCHED)))
-	watched += order.slice(0, order.size(), ceili(order.size() / float(WATCHED)))
-	await seconds(Trial.WARM_UP)
-	while is_instance_valid(trial) and not trial.is_queued_for_deletion():
-		var terrain = trial.stage.terrain
-		var points := skin.posed(watched)
-		for index in points.size():
-			var depth: float = -terrain.distance(terrain.to_stage(points[index]))
-			if depth > deepest[0]:
-				deepest.assign(
-					[
-						depth,
-						skin.skeleton.get_bone_name(
-							skin._binds[skin._vertices[watched[index]][1][0][0]][0]
-						)
-					]
-				)
-		await frames(GLANCES)

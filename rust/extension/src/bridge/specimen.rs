@@ -11,6 +11,7 @@ use godot::prelude::*;
 use skitter_motion::Pose;
 use skitter_motion::anatomy::Specimen;
 use skitter_motion::creature::trial::Vertex;
+use std::collections::HashSet;
 
 /// Denser surfaces are thinned to this many vertices.
 const MOST_VERTICES: usize = 100_000;
@@ -20,6 +21,8 @@ const OWNING_WEIGHT: f32 = 0.34;
 const CLIPS: (usize, usize) = (12, 12);
 /// Clips with these in their names are studied first.
 const GAITS: [&str; 6] = ["walk", "run", "trot", "gallop", "jog", "idle"];
+/// Clips with these in their names show nothing of how the model walks forward.
+const MISLEADING: [&str; 4] = ["reset", "back", "strafe", "reverse"];
 
 /// A model at rest, with its whole skin.
 pub struct Model {
@@ -38,12 +41,20 @@ impl Model {
             .collect();
         let specimen = Specimen::new(rest_bones(skeleton, &from_skeleton));
         let mut model = Self { specimen, vertices: Vec::new(), seams: Vec::new() };
-        for mesh in descendants_of::<MeshInstance3D>(root) {
+        let meshes = descendants_of::<MeshInstance3D>(root).into_iter().map(|mesh| {
             let bindings = bindings(&mesh, skeleton, &rests, root).into_iter();
-            model.add_skin(
-                &mesh,
-                &bindings.map(|(bone, bind)| (bone, *space * bind)).collect::<Vec<_>>(),
-            );
+            (bindings.map(|(bone, bind)| (bone, *space * bind)).collect::<Vec<_>>(), mesh)
+        });
+        let (rigid, skins): (Vec<_>, Vec<_>) =
+            meshes.partition(|(bindings, _)| bindings.len() == 1);
+        skins.iter().for_each(|(bindings, mesh)| model.add_skin(mesh, bindings));
+        // What is attached to a skinned part is a prop, such as a sword. A robot is all attachments.
+        let skinned: HashSet<usize> = model.specimen.skin.iter().map(|it| it.1).collect();
+        for (bindings, mesh) in &rigid {
+            let parent = model.specimen.bones.get(bindings[0].0).and_then(|bone| bone.parent);
+            if !parent.into_iter().chain([bindings[0].0]).any(|bone| skinned.contains(&bone)) {
+                model.add_skin(mesh, bindings);
+            }
         }
         model.specimen.seams.sort_unstable();
         model.specimen.seams.dedup();
@@ -64,7 +75,7 @@ impl Model {
                 Some((name.to_lower().to_string(), mixer.get_animation(&StringName::from(name))?))
             }));
         }
-        clips.retain(|(name, _)| name != "reset");
+        clips.retain(|(name, _)| !MISLEADING.iter().any(|word| name.contains(word)));
         clips.sort_by_key(|(name, _)| {
             (GAITS.iter().position(|gait| name.contains(gait)).unwrap_or(GAITS.len()), name.len())
         });

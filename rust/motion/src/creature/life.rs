@@ -138,6 +138,7 @@ impl Life {
             motion,
             gravity: self.gravity,
             delta,
+            grounds: None,
         };
         self.natural.take_if(|natural| !natural.fits(feet.len()));
         let natural = self.natural.get_or_insert_with(|| Natural::place(feet, context, world));

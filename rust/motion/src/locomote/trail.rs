@@ -76,7 +76,7 @@ impl Trail {
     /// Goes along with a platform.
     pub fn carry(&mut self, movement: &Pose) {
         for (point, up) in self.marks.iter_mut().chain([&mut self.head]) {
-            (*point, *up) = (movement.point(*point), (movement.rotation * *up).normalize());
+            (*point, *up) = (movement.point(*point), (movement.rotation * *up).normalize_or_zero());
         }
     }
 

@@ -20,6 +20,8 @@ const LYING: f32 = 0.8;
 const ZIGZAG: (f32, f32, f32) = (0.3, 0.15, 0.36);
 /// Skin this near the lowest is the sole.
 const SOLE: f32 = 0.035;
+/// The tangents of the most that a foot rolls onto its heel, and onto its toe.
+const ROLLS: (f32, f32) = (0.3, 1.7);
 /// A toe bone is lower than the first of these, and farther ahead of the ankle than the second.
 const BALL: (f32, f32) = (0.1, 0.07);
 /// The cosine of the most that an upright leg leans, and how far a joint may stand out sideways.
@@ -138,7 +140,8 @@ fn starts_on_trunk(tree: &Tree, joints: &[usize], frame: &Pose, is_foreleg: bool
         || (bend(1) > ZIGZAG.0 && bend(2) < -ZIGZAG.1)
 }
 
-/// The back and the front of the skin that touches the ground, and its width.
+/// The back and the front of the sole, and its width. A foot that rolls about those ends keeps all
+/// its skin above the ground, so a round boot has a longer sole than it stands on.
 fn sole(
     tree: &Tree,
     shin: usize,
@@ -146,15 +149,21 @@ fn sole(
     frame: &Pose,
     height: f32,
 ) -> ([Vec3; 2], f32) {
-    let mut points: Vec<Vec3> =
+    let points: Vec<Vec3> =
         tree.points_below(foot.unwrap_or(shin)).map(|point| frame.local_point(point)).collect();
     let lowest = extent(points.iter().copied(), Vec3::Y).0;
-    points.retain(|point| !tree.has_skin || point.y < lowest + SOLE * height);
-    let [(left, right), (front, back)] =
-        [Vec3::X, Vec3::Z].map(|axis| extent(points.iter().copied(), axis));
+    let touching = || {
+        points.iter().copied().filter(|point| !tree.has_skin || point.y < lowest + SOLE * height)
+    };
+    let [(left, right), (mut front, mut back)] =
+        [Vec3::X, Vec3::Z].map(|axis| extent(touching(), axis));
+    for point in points.iter().filter(|_| tree.has_skin && foot.is_some()) {
+        front = front.min(point.z + (point.y - lowest) / ROLLS.1);
+        back = back.max(point.z - (point.y - lowest) / ROLLS.0);
+    }
     // With no skin, the ground is the model's own.
     let level = if tree.has_skin || lowest > ANKLE.0 * height { lowest } else { lowest.min(0.0) };
-    let middle = mean(points.iter().copied()).x.midpoint(left.midpoint(right));
+    let middle = mean(touching()).x.midpoint(left.midpoint(right));
     ([back, front].map(|z| frame.point(Vec3::new(middle, level, z))), right - left)
 }
 
@@ -163,9 +172,13 @@ fn is_toe(tree: &Tree, foot: usize, toe: usize, frame: &Pose, floor: f32, height
     let forward = frame.rotation * Vec3::NEG_Z;
     let (ankle, ball) = (tree.at(foot), tree.at(toe));
     let others = tree.used_below(foot).filter(|&bone| !tree.carries(toe, bone));
-    let front = extent(others.flat_map(|bone| tree.points(bone)), forward).1;
+    // The skin that sinks deepest as the foot rolls about the ball.
+    let sinking = forward * ROLLS.1 - frame.up();
+    let depth =
+        extent(others.flat_map(|bone| tree.points(bone)).map(|point| point - ball), sinking).1
+            / sinking.length();
     ball.dot(frame.up()) - floor < BALL.0 * height
         && (ball - ankle).dot(forward)
             > (BALL.1 * height).max(0.6 * (ankle.dot(frame.up()) - floor))
-        && front - ball.dot(forward) < BALL.1 * height
+        && depth < ball.dot(frame.up()) - floor + 0.5 * SOLE * height
 }

@@ -26,6 +26,8 @@ const FLUNG: f32 = 0.5;
 const COLLAR_SHARE: f32 = 0.08;
 /// The share of a person's swing that the forelimbs of a level body make.
 const FORELIMB_SWING: f32 = 0.35;
+/// How far they are drawn back from rising ground.
+const TUCK: f32 = 1.15;
 
 #[derive(Clone, Debug)]
 pub(super) struct Arm {
@@ -91,7 +93,10 @@ impl Arm {
         let chest = buffer.movement(self.carrier).rotation;
         let swing = -self.side * carriage.arm_swing;
         if !is_erect {
-            return buffer.set(self.upper, chest * rotation_by(Vec3::X * (FORELIMB_SWING * swing)));
+            return buffer.set(
+                self.upper,
+                chest * rotation_by(Vec3::X * (FORELIMB_SWING * swing - TUCK * carriage.tuck)),
+            );
         }
         let by_gait = |(walk, run): (f32, f32)| lerp(walk, run, carriage.run);
         if let Some((collar, turn)) = self.collar {

@@ -46,6 +46,8 @@ pub struct Carriage {
     pub wag: f32,
     /// 0 on the ground, to 1 in the air.
     pub air: f32,
+    /// How far the forelimbs of a level body are drawn back, from 0 to 1.
+    pub tuck: f32,
 }
 
 /// The parts whose share of the pose can be handed to a clip.

@@ -21,6 +21,13 @@ const MOST_BEND: f32 = 1.7;
 const STREAMING: f32 = 0.2;
 /// Seconds between the rays of a bone that is clear of the ground.
 const PROBE_INTERVAL: f32 = 0.05;
+/// Seconds for which ground is kept clear of, once nothing as high is found.
+const MEMORY: f32 = 0.1;
+/// Where the rays go, from the end of a bone, in its radii.
+const PROBES: [Vec3; 3] =
+    [Vec3::new(1.2, 0.0, -1.0), Vec3::new(0.0, 0.0, -2.5), Vec3::new(-1.2, 0.0, -1.0)];
+/// A tail goes over all that faces up by more than this cosine, and along all else.
+const WALL: f32 = 0.2;
 /// How far beyond its skin a bone feels for ground, in lengths of the tail.
 const FORESIGHT: f32 = 0.12;
 
@@ -61,8 +68,9 @@ struct LinkState {
     turn: Spring,
     /// The ground last found near its end: a point and a normal, in world space.
     ground: Option<(Vec3, Vec3)>,
-    /// Seconds until its next ray.
+    /// Seconds until its next ray, or until that ground is forgotten.
     wait: f32,
+    probes: u8,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -144,9 +152,32 @@ impl LinkState {
         let (way, span) = (rotation * link.span).normalize_and_length();
         self.wait -= around.delta;
         if self.ground.is_some() || self.wait <= 0.0 {
-            let margin = link.radius + FORESIGHT * length;
-            let hit = around.cast(start, start + way * (span + 0.5 * margin) - Vec3::Y * margin);
-            (self.ground, self.wait) = (hit.map(|hit| (hit.point, hit.normal)), PROBE_INTERVAL);
+            let (margin, end) = (link.radius + FORESIGHT * length, start + way * span);
+            // One ray along the bone tells whether ground is near. If so, rays round its end take turns
+            // with that, and the highest find holds for a round.
+            self.probes = if self.ground.is_some() {
+                (self.probes + 1) % (PROBES.len() as u8 + 1)
+            } else {
+                0
+            };
+            let hit = match PROBES.get(usize::from(self.probes).wrapping_sub(1)) {
+                Some(aside) => {
+                    let at = end + *aside * link.radius;
+                    around.cast(at + Vec3::Y * margin, at - Vec3::Y * margin)
+                }
+                None => around.cast(start, end + way * (0.5 * margin) - Vec3::Y * margin),
+            };
+            let end = around.root.point(end);
+            let gap = |ground: Option<(Vec3, Vec3)>| {
+                ground.map_or(f32::MAX, |(point, normal)| (end - point).dot(normal))
+            };
+            let up = around.root.up();
+            let found =
+                hit.map(|hit| (hit.point, if hit.normal.dot(up) > WALL { up } else { hit.normal }));
+            if self.wait <= 0.0 || gap(found) <= gap(self.ground) {
+                (self.ground, self.wait) =
+                    (found, if found.is_some() { MEMORY } else { PROBE_INTERVAL });
+            }
         }
         let Some((point, normal)) = self.ground.filter(|_| span > 0.0) else { return };
         let (point, normal) =

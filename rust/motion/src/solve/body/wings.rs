@@ -1,16 +1,20 @@
 //! Folds a spread wing against the flank, as a bird does: arm back, forearm forward, hand back.
 
-use crate::base::math::{arc, facing};
+use crate::base::math::{arc, facing, partly};
 use crate::rig::Skeleton;
 use glam::{Quat, Vec3};
 
 /// Where the three sections of a right wing point once it is folded.
 const FOLDED: [Vec3; 3] =
-    [Vec3::new(0.3, 0.1, 1.0), Vec3::new(0.25, 0.15, -1.0), Vec3::new(0.06, 0.0, 1.0)];
+    [Vec3::new(0.3, 0.1, 1.0), Vec3::new(0.25, 0.4, -1.0), Vec3::new(0.06, 0.1, 1.0)];
+/// How far the ribs on each section close toward the hand. Any more would tear a web.
+const CLOSING: [f32; 3] = [1.0, 1.0, 0.65];
 /// Where its upper side then faces.
 const OUTWARD: Vec3 = Vec3::new(1.0, 0.75, 0.0);
 /// The shares of a wing's length at which its elbow and its wrist are looked for.
 const JOINTS: [f32; 2] = [0.22, 0.45];
+/// A spar that bends back by this sine shows where its wrist is.
+const BENT: f32 = 0.5;
 /// A wing that points less than this far sideways, as a sine, is folded already.
 const SPREAD: f32 = 0.6;
 
@@ -37,8 +41,18 @@ pub(super) fn fold(skeleton: &Skeleton, root: usize) -> Vec<(usize, Quat, usize)
         let miss = |index: &usize| (distances[*index] - share * length).abs();
         (from..last).min_by(|a, b| miss(a).total_cmp(&miss(b)))
     };
-    let elbow = nearest(JOINTS[0], 1);
-    let starts = match elbow.zip(elbow.and_then(|elbow| nearest(JOINTS[1], elbow + 1))) {
+    // Positive where the spar bends back, as at a wrist.
+    let bend = |index: &usize| {
+        let [from, to] =
+            [index - 1, *index].map(|it| (at(spar[it + 1]) - at(spar[it])).normalize_or_zero());
+        to.z - from.z
+    };
+    let sharpest =
+        (2..last).max_by(|a, b| bend(a).total_cmp(&bend(b))).filter(|it| bend(it) > BENT);
+    let elbow =
+        nearest(JOINTS[0], 1).map(|elbow| sharpest.map_or(elbow, |wrist| elbow.min(wrist - 1)));
+    let wrist = sharpest.or_else(|| nearest(JOINTS[1], elbow? + 1));
+    let starts = match elbow.zip(wrist) {
         Some((elbow, wrist)) => [0, elbow, wrist, last],
         None => [0, 0, 0, last],
     };
@@ -53,7 +67,9 @@ pub(super) fn fold(skeleton: &Skeleton, root: usize) -> Vec<(usize, Quat, usize)
             // Feathers and fingers close like a fan, to lie along the hand.
             for &rib in skeleton.children(bone).iter().filter(|rib| !spar.contains(rib)) {
                 let along = (at(farthest(rib)) - at(rib)).try_normalize();
-                let closed = along.map(|along| arc(turn * along, FOLDED[2] * mirror) * turn);
+                let closed = along.map(|along| {
+                    partly(arc(turn * along, FOLDED[2] * mirror), CLOSING[section]) * turn
+                });
                 turns.extend(closed.map(|closed| (rib, closed.normalize(), carrier)));
             }
         }

@@ -18,6 +18,8 @@ const BENT: f32 = 0.07;
 const HOCK: f32 = 0.26;
 /// The least that a knee or a hock is left bent, and the most that a knee folds.
 const BENDS: (f32, f32) = (0.03, 2.6);
+/// A knee that is folded at rest can fold this much more.
+const FOLDING: f32 = 0.8;
 /// The most that a carpus folds.
 const CARPUS_FOLD: f32 = 1.7;
 /// A shoulder blade turns by this share of its leg's swing, and at most by this much.
@@ -83,8 +85,9 @@ pub struct UprightLeg {
     spans: [Vec2; 3],
     /// 1 for an elbow, which points back, and −1 for a knee.
     bend: f32,
-    /// The cosine of its straightest bend.
+    /// The cosines of its straightest bend, and of its tightest.
     straightest: f32,
+    tightest: f32,
     /// The farthest that the ankle gets from the hip.
     pub reach: f32,
 }
@@ -173,6 +176,7 @@ impl UprightLeg {
             spans: sums,
             bend,
             straightest,
+            tightest: (at_rest + FOLDING).clamp(BENDS.1, 3.0).cos(),
             reach: (squared + (ankle.x - hip.x).powi(2)).sqrt(),
         })
     }
@@ -218,8 +222,23 @@ impl UprightLeg {
         self.reach + self.ankle.distance(self.toe)
     }
 
-    pub(crate) fn has_toes(&self) -> bool {
-        self.toe_bone.is_some()
+    /// The nearest that the ankle gets to the hip, with the carpus straight.
+    pub(crate) fn shortest(&self) -> f32 {
+        self.fold(0.0, f32::MIN_POSITIVE).1.length()
+    }
+
+    pub(crate) fn has_carpus(&self) -> bool {
+        self.spans[2] != Vec2::ZERO
+    }
+
+    /// How far curling the toes in the air takes their tip from where the flat foot has it.
+    #[inline]
+    pub(crate) fn toe_shift(&self, pitch: f32, fold: f32) -> Vec3 {
+        if self.toe_bone.is_none() || pitch <= 0.0 {
+            return Vec3::ZERO;
+        }
+        partly(rotation_by(Vec3::NEG_X * pitch), fold) * (self.toe - self.ball) + self.ball
+            - self.toe
     }
 
     /// From the toe of the flat foot to its ankle, once the foot is pitched.
@@ -317,7 +336,9 @@ impl UprightLeg {
             carpus = Vec2::from_angle(whole * fold);
         }
         let lower = lower + carpus.rotate(cannon);
-        let cosine = cosine_for(upper, lower, squared).max(BENDS.1.cos()).min(self.straightest);
+        // A planted foot stays put, even if the leg must fold flat.
+        let tightest = if fold > 0.0 { self.tightest } else { -1.0 };
+        let cosine = cosine_for(upper, lower, squared).max(tightest).min(self.straightest);
         let knee = opening(upper, lower, cosine, self.bend);
         let span = upper + knee.rotate(lower);
         (

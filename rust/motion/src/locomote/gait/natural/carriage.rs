@@ -21,12 +21,14 @@ const PELVIS_YAWS: [(f32, f32); 2] = [(0.11, 0.1), (0.06, 0.03)];
 const PELVIS_ROLL: (f32, f32) = (0.045, 0.03);
 /// How far a person's chest turns against the pelvis.
 const CHEST_YAW: (f32, f32) = (0.08, 0.2);
-const ARM_SWING: (f32, f32) = (0.33, 0.55);
+const ARM_SWING: (f32, f32) = (0.33, 0.66);
 /// How far ahead of the feet's landings the arms turn round, in strides.
 const ARM_LEAD: (f32, f32) = (0.0, 0.07);
 /// How far a neck nods in a walk and in a gallop, and how far it stretches out at speed.
 const NODS: (f32, f32) = (0.045, 0.11);
 const STRETCH: f32 = 0.2;
+/// How far it is lowered for each radian that the head looks up a slope.
+const TOIL: f32 = 1.2;
 /// The head leads a turn by this share of the spine's bend.
 const LEAD: f32 = 1.2;
 /// How far a tail swings with the stride, and by itself at rest.
@@ -84,7 +86,10 @@ impl Trunk {
             * (1.0 - rhythm.run)
             * striding.abs()
             * wave(2.0 * (rhythm.clock - 0.22) - rhythm.duty);
-        let nod = walking + NODS.1 * leaping * wave(since_hind - 0.6) + STRETCH * exertion;
+        let nod = walking
+            + NODS.1 * leaping * wave(since_hind - 0.6)
+            + STRETCH * exertion
+            + TOIL * self.climb(context).max(0.0);
         Carriage {
             pelvis: if rig.is_biped { Vec3::ZERO } else { arch }
                 + Vec3::new(0.0, yaw * steps[0], roll),
@@ -96,6 +101,7 @@ impl Trunk {
             exertion,
             wag: energy * (WAGS.0 * steps[0] + WAGS.1 * calm * wave(self.breaths * 0.6)),
             air: self.air,
+            tuck: ramp(0.05, 0.6, self.outlook),
         }
     }
 }

@@ -16,6 +16,20 @@ const TOE_ROOM: f32 = 0.04;
 const SHIFTS: [f32; 6] = [0.35, -0.35, 0.7, -0.7, 1.1, -1.1];
 /// The shortest that a sole counts as for those, in leg heights.
 const SHORTEST_SOLE: f32 = 0.14;
+/// Where else a sole is felt under, in its half widths to the side and its lengths back from the toe.
+/// A narrow one takes the first two.
+const SPOTS: [(f32, f32); 8] = [
+    (1.0, 0.4),
+    (-1.0, 0.4),
+    (0.0, 0.2),
+    (0.0, 0.7),
+    (1.1, -0.1),
+    (-1.1, -0.1),
+    (1.0, 0.9),
+    (-1.0, 0.9),
+];
+/// An elbow comes this far behind its toe, and this low, in leg heights.
+const ELBOW: (f32, f32) = (0.55, 0.12);
 /// What a place costs for ground that stands through the sole and for a heel over nothing, against
 /// 1 for the distance from the wanted place.
 const COSTS: (f32, f32) = (8.0, 0.6);
@@ -42,6 +56,8 @@ struct Fit {
     /// How far ground stands through the sole, and how far the heel is over its own.
     buried: f32,
     overhang: f32,
+    /// How far ground stands into the room that an elbow needs.
+    cramped: f32,
 }
 
 impl<'a> Search<'a> {
@@ -82,7 +98,7 @@ impl<'a> Search<'a> {
             }
             let Some(fit) = self.fit(wanted + self.heading * shift, world) else { continue };
             let cost = shift.abs()
-                + COSTS.0 * (fit.buried - flush).max(0.0)
+                + COSTS.0 * ((fit.buried - flush).max(0.0) + fit.cramped)
                 + COSTS.1 * fit.overhang.min(length);
             if best.as_ref().is_none_or(|best| cost < best.0) {
                 best = Some((cost, fit));
@@ -98,7 +114,7 @@ impl<'a> Search<'a> {
             hit.normal = self.up;
         }
         if self.is_coarse {
-            return Some(Fit { hit, buried: 0.0, overhang: 0.0 });
+            return Some(Fit { hit, buried: 0.0, overhang: 0.0, cramped: 0.0 });
         }
         let shape = &self.leg.shape;
         let ahead = arc(self.up, hit.normal) * self.heading;
@@ -111,11 +127,16 @@ impl<'a> Search<'a> {
                 .map_or(f32::MIN, |it| (it.point - hit.point).dot(hit.normal))
         };
         let [heel, tip] = [back, ahead * (TOE_ROOM * self.leg.height)].map(&mut height);
-        let sides = [side, -side].map(|side| height(side + 0.4 * back));
+        let spots = &SPOTS[..if self.leg.is_broad { SPOTS.len() } else { 2 }];
+        let middle =
+            spots.iter().map(|spot| height(side * spot.0 + back * spot.1)).fold(0.0, f32::max);
+        let elbow = (self.leg.girdle() == 1).then(|| height(ahead * -(ELBOW.0 * self.leg.height)));
+        let cramped = elbow.map_or(0.0, |ground| ground - ELBOW.1 * self.leg.height);
         Some(Fit {
             hit,
-            buried: heel.max(tip).max(sides[0]).max(sides[1]).max(0.0),
+            buried: heel.max(tip).max(middle),
             overhang: (-heel).max(0.0),
+            cramped: cramped.max(0.0),
         })
     }
 

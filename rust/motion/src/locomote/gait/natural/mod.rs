@@ -77,6 +77,8 @@ pub(crate) struct Context<'a> {
     /// In m/s².
     pub gravity: f32,
     pub delta: f32,
+    /// The ground under each girdle, once that is known: a point, and its rise for each metre along.
+    pub grounds: Option<[(Vec3, Vec3); 2]>,
 }
 
 impl Context<'_> {
@@ -142,7 +144,9 @@ impl Natural {
         let is_landing =
             std::mem::replace(&mut self.is_flying, context.input.time_to_land.is_some())
                 && !self.is_flying;
-        self.rhythm.advance(feet, &self.paws, is_landing, context);
+        let context = &Context { grounds: Some(self.trunk.grounds()), ..*context };
+        self.trunk.look_ahead(context, world);
+        self.rhythm.advance(feet, &self.paws, is_landing, self.trunk.steepness(), context);
         gait.scheduler.clock = self.rhythm.clock;
         let checked = gait.due_for_check(feet.len(), !self.rhythm.is_idle, context.delta);
         for (leg, paw) in self.paws.iter_mut().enumerate() {
@@ -168,6 +172,7 @@ impl Natural {
         let hips: ArrayVec<Pose, MAX_UPRIGHT_LEGS> = (0..feet.len()).map(segment).collect();
         let jolt = gait.posture.relax(context.legs, context.posture, context.delta);
         let body = self.trunk.settle(feet, &self.paws, &hips, jolt, &self.rhythm, context);
+        let context = &Context { grounds: Some(self.trunk.grounds()), ..*context };
         let shown = Pose::IDENTITY.lerp(&body, context.posture.influence);
         for (leg, (paw, foot)) in self.paws.iter_mut().zip(feet).enumerate() {
             paw.place(foot, leg, &(shown * hips[leg]), &self.rhythm, context, world, report);

@@ -20,6 +20,8 @@ use serde::{Deserialize, Serialize};
 /// How high a hind foot lifts, and a forefoot, and what a leap adds to either.
 const LIFTS: [(f32, f32); 2] = [(0.075, 0.2), (0.13, 0.22)];
 const LEAP_LIFT: f32 = 0.1;
+/// The share of that for a foreleg with no carpus, which has to lift from the shoulder.
+const STIFF_LIFT: f32 = 0.7;
 /// How far the top of a hind foot's arc comes before the middle of its swing.
 const EARLY_LIFT: (f32, f32) = (0.35, 0.7);
 /// Radians that a hind foot curls by in the air, and a forefoot.
@@ -41,7 +43,7 @@ const LAST_STRETCH: f32 = 0.15;
 /// In the air, where the toe of a hind foot and of a forefoot is tucked to, from its home.
 const TUCKS: [Vec3; 2] = [Vec3::new(0.0, 0.3, 0.15), Vec3::new(0.0, 0.42, -0.08)];
 /// How far ahead a swinging foot feels for ground, in shares of its swing, and the gap that it keeps.
-const FORESIGHT: (f32, f32) = (0.12, 0.02);
+const FORESIGHT: (f32, f32) = (0.12, 0.06);
 
 /// What one foot needs to know of the others.
 #[derive(Clone, Copy)]
@@ -283,8 +285,11 @@ impl Paw {
                 let share = rhythm.fullness * lerp(0.3, 1.0, rhythm.forward.max(0.0));
                 let curl = lerp(walk, run, rhythm.run)
                     * if leg.is_plantigrade { 0.9 * share } else { share };
-                let curled =
-                    lerp(self.lifted_at, curl.max(self.lifted_at), smoothstep(0.0, 0.25, progress));
+                let curled = lerp(
+                    self.lifted_at,
+                    curl.max(self.lifted_at).min(leg.most_curl),
+                    smoothstep(0.0, 0.25, progress),
+                );
                 let uncurls_from = if leg.girdle() == 1 { 0.4 } else { 0.15 };
                 self.pitch = lerp(curled, landing, smoothstep(uncurls_from, 0.92, progress));
                 self.fold =
@@ -336,71 +341,71 @@ impl Paw {
             }
             self.lift(foot, index, 0.0, true, rhythm, context, world, report);
         }
-        let (toe, slack) =
-            match &mut foot.support {
-                Support::Planted(_) => return,
-                Support::Swinging(swing) => (
-                    self.on_arc(swing, index, rhythm, context, world),
-                    SLACK * rise(swing.progress),
-                ),
-                Support::Free { held, .. } => {
-                    let tucked = tuck(context.input)
-                        .unwrap_or(if context.legs.layout(index).enabled { 0.2 } else { 1.0 });
-                    let reaching = (level(context.motion.velocity) * (0.25 * context.beat()))
-                        .clamp_length_max(0.3 * leg.height);
-                    let goal = mount
-                        .point(leg.home + reaching.lerp(TUCKS[leg.girdle()] * leg.height, tucked));
-                    *held = held.lerp(goal, approach(0.12 * context.beat(), context.delta));
-                    (root.point(*held), 0.3 * SLACK)
-                }
-            };
+        let curl = self.roll().flat * leg.shape.toe_shift(self.pitch, self.fold);
+        let (toe, slack) = match &mut foot.support {
+            Support::Planted(_) => return,
+            Support::Swinging(swing) => {
+                (on_arc(swing, leg, rhythm, context) - curl, SLACK * rise(swing.progress))
+            }
+            Support::Free { held, .. } => {
+                let is_enabled = context.legs.layout(index).enabled;
+                let tucked = tuck(context.input).unwrap_or(if is_enabled { 0.2 } else { 1.0 });
+                let reaching = (level(context.motion.velocity) * (0.25 * context.beat()))
+                    .clamp_length_max(0.3 * leg.height);
+                let goal =
+                    mount.point(leg.home + reaching.lerp(TUCKS[leg.girdle()] * leg.height, tucked));
+                *held = held.lerp(goal, approach(0.12 * context.beat(), context.delta));
+                (root.point(*held), 0.3 * SLACK)
+            }
+        };
         let ankle = self.ankle(toe, leg);
         let span = ankle - root.point(hip_for(leg, mount, root.local_point(ankle)));
         foot.position = toe + (span.clamp_length_max(leg.shape.reach * (1.0 - slack)) - span);
+        if let Support::Swinging(swing) = &foot.support {
+            if swing.guarded && !context.input.coarse {
+                self.feel_ahead(swing, foot.position + curl, index, context, world);
+            }
+            foot.position +=
+                root.up() * (self.raised * (1.0 - smoothstep(0.92, 1.0, swing.progress)));
+        }
     }
 
-    /// The toe's place on its swing, raised over whatever rough ground the sole would meet.
-    fn on_arc(
+    /// Raises a swinging foot over whatever rough ground its sole would meet.
+    fn feel_ahead(
         &mut self,
         swing: &Swing<impl Tracking>,
+        toe: Vec3,
         index: usize,
-        rhythm: &Rhythm,
         context: &Context,
         world: &mut impl World,
-    ) -> Vec3 {
+    ) {
         let (leg, up, progress) = (&context.rig.legs[index], context.root().up(), swing.progress);
-        let early =
-            if leg.girdle() == 0 { lerp(EARLY_LIFT.0, EARLY_LIFT.1, rhythm.run) } else { 0.0 };
-        // Curling toes reach down past the ball of the foot.
-        let curled =
-            if leg.shape.has_toes() { (self.pitch * self.fold).clamp(0.0, 1.0) } else { 0.0 };
-        let extra =
-            lift(leg, rhythm, context) * 0.8 * early * rise(progress) * wave(0.5 * progress)
-                + curled * level(leg.shape.toe - leg.shape.ball).length() * 0.8;
-        let toe = swing.point(progress) + up * extra;
-        if swing.guarded && !context.input.coarse {
-            let search = Search::new(index, self.heading, context);
-            let ahead =
-                (swing.point((progress + FORESIGHT.0).min(1.0)) - toe).reject_from_normalized(up);
-            let pitched =
-                arc(up, self.normal) * self.heading * -leg.shape.heel.distance(leg.shape.toe);
-            let heel = pitched * self.pitch.cos()
-                + self.normal * (pitched.length() * self.pitch.max(0.0).sin());
-            let gap = FORESIGHT.1 * leg.height * rise(progress);
-            let mut depth = |offset: Vec3| {
-                search
-                    .ground_at(toe + offset, world)
-                    .map_or(0.0, |hit| (hit.point - toe - offset).dot(up) + gap)
-            };
-            let needed = [Vec3::ZERO, ahead + self.heading * gap, heel, 0.5 * heel]
-                .map(&mut depth)
-                .into_iter()
-                .fold(0.0, f32::max);
-            self.raised =
-                needed.max(self.raised * (1.0 - approach(0.06 * context.beat(), context.delta)));
-        }
-        toe + up * (self.raised * (1.0 - smoothstep(0.92, 1.0, progress)))
+        let search = Search::new(index, self.heading, context);
+        let ahead = swing.point((progress + FORESIGHT.0).min(1.0)) - swing.point(progress);
+        let sole = arc(up, self.normal) * self.heading * -leg.shape.heel.distance(leg.shape.toe);
+        let heel =
+            sole * self.pitch.cos() + self.normal * (sole.length() * self.pitch.max(0.0).sin());
+        let gap = FORESIGHT.1 * leg.height * rise(progress);
+        let depth = |offset: Vec3| {
+            let ground = search.ground_at(toe + offset, world);
+            ground.map_or(0.0, |hit| (hit.point - toe - offset).dot(up) + gap)
+        };
+        let offsets =
+            [Vec3::ZERO, ahead.reject_from_normalized(up) + self.heading * gap, heel, 0.5 * heel];
+        let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
+        let sides =
+            [side, -side].map(|side| side + 0.5 * offsets[1]).into_iter().filter(|_| leg.is_broad);
+        let needed = offsets.into_iter().chain(sides).map(depth).fold(0.0, f32::max);
+        self.raised =
+            needed.max(self.raised * (1.0 - approach(0.06 * context.beat(), context.delta)));
     }
+}
+
+/// The toe's place on its swing. A hind foot is highest early on.
+fn on_arc(swing: &Swing<impl Tracking>, leg: &Leg, rhythm: &Rhythm, context: &Context) -> Vec3 {
+    let early = if leg.girdle() == 0 { lerp(EARLY_LIFT.0, EARLY_LIFT.1, rhythm.run) } else { 0.0 };
+    let skew = 0.8 * early * rise(swing.progress) * wave(0.5 * swing.progress);
+    swing.point(swing.progress) + context.root().up() * (lift(leg, rhythm, context) * skew)
 }
 
 /// The hip, once the shoulder blade has followed `ankle`. Both are in the creature's space.
@@ -418,13 +423,21 @@ fn forecast(index: usize, progress: f32, rhythm: &Rhythm, context: &Context) -> 
         *context.root()
     };
     let toe = midway.point(super::trunk::stance_centre(leg, rhythm, context));
-    (toe, midway.rotation * Vec3::NEG_Z)
+    // On a slope, a girdle's ground is far from the level of the root.
+    let up = context.root().up();
+    let rise = context.grounds.map_or(0.0, |grounds| {
+        let (point, slope) = grounds[leg.girdle()];
+        (point - toe).dot(up) + slope.dot(toe - point)
+    });
+    (toe + up * rise, midway.rotation * Vec3::NEG_Z)
 }
 
 /// The height of a full step's arc, in metres.
 fn lift(leg: &Leg, rhythm: &Rhythm, context: &Context) -> f32 {
     let (walk, run) = LIFTS[leg.girdle()];
     let share = lerp(walk, run, rhythm.run) + LEAP_LIFT * rhythm.leap;
+    let is_stiff = leg.girdle() == 1 && !leg.shape.has_carpus();
+    let share = if is_stiff { STIFF_LIFT * share } else { share };
     share * leg.height.midpoint(context.rig.height) * lerp(0.4, 1.0, context.style.energy)
 }
 

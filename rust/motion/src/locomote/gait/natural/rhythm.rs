@@ -17,6 +17,8 @@ const STRIDE: (f32, f32) = (1.05, 0.8);
 /// A hop against a stride, and a step backward or sideways.
 const HOP: f32 = 0.7;
 const AWKWARD: f32 = 0.75;
+/// On a slope, a stride is divided by 1 plus this times the square of the rise for each metre.
+const CLIMBING: f32 = 1.3;
 /// The Froude numbers at which each faster gait is left, and taken up.
 const RUNNING: (f32, f32) = (0.43, 0.56);
 const CANTERING: (f32, f32) = (1.85, 2.15);
@@ -137,6 +139,7 @@ impl Rhythm {
         feet: &mut [Foot<impl Tracking>],
         paws: &[Paw],
         is_landing: bool,
+        steepness: f32,
         context: &Context,
     ) {
         let (rig, motion, beat) = (context.rig, &context.motion, context.beat());
@@ -153,6 +156,7 @@ impl Rhythm {
             if self.is_moving { (-motion.velocity.z / speed).clamp(-1.0, 1.0) } else { 0.0 };
         self.choose(context);
         let (stride, duty) = self.stride(fastest.normalize_or_zero(), context);
+        let stride = stride / (1.0 + CLIMBING * steepness * steepness);
         let slowest =
             if self.is_moving { SLOWEST / beat } else { (TIDYING.0 / beat).max(TIDYING.1) };
         self.cadence = (speed / stride.max(1e-9)).max(slowest);

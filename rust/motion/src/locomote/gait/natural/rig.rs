@@ -14,6 +14,10 @@ const COMFORTABLE: f32 = 0.985;
 const DROP: [f32; 2] = [0.09, 0.25];
 /// A foot that is this many times as long as its ankle is high lands heel first.
 const PLANTIGRADE: f32 = 1.9;
+/// A sole whose length and width add up to this share of its leg's height is felt under at more places.
+const BROAD: f32 = 0.45;
+/// A leg whose reach is between these times its span at rest is folded.
+const FOLDED: (f32, f32) = (1.0, 1.12);
 /// Radians that a heel is up by at lift-off, and that a toe is at a heel strike.
 pub(super) const PUSH_OFF: f32 = 0.8;
 pub(super) const HEEL_STRIKE: f32 = 0.25;
@@ -34,6 +38,11 @@ pub(super) struct Leg {
     /// The height of its hip.
     pub height: f32,
     pub is_plantigrade: bool,
+    pub is_broad: bool,
+    /// How far it is folded at rest, from 0 to 1, and so has reach to spare.
+    pub slack: f32,
+    /// The most that its foot curls by, in radians. A long one would push the ankle into the hip.
+    pub most_curl: f32,
 }
 
 impl Leg {
@@ -57,6 +66,17 @@ impl Leg {
         };
         side(0.0, 1.0) + side(PUSH_OFF, -1.0)
     }
+}
+
+fn most_curl(shape: &UprightLeg) -> f32 {
+    /// The share of a leg's height that is kept for lifting the foot, and the steps that are tried.
+    const SEARCH: (f32, f32) = (0.3, 0.1);
+    let height = shape.hip.y - shape.toe.y;
+    let fits = |pitch: &f32| {
+        let ankle = shape.ankle_at(*pitch) - shape.toe_shift(*pitch, 1.0);
+        ankle.y + shape.shortest() + SEARCH.0 * height < height
+    };
+    (0..20).map(|step| step as f32 * SEARCH.1).take_while(fits).last().unwrap_or(0.0)
 }
 
 /// The legs of a creature that walks by its size and speed.
@@ -112,6 +132,14 @@ impl NaturalRig {
                 height: (shape.hip.y - shape.toe.y).max(0.1 * tallest),
                 is_plantigrade: is_erect
                     && shape.heel.distance(shape.toe) > PLANTIGRADE * (shape.ankle.y - shape.toe.y),
+                slack: ramp(
+                    FOLDED.0,
+                    FOLDED.1,
+                    shape.reach / shape.hip.distance(shape.ankle).max(1e-9),
+                ),
+                is_broad: shape.heel.distance(shape.toe) + shape.sole_width
+                    > BROAD * (shape.hip.y - shape.toe.y),
+                most_curl: most_curl(shape),
                 shape: shape.clone(),
             }
         };

@@ -6,12 +6,12 @@ use super::paw::{Paw, hip_for};
 use super::rhythm::Rhythm;
 use super::rig::Leg;
 use super::{Context, level};
-use crate::Pose;
 use crate::base::math::{approach, floor, lerp, ramp, rotation_by, smoothstep, wave};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::{Foot, PostureSettings};
 use crate::world::Tracking;
+use crate::{Pose, World};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 use std::f32::consts::{PI, TAU};
@@ -26,6 +26,10 @@ const ROCKING: f32 = 0.6;
 /// How far a full crouch lowers the hips, and a weight of 2.
 const CROUCH: f32 = 0.3;
 const SAG: f32 = 0.03;
+/// How far a folded leg keeps to its home.
+const KEPT_HOME: f32 = 0.75;
+/// A level biped looks at the ground this far ahead, and pitches by this share of the slope to there.
+const OUTLOOK: (f32, f32) = (1.1, 0.6);
 /// The most that a girdle sinks to keep a foot in reach: one that leads, and one that trails.
 const DEEPEST: (f32, f32) = (0.35, 0.03);
 /// Times in which a girdle halves its gap to the ground's level and to its slope, and recovers.
@@ -36,7 +40,7 @@ const LEANS: (f32, f32) = (0.75, 0.35);
 const MOST_LEAN: f32 = 0.45;
 const LEAN_HALF_LIFE: f32 = 0.3;
 /// Radians that a biped leans forward by at a Froude number of 1: a person, and a level body.
-const RUNNING_LEAN: (f32, f32) = (0.13, 0.04);
+const RUNNING_LEAN: (f32, f32) = (0.17, 0.05);
 /// How far a walking biped sways over its stance foot, and how far a standing body shifts its weight.
 const SWAY: f32 = 0.02;
 const SHIFT: f32 = 0.007;
@@ -60,6 +64,8 @@ pub(super) struct Trunk {
     lean: Vec3,
     /// The turn that the spine is bent into, in radians to the left.
     pub bend: f32,
+    /// Radians that the ground rises by ahead of a level biped.
+    pub outlook: f32,
     /// 0 on the ground, to 1 in the air.
     pub air: f32,
     /// Breaths taken, up to [`BREATHS`].
@@ -132,6 +138,8 @@ pub(super) fn stance_centre(leg: &Leg, rhythm: &Rhythm, context: &Context) -> Ve
         if context.rig.is_biped { lerp(0.9, 0.7, rhythm.run) } else { lerp(1.0, 0.85, rhythm.run) };
     let track = (leg.track.abs() * narrowed).max(0.55 * leg.shape.sole_width).min(leg.home.x.abs());
     let share = rhythm.fullness * rhythm.forward.abs();
+    // A folded leg need not balance its reach, and stays where it was modelled to bear the weight.
+    let ahead = lerp(ahead, leg.shape.hip.z - leg.home.z, KEPT_HOME * leg.slack);
     let centre = leg
         .home
         .lerp(Vec3::new(track.copysign(leg.home.x), leg.home.y, leg.shape.hip.z - ahead), share);
@@ -193,6 +201,37 @@ impl Trunk {
             (girdle.ground, girdle.slope) =
                 (movement.point(girdle.ground), movement.rotation * girdle.slope);
         }
+    }
+
+    pub fn grounds(&self) -> [(Vec3, Vec3); 2] {
+        self.girdles.map(|girdle| (girdle.ground, girdle.slope))
+    }
+
+    /// The steepest slope under a girdle, as a rise for each metre.
+    pub fn steepness(&self) -> f32 {
+        self.girdles[0].slope.length().max(self.girdles[1].slope.length())
+    }
+
+    /// A biped with a level body has its chest and its hands far ahead of its feet.
+    pub fn look_ahead(&mut self, context: &Context, world: &mut impl World) {
+        let (rig, root) = (context.rig, context.root());
+        if !rig.is_biped || rig.is_erect {
+            return;
+        }
+        let ahead = rig.girdles[0] + Vec3::NEG_Z * (OUTLOOK.0 * rig.height);
+        let looks = context.input.time_to_land.is_none() && !context.input.coarse;
+        let (top, bottom) = (ahead + Vec3::Y * (0.3 * rig.height), ahead.with_y(-rig.height));
+        let hit = looks
+            .then(|| {
+                world.cast_ray(root.point(top), root.point(bottom), context.legs.search_mask())
+            })
+            .flatten();
+        let rise = hit.map_or(0.0, |hit| root.local_point(hit.point).y - context.legs.ground);
+        self.outlook = lerp(
+            self.outlook,
+            (rise / (OUTLOOK.0 * rig.height)).atan(),
+            approach(HALF_LIVES.0 * context.beat(), context.delta),
+        );
     }
 
     /// Radians by which the ground under the shoulders falls away from that under the hips.
@@ -350,7 +389,10 @@ impl Trunk {
                 * context.style.weight
                 * (1.0 - 0.7 * rhythm.run)
                 * smoothstep(0.0, 0.5, rhythm.fullness);
-            (-stoop * settings.lean.abs().min(2.0), sway * rhythm.laterality(rig))
+            (
+                OUTLOOK.1 * self.outlook - stoop * settings.lean.abs().min(2.0),
+                sway * rhythm.laterality(rig),
+            )
         } else {
             (
                 ((heights.y - heights.x) / rig.trunk_length())
@@ -422,6 +464,11 @@ impl Plausible for Trunk {
             |it: &Girdle| plausible!(it.ground, it.level, it.sunk) && it.slope.length() < 2.0;
         self.girdles.iter().all(is_sound)
             && self.lean.length() < 2.0
-            && plausible!(Share(self.bend), Share(self.air), Share(self.breaths))
+            && plausible!(
+                Share(self.bend),
+                Share(self.outlook),
+                Share(self.air),
+                Share(self.breaths)
+            )
     }
 }
