@@ -68,6 +68,9 @@ impl Life {
         let moves_root = build.gait.posture.is_some_and(|posture| posture.moves_root);
         let is_natural = tick.physique.natural.is_some() && !moves_root;
         let legs = (&build.rig, &build.gait);
+        if is_natural {
+            gait.land_running(tick.input);
+        }
         let started = match () {
             () if tick.is_first => Started::Afresh,
             () if is_natural || long.is_some() => {

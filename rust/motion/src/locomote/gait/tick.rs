@@ -27,6 +27,8 @@ const REACHING: (f32, f32) = (0.08, 0.3);
 const HANGING: f32 = 0.2;
 /// The share of a fall's speed that the body's spring takes, and the most, in L/s.
 const LANDING: (f32, f32) = (0.4, 3.5);
+/// That share for upright legs.
+const RUNNING_LANDING: f32 = 0.25;
 /// The hardest push, in L/s; its least and greatest lever, in L; and its spin for each L²/s.
 const HARDEST_PUSH: f32 = 20.0;
 const PUSH_LEVER: (f32, f32) = (0.2, 2.0);
@@ -127,6 +129,14 @@ impl Gait {
         }
         self.observe(rig, input, delta);
         Started::Onward(carried)
+    }
+
+    /// Before [`Self::begin`], for an animal that runs on as it lands. Only its fall is taken up.
+    pub fn land_running(&mut self, input: &BodyInput) {
+        if self.airborne && input.time_to_land.is_none() {
+            let fall = std::mem::take(&mut self.motion.velocity.y);
+            (self.posture.shift.velocity.y, self.airborne) = (RUNNING_LANDING * fall, false);
+        }
     }
 
     /// What every gait does last. Returns false if the numbers have broken, and it must start afresh.
