@@ -15,9 +15,9 @@ const STEADY_TIME := 0.3
 ## Seconds in which the camera closes half the gap to the target's place, and to its turn.
 @export var move_half_life := 0.08
 @export var turn_half_life := 0.3
-
 ## Yaw and pitch against the target, in radians.
-var _orbit := Vector2(0.0, -0.4)
+@export var orbit := Vector2(0.0, -0.4)
+
 ## The up that the camera is turning to, and the target's own with how long it has held.
 var _up := Vector3.UP
 var _held_up := Vector3.UP
@@ -47,7 +47,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func _turn(by: Vector2) -> void:
-	_orbit = Vector2(_orbit.x - by.x, clampf(_orbit.y - by.y, -1.4, 0.05))
+	orbit = Vector2(orbit.x - by.x, clampf(orbit.y - by.y, -1.4, 0.05))
 
 
 func _follow(move_share: float, turn_share: float) -> void:
@@ -66,5 +66,5 @@ func _follow(move_share: float, turn_share: float) -> void:
 		_up = _up.slerp(up, 1.0 - BUMP / tilt).normalized()
 	var wanted := Quaternion(up, _up) * drawn.basis.get_rotation_quaternion()
 	quaternion = quaternion.slerp(wanted.normalized(), turn_share).normalized()
-	arm.rotation = Vector3(_orbit.y, _orbit.x, 0.0)
+	arm.rotation = Vector3(orbit.y, orbit.x, 0.0)
 	arm.spring_length = lerpf(arm.spring_length, distance * target.scale.y, move_share)

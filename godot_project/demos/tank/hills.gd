@@ -23,7 +23,7 @@ func _ready() -> void:
 	surface.begin(Mesh.PRIMITIVE_TRIANGLES)
 	for row in SIDE:
 		for column in SIDE:
-			heights.append(height(column - HALF, row - HALF))
+			heights.append(_height_at(column - HALF, row - HALF))
 			surface.add_vertex(Vector3(column - HALF, heights[-1], row - HALF))
 			if row > 0 and column > 0:
 				# Each square is split the way that the height map splits it.
@@ -38,3 +38,7 @@ func _ready() -> void:
 	view.mesh = surface.commit()
 	view.material_override = material
 	add_child(view)
+
+
+func _height_at(x: float, z: float) -> float:
+	return height(x, z)

@@ -96,7 +96,7 @@ func _prove_walker(creature: SurfaceCrawler3D, when: String):
 	creature.teleport(Transform3D())
 	await seconds(1.5)
 	above(creature.position.length(), 0.3, "the walk " + when)
-	if creature.has_node("horse"):
+	if creature.find_children("*", "SkitterBody", true, false):
 		var hooves := ["LeftForePastern", "RightHindPastern", "RightForePastern"].map(bones.at)
 		below(absf(hooves.map(func(hoof): return hoof.y).min() - 0.17), 0.04, "the hooves " + when)
 		below(absf(bones.at("Head").y - 1.85), 0.25, "the head " + when)

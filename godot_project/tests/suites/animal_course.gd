@@ -7,7 +7,7 @@ const Rigged := preload("../adapters/rigged.gd")
 const Stage := preload("../course/stage.gd")
 const Trial := preload("../course/trial.gd")
 const STAGES := ["flat", "turn", "ramp", "stairs", "rubble"]
-## The skin is looked at in one of this many frames, at so many of its lowest vertices and of the rest.
+## The skin is looked at in one of this many frames, at so many low vertices and as many others.
 const GLANCES := 7
 const WATCHED := 150
 
@@ -69,9 +69,8 @@ func _lap(source: Callable, stage: String, height: float, what: String):
 	trial.add_child(watcher)
 	var result: Dictionary = await add(trial).run(1.5)
 	var under: float = watcher.deepest * trial.stage.terrain.leg / height
-	print(
-		"  %s: slide %.2f%%, foot %.3f L, skin %.3f h" % [what, result.slide_pct, result.penetration_l, under]
-	)
+	var figures := [what, result.slide_pct, result.penetration_l, under]
+	print("  %s: slide %.2f%%, foot %.3f L, skin %.3f h" % figures)
 	check(result.completed, "%s is completed, not %s" % [what, result.faults])
 	below(result.slide_pct, 1.0, "the slide of " + what)
 	below(under, 0.05, "the deepest skin of " + what)

@@ -1,7 +1,7 @@
 extends "../support/creature_suite.gd"
 # run with: godot_physics
 # run with: jolt
-## What whole games do to a creature: crowds, imported levels, floating origins and terrain that swaps.
+## What whole games do to a creature: crowds, imported levels, floating origins, swapped terrain.
 
 const Kit := preload("../support/rig_kit.gd")
 

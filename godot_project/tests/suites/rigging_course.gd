@@ -21,10 +21,6 @@ func test_the_spider_on_anchor_bones_completes_every_stage():
 	await _run("rigged_m2m_spider", Stage.NAMES)
 
 
-func test_the_fox_completes_the_stages_on_the_ground():
-	await _run("rigged_fox", ["flat", "turn", "ramp", "stairs", "rubble"])
-
-
 func _run(adapter: String, stages):
 	if OS.get_environment("SKITTER_RIGS").is_empty():
 		return skip("it needs the third-party rigs. Set SKITTER_RIGS to their folder")

@@ -51,7 +51,7 @@ static func skin(top: Node3D) -> void:
 	bones.add_child(flesh)
 
 
-## An insect that faces +Z, with legs about 1 m long. `mirror` is the basis of the right legs' bones.
+## An insect that faces +Z, with legs about 1 m long. `mirror` is the right legs' basis.
 static func bug_rows(pairs: int, mirror := Basis()) -> Array:
 	var rows := [["body", "", Vector3(0, 0.35, 0)], ["head", "body", Vector3(0, 0.4, 0.55)]]
 	for pair in pairs:
@@ -102,4 +102,22 @@ static func person_rows(mirror := Basis()) -> Array:
 					Basis() if left else mirror
 				]
 			)
+	return rows
+
+
+## A centipede that faces +Z, with a segment for each pair of legs.
+static func centipede_rows(pairs: int) -> Array:
+	var rows := [["Head", "", Vector3(0, 0.25, 0.3)]]
+	var carrier := "Head"
+	for pair in pairs:
+		var middle := Vector3(0.0, 0.25, -0.3 * pair)
+		rows.append(["Segment%d" % pair, carrier, middle])
+		carrier = rows[-1][0]
+		for side in [-1, 1]:
+			var parent := carrier
+			for joint in [Vector2(0.1, 0.0), Vector2(0.4, 0.2), Vector2(0.65, -0.25)]:
+				rows.append(
+					["Leg%d" % rows.size(), parent, middle + Vector3(side * joint.x, joint.y, 0)]
+				)
+				parent = rows[-1][0]
 	return rows

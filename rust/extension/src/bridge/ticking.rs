@@ -79,7 +79,8 @@ pub fn is_physics_threaded() -> bool {
         .booleanize()
 }
 
-/// Whether this is the main thread, which alone can cast rays.
+/// Whether this is the main thread, which alone can cast rays. Elsewhere, even reading a node's
+/// transform has been seen to reset its rotation, in Godot 4.6.
 #[inline]
 pub fn is_on_main_thread(reporter: &mut Reporter) -> bool {
     let is_main = godot::sys::is_main_thread();

@@ -11,7 +11,9 @@ use godot::prelude::*;
 use skitter_motion::pose::PoseBuffer;
 
 /// A modifier's skeleton, and the rig that was found in it or what is wrong.
-pub(super) struct Binding<Rig>(Option<(SkeletonWatch, Result<(Rig, Posing), String>)>);
+pub(super) struct Binding<Rig>(Option<(SkeletonWatch, Found<Rig>)>);
+
+pub(super) type Found<Rig> = Result<(Rig, Posing), String>;
 
 /// A rig, ready to be solved.
 pub(super) struct Bound<'a, Rig> {

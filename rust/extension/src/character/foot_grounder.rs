@@ -223,7 +223,7 @@ impl FootGrounder {
     fn find_rig(
         &self,
         skeleton: &Gd<Skeleton3D>,
-    ) -> Result<((GroundRig, Pose, Gd<Node>), Posing), String> {
+    ) -> super::binding::Found<(GroundRig, Pose, Gd<Node>)> {
         let (plan, model) = (plan_of(skeleton), model_in(skeleton));
         let mut ankles = bone_list(skeleton, "foot_bones", &self.foot_bones, MAX_FEET)?;
         if ankles.is_empty() {

@@ -13,7 +13,7 @@ use crate::bridge::number::Number;
 use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::{ancestry, bone_list, extent, find_bone, offer_bones};
-use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{is_editor, is_on_main_thread};
 use glam::{Vec2, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
@@ -100,6 +100,9 @@ pub struct LookAt {
 #[godot_api]
 impl ISkeletonModifier3D for LookAt {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return flush!(self);
+        }
         let _timer = Stage::Aim.time();
         if self.binding.is_stale() {
             (self.found_target, self.found_origin) = Default::default();

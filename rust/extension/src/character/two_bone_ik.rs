@@ -13,7 +13,7 @@ use crate::bridge::number::Number;
 use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::{find_bone, offer_bones, optional_bone};
-use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{is_editor, is_on_main_thread};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
@@ -74,6 +74,9 @@ pub struct TwoBoneIK {
 #[godot_api]
 impl ISkeletonModifier3D for TwoBoneIK {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return flush!(self);
+        }
         let _timer = Stage::Aim.time();
         if self.binding.is_stale() {
             (self.found_target, self.found_pole) = Default::default();

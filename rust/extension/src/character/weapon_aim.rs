@@ -13,8 +13,8 @@ use crate::bridge::number::Number;
 use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::{bone_list, extent, offer_bones, optional_bone};
-use crate::bridge::ticking::Emission;
 use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{Emission, is_on_main_thread};
 use glam::{Affine3A, Vec2, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
@@ -146,6 +146,9 @@ pub struct WeaponAim {
 #[godot_api]
 impl ISkeletonModifier3D for WeaponAim {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        if !is_on_main_thread(&mut self.reporter) {
+            return flush!(self);
+        }
         let _timer = Stage::Aim.time();
         prefetch(self);
         for marker in [&self.found_muzzle, &self.found_foregrip, &self.found_aim_target] {
@@ -296,7 +299,8 @@ impl WeaponAim {
         let skeleton = self.binding.skeleton().ok_or(NO_MUZZLE)?;
         let muzzle = self
             .found_muzzle
-            .pose(&modifier, "muzzle", &self.muzzle, skeleton)?
+            .pose(&modifier, "muzzle", &self.muzzle, skeleton)
+            .inspect_err(|_| self.carrier = None)?
             .ok_or(NO_MUZZLE)?;
         // The weapon may have changed hands.
         if std::mem::replace(&mut self.carrier, self.found_muzzle.bone()) != self.carrier {

@@ -65,7 +65,7 @@ pub struct SurfaceCrawler3D {
     #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
     #[init(val = Number::new(PI, 0.0..=PI + 1e-3))]
     max_slope: Number,
-    /// If [code]true[/code], its +Y stays against gravity on a slope, as a standing animal's does. It then keeps to slopes under 74°, or under [member max_slope] if that is less.
+    /// If [code]true[/code], its +Y stays against gravity on a slope, as a standing animal's does. It then keeps to slopes under 74°, or under [member max_slope] if that is less, takes steps up to [member ride_height], and stops [member corner_radius] from a wall.
     #[export]
     stay_upright: bool,
     /// The physics layers that are solid.

@@ -92,9 +92,8 @@ impl RigOptions {
 
     pub fn read(&self, model: &Gd<Node3D>) -> Result<Options, String> {
         let ticked = self.limbs.get_popup().into_iter().flat_map(|popup| {
-            (0..popup.get_item_count()).filter_map(move |item| {
-                popup.is_item_checked(item).then(|| popup.get_item_text(item))
-            })
+            let items = (0..popup.get_item_count()).filter(|&item| popup.is_item_checked(item));
+            items.map(|item| popup.get_item_text(item)).collect::<Vec<_>>()
         });
         let carrier = match self.carrier.get_selected() {
             1 => Carrier::CharacterBody,

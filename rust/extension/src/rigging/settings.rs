@@ -10,8 +10,8 @@ use skitter_motion::rig::{BodyType, UprightBones};
 
 /// In L. Legs under a body lift less than sprawling ones, and have to take longer strides.
 const UPRIGHT_STEP: (f32, f32) = (0.7, 0.12);
-/// For a standing animal, in heights of its hips: the crawler's ride height and corner radius.
-const UPRIGHT_RIDE: (f32, f32) = (0.5, 0.75);
+/// For a standing animal, in heights of its hips: the crawler's ride height.
+const UPRIGHT_RIDE: f32 = 0.6;
 /// In degrees: the steepest ground that it walks on, and the most that its trunk pitches.
 const UPRIGHT_SLOPES: (f32, f32) = (50.0, 45.0);
 /// The time in which it closes half the gap to a new speed, in √(h/g), and at most in seconds.
@@ -40,8 +40,8 @@ impl Study {
         let (rig, size) = (&self.rig, self.rig.size());
         if self.is_upright() {
             return settings! {
-                ride_height: rounded(UPRIGHT_RIDE.0 * size),
-                corner_radius: rounded(UPRIGHT_RIDE.1 * size),
+                ride_height: rounded(UPRIGHT_RIDE * size),
+                corner_radius: rounded((-self.trunk[0].z).max(0.3 * size)),
                 acceleration_half_life: rounded((UPRIGHT_ACCELERATION.0 * (size / 9.8).sqrt()).min(UPRIGHT_ACCELERATION.1)),
                 max_slope: UPRIGHT_SLOPES.0.to_radians(),
                 stay_upright: true,

@@ -108,7 +108,7 @@ impl Study {
     }
 
     /// From the model's own space to that of the stance.
-    pub fn into_stance(&self) -> Affine3A {
+    pub fn model_to_stance(&self) -> Affine3A {
         affine_of(&self.rig.stance.inverse()) * Affine3A::from_scale(self.placement.scale)
     }
 }

@@ -59,7 +59,7 @@ pub fn rig(model: &Gd<Node3D>, options: &Options) -> Result<Rigged, String> {
     controller.set("detect_air", &(!root.is_class("SurfaceCrawler3D")).to_variant());
     if is_inside {
         controller.set_transform(
-            (space_within(model, &root) * invert(&study.into_stance()).unwrap_or_default())
+            (space_within(model, &root) * invert(&study.model_to_stance()).unwrap_or_default())
                 .engine(),
         );
     }
@@ -80,7 +80,7 @@ pub fn rig(model: &Gd<Node3D>, options: &Options) -> Result<Rigged, String> {
     // It is built outside the tree if it can be, so that no node finds its creature half made.
     if !is_inside {
         edit.place(&moved, &carrier, -1, Some(&owner));
-        edit.set(&moved, "transform", study.into_stance().engine().to_variant());
+        edit.set(&moved, "transform", study.model_to_stance().engine().to_variant());
     }
     edit.place(&controller.upcast(), &carrier, -1, Some(&owner));
     let modifiers = [

@@ -11,6 +11,9 @@ use skitter_motion::pose::MAX_SELECTED;
 use skitter_motion::rig::{BodyBones, Skeleton};
 use skitter_motion::solve::body::BodyError;
 
+/// In the units of a bone.
+const LONGEST_OFFSET: f32 = 1e6;
+
 impl SkitterBody {
     /// `space` takes the skeleton's to the creature's, whose scale is `scale`.
     pub(super) fn find_bones(
@@ -27,9 +30,12 @@ impl SkitterBody {
             return Err(
                 "`loose_carriers` does not match `loose_bones`. List one carrier for each.".into(),
             );
-        } else if !(self.chin_offset + self.tail_offset).is_finite() {
+        } else if !(0.0..LONGEST_OFFSET)
+            .contains(&(self.chin_offset.length() + self.tail_offset.length()))
+        {
             return Err(
-                "`chin_offset` or `tail_offset` is not finite. Give them finite values.".into()
+                "`chin_offset` or `tail_offset` is not finite, or is huge. Put them on the skin."
+                    .into(),
             );
         }
         let carried = |(bone, name): (usize, &GString)| {

@@ -8,10 +8,12 @@ use skitter_motion::gait::Pattern;
 
 pub(super) type Patterns = List<Option<Gd<GaitPattern>>>;
 
-/// One entry for each slot of the list as it was last read: its resource, that one's count of
-/// changes, and what the count stood at.
+/// A resource, its count of changes, and what the count stood at.
+type Slot = Option<(InstanceId, Shared<u32>, u32)>;
+
+/// The list as it was last read.
 #[derive(Default)]
-pub(super) struct Seen(Option<Vec<Option<(InstanceId, Shared<u32>, u32)>>>);
+pub(super) struct Seen(Option<Vec<Slot>>);
 
 impl Seen {
     /// Whether the list has changed since this was last asked.

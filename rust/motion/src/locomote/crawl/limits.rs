@@ -23,7 +23,6 @@ pub(super) struct Limits {
     least_rise: f32,
     /// The up to keep, if it stays upright.
     pub sky: Option<Vec3>,
-    climbs_all: bool,
 }
 
 impl Limits {
@@ -42,20 +41,7 @@ impl Limits {
         let up = if any_slope { Vec3::ZERO } else { -senses.world.gravity(at).normalize_or_zero() };
         let least_rise = if up == Vec3::ZERO { -1.0 } else { max_slope.cos() - 1e-3 };
         let sky = Some(up).filter(|&up| settings.stays_upright && up != Vec3::ZERO);
-        Some(Self {
-            up,
-            least_rise,
-            sky,
-            climbs_all: settings.collision_mask & !settings.climb_mask == 0,
-        })
-    }
-
-    /// Whether ground with this normal needs no more care than it would with no limits.
-    pub fn are_idle(limits: Option<&Self>, normal: Vec3) -> bool {
-        limits.is_none_or(|it| {
-            it.climbs_all
-                && it.sky.is_some_and(|sky| normal.dot(sky) > UNDERFOOT.max(it.least_rise))
-        })
+        Some(Self { up, least_rise, sky })
     }
 
     pub fn allows(
@@ -169,12 +155,12 @@ impl Limits {
         (!has_landing).then_some(-face.normal)
     }
 
-    fn allows_slope(&self, normal: Vec3) -> bool {
+    pub fn allows_slope(&self, normal: Vec3) -> bool {
         normal.dot(self.up) >= self.least_rise
     }
 }
 
-fn climbable(surface: SurfaceId, senses: &mut Senses<impl World>) -> bool {
+pub(super) fn climbable(surface: SurfaceId, senses: &mut Senses<impl World>) -> bool {
     let settings = senses.settings;
     settings.collision_mask & !settings.climb_mask == 0
         || senses.world.surface_layers(surface) & settings.climb_mask != 0

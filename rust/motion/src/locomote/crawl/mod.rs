@@ -11,6 +11,7 @@ mod patch;
 mod rolling;
 mod senses;
 mod surroundings;
+mod upright;
 
 use crate::base::math::{approach, renormalize, rotation_by};
 use crate::base::plausible::{Plausible, plausible};

@@ -36,10 +36,8 @@ const TURN_LAG: f32 = 0.5;
 const SHARPEST_TURN: f32 = 1.1;
 /// Trailing by more than this many radians, the creature slows down and rights itself.
 const COMFORTABLE_LAG: f32 = 0.7;
-/// Seconds in which a creature that stays upright closes half its lean.
-const UPRIGHT_HALF_LIFE: f32 = 0.05;
 /// Seconds between checks that the ground is still there, when nothing else calls for one.
-const QUIET_INTERVAL: f32 = 0.1;
+pub(super) const QUIET_INTERVAL: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ball {
@@ -51,8 +49,8 @@ pub(super) struct Ball {
     felt: Vec3,
     open: bool,
     /// Metres and seconds since the last probe.
-    coasted: f32,
-    waited: f32,
+    pub coasted: f32,
+    pub waited: f32,
     /// Counts the rays that look around, each of which takes a new direction.
     glances: u16,
     /// Set by a landing, until the creature stands upright.
@@ -193,6 +191,10 @@ impl<T: Tracking> Crawler<T> {
     ) -> bool {
         let height = senses.settings.ride_height;
         let limits = Limits::new(ball.centre, senses);
+        if let Some((limits, sky)) = limits.as_ref().and_then(|limits| Some((limits, limits.sky?)))
+        {
+            return self.tread(ball, self.pose.rotation * travel, (limits, sky), delta, senses);
+        }
         let distance = travel.length().min(MOST_STEPS * LONGEST_STEP * height);
         let steps = (-floor(-distance / (LONGEST_STEP * height))).max(1.0);
         let (heading, length, delta) =
@@ -201,20 +203,8 @@ impl<T: Tracking> Crawler<T> {
         let mut covered = 0.0;
         for _ in 0..steps as u32 {
             let up = self.pose.up();
-            let (way, sky) =
-                (self.pose.rotation * heading, limits.as_ref().and_then(|limits| limits.sky));
-            let (ahead, pace) = match sky {
-                // It keeps its bearing, and goes up or down with the ground.
-                Some(sky) => (
-                    (way - sky * (way.dot(ball.normal) / sky.dot(ball.normal).max(0.2)))
-                        .normalize_or_zero(),
-                    1.0,
-                ),
-                None => (
-                    transport(way, up, ball.normal),
-                    ramp(0.15, COMFORTABLE_LAG.cos(), up.dot(ball.normal)),
-                ),
-            };
+            let ahead = transport(self.pose.rotation * heading, up, ball.normal);
+            let pace = ramp(0.15, COMFORTABLE_LAG.cos(), up.dot(ball.normal));
             let Some(moved) =
                 self.step(ball, centre, ahead * (length * pace), delta, limits.as_ref(), senses)
             else {
@@ -224,16 +214,7 @@ impl<T: Tracking> Crawler<T> {
             let progress = moved.distance(centre).min(length);
             covered += progress + length * (1.0 - pace);
             centre = moved;
-            match sky {
-                Some(sky) if up != sky => {
-                    self.pose.rotation = renormalize(
-                        rotation_by(turn_between(up, sky) * approach(UPRIGHT_HALF_LIFE, delta))
-                            * self.pose.rotation,
-                    )
-                }
-                Some(_) => {}
-                None => self.turn_with(ball, progress / height + yaw.abs() / steps, delta),
-            }
+            self.turn_with(ball, progress / height + yaw.abs() / steps, delta);
         }
         self.blocked = covered < 0.5 * distance && distance > senses.skin;
         self.place(centre, self.pose.rotation, height);
@@ -267,7 +248,7 @@ impl<T: Tracking> Crawler<T> {
             if moving {
                 length = length.min(self.look_ahead(ball, centre, ahead, is_gentle, senses));
             }
-            let scouts = moving && is_gentle && Limits::are_idle(limits, ball.normal);
+            let scouts = moving && is_gentle && limits.is_none();
             let is_even = scouts && self.scout(ball, ahead, senses);
             if !is_even {
                 self.surroundings.forget_engulfing(centre, senses);
@@ -404,7 +385,7 @@ impl<T: Tracking> Crawler<T> {
         let (skin, smallest) = (senses.skin, SMALLEST_RADIUS * senses.settings.ride_height);
         if let [ground] = self.surroundings.patches.as_slice()
             && let [plane] = ground.planes.as_slice()
-            && Limits::are_idle(limits, plane.normal)
+            && limits.is_none()
             && (skin..ball.radius).contains(&(ball.radius - plane.height(creature)))
         {
             ball.centre = creature + plane.normal * (ball.radius - plane.height(creature));

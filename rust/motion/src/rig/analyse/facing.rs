@@ -84,7 +84,7 @@ pub(super) fn forward(
     tree: &Tree,
     legs: &[Limb],
     others: &[Limb],
-    ground: &Ground,
+    (ground, is_upright): (&Ground, bool),
     side: Vec3,
     hints: &Hints,
 ) -> Vec3 {
@@ -102,7 +102,6 @@ pub(super) fn forward(
     let ((rear, front), (rear_hip, front_hip)) =
         (extent(body.iter().copied(), axis), extent(hips.iter().copied(), axis));
     let vote = |value: f32, enough: f32| (value / enough).clamp(-1.0, 1.0);
-    let is_upright = super::stance::is_upright(legs, ground);
 
     // A face has more detail than a rump.
     let detail = if flesh.is_empty() {
@@ -147,7 +146,7 @@ pub(super) fn forward(
             * f32::from(u8::from(legs.len() > 2))
             * vote(end_height(front) - end_height(rear), 0.25 * length),
         2.5 * upright * vote(toes, 0.04 * length),
-        vote(pairs, 1.0),
+        (1.0 - 0.6 * upright) * vote(pairs, 1.0),
         0.8 * vote(tail, 2.0),
         5.0 * vote(clips::travel(tree, &feet, up, axis), 0.5),
         // glTF has models face +Z. That says little of one which does not lie along that axis.

@@ -142,7 +142,9 @@ fn measure_branches(tree: &Tree) -> Vec<Branch> {
 
 pub(super) fn is_named_otherwise(tree: &Tree, bones: &[usize]) -> bool {
     bones.iter().any(|&bone| tree.is_named(bone, &NOT_LEGS))
-        && !bones.iter().any(|&bone| tree.is_named(bone, &["leg", "legs", "foot", "thigh"]))
+        && !bones.iter().any(|&bone| {
+            tree.is_named(bone, &["leg", "legs", "foot", "thigh", "hoof", "paw", "pastern"])
+        })
 }
 
 /// The limb along these bones. It ends at a loose one.

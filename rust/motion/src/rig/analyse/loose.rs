@@ -46,7 +46,17 @@ pub(super) fn find(tree: &Tree) -> Vec<(usize, usize)> {
             .or_else(|| least(others().filter(|other| sewn[bone].contains(other)), nearness))
             .or_else(|| least(others().filter(|&other| gap(bone, other) < TOUCHING), nearness))
     };
-    tree.used().filter_map(|bone| Some((bone, carrier_of(bone)?))).collect()
+    let loose: Vec<_> = tree.used().filter_map(|bone| Some((bone, carrier_of(bone)?))).collect();
+    // Of two that touch and have one carrier, as a heel and a toe may, the nearer carries the other.
+    let lead = |&(bone, carrier): &(usize, usize)| {
+        let distance = |it: usize| (distance_to_bone(tree, carrier, tree.at(it)), it);
+        let mates = loose.iter().filter(|it| it.1 == carrier && distance(it.0) < distance(bone));
+        let mates = mates
+            .map(|it| it.0)
+            .filter(|&mate| !tree.carries(bone, mate) && gap(bone, mate) < TOUCHING);
+        (bone, least(mates, |&mate| distance(mate).0).unwrap_or(carrier))
+    };
+    loose.iter().map(lead).collect()
 }
 
 /// Whether `other` lies well down another branch, which is the larger of the two.

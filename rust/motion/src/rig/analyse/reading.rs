@@ -73,6 +73,8 @@ impl Footing {
                 gap(index),
                 bearing.as_ref().map(|shares| shares[2 * index].midpoint(shares[2 * index + 1])),
             );
+            let is_plumb =
+                pair.iter().any(|branch| upright::is_plumb(tree, branch, up, mirror.side));
             let is_leg = match bears {
                 _ if !hints.leg_bones.is_empty() => hints
                     .leg_bones
@@ -83,11 +85,11 @@ impl Footing {
                 Some(share) if share < BEARING.1 => false,
                 _ => {
                     gap < DOWN
-                        && (!has_plain_names || !limbs::is_named_otherwise(tree, &pair[0].path))
+                        && (!has_plain_names
+                            || (gap < FLUSH && is_plumb)
+                            || !limbs::is_named_otherwise(tree, &pair[0].path))
                 }
             };
-            let is_plumb =
-                pair.iter().any(|branch| upright::is_plumb(tree, branch, up, mirror.side));
             Candidate { pair: pair.clone(), gap, is_leg, is_plumb }
         };
         let mut candidates: Vec<_> = pairs.iter().enumerate().map(candidate).collect();
@@ -146,7 +148,7 @@ impl Footing {
             paths.map(|path| limbs::along(tree, path)).filter(|limb| limb.bones.len() > 1).collect()
         };
         let (rough, others) = (limbs_of(legs), limbs_of(others));
-        let forward = facing::forward(tree, &rough, &others, &ground, side, hints);
+        let forward = facing::forward(tree, &rough, &others, (&ground, true), side, hints);
         let hips = mean(rough.iter().map(|leg| leg.hip));
         // A bare skeleton's soles are not in it. They are on the model's own ground, if that is near.
         let level =
@@ -352,9 +354,9 @@ fn sprawling(tree: &Tree, up: Option<Vec3>, hints: &Hints) -> Result<Rig, Anatom
         limbs.into_iter().enumerate().partition(|(index, _)| legs.contains(index));
     let [legs, others] =
         [legs, others].map(|limbs| limbs.into_iter().map(|(_, limb)| limb).collect::<Vec<_>>());
-    let forward = facing::forward(tree, &legs, &others, &ground, side, hints);
-    let anatomy =
-        stance::settle(tree, &legs, &others, &ground, forward, stance::is_upright(&legs, &ground));
+    let is_upright = stance::is_upright(&legs, &ground);
+    let forward = facing::forward(tree, &legs, &others, (&ground, is_upright), side, hints);
+    let anatomy = stance::settle(tree, &legs, &others, &ground, forward, is_upright);
 
     // The model stays on its own ground, and it is the body that is raised to the stance.
     let level = extent(

@@ -141,9 +141,8 @@ impl UprightLeg {
         };
         let sums = [Group::Upper, Group::Lower, Group::Cannon].map(sum);
         let (upper, lower) = (sums[0], sums[1] + sums[2]);
-        if let Some(empty) =
-            [upper, lower].iter().position(|it| !(it.length() > 1e-3 * (upper + lower).length()))
-        {
+        let has_length = |it: &Vec2| it.length() > 1e-3 * (upper + lower).length();
+        if let Some(empty) = [upper, lower].iter().position(|it| !has_length(it)) {
             return Err(ChainError::EmptySegment(empty));
         }
         // Opening the groups opens every joint between them, and none may pass straight.
@@ -222,9 +221,10 @@ impl UprightLeg {
         self.reach + self.ankle.distance(self.toe)
     }
 
-    /// The nearest that the ankle gets to the hip, with the carpus straight.
+    /// The nearest that the ankle should get to the hip, with the carpus straight.
     pub(crate) fn shortest(&self) -> f32 {
-        self.fold(0.0, f32::MIN_POSITIVE).1.length()
+        let (upper, lower) = (self.spans[0].length(), (self.spans[1] + self.spans[2]).length());
+        (upper * upper + lower * lower + 2.0 * upper * lower * self.tightest).sqrt()
     }
 
     pub(crate) fn has_carpus(&self) -> bool {
@@ -336,9 +336,7 @@ impl UprightLeg {
             carpus = Vec2::from_angle(whole * fold);
         }
         let lower = lower + carpus.rotate(cannon);
-        // A planted foot stays put, even if the leg must fold flat.
-        let tightest = if fold > 0.0 { self.tightest } else { -1.0 };
-        let cosine = cosine_for(upper, lower, squared).max(tightest).min(self.straightest);
+        let cosine = cosine_for(upper, lower, squared).max(-1.0).min(self.straightest);
         let knee = opening(upper, lower, cosine, self.bend);
         let span = upper + knee.rotate(lower);
         (

@@ -28,7 +28,7 @@ const SPOTS: [(f32, f32); 8] = [
     (1.0, 0.9),
     (-1.0, 0.9),
 ];
-/// An elbow comes this far behind its toe, and this low, in leg heights.
+/// An elbow or a hock comes this far behind its toe, and this low, in leg heights.
 const ELBOW: (f32, f32) = (0.55, 0.12);
 /// What a place costs for ground that stands through the sole and for a heel over nothing, against
 /// 1 for the distance from the wanted place.
@@ -56,7 +56,7 @@ struct Fit {
     /// How far ground stands through the sole, and how far the heel is over its own.
     buried: f32,
     overhang: f32,
-    /// How far ground stands into the room that an elbow needs.
+    /// How far ground stands into the room that an elbow or a hock needs.
     cramped: f32,
 }
 
@@ -130,7 +130,8 @@ impl<'a> Search<'a> {
         let spots = &SPOTS[..if self.leg.is_broad { SPOTS.len() } else { 2 }];
         let middle =
             spots.iter().map(|spot| height(side * spot.0 + back * spot.1)).fold(0.0, f32::max);
-        let elbow = (self.leg.girdle() == 1).then(|| height(ahead * -(ELBOW.0 * self.leg.height)));
+        let elbow =
+            (!self.leg.is_plantigrade).then(|| height(ahead * -(ELBOW.0 * self.leg.height)));
         let cramped = elbow.map_or(0.0, |ground| ground - ELBOW.1 * self.leg.height);
         Some(Fit {
             hit,

@@ -30,10 +30,14 @@ const CURLS: [(f32, f32); 2] = [(0.75, 1.25), (1.25, 1.75)];
 const FLAT: (f32, f32) = (0.2, 0.5);
 /// The share of its reach that a leg gives up in the middle of a swing, so that the knee bends.
 const SLACK: f32 = 0.07;
+/// A swinging ankle keeps this far under its hip, by giving up at most this share of its arc.
+const UNDER_HIP: f32 = 0.3;
+const MOST_LOWERED: f32 = 0.75;
 /// A standing foot steps home from this distance or angle: as it stops, and once it is at rest.
 const ASTRAY: [(f32, f32); 2] = [(0.07, 0.25), (0.16, 0.5)];
-/// A step is aimed again once its place has moved this far, until this share of its swing.
-const STALE: (f32, f32) = (0.035, 0.72);
+/// A step is aimed again once its place has moved this far, until this share of its swing. Late in
+/// the swing, it takes more.
+const STALE: [(f32, f32); 2] = [(0.035, 0.72), (0.08, 0.9)];
 /// How hard a foot's phase is pulled to the gait's, and the most that it is sped up or slowed.
 const CATCH_UP: (f32, f32) = (4.0, 0.45);
 /// A planted foot is given up when it is this far out of reach.
@@ -41,7 +45,7 @@ const STRAINED: f32 = 0.004;
 /// The share of a swing that is left to a foot which comes down from a flight.
 const LAST_STRETCH: f32 = 0.15;
 /// In the air, where the toe of a hind foot and of a forefoot is tucked to, from its home.
-const TUCKS: [Vec3; 2] = [Vec3::new(0.0, 0.3, 0.15), Vec3::new(0.0, 0.42, -0.08)];
+const TUCKS: [Vec3; 2] = [Vec3::new(0.0, 0.4, 0.22), Vec3::new(0.0, 0.42, -0.08)];
 /// How far ahead a swinging foot feels for ground, in shares of its swing, and the gap that it keeps.
 const FORESIGHT: (f32, f32) = (0.12, 0.06);
 
@@ -63,6 +67,8 @@ pub(super) struct Paw {
     headings: [Vec3; 2],
     /// Its pitch as it lifted.
     lifted_at: f32,
+    /// How much faster than the gait it goes, to get back in time with that.
+    pub haste: f32,
     /// How far it is held over its arc, to clear the ground.
     raised: f32,
     // How it is held now, in world space.
@@ -115,6 +121,11 @@ impl Paw {
         toe + self.roll().flat * leg.shape.ankle_at(self.pitch)
     }
 
+    /// The share of a stride until a foot that is `progress` through its swing lands.
+    pub fn swing_left(&self, progress: f32, rhythm: &Rhythm) -> f32 {
+        (1.0 - progress) * (1.0 - rhythm.duty) / (1.0 + self.haste)
+    }
+
     /// Whether a planted foot is too far from its home to stand there.
     pub fn is_astray(
         &self,
@@ -144,7 +155,8 @@ impl Paw {
         let (leg, duty, layout) = (cue.leg, rhythm.duty, context.legs.layout(cue.leg));
         let phase = foot.swing().map_or(foot.phase, |swing| lerp(duty, 1.0, swing.progress));
         let behind = wrap_cycle(rhythm.due(leg) - rhythm.passed - phase);
-        let passed = rhythm.passed * (1.0 + (CATCH_UP.0 * behind).clamp(-CATCH_UP.1, CATCH_UP.1));
+        self.haste = (CATCH_UP.0 * behind).clamp(-CATCH_UP.1, CATCH_UP.1);
+        let passed = rhythm.passed * (1.0 + self.haste);
         match &mut foot.support {
             Support::Planted(_) => {
                 foot.phase += passed;
@@ -179,7 +191,7 @@ impl Paw {
                     foot.phase = (swing.progress - 1.0) * (1.0 - duty);
                     (foot.position, foot.support) = (contact.point, Support::Planted(contact));
                     report(FootEvent { leg, planted: true, at: contact.hit() });
-                } else if swing.progress < STALE.1 {
+                } else if swing.progress < STALE[1].1 {
                     self.aim_again(swing, leg, rhythm, context, world);
                 }
             }
@@ -221,7 +233,7 @@ impl Paw {
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
     ) {
-        let (wanted, heading) = forecast(leg, progress, rhythm, context);
+        let (wanted, heading) = forecast(leg, self.swing_left(progress, rhythm), rhythm, context);
         let (stood_on, found) =
             (foot.contact().copied(), Search::new(leg, heading, context).find(wanted, world));
         if let Some(contact) = stood_on.filter(|_| found.is_some() || must) {
@@ -257,10 +269,12 @@ impl Paw {
         context: &Context,
         world: &mut impl World,
     ) {
-        let (wanted, heading) = forecast(leg, swing.progress, rhythm, context);
+        let (wanted, heading) =
+            forecast(leg, self.swing_left(swing.progress, rhythm), rhythm, context);
         self.headings[1] = heading;
         let moved = (wanted - swing.to.wanted()).reject_from_normalized(context.root().up());
-        if moved.length() > STALE.0 * context.rig.legs[leg].height
+        if moved.length()
+            > STALE[usize::from(swing.progress > STALE[0].1)].0 * context.rig.legs[leg].height
             && swing.progress - swing.aimed_at > 0.1
             && let Some(hit) = Search::new(leg, heading, context).find(wanted, world)
         {
@@ -342,10 +356,14 @@ impl Paw {
             self.lift(foot, index, 0.0, true, rhythm, context, world, report);
         }
         let curl = self.roll().flat * leg.shape.toe_shift(self.pitch, self.fold);
+        let mut arc_height = 0.0;
         let (toe, slack) = match &mut foot.support {
             Support::Planted(_) => return,
             Support::Swinging(swing) => {
-                (on_arc(swing, leg, rhythm, context) - curl, SLACK * rise(swing.progress))
+                let toe = on_arc(swing, leg, rhythm, context);
+                let under = swing.from.point.lerp(swing.to.point, swing.travel(swing.progress));
+                arc_height = MOST_LOWERED * (toe - under).dot(root.up()).max(0.0);
+                (toe - curl, SLACK * rise(swing.progress))
             }
             Support::Free { held, .. } => {
                 let is_enabled = context.legs.layout(index).enabled;
@@ -360,7 +378,10 @@ impl Paw {
         };
         let ankle = self.ankle(toe, leg);
         let span = ankle - root.point(hip_for(leg, mount, root.local_point(ankle)));
-        foot.position = toe + (span.clamp_length_max(leg.shape.reach * (1.0 - slack)) - span);
+        let (too_high, reach) =
+            (span.dot(root.up()) + UNDER_HIP * leg.height, leg.shape.reach * (1.0 - slack));
+        let lowered = span - root.up() * too_high.clamp(0.0, arc_height);
+        foot.position = toe + (lowered.clamp_length_max(reach) - span);
         if let Support::Swinging(swing) = &foot.support {
             if swing.guarded && !context.input.coarse {
                 self.feel_ahead(swing, foot.position + curl, index, context, world);
@@ -413,10 +434,10 @@ pub(super) fn hip_for(leg: &Leg, mount: &Pose, ankle: Vec3) -> Vec3 {
     mount.point(leg.shape.hip + leg.shape.slide(leg.shape.ankle.z - mount.local_point(ankle).z))
 }
 
-/// Where a foot that is `progress` through its swing should land, and which way it should point.
-fn forecast(index: usize, progress: f32, rhythm: &Rhythm, context: &Context) -> (Vec3, Vec3) {
+/// Where a foot with this share of a stride `left` in the air should land, and which way it should point.
+fn forecast(index: usize, left: f32, rhythm: &Rhythm, context: &Context) -> (Vec3, Vec3) {
     let leg = &context.rig.legs[index];
-    let time = ((1.0 - progress) * (1.0 - rhythm.duty) + 0.5 * rhythm.duty) / rhythm.cadence;
+    let time = (left + 0.5 * rhythm.duty) / rhythm.cadence;
     let midway = if rhythm.is_moving {
         context.motion.predict_level(context.legs.centre, time)
     } else {
@@ -455,6 +476,7 @@ impl Plausible for Paw {
     fn is_plausible(&self) -> bool {
         plausible!(Unit(self.headings[0]), Unit(self.headings[1]), Unit(self.heading), self.raised)
             && self.normal.is_normalized()
+            && self.haste.abs() <= CATCH_UP.1
             && plausible!(Share(self.lifted_at), Share(self.pitch), Share(self.fold))
     }
 }

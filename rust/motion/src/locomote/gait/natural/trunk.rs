@@ -26,12 +26,16 @@ const ROCKING: f32 = 0.6;
 /// How far a full crouch lowers the hips, and a weight of 2.
 const CROUCH: f32 = 0.3;
 const SAG: f32 = 0.03;
+/// How far a slope of 45° lowers them.
+const SLOPE_CROUCH: f32 = 0.06;
 /// How far a folded leg keeps to its home.
 const KEPT_HOME: f32 = 0.75;
 /// A level biped looks at the ground this far ahead, and pitches by this share of the slope to there.
 const OUTLOOK: (f32, f32) = (1.1, 0.6);
-/// The most that a girdle sinks to keep a foot in reach: one that leads, and one that trails.
-const DEEPEST: (f32, f32) = (0.35, 0.03);
+/// The most that a girdle sinks to keep a leading foot in reach.
+const DEEPEST: f32 = 0.35;
+/// The lowest that a hip comes over a planted toe.
+const LOWEST: f32 = 0.62;
 /// Times in which a girdle halves its gap to the ground's level and to its slope, and recovers.
 const HALF_LIVES: (f32, f32, f32) = (0.2, 0.3, 0.35);
 /// The share of the lean that would balance a turn, and a change of speed, that the body takes.
@@ -258,6 +262,7 @@ impl Trunk {
         let grounds = self.follow_ground(feet, false, context);
         let (levels, bob) =
             (levels(rhythm, context), bob(rhythm.clock, rhythm, context) * (1.0 - self.air));
+        let levels = levels - SLOPE_CROUCH * self.steepness() * context.rig.height;
         self.lean_into_motion(context);
         let mut heights = grounds + bob;
         for (index, girdle) in self.girdles.iter_mut().enumerate() {
@@ -278,6 +283,17 @@ impl Trunk {
                 context,
             ));
         }
+        // A foot that stands high, as on a stair, is not crushed for the sake of a lower one.
+        let mut room = Vec2::INFINITY;
+        for (index, leg) in context.rig.legs.iter().enumerate() {
+            if feet[index].contact().is_some() {
+                let (hip, toe) = ((body * hips[index]).point(leg.shape.hip), feet[index].position);
+                let spare = hip.y - context.root().local_point(toe).y - LOWEST * leg.height;
+                room[leg.girdle()] = room[leg.girdle()].min(spare);
+            }
+        }
+        let lifted = (-room * approach(HALF_LIVES.0 * beat, delta)).max(Vec2::ZERO);
+        let excess = excess.min(room.max(Vec2::ZERO)) - lifted * (1.0 - context.style.crouch);
         if excess == Vec2::ZERO {
             return body;
         }
@@ -439,18 +455,18 @@ impl Trunk {
                     * f32::from(u8::from(rhythm.is_moving));
                 let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg)[1])
                     - leg.shape.ankle_at(paw.roll().pitch);
-                (over(ankle + heel_lift * trailing), lerp(DEEPEST.0, DEEPEST.1, trailing))
+                (over(ankle + heel_lift * trailing), DEEPEST * (1.0 - trailing))
             }
             Support::Swinging(swing) => {
-                let left = (1.0 - swing.progress) * (1.0 - rhythm.duty);
+                let left = paw.swing_left(swing.progress, rhythm);
                 let travel = level(context.motion.velocity) * (left / rhythm.cadence);
                 let bobs = [left, 0.0]
                     .map(|ahead| bob(rhythm.clock + ahead, rhythm, context)[leg.girdle()]);
                 let rise = girdle.slope.dot(root.rotation * travel) + bobs[0] - bobs[1];
                 let ankle =
                     root.local_point(swing.to.point) + leg.shape.ankle_at(rhythm.pitches(leg)[0]);
-                let needed = (over(ankle - travel) + rise + girdle.sunk).min(DEEPEST.0 * height);
-                (needed * smoothstep(0.25, 1.0, swing.progress) - girdle.sunk, DEEPEST.0)
+                let needed = (over(ankle - travel) + rise + girdle.sunk).min(DEEPEST * height);
+                (needed * smoothstep(0.25, 1.0, swing.progress) - girdle.sunk, DEEPEST)
             }
             Support::Free { .. } => return 0.0,
         };

@@ -1,5 +1,0 @@
-extends "rigged.gd"
-
-
-func _init() -> void:
-	super("fox/Fox.glb")
