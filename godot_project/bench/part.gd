@@ -16,6 +16,11 @@ func memory() -> Dictionary:
 	return {}
 
 
+## Runs in an export whose library counts its calls into the engine.
+func calls() -> Dictionary:
+	return {}
+
+
 ## Runs each crowd in turn, round after round. Returns each one's median over the rounds of its
 ## mean frame, in microseconds per member.
 func compare(crowds: Array[Callable], rounds: int) -> PackedFloat64Array:
@@ -48,6 +53,18 @@ func kb_per_member(crowd: Callable, count: int) -> float:
 	add_child(crowd.call(count))
 	await frames(FRAMES)
 	return (resident_kb() - before) / count
+
+
+## The library's calls into the engine, for each member and frame.
+func calls_per_member(crowd: Node) -> float:
+	add_child(crowd)
+	await frames(WARM_UP_FRAMES)
+	var before: float = Performance.get_custom_monitor("Skitter/engine_calls")
+	await frames(FRAMES)
+	var made: float = Performance.get_custom_monitor("Skitter/engine_calls") - before
+	crowd.call("verify")
+	crowd.queue_free()
+	return made / FRAMES / crowd.get("count")
 
 
 ## Zero where there is no /proc.

@@ -1,8 +1,9 @@
 extends Node3D
-## Four-legged robots that walk in circles on a floor.
+## Four-legged robots that walk in circles on a floor or over hills.
 
 enum Kind { RECIPE, SKITTER, FAR, UNSEEN }
 
+const Hills := preload("hills.gd")
 const RecipeWalker := preload("recipe/walker.gd")
 const ROBOT := preload("res://demos/creatures/spider_bot.tscn")
 const SPEED := 1.5
@@ -12,15 +13,18 @@ var count: int
 var _first: Node3D
 var _first_foot: Vector3
 var _has_legs: bool
+var _hills: Hills
 
 
-func _init(walkers: int, kind: Kind) -> void:
+func _init(walkers: int, kind: Kind, is_hilly := false) -> void:
 	count = walkers
 	_has_legs = kind != Kind.UNSEEN
-	_add_floor()
+	_hills = Hills.new(128) if is_hilly else null
+	add_child(_hills if is_hilly else level_floor())
 	for i in count:
 		var walker := RecipeWalker.new(SPEED, TURN_RATE) if kind == Kind.RECIPE else _robot(kind)
 		walker.position = Vector3(i % 32, 0.0, floorf(i / 32.0)) * 3.0
+		walker.position.y = _ground_under(walker.position)
 		walker.rotation.y = i
 		add_child(walker)
 	if kind == Kind.FAR or kind == Kind.UNSEEN:
@@ -36,8 +40,8 @@ func _ready() -> void:
 
 
 func verify() -> void:
-	var is_walking := _first.position.length() > 1.0 and absf(_first.position.y) < 0.3
-	var keeps_up := _first_foot.distance_to(_first.position) < 1.5 and absf(_first_foot.y) < 0.35
+	var is_walking := _first.position.length() > 1.0 and _is_down(_first.position, 0.3)
+	var keeps_up := _first_foot.distance_to(_first.position) < 1.5 and _is_down(_first_foot, 0.35)
 	if not is_walking or (_has_legs and not keeps_up):
 		push_error(
 			(
@@ -45,6 +49,14 @@ func verify() -> void:
 				% [_first.position, _first_foot]
 			)
 		)
+
+
+func _is_down(point: Vector3, within: float) -> bool:
+	return absf(point.y - _ground_under(point)) < within
+
+
+func _ground_under(point: Vector3) -> float:
+	return _hills.height_under(point) if _hills else 0.0
 
 
 func _read_foot(skeleton: Skeleton3D) -> void:
@@ -60,7 +72,7 @@ func _robot(kind: Kind) -> Node3D:
 	return robot
 
 
-func _add_floor() -> void:
+static func level_floor() -> StaticBody3D:
 	var body := StaticBody3D.new()
 	var collision := CollisionShape3D.new()
 	var box := BoxShape3D.new()
@@ -68,4 +80,4 @@ func _add_floor() -> void:
 	collision.shape = box
 	collision.position.y = -0.5
 	body.add_child(collision)
-	add_child(body)
+	return body

@@ -10,6 +10,13 @@ func speed() -> Dictionary:
 	var robots := _walkers.bind(WalkerCrowd.Kind.SKITTER)
 	var recipes := _walkers.bind(WalkerCrowd.Kind.RECIPE)
 	var walkers := await compare([recipes.bind(500), robots.bind(500)], 9)
+	var hilly := await compare(
+		[
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.RECIPE, true),
+			WalkerCrowd.new.bind(500, WalkerCrowd.Kind.SKITTER, true)
+		],
+		5
+	)
 	var sizes := await compare([robots.bind(100), robots.bind(1000)], 9)
 	var recipe_sizes := await compare([recipes.bind(100), recipes.bind(1000)], 3)
 	var models := await compare([ModelCrowd.new.bind(100), ModelCrowd.new.bind(1000)], 3)
@@ -23,6 +30,9 @@ func speed() -> Dictionary:
 		"walker_baseline_us": walkers[0],
 		"walker_us": walkers[1],
 		"walker_speedup": walkers[0] / walkers[1],
+		"walker_hills_baseline_us": hilly[0],
+		"walker_hills_us": hilly[1],
+		"walker_hills_speedup": hilly[0] / hilly[1],
 		"walker_us_at_100": sizes[0],
 		"walker_us_at_1000": sizes[1],
 		"walker_scaling": sizes[1] / sizes[0],
@@ -40,6 +50,14 @@ func memory() -> Dictionary:
 		"walker_memory_kb": ours,
 		"walker_baseline_memory_kb": recipe,
 		"walker_memory_ratio": ours / recipe
+	}
+
+
+func calls() -> Dictionary:
+	return {
+		"walker_engine_calls": await calls_per_member(_walkers(500, WalkerCrowd.Kind.SKITTER)),
+		"walker_hills_engine_calls":
+		await calls_per_member(WalkerCrowd.new(500, WalkerCrowd.Kind.SKITTER, true)),
 	}
 
 

@@ -27,6 +27,25 @@ func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
 		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
 
 
+func test_rigging_with_options():
+	await select(await open_with("res://demos/models/horse.glb"))
+	control("Legs").value = 40
+	await press("RigWalker")
+	check("the option `legs`" in control("Message").text, "a wrong number is refused")
+	control("Legs").value = 4
+	control("Carrier").select(1)
+	control("LegBones").about_to_popup.emit()
+	above(control("LegBones").item_count, 3, "the limbs on offer")
+	await press("RigWalker")
+	check(scene().get_child(0) is CharacterBody3D, "a character body carries it")
+	await reopen()
+	same(scene().find_children("*", "CollisionShape3D").size(), 2, "its colliders")
+	var body: SkitterBody = scene().find_child("SkitterBody")
+	var lists := body.get_property_list().filter(func(it): return it.name.ends_with("_bones"))
+	check(lists.all(func(it): return "Pelvis" in it.hint_string), "bone lists have pickers")
+	same(await warnings_of(body), "", "the body's warnings")
+
+
 func test_adding_a_wander():
 	await select(await open_with(HEXAPOD))
 	await press("RigWalker")

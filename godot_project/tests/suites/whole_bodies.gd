@@ -212,9 +212,13 @@ func _slither(snake: SurfaceCrawler3D):
 		length += bones.at(spine[joint]).distance_to(bones.at(spine[joint + 1]))
 	var track := Curve3D.new()
 	track.bake_interval = 0.005 * length
+	track.add_point(bones.at(spine[0]))
+	var follow := func():
+		if bones.at(spine[0]).distance_to(track.get_point_position(track.point_count - 1)) > 0.001:
+			track.add_point(bones.at(spine[0]))
 	snake.drive(Vector3.FORWARD * 1.5, 0.05)
 	for lap in 9:
-		await seconds(1.0, func(): track.add_point(bones.at(spine[0])))
+		await seconds(1.0, follow)
 		for joint in spine if track.get_baked_length() > 1.1 * length else []:
 			var gap := track.get_closest_point(bones.at(joint)).distance_to(bones.at(joint))
 			below(gap / length, 0.02, "a joint's distance from the head's track")

@@ -42,3 +42,16 @@ unsafe impl ExtensionLibrary for Skitter {
         }
     }
 }
+
+/// The entry point of the benchmark's second export, which counts calls into the engine.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn skitter_counting_init(
+    get_proc_address: godot::sys::GDExtensionInterfaceGetProcAddress,
+    library: godot::sys::GDExtensionClassLibraryPtr,
+    initialization: *mut godot::sys::GDExtensionInitialization,
+) -> godot::sys::GDExtensionBool {
+    // SAFETY: these are the engine's own arguments, as the usual entry point takes them.
+    unsafe {
+        gdext_rust_init(bridge::call_count::counting(get_proc_address), library, initialization)
+    }
+}

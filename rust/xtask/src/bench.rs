@@ -11,50 +11,73 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+/// The library's entry points. The second counts its calls into the engine.
+const ENTRY: &str = "gdext_rust_init";
+const COUNTING_ENTRY: &str = "skitter_counting_init";
+
 /// Figures, with the least and the most that they are meant to be.
-const GOALS: [(&str, f64, f64); 7] = [
-    ("leg_ik_speedup", 3.0, f64::INFINITY),
-    ("walker_speedup", 2.0, f64::INFINITY),
+const GOALS: [(&str, f64, f64); 12] = [
+    ("leg_ik_speedup", 4.0, f64::INFINITY),
+    ("walker_speedup", 4.0, f64::INFINITY),
     ("walker_scaling", 1.0 / 1.3, 1.3),
-    ("aim_speedup", 1.5, f64::INFINITY),
+    ("walker_engine_calls", 0.0, 25.0),
+    ("walker_memory_kb", 0.0, 51.0),
+    ("horse_cost", 0.0, 1.0),
+    ("rigging_ms", 0.0, 300.0),
+    ("aim_speedup", 3.0, f64::INFINITY),
     ("htn_scaling", 1.0 / 1.5, 1.5),
     ("swarm_speedup", 25.0, f64::INFINITY),
     ("swarm_scaling", 1.0 / 1.5, 1.5),
+    ("swarm_memory_kb", 0.0, 4.0),
 ];
 
-/// A missed goal is reported and does not fail the run, since timings depend on the machine.
+/// Returns whether every figure that was measured meets its goal.
 pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
     let files = paths::names_in(&paths::project().join("bench/parts"))?;
     let parts = files.iter().filter_map(|file| file.strip_suffix(".gd"));
     let parts: Vec<_> = parts.filter(|part| part.contains(filter)).collect();
     ensure!(!parts.is_empty(), "no benchmark has \"{filter}\" in its name");
     addon::install(Library::Release)?;
-    let game = export_copy(godot, filter)?;
-    let mut figures = Map::new();
+    let game = export_copy(godot, filter, ENTRY)?;
+    let counting = export_copy(godot, &format!("{filter}-calls"), COUNTING_ENTRY)?;
+    let mut measures = vec![("speed", &game), ("calls", &counting)];
     // Memory is measured in a process of its own, before anything has been freed for reuse.
-    let measures: &[&str] = if OS == "linux" { &["speed", "memory"] } else { &["speed"] };
-    for (part, measure) in parts.iter().flat_map(|part| measures.iter().map(move |it| (part, it))) {
-        println!("Measuring {part}: {measure}");
-        let mut command = Command::new(&game);
-        command.args(["--headless", "--fixed-fps", "60", "--", part, measure]);
-        let run = process::capture(command, Duration::from_secs(1800))?;
-        let printed = run.log.lines().find_map(|line| line.strip_prefix("@figures "));
-        let printed = printed.filter(|_| run.code == Some(0) && is_clean(&run.log));
-        figures.extend(serde_json::from_str::<Map<_, _>>(
-            printed.with_context(|| format!("the benchmark failed:\n{}", run.log))?,
-        )?);
+    measures.extend((OS == "linux").then_some(("memory", &game)));
+    let mut figures = Map::new();
+    for part in parts {
+        for (measure, game) in &measures {
+            figures.extend(figures_of(game, part, measure)?);
+        }
     }
+    let mut meets_all = true;
     for (name, value) in &figures {
-        let goal = GOALS.iter().find(|goal| goal.0 == name).zip(value.as_f64());
-        let is_missed =
-            goal.is_some_and(|((_, least, most), value)| value < *least || value > *most);
-        println!("{name:<32} {value}{}", if is_missed { "  (misses its goal)" } else { "" });
+        let miss = value.as_f64().and_then(|value| missed_goal(name, value));
+        meets_all &= miss.is_none();
+        let note = miss.map(|goal| format!("  (misses its goal of {goal})")).unwrap_or_default();
+        println!("{name:<32} {value}{note}");
     }
     if let Some(file) = json {
         fs::write(file, format!("{:#}\n", Value::Object(figures)))
             .with_context(|| format!("cannot write {}", file.display()))?;
     }
-    Ok(true)
+    Ok(meets_all)
+}
+
+/// The bound that a figure is beyond.
+fn missed_goal(name: &str, value: f64) -> Option<f64> {
+    let &(_, least, most) = GOALS.iter().find(|goal| goal.0 == name)?;
+    Some(value.clamp(least, most)).filter(|&nearest| nearest != value)
+}
+
+fn figures_of(game: &Path, part: &str, measure: &str) -> Result<Map<String, Value>> {
+    println!("Measuring {part}: {measure}");
+    let mut command = Command::new(game);
+    command.args(["--headless", "--fixed-fps", "60", "--", part, measure]);
+    let run = process::capture(command, Duration::from_secs(1800))?;
+    let printed = run.log.lines().find_map(|line| line.strip_prefix("@figures "));
+    let printed = printed.filter(|_| run.code == Some(0) && is_clean(&run.log));
+    let printed = printed.with_context(|| format!("the benchmark failed:\n{}", run.log))?;
+    Ok(serde_json::from_str(printed)?)
 }
 
 /// Debian's release template complains as any `BoneAttachment3D` leaves the tree, with or without Skitter.
@@ -65,9 +88,24 @@ fn is_clean(log: &str) -> bool {
 }
 
 /// Exports a copy of the project, so that the user's own export presets are left alone.
-fn export_copy(godot: &Godot, name: &str) -> Result<PathBuf> {
+fn export_copy(godot: &Godot, name: &str, entry: &str) -> Result<PathBuf> {
     let folder = paths::scratch(&format!("bench-{name}"))?;
     let project = folder.join("project");
     paths::copy(&paths::project(), &project)?;
+    let extension = project.join("addons/skitter/skitter.gdextension");
+    fs::write(&extension, fs::read_to_string(&extension)?.replace(ENTRY, entry))?;
     export::game(godot, &project, export::Kind::Release, "bench", &folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::missed_goal;
+
+    #[test]
+    fn a_goal_is_missed_on_either_side_and_other_figures_have_none() {
+        assert_eq!(missed_goal("swarm_speedup", 24.0), Some(25.0));
+        assert_eq!(missed_goal("swarm_speedup", 25.0), None);
+        assert_eq!(missed_goal("rigging_ms", 301.0), Some(300.0));
+        assert_eq!(missed_goal("swarm_us", 1e9), None);
+    }
 }

@@ -49,6 +49,9 @@ enum Task {
         /// Also write the figures to this file
         #[arg(long, value_name = "FILE")]
         json: Option<PathBuf>,
+        /// Fail if a figure misses its goal
+        #[arg(long)]
+        check: bool,
     },
     /// Write the demos' .glb models again from their generator
     Models,
@@ -117,8 +120,8 @@ fn run(task: Task) -> Result<bool> {
             .success()),
         Task::Test { filter } => test::run(&godot, filter.as_deref()),
         Task::Course(selection) => course::run(&godot, &selection),
-        Task::Bench { filter, json } => {
-            bench::run(&godot, &filter.unwrap_or_default(), json.as_deref())
+        Task::Bench { filter, json, check } => {
+            Ok(bench::run(&godot, &filter.unwrap_or_default(), json.as_deref())? || !check)
         }
         Task::Reference => script("res://tests/promises/write_reference.gd").map(|()| true),
         Task::Freeze => script("res://tests/promises/freeze.gd").map(|()| true),

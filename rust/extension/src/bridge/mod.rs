@@ -1,6 +1,7 @@
 //! What all nodes need of the engine: conversions, reports, properties, ticks, physics and bones.
 
 pub mod bones;
+pub mod call_count;
 pub mod checks;
 pub mod choice;
 pub mod convert;

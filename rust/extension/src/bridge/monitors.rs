@@ -1,5 +1,6 @@
 //! Each stage's time, as custom monitors in the debugger. A stage is timed only while they are read.
 
+use super::call_count;
 use super::ticking::is_editor;
 use godot::classes::{Engine, Performance};
 use godot::prelude::*;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 /// Timing stops this long after the last reading. The debugger reads once a second.
 const PATIENCE: Duration = Duration::from_secs(3);
+const CALLS: &str = "Skitter/engine_calls";
 const NAMES: [&str; 9] =
     ["crawl", "gait", "body", "legs", "aim", "grounding", "swarm", "vehicles", "planning"];
 
@@ -68,6 +70,11 @@ struct SkitterMonitors;
 
 #[godot_api]
 impl SkitterMonitors {
+    #[func]
+    fn read_calls(&self) -> f64 {
+        call_count::calls().unwrap_or(0) as f64
+    }
+
     /// The mean milliseconds in a frame since the last reading.
     #[func]
     fn read(&self, stage: u32) -> f64 {
@@ -97,13 +104,16 @@ pub fn register() {
         Performance::singleton()
             .add_custom_monitor(&id(name), &reader.callable("read").bind(vslice![stage]));
     }
+    if call_count::calls().is_some() {
+        Performance::singleton().add_custom_monitor(CALLS, &reader.callable("read_calls"));
+    }
     READER.set(Some(reader));
 }
 
 pub fn unregister() {
     let mut performance = Performance::singleton();
     if READER.take().is_some() {
-        for id in NAMES.map(id) {
+        for id in NAMES.map(id).into_iter().chain([CALLS.into()]) {
             if performance.has_custom_monitor(&id) {
                 performance.remove_custom_monitor(&id);
             }

@@ -10,6 +10,20 @@ use serde::{Deserialize, Serialize};
 
 /// A crawler whose up trails the ground's normal by more than this cosine, 8°, is in a corner.
 const CORNERING: f32 = 0.99;
+/// A seeker starts to slow down this many seconds from its target.
+const BRAKING: f32 = 0.4;
+/// The least share of its speed that it keeps in a corner.
+const CORNER_PACE: f32 = 0.6;
+/// The least and the most that a blocked roamer turns by, in radians.
+const TURNING_BACK: (f32, f32) = (1.5, 3.0);
+/// A roamer's least share of its speed, and its widest turn in radians.
+const ROAMING: (f32, f32) = (0.7, 1.5);
+/// Seconds in which the end of a turn is eased.
+const TURN_EASING: f32 = 0.2;
+/// A seeker's turn rate for each radian that it is off course, in 1/s.
+const STEERING_GAIN: f32 = 4.0;
+/// The share of its speed that it gives up, between these radians off course.
+const SLOWING: (f32, f32, f32) = (0.8, 0.4, 1.6);
 
 /// Where to go. Points are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +92,7 @@ impl Wander {
         let (pace, turn_rate) = match steering {
             Steering::Seek(target, near) => {
                 let offset = pose.local_point(target);
-                let pace = ramp(0.0, 0.4 * settings.speed + 1e-6, offset.length() - near);
+                let pace = ramp(0.0, BRAKING * settings.speed + 1e-6, offset.length() - near);
                 head_for(offset, pace, settings)
             }
             Steering::Flee(target, far) if pose.position.distance(target) < far => {
@@ -89,23 +103,27 @@ impl Wander {
         };
         // A turn in a corner would leave it running along the crease.
         let (pace, turn_rate) =
-            if cornering && pace > 0.0 { (pace.max(0.6), 0.0) } else { (pace, turn_rate) };
+            if cornering && pace > 0.0 { (pace.max(CORNER_PACE), 0.0) } else { (pace, turn_rate) };
         Drive { velocity: Vec3::NEG_Z * (pace * settings.speed), turn_rate }
     }
 
     fn roam(&mut self, blocked: bool, settings: &WanderSettings, delta: f32) -> (f32, f32) {
         self.time_left -= delta;
         if blocked && self.turn_left.abs() < 0.05 {
-            self.turn_left = self.random.between(1.5, 3.0).copysign(self.random.between(-1.0, 1.0));
+            self.turn_left = self
+                .random
+                .between(TURNING_BACK.0, TURNING_BACK.1)
+                .copysign(self.random.between(-1.0, 1.0));
             self.time_left = settings.turn_interval + 3.0 / settings.turn_rate.max(0.1);
         } else if self.time_left <= 0.0 {
             self.time_left = settings.turn_interval * self.random.between(0.5, 1.5);
             let pauses = self.pace > 0.0 && self.random.between(0.0, 1.0) < settings.pause_chance;
-            self.pace = if pauses { 0.0 } else { self.random.between(0.7, 1.0) };
-            self.turn_left = if pauses { 0.0 } else { self.random.between(-1.5, 1.5) };
+            self.pace = if pauses { 0.0 } else { self.random.between(ROAMING.0, 1.0) };
+            self.turn_left = if pauses { 0.0 } else { self.random.between(-ROAMING.1, ROAMING.1) };
         }
-        let turn_rate =
-            (self.turn_left / delta.max(0.2)).max(-settings.turn_rate).min(settings.turn_rate);
+        let turn_rate = (self.turn_left / delta.max(TURN_EASING))
+            .max(-settings.turn_rate)
+            .min(settings.turn_rate);
         self.turn_left -= turn_rate * delta;
         (self.pace, turn_rate)
     }
@@ -126,8 +144,9 @@ fn head_for(offset: Vec3, pace: f32, settings: &WanderSettings) -> (f32, f32) {
     let bearing = (-offset.x).atan2(-offset.z);
     // With the target overhead no heading is better, and going straight finds a way up.
     let sureness = ramp(0.2, 0.5, offset.with_y(0.0).length() / offset.length().max(1e-6));
-    let turn_rate = (4.0 * bearing * sureness).max(-settings.turn_rate).min(settings.turn_rate);
-    (pace * (1.0 - 0.8 * sureness * ramp(0.4, 1.6, bearing.abs())), turn_rate)
+    let turn_rate =
+        (STEERING_GAIN * bearing * sureness).max(-settings.turn_rate).min(settings.turn_rate);
+    (pace * (1.0 - SLOWING.0 * sureness * ramp(SLOWING.1, SLOWING.2, bearing.abs())), turn_rate)
 }
 
 impl Plausible for Wander {

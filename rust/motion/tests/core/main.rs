@@ -3,6 +3,7 @@
 mod aiming;
 mod allocation;
 mod anatomy;
+mod animals;
 mod bestiary;
 mod counting;
 mod crawling;

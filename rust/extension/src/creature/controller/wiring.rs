@@ -13,6 +13,7 @@ use skitter_motion::creature::Physique;
 use skitter_motion::gait::{Foot, LegLayout, RigError, WalkerRig};
 use skitter_motion::rig::{LEGLESS_LENGTH, MAX_UPRIGHT_LEGS};
 use skitter_motion::solve::body::BodyRig;
+use skitter_motion::solve::leg::UprightLeg;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -69,6 +70,22 @@ impl Legs {
             .filter(|it| it.1.is_some())
             .for_each(|(layout, _)| layout.hip.y += lift);
         Self { rays, layouts, limbs }
+    }
+
+    /// All of them as upright legs at this scale, or none if any is not one.
+    fn upright(&self, scale: f32, lift: f32) -> Vec<UprightLeg> {
+        let placed = |limb: &Option<Limb>| {
+            Some(limb.as_ref()?.upright.clone()?.placed(scale, Vec3::Y * lift))
+        };
+        self.limbs.iter().map(placed).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// The bone that each hangs from, if that is in `skeleton`.
+    fn mounts(&self, skeleton: Option<InstanceId>) -> Vec<Option<usize>> {
+        let mount = |limb: &Option<Limb>| {
+            limb.as_ref().filter(|limb| Some(limb.skeleton) == skeleton)?.mount
+        };
+        self.limbs.iter().map(mount).collect()
     }
 
     fn problems(
@@ -141,10 +158,7 @@ impl Wiring {
             aligner.bind_mut().join(cell, spaces);
         }
         let skeleton = body.as_ref().and_then(|body| body.get_parent()).map(|it| it.instance_id());
-        let mount = |limb: &Option<Limb>| {
-            limb.as_ref().filter(|limb| Some(limb.skeleton) == skeleton)?.mount
-        };
-        let mounts: Vec<_> = legs.limbs.iter().map(mount).collect();
+        let mounts = legs.mounts(skeleton);
         let hips: Vec<_> = mounts
             .iter()
             .zip(&legs.layouts)
@@ -159,16 +173,7 @@ impl Wiring {
             .unzip();
         self.modifiers = [aligner.map(Gd::upcast), body.filter(|_| rig.is_some()).map(Gd::upcast)];
 
-        let upright = |limb: &Option<Limb>| {
-            Some(limb.as_ref()?.upright.clone()?.placed(self.scale.y, Vec3::Y * lift))
-        };
-        let upright: Vec<_> = legs
-            .limbs
-            .iter()
-            .map(upright)
-            .collect::<Option<_>>()
-            .filter(|_| is_natural)
-            .unwrap_or_default();
+        let upright = if is_natural { legs.upright(self.scale.y, lift) } else { Vec::new() };
         let origins = self.seat_feet(&legs, cell);
         let mut guard = cell.lock();
         let state = &mut *guard;

@@ -1,12 +1,12 @@
 //! Which part of a creature moves each bone of its meshes.
 //!
-//! Part 0 is the trunk. The legs' segments follow in order, and then the bones that are posed. Every other bone goes with the
-//! nearest part above it.
+//! Part 0 is the trunk. The legs' segments follow in order, and then the bones that are posed. Every
+//! other bone goes with the nearest part above it.
 
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
 use crate::bridge::skeleton::ancestry;
 use crate::creature::{Survey, into_creature};
-use glam::{Affine3A, Mat3A, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Pose;
@@ -51,8 +51,8 @@ impl Binder {
             let body = binds.iter().take_while(|bind| bind.1 == 0).last().or(binds.first());
             let Some(from_body) = body.and_then(|body| invert(&body.0)) else { continue };
             for (rest, part) in binds.into_iter().filter(|bind| bind.1 > 0) {
-                let found = Placement::of((rest * from_body).engine()).map(|it| it.pose);
-                to_rest[part] = to_rest[part].or(found);
+                to_rest[part] = to_rest[part]
+                    .or_else(|| rigid_about(rest * from_body, joint_of(part, &parts)?));
             }
         }
         Self {
@@ -78,6 +78,20 @@ impl Binder {
         }
         invert(&blend).unwrap_or_default()
     }
+}
+
+/// Where a part's own bone starts at rest, in the creature's space.
+fn joint_of(part: usize, parts: &PartList) -> Option<Vec3> {
+    let &(skeleton, bone, _) = parts.iter().find(|it| it.2 == part)?;
+    let skeleton = Gd::<Skeleton3D>::try_from_instance_id(skeleton).ok()?;
+    let joint = skeleton.get_bone_global_rest(bone).origin.glam();
+    Some(into_creature(&skeleton.upcast()).transform_point3(joint))
+}
+
+/// `movement` without its scale. It is exact at the `joint`, where parts share their skin.
+fn rigid_about(movement: Affine3A, joint: Vec3) -> Option<Pose> {
+    let rotation = Placement::of(movement.engine())?.pose.rotation;
+    Some(Pose { rotation, position: joint - rotation * invert(&movement)?.transform_point3(joint) })
 }
 
 fn part_of(skeleton: &Gd<Skeleton3D>, bone: i32, parts: &PartList) -> usize {

@@ -38,6 +38,24 @@ const SHARPEST_TURN: f32 = 1.1;
 const COMFORTABLE_LAG: f32 = 0.7;
 /// Seconds between checks that the ground is still there, when nothing else calls for one.
 pub(super) const QUIET_INTERVAL: f32 = 0.1;
+/// The cosine beyond which a wall counts as facing the ball's ground, or its way.
+const OPPOSED: f32 = 0.3;
+/// The cosine of the lag behind the ball at which the creature waits for its body to turn.
+const STALLING_LAG: f32 = 0.15;
+/// The cosine of a change of course after which it feels ahead again.
+const VEERED: f32 = 0.95;
+/// The most that the centre is drawn back to its place: a share of a move, and ride heights a second.
+const CORRECTION: (f32, f32) = (0.7, 6.0);
+/// Ride heights kept from a solid: past a move, and ahead of the centre.
+const MARGINS: (f32, f32) = (0.2, 0.3);
+/// In radii of the ball.
+const GLANCE_RANGE: f32 = 1.6;
+/// For each ride height travelled: over calm ground, and elsewhere.
+const GLANCES: (f32, f32) = (3.5, 32.0);
+/// The cosines at which a face is overhead, and straight overhead.
+const CEILING: (f32, f32) = (0.25, 0.95);
+/// Half-lives of the body's lag, in seconds: after a landing, and otherwise. Then its top speed in rad/s.
+const RIGHTING: (f32, f32, f32) = (0.04, 0.05, 4.0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ball {
@@ -106,10 +124,11 @@ impl Ball {
             }
             return seat(walls, self.radius);
         }
-        walls
-            .retain(|wall| wall.normal.dot(self.normal) < -0.3 || wall.normal.dot(self.felt) > 0.3);
+        walls.retain(|wall| {
+            wall.normal.dot(self.normal) < -OPPOSED || wall.normal.dot(self.felt) > OPPOSED
+        });
         seat(walls, smallest).or_else(|| {
-            walls.retain(|wall| wall.normal.dot(self.normal) < -0.3);
+            walls.retain(|wall| wall.normal.dot(self.normal) < -OPPOSED);
             seat(walls, smallest)
         })
     }
@@ -204,7 +223,7 @@ impl<T: Tracking> Crawler<T> {
         for _ in 0..steps as u32 {
             let up = self.pose.up();
             let ahead = transport(self.pose.rotation * heading, up, ball.normal);
-            let pace = ramp(0.15, COMFORTABLE_LAG.cos(), up.dot(ball.normal));
+            let pace = ramp(STALLING_LAG, COMFORTABLE_LAG.cos(), up.dot(ball.normal));
             let Some(moved) =
                 self.step(ball, centre, ahead * (length * pace), delta, limits.as_ref(), senses)
             else {
@@ -243,7 +262,7 @@ impl<T: Tracking> Crawler<T> {
             || ball.coasted > PLAIN_COAST * height;
         let probing = (is_due && ball.waited >= senses.settings.probe_interval)
             || ball.coasted > LONGEST_COAST * height
-            || (moving && ahead.dot(ball.felt) < 0.95);
+            || (moving && ahead.dot(ball.felt) < VEERED);
         if probing {
             if moving {
                 length = length.min(self.look_ahead(ball, centre, ahead, is_gentle, senses));
@@ -284,7 +303,8 @@ impl<T: Tracking> Crawler<T> {
 
         // Geometry that was noticed late is given way to gradually.
         let error = ball.centre - ball.normal * (ball.radius - height) - wanted;
-        let correction = error.clamp_length_max(0.7 * length + 6.0 * height * delta);
+        let correction =
+            error.clamp_length_max(CORRECTION.0 * length + CORRECTION.1 * height * delta);
         let mut moved = wanted + correction;
         if !self.surroundings.is_plain() {
             let clear = |point: Vec3| self.surroundings.keep_clear(point, TIGHTEST * height, skin);
@@ -294,7 +314,7 @@ impl<T: Tracking> Crawler<T> {
         }
         let felt = ball.felt * (moved - centre).dot(ball.felt).max(0.0);
         if felt.distance_squared(moved - centre) > skin * skin {
-            let margin = (moved - centre).normalize_or_zero() * (0.2 * height);
+            let margin = (moved - centre).normalize_or_zero() * (MARGINS.0 * height);
             if self.surroundings.feel(centre, moved + margin, ball.centre, senses).is_some() {
                 moved = centre;
             }
@@ -313,11 +333,11 @@ impl<T: Tracking> Crawler<T> {
         senses: &mut Senses<impl World>,
     ) -> f32 {
         let (height, widest) = (senses.settings.ride_height, senses.settings.corner_radius);
-        let range = 1.6 * widest.max(ball.radius);
+        let range = GLANCE_RANGE * widest.max(ball.radius);
         let obstacle = self.surroundings.feel(centre, centre + ahead * range, ball.centre, senses);
         (ball.felt, ball.open) = (ahead, obstacle.is_none());
         let is_calm = is_gentle && self.surroundings.is_gentle(ball.normal);
-        let per_height = if is_calm { 3.5 } else { 32.0 };
+        let per_height = if is_calm { GLANCES.0 } else { GLANCES.1 };
         // It is only ever more in a state that a much larger creature saved.
         let coasted = (ball.coasted / height).min(2.0 * (LONGEST_COAST + LONGEST_STEP));
         for _ in 0..-floor(-coasted * per_height) as u32 {
@@ -327,7 +347,8 @@ impl<T: Tracking> Crawler<T> {
                 self.surroundings.remember(&hit, ball.centre, senses);
             }
         }
-        obstacle.map_or(f32::INFINITY, |hit| (hit.point.distance(centre) - 0.3 * height).max(0.0))
+        obstacle
+            .map_or(f32::INFINITY, |hit| (hit.point.distance(centre) - MARGINS.1 * height).max(0.0))
     }
 
     /// Looks at gentle ground a little ahead. If that is the face underfoot, nothing else is worth
@@ -357,10 +378,10 @@ impl<T: Tracking> Crawler<T> {
         if self.surroundings.patches.len() > 1 {
             for contact in self.surroundings.contacts(ball.centre, senses.skin) {
                 let overhead = -contact.normal.dot(ball.normal);
-                if overhead > 0.25 {
+                if overhead > CEILING.0 {
                     let fits = ball.radius
                         + (contact.distance - ball.radius - senses.skin) / (1.0 + overhead);
-                    radius = radius.min(if ball.open || overhead > 0.95 {
+                    radius = radius.min(if ball.open || overhead > CEILING.1 {
                         fits
                     } else {
                         fits.max(ball.radius)
@@ -443,9 +464,9 @@ impl<T: Tracking> Crawler<T> {
         }
         let followed = (lag * decayed(travelled / TURN_LAG)).min(SHARPEST_TURN * travelled);
         let righted = if ball.righting {
-            lag * approach(0.04, delta)
+            lag * approach(RIGHTING.0, delta)
         } else {
-            ((lag - COMFORTABLE_LAG) * approach(0.05, delta)).min(4.0 * delta)
+            ((lag - COMFORTABLE_LAG) * approach(RIGHTING.1, delta)).min(RIGHTING.2 * delta)
         };
         self.pose.rotation =
             renormalize(rotation_by(axis * followed.max(righted)) * self.pose.rotation);

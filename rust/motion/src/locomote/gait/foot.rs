@@ -20,6 +20,32 @@ const ASTRAY: f32 = 0.95;
 /// In L: how far under a planted foot its ground is looked for, and how near is near enough.
 const CHECKED_DEPTH: f32 = 0.05;
 const SETTLED: f32 = 0.002;
+/// How far a free foot keeps off a surface, in L.
+const GAP: f32 = 0.025;
+/// How far off a surface a ray starts, in L.
+const NUDGE: f32 = 0.01;
+/// The least cosine between a foot's ground and what replaces it, and between that and up.
+const SAME_GROUND: f32 = 0.7;
+/// The share of its reach at which a planted leg is overstretched.
+const OVERSTRETCHED: f32 = 0.995;
+/// The arc of a foot that comes down from the air, as a share of a step's.
+const LANDING_STEP: f32 = 0.3;
+/// A swing is aimed again until this share of it, and no sooner than this after the last time.
+const REAIMING: (f32, f32) = (0.75, 0.2);
+/// It is aimed again once its place has moved this far, or is this far from the hip, in L.
+const STALE: (f32, f32) = (0.1, 0.98);
+/// A swing ends in this tick if it would in this many.
+const LAST_TICK: f32 = 1.2;
+/// The shares of its spread and of its drop that a tucked leg keeps.
+const TUCKED: (f32, f32) = (0.7, 0.35);
+/// The most that a free leg reaches, in L.
+const DANGLING: f32 = 0.95;
+/// The half-life of a free foot's way to its place, in seconds, and its top speed in L/s.
+const TUCKING: (f32, f32) = (0.05, 4.0);
+/// The share of a foot's top speed that a free one has.
+const FREE_SPEED: f32 = 0.85;
+/// The farthest that a step goes from the hip, and the least room that it has along the ground, in L.
+const FARTHEST_STEP: (f32, f32) = (0.92, 0.3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Support<T> {
@@ -148,7 +174,7 @@ impl<T: Tracking> Foot<T> {
     pub(super) fn release(&mut self, root: &Pose, length: f32) {
         // Off the surface by a hair, so that rays from the foot start in the open.
         self.position +=
-            self.contact().map_or(Vec3::ZERO, |contact| contact.normal * (0.025 * length));
+            self.contact().map_or(Vec3::ZERO, |contact| contact.normal * (GAP * length));
         self.support = Support::Free { held: root.local_point(self.position), wait: 0.0 };
     }
 
@@ -176,7 +202,9 @@ impl<T: Tracking> Foot<T> {
         // A roof that the body is under too has not buried the foot.
         let cover = world
             .cast_ray(above, point - depth, mask)
-            .filter(|hit| hit.normal.dot(contact.normal) > 0.7 && contact.normal.dot(up) > 0.7)
+            .filter(|hit| {
+                hit.normal.dot(contact.normal) > SAME_GROUND && contact.normal.dot(up) > SAME_GROUND
+            })
             .filter(|hit| hit.point.distance(point) > SETTLED * length)
             .filter(|hit| world.cast_ray(centre, hit.point + depth, mask).is_none());
         if let Some(hit) = cover {
@@ -196,7 +224,7 @@ impl<T: Tracking> Foot<T> {
         let layout = &stride.rig.legs[leg].layout;
         let span = self.position.distance_squared(stride.hip(leg));
         let home = stride.root.point(layout.home);
-        span > (0.995 * layout.reach).powi(2)
+        span > (OVERSTRETCHED * layout.reach).powi(2)
             || span < layout.min_reach.powi(2)
             || (self.position - home).reject_from_normalized(stride.up).length_squared()
                 > (ASTRAY * layout.reach).powi(2)
@@ -218,7 +246,7 @@ impl<T: Tracking> Foot<T> {
             Some(contact) => (*contact, 0.0),
             // Already in the air, it has no need to lift.
             None => {
-                clearance.height *= 0.3;
+                clearance.height *= LANDING_STEP;
                 (Contact::on(to.tracked, self.position, stride.up, self.position), 0.3)
             }
         };
@@ -238,12 +266,15 @@ impl<T: Tracking> Foot<T> {
         let Support::Swinging(swing) = &mut self.support else { return None };
         let layout = &stride.rig.legs[leg].layout;
         let (length, longest_move) = (layout.reach, stride.foot_speed * stride.delta);
-        if !stride.coarse && swing.progress < 0.75 && swing.progress - swing.aimed_at > 0.2 {
+        if !stride.coarse
+            && swing.progress < REAIMING.0
+            && swing.progress - swing.aimed_at > REAIMING.1
+        {
             let time_left = (1.0 - swing.progress) / progress.max(1e-6) * stride.delta;
             let (wanted, hip, _) = forecast(leg, time_left, stride);
             swing.aimed_at = swing.progress;
-            let is_stale = wanted.distance(swing.to.wanted()) > 0.1 * length
-                || hip.distance(swing.to.point) > 0.98 * length;
+            let is_stale = wanted.distance(swing.to.wanted()) > STALE.0 * length
+                || hip.distance(swing.to.point) > STALE.1 * length;
             if is_stale && let Some(to) = search(leg, time_left, &neighbours(), stride, world) {
                 swing.aim(to, &clearance(leg, stride), world);
             }
@@ -251,8 +282,11 @@ impl<T: Tracking> Foot<T> {
 
         let hip = stride.hip(leg);
         let here = swing.point(swing.progress);
-        let mut next =
-            if swing.progress + 1.2 * progress >= 1.0 { 1.0 } else { swing.progress + progress };
+        let mut next = if swing.progress + LAST_TICK * progress >= 1.0 {
+            1.0
+        } else {
+            swing.progress + progress
+        };
         let mut on_path = swing.point(next);
         for _ in 0..2 {
             if on_path.distance_squared(here) > longest_move * longest_move {
@@ -272,7 +306,7 @@ impl<T: Tracking> Foot<T> {
         let mut blocked = false;
         if swing.guarded && !stride.coarse {
             let nudge = |normal: Vec3, wanted: bool| {
-                if wanted { normal * (0.01 * length) } else { Vec3::ZERO }
+                if wanted { normal * (NUDGE * length) } else { Vec3::ZERO }
             };
             let start = self.position + nudge(swing.from.normal, departing);
             if let Some(clear) =
@@ -305,15 +339,16 @@ impl<T: Tracking> Foot<T> {
         let Support::Free { held, wait } = &mut self.support else { return false };
         let (layout, root) = (&stride.rig.legs[leg].layout, &stride.motion.pose);
         let spread = layout.home - layout.hip;
-        let tucked = spread * Vec3::new(0.7, 0.35, 0.7);
-        let goal = stride
-            .posture
-            .point(layout.hip + spread.lerp(tucked, tuck).clamp_length_max(0.95 * layout.reach));
-        *held += ((goal - *held) * approach(0.05, stride.delta))
-            .clamp_length_max(4.0 * layout.reach * stride.delta);
+        let tucked = spread * Vec3::new(TUCKED.0, TUCKED.1, TUCKED.0);
+        let goal = stride.posture.point(
+            layout.hip + spread.lerp(tucked, tuck).clamp_length_max(DANGLING * layout.reach),
+        );
+        *held += ((goal - *held) * approach(TUCKING.0, stride.delta))
+            .clamp_length_max(TUCKING.1 * layout.reach * stride.delta);
         let (hip, wanted) = (stride.hip(leg), root.point(*held));
         let longest_move = (stride.foot_speed + stride.motion.velocity.y.abs()) * stride.delta;
-        let wanted = self.position + (wanted - self.position).clamp_length_max(0.85 * longest_move);
+        let wanted =
+            self.position + (wanted - self.position).clamp_length_max(FREE_SPEED * longest_move);
         let position = deflect(self.position, wanted, leg, stride, world).unwrap_or(wanted);
         self.position = layout.within_reach(hip, position);
         *held = root.local_point(self.position);
@@ -334,8 +369,9 @@ fn forecast(leg: usize, seconds: f32, stride: &Stride) -> (Vec3, Vec3, Pose) {
     let midway = stride.root_in(seconds + stride.lead_time);
     let (up, offset) = (midway.up(), midway.point(layout.home) - hip);
     let drop = offset.dot(up);
-    let widest =
-        ((0.92 * layout.reach).powi(2) - drop * drop).max((0.3 * layout.reach).powi(2)).sqrt();
+    let widest = ((FARTHEST_STEP.0 * layout.reach).powi(2) - drop * drop)
+        .max((FARTHEST_STEP.1 * layout.reach).powi(2))
+        .sqrt();
     (hip + up * drop + (offset - up * drop).clamp_length_max(widest), hip, midway)
 }
 
@@ -393,8 +429,8 @@ fn deflect(
     let rest = to - hit.point;
     let climb = stride.up * -rest.dot(hit.normal);
     let slide = (rest + climb).reject_from_normalized(hit.normal).clamp_length_max(rest.length());
-    let stop = hit.point + (from - hit.point).clamp_length_max(0.01 * layout.reach);
-    let off = 0.025 * layout.reach;
+    let stop = hit.point + (from - hit.point).clamp_length_max(NUDGE * layout.reach);
+    let off = GAP * layout.reach;
     let slid = stop + (slide + hit.normal * off).clamp_length_max(stop.distance(to).max(off));
     Some(if world.cast_ray(stop, slid, layout.search.mask).is_some() { stop } else { slid })
 }

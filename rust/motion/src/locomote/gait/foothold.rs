@@ -8,6 +8,30 @@ use glam::Vec3;
 const GOOD_ENOUGH: f32 = 0.14;
 /// Feet keep this far apart, in L.
 pub(super) const FOOT_ROOM: f32 = 0.12;
+/// The least cosine between up and ground that needs no second look.
+const LEVEL: f32 = 0.95;
+/// Above this cost, the search curls back under the body.
+const POOR: f32 = 0.3;
+/// How far up a wall a foot is put at least, in L.
+const UP_THE_WALL: f32 = 0.08;
+/// How far a ray goes on past its goal, in L.
+const OVERSHOOT: f32 = 0.3;
+/// A foothold is at most this share of the reach from the hip, and at least this times the tightest fold.
+const SPANS: (f32, f32) = (0.97, 1.05);
+/// The cost for each L that a leg is stretched past this: as it lands.
+const STRETCH_COST: (f32, f32) = (3.0, 0.93);
+/// The same in the middle of its stance.
+const STANCE_COST: (f32, f32) = (2.0, 0.88);
+/// The same for each L that it is folded within this.
+const CRAMP_COST: (f32, f32) = (2.0, 0.3);
+/// The cost for each L that a foot is too near a neighbour, and that it has crossed one.
+const CROWDING_COSTS: (f32, f32) = (8.0, 3.0);
+/// How far a knee stands out, as a share of the leg's slack.
+const KNEE_BULGE: f32 = 0.45;
+/// The cost of a solid in the way of the thigh, and of the shin.
+const BLOCKED_COSTS: (f32, f32) = (0.6, 0.35);
+/// The cost of a wall against a floor.
+const STEEPNESS_COST: f32 = 0.08;
 
 /// A search for one foot. Vectors are in world space.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +76,7 @@ impl<'a> FootholdQuery<'a> {
     pub fn find(&self, world: &mut impl World) -> Option<Hit> {
         let length = self.leg.reach;
         let first = self.drop_onto(self.wanted, world);
-        if first.is_some_and(|hit| self.cost(&hit) < GOOD_ENOUGH && hit.normal.dot(self.up) > 0.95)
+        if first.is_some_and(|hit| self.cost(&hit) < GOOD_ENOUGH && hit.normal.dot(self.up) > LEVEL)
         {
             return first;
         }
@@ -77,7 +101,7 @@ impl<'a> FootholdQuery<'a> {
             }
             best.consider(self.drop_onto(self.wanted + offset, world), world);
         }
-        if best.cost > 0.3 {
+        if best.cost > POOR {
             self.wrap_round(&mut best, world);
         }
         best.found
@@ -92,8 +116,9 @@ impl<'a> FootholdQuery<'a> {
         };
         // The foot belongs as far up the wall as its spot lies behind it.
         let behind = (wall.point - spot).dot(wall.normal);
-        let lower = spot + wall.normal * behind + self.up * (behind.max(0.0) + 0.08 * length);
-        let beyond = lower + (lower - self.from).normalize_or_zero() * (0.3 * length);
+        let lower =
+            spot + wall.normal * behind + self.up * (behind.max(0.0) + UP_THE_WALL * length);
+        let beyond = lower + (lower - self.from).normalize_or_zero() * (OVERSHOOT * length);
         world.cast_ray(self.from, beyond, search.mask).or(Some(wall))
     }
 
@@ -110,7 +135,7 @@ impl<'a> FootholdQuery<'a> {
         let floor = world.cast_ray(above, deep, search.mask);
         let deep = floor.map_or(deep, |floor| floor.point + self.up * (0.02 * length));
         for inward in [lengthwise, inward - lengthwise, inward] {
-            let under = self.wanted + inward + inward.normalize_or_zero() * (0.3 * length);
+            let under = self.wanted + inward + inward.normalize_or_zero() * (OVERSHOOT * length);
             for (start, depth) in [(self.wanted.midpoint(deep), 0.15), (deep, 0.0), (deep, 0.45)] {
                 best.consider(
                     world.cast_ray(start, under - self.up * (depth * length), search.mask),
@@ -124,18 +149,20 @@ impl<'a> FootholdQuery<'a> {
     fn cost(&self, hit: &Hit) -> f32 {
         let length = self.leg.reach;
         let span = hit.point.distance(self.hip);
-        if span > 0.97 * length || span < 1.05 * self.leg.tightest() {
+        if span > SPANS.0 * length || span < SPANS.1 * self.leg.tightest() {
             return f32::INFINITY;
         }
         let miss = hit.point - self.wanted;
         let rise = miss.dot(self.up);
         let mut cost = (miss - self.up * (0.5 * rise)).length() / length;
-        cost += 3.0 * (span / length - 0.93).max(0.0);
-        cost += 2.0 * (hit.point.distance(self.stance_hip) / length - 0.88).max(0.0);
-        cost += 2.0 * (0.3 - span / length).max(0.0);
+        cost += STRETCH_COST.0 * (span / length - STRETCH_COST.1).max(0.0);
+        cost +=
+            STANCE_COST.0 * (hit.point.distance(self.stance_hip) / length - STANCE_COST.1).max(0.0);
+        cost += CRAMP_COST.0 * (CRAMP_COST.1 - span / length).max(0.0);
         for &(neighbour, side) in self.neighbours {
             let gap = (hit.point - neighbour) / length;
-            cost += 8.0 * (FOOT_ROOM - gap.length()).max(0.0) + 3.0 * (-gap.dot(side)).max(0.0);
+            cost += CROWDING_COSTS.0 * (FOOT_ROOM - gap.length()).max(0.0)
+                + CROWDING_COSTS.1 * (-gap.dot(side)).max(0.0);
         }
         cost
     }
@@ -144,16 +171,16 @@ impl<'a> FootholdQuery<'a> {
     fn obstruction(&self, hit: &Hit, world: &mut impl World) -> f32 {
         let length = self.leg.reach;
         let (direction, span) = (hit.point - self.hip).normalize_and_length();
-        let bulge = 0.45 * (length * length - span * span).max(0.0).sqrt();
+        let bulge = KNEE_BULGE * (length * length - span * span).max(0.0).sqrt();
         let knee = self.hip.midpoint(hit.point)
             + self.up.reject_from_normalized(direction).normalize_or_zero() * bulge;
         let toe = hit.point + hit.normal * (0.03 * length);
         let mut blocked =
             |from: Vec3, to: Vec3| world.cast_ray(from, to, self.leg.search.mask).is_some();
         if blocked(self.from, knee) {
-            0.6
+            BLOCKED_COSTS.0
         } else if blocked(knee, toe) {
-            0.35
+            BLOCKED_COSTS.1
         } else {
             0.0
         }
@@ -169,7 +196,7 @@ struct Best<'a> {
 impl Best<'_> {
     fn consider(&mut self, hit: Option<Hit>, world: &mut impl World) {
         let Some(hit) = hit else { return };
-        let steepness = 0.08 * (1.0 - hit.normal.dot(self.query.up));
+        let steepness = STEEPNESS_COST * (1.0 - hit.normal.dot(self.query.up));
         let mut cost = self.query.cost(&hit) + steepness;
         if cost < self.cost {
             cost += self.query.obstruction(&hit, world);

@@ -23,6 +23,24 @@ const FASTEST_RISE: (f32, f32) = (0.3, 0.15);
 const LEAN: f32 = 0.014;
 /// The farthest that springs move the body, in L, and turn it, in radians.
 const SPRING_LIMITS: (f32, f32) = (0.2, 0.45);
+/// Keeps the plane through feet that stand in a line level, in L².
+const LEVELLING: f32 = 0.004;
+/// How far the ground may bulge under the body, as a share of its height.
+const CREST_ALLOWANCE: f32 = 0.25;
+/// The least length of the feet's mean normal on one plane, and away from an edge.
+const ON_A_PLANE: (f32, f32) = (0.95, 0.9);
+/// How far under its ride height the body feels for a crest, in L.
+const BELLY_DEPTH: f32 = 0.6;
+/// How much the feet's own normals count in the body's tilt.
+const FACING_SHARE: f32 = 0.25;
+/// How much a wall that is just ahead does.
+const WALL_SHARE: f32 = 1.5;
+/// The half-life of the change between walking and breathing, in seconds.
+const CALMING: f32 = 0.3;
+/// In radians.
+const MOST_LEAN: f32 = 0.25;
+/// How far the body shifts, and tips, for its sway.
+const SWAYING: (f32, f32) = (1.5, 2.5);
 
 /// All in the creature's own space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -82,7 +100,7 @@ impl SupportPlane {
         let share = f32::recip(count);
         let mean = sum * share;
         let middle = Vec2::new(mean.x, mean.z);
-        let squares = squares * share - middle * middle + 0.004;
+        let squares = squares * share - middle * middle + LEVELLING;
         let cross = cross * share - middle.x * middle.y;
         let slopes = slopes * share - middle * mean.y;
         let slope = Vec2::new(
@@ -106,17 +124,17 @@ impl SupportPlane {
     ) -> f32 {
         let rest = rig.pivot.y - rig.ground;
         let raised = settings.height.map_or(0.0, |height| height - rest);
-        let allowance = 0.25 * (rest + raised);
-        if self.rise > -0.4 * allowance && self.facing.y > 0.95 {
+        let allowance = CREST_ALLOWANCE * (rest + raised);
+        if self.rise > -0.4 * allowance && self.facing.y > ON_A_PLANE.0 {
             return self.rise + raised;
         }
-        let depth = rig.ride_height() + 0.6 * rig.length;
+        let depth = rig.ride_height() + BELLY_DEPTH * rig.length;
         let centre = root.point(rig.centre);
         let belly =
             world.cast_ray(centre, centre - root.up() * depth, rig.legs[0].layout.search.mask);
         let crest = belly.map_or(0.0, |hit| rig.ride_height() - hit.point.distance(centre));
         // Feet that face apart are round an edge, which a ray can slip past.
-        let crest = if self.facing.length() < 0.9 { crest.max(0.0) } else { crest };
+        let crest = if self.facing.length() < ON_A_PLANE.1 { crest.max(0.0) } else { crest };
         self.rise.max(crest - allowance) + raised
     }
 
@@ -133,7 +151,8 @@ impl SupportPlane {
         let travelled = motion.velocity.length() * delta / rig.length;
         let share = settings.influence
             * (1.0 - (1.0 - approach(settings.half_life, delta)) * (-travelled / 0.5).exp());
-        let mut normal = self.normal + self.facing.reject_from_normalized(self.normal) * 0.25;
+        let mut normal =
+            self.normal + self.facing.reject_from_normalized(self.normal) * FACING_SHARE;
         let mut shift = Vec3::Y * self.wanted_rise(rig, settings, &motion.pose, world) * share;
         // At speed the feet meet a wall or an edge too late to turn the body, so it feels ahead too.
         let (centre, ahead) =
@@ -147,7 +166,7 @@ impl SupportPlane {
                 motion.pose.rotation.conjugate() * wall.normal,
                 (centre - wall.point).dot(wall.normal),
             );
-            normal += facing * (1.5 * ramp(rig.length, 0.5 * rig.length, gap));
+            normal += facing * (WALL_SHARE * ramp(rig.length, 0.5 * rig.length, gap));
             shift += facing * ((rig.ride_height() - gap).max(0.0) * settings.influence);
         } else if ahead != Vec3::ZERO
             && world.cast_ray(centre, below, mask).is_none()
@@ -203,7 +222,7 @@ impl Posture {
             unsupported += (leg.layout.home - rig.pivot).with_y(0.0) * rise;
         }
         let per_leg = 2.0 / feet.len() as f32;
-        self.calm += (f32::from(u8::from(at_rest)) - self.calm) * approach(0.3, delta);
+        self.calm += (f32::from(u8::from(at_rest)) - self.calm) * approach(CALMING, delta);
         let mut height = settings.bob * (2.0 * lifted * per_leg - (1.0 - self.calm));
         if self.calm > 1e-3 {
             self.breath = (self.breath + delta / settings.breath_period.max(0.05)).fract();
@@ -214,14 +233,18 @@ impl Posture {
         // Weight shifts off the lifted legs, and the body dips toward them.
         let sway = unsupported * (settings.bob * per_leg);
         let lean =
-            (motion.acceleration * (LEAN * settings.lean / rig.length)).clamp_length_max(0.25);
+            (motion.acceleration * (LEAN * settings.lean / rig.length)).clamp_length_max(MOST_LEAN);
         let step = SpringStep::new(settings.spring_half_life, delta);
         self.shift.advance(
-            Vec3::Y * (height * rig.length) - sway * 1.5,
+            Vec3::Y * (height * rig.length) - sway * SWAYING.0,
             SPRING_LIMITS.0 * rig.length,
             &step,
         );
-        self.twist.advance(Vec3::Y.cross(lean + sway * (2.5 / rig.length)), SPRING_LIMITS.1, &step);
+        self.twist.advance(
+            Vec3::Y.cross(lean + sway * (SWAYING.1 / rig.length)),
+            SPRING_LIMITS.1,
+            &step,
+        );
     }
 
     /// Lets a jolt die away, and returns what is left of it, in the creature's space.

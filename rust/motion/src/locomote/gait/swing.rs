@@ -10,6 +10,14 @@ use serde::{Deserialize, Serialize};
 
 /// Arcs to try in turn: extra height in L, and the share of the swing at each end without travel.
 const ARCS: [(f32, f32); 4] = [(0.0, 0.05), (0.1, 0.14), (0.22, 0.22), (0.38, 0.26)];
+/// The least cosine between up and ground that a foot lifts straight off.
+const LEVEL: f32 = 0.9;
+/// How much of up a lift off steeper ground has.
+const UPWARD: f32 = 0.4;
+/// A step that rises or falls by this many L is checked in every tick.
+const ROUGH: f32 = 0.1;
+/// The room that an arc must have: a share of its lift, and at most this in L.
+const MARGIN: (f32, f32) = (0.4, 0.04);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Swing<T> {
@@ -94,11 +102,11 @@ impl<T: Tracking> Swing<T> {
         // Between normals that part, the ground bulges by about this much.
         let height = height + (to.normal - self.from.normal).dot(span).max(0.0) / 8.0;
         let away = [self.from.normal, to.normal].map(|normal| match normal.dot(up) {
-            level if level > 0.9 => up,
-            level => (normal + up * (0.4 + 0.4 * level)).normalize_or(up),
+            level if level > LEVEL => up,
+            level => (normal + up * (UPWARD + UPWARD * level)).normalize_or(up),
         });
         let first_hold = self.hold;
-        self.guarded |= away != [up; 2] || span.dot(up).abs() > 0.1 * length;
+        self.guarded |= away != [up; 2] || span.dot(up).abs() > ROUGH * length;
         for (extra, hold) in ARCS {
             self.lifts = away.map(|away| away * (height + extra * length));
             self.hold = if self.progress > 0.5 { first_hold } else { hold };
@@ -131,7 +139,7 @@ impl<T: Tracking> Swing<T> {
             if self.guarded { &[0.15, 0.35, 0.5, 0.65, 0.85, 1.0] } else { &[0.25, 0.75, 1.0] };
         stops.iter().filter(|&&stop| stop > self.progress).all(|&stop| {
             let lift = self.lifts[0].lerp(self.lifts[1], self.travel(stop)) * rise(stop);
-            let margin = (lift * 0.4).clamp_length_max(0.04 * length);
+            let margin = (lift * MARGIN.0).clamp_length_max(MARGIN.1 * length);
             let to = self.point(stop) + if stop == 1.0 { self.to.normal * nudge } else { -margin };
             world.cast_ray(std::mem::replace(&mut from, to), to, mask).is_none()
         })

@@ -35,6 +35,24 @@ const LEAD: f32 = 1.2;
 const WAGS: (f32, f32) = (0.1, 0.07);
 /// How far a chest lifts with a breath, for each unit of the breath's depth.
 const BREATH: f32 = 2.5;
+/// The spine's bend against that of its path, and the pace that it takes a turn on the spot for.
+const BENDING: (f32, f32) = (1.6, 0.7);
+/// The hip heights of the most supple back and of the stiffest, in metres.
+const FLEXING_SIZES: (f32, f32) = (0.4, 1.2);
+/// The share of a stance at which the pelvis has dropped the most.
+const ROLL_PEAK: f32 = 0.3;
+/// How much arms swing with no energy.
+const LIMP_ARMS: f32 = 0.3;
+/// The shares of the pelvis's turn that a person's chest rolls back by, and that a quadruped's yaws by.
+const CHEST_SHARES: (f32, f32) = (0.3, 0.6);
+/// The paces, in √(g·h), between which a body goes from easy to flat out.
+const EXERTING: (f32, f32) = (0.3, 1.8);
+/// The shares of a stride by which a nod follows the hind legs: in a walk, and in a leap.
+const NOD_PHASES: (f32, f32) = (0.22, 0.6);
+/// Wags for each breath.
+const IDLE_WAGS: f32 = 0.6;
+/// The slopes ahead, in radians, between which a level biped draws its hands in.
+const TUCKING: (f32, f32) = (0.05, 0.6);
 
 impl Trunk {
     pub fn carriage(&mut self, rhythm: &Rhythm, context: &Context) -> Carriage {
@@ -42,11 +60,11 @@ impl Trunk {
             (context.rig, &context.motion, context.beat(), context.style.energy);
         // A spine lies along the path, as far as it can.
         let length = if rig.is_biped { 0.5 * rig.height } else { rig.trunk_length() };
-        let bend =
-            motion.spin.y * length / (level(motion.velocity).length() + 0.7 * rig.height / beat);
+        let bend = motion.spin.y * length
+            / (level(motion.velocity).length() + BENDING.1 * rig.height / beat);
         self.bend = lerp(
             self.bend,
-            (1.6 * bend).clamp(-MOST_BEND, MOST_BEND),
+            (BENDING.0 * bend).clamp(-MOST_BEND, MOST_BEND),
             approach(BEND_HALF_LIFE * beat, context.delta),
         );
 
@@ -56,9 +74,10 @@ impl Trunk {
         let hind = rig.legs.iter().zip(&rhythm.landings).filter(|(leg, _)| leg.girdle() == 0);
         let since_hind = rhythm.clock - hind.map(|(_, landing)| *landing).fold(0.0, f32::min);
         let leaping = rhythm.leap * striding;
-        let flexion = lerp(FLEXION.0, FLEXION.1, ramp(0.4, 1.2, rig.height))
-            * leaping
-            * wave(since_hind + GATHERED);
+        let flexion =
+            lerp(FLEXION.0, FLEXION.1, ramp(FLEXING_SIZES.0, FLEXING_SIZES.1, rig.height))
+                * leaping
+                * wave(since_hind + GATHERED);
         let crest =
             if rig.is_biped { 0.0 } else { self.crest(context).clamp(-MOST_BEND, MOST_BEND) };
         let arch = Vec3::new(0.5 * (flexion + crest), -0.5 * self.bend, 0.0);
@@ -69,25 +88,25 @@ impl Trunk {
         let yaw = by_gait(PELVIS_YAWS[usize::from(!rig.is_erect)]);
         let roll = PELVIS_ROLL.0
             * context.style.weight.min(2.0)
-            * rhythm.opposition(rig, 0, 0.3 * rhythm.duty)
+            * rhythm.opposition(rig, 0, ROLL_PEAK * rhythm.duty)
             * striding.abs();
         let roll = roll * (1.0 - rhythm.leap) + PELVIS_ROLL.1 * self.weight_shift(rhythm, context);
         let arms =
-            rhythm.opposition(rig, 0, -by_gait(ARM_LEAD)) * striding * lerp(0.3, 1.0, energy);
+            rhythm.opposition(rig, 0, -by_gait(ARM_LEAD)) * striding * lerp(LIMP_ARMS, 1.0, energy);
         let chest = match (rig.is_erect, rig.is_biped) {
-            (true, _) => Vec3::new(0.0, -by_gait(CHEST_YAW) * arms, -0.3 * roll),
+            (true, _) => Vec3::new(0.0, -by_gait(CHEST_YAW) * arms, -CHEST_SHARES.0 * roll),
             (false, true) => Vec3::Y * (-0.5 * yaw * steps[0]),
-            (false, false) => Vec3::Y * (0.6 * yaw * steps[1]),
+            (false, false) => Vec3::Y * (CHEST_SHARES.1 * yaw * steps[1]),
         };
         let breath = BREATH * context.posture.breath_depth * calm * wave(self.breaths);
-        let exertion = ramp(0.3, 1.8, rhythm.froude.sqrt()) * rhythm.forward.max(0.0);
+        let exertion = ramp(EXERTING.0, EXERTING.1, rhythm.froude.sqrt()) * rhythm.forward.max(0.0);
         // A head drops as the forelegs take the weight.
         let walking = NODS.0
             * (1.0 - rhythm.run)
             * striding.abs()
-            * wave(2.0 * (rhythm.clock - 0.22) - rhythm.duty);
+            * wave(2.0 * (rhythm.clock - NOD_PHASES.0) - rhythm.duty);
         let nod = walking
-            + NODS.1 * leaping * wave(since_hind - 0.6)
+            + NODS.1 * leaping * wave(since_hind - NOD_PHASES.1)
             + STRETCH * exertion
             + TOIL * self.climb(context).max(0.0);
         Carriage {
@@ -99,9 +118,9 @@ impl Trunk {
             arm_swing: by_gait(ARM_SWING) * arms,
             run: rhythm.run * rhythm.fullness,
             exertion,
-            wag: energy * (WAGS.0 * steps[0] + WAGS.1 * calm * wave(self.breaths * 0.6)),
+            wag: energy * (WAGS.0 * steps[0] + WAGS.1 * calm * wave(self.breaths * IDLE_WAGS)),
             air: self.air,
-            tuck: ramp(0.05, 0.6, self.outlook),
+            tuck: ramp(TUCKING.0, TUCKING.1, self.outlook),
         }
     }
 }

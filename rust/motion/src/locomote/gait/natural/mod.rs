@@ -8,6 +8,7 @@ mod carriage;
 mod foothold;
 mod paw;
 mod rhythm;
+mod ride;
 mod rig;
 mod trunk;
 

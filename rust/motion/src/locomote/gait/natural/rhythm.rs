@@ -38,6 +38,24 @@ const LEAD_TURN: f32 = 0.06;
 const MOST_HURRY: f32 = 1.7;
 /// Hips under this many metres high gallop in rotary order, as a dog does, and not as a horse.
 const ROTARY: f32 = 0.65;
+/// The half-life of a step's fullness.
+const EASING: f32 = 0.15;
+/// A step is full at this share of the easy stance, or of this many h.
+const FULL_STEP: (f32, f32) = (0.75, 0.9);
+/// The least share of its speed that is forward, for a creature to leap.
+const STRAIGHT_AHEAD: f32 = 0.7;
+/// The share of a heel strike that a run does without.
+const RUNNING_STRIKE: f32 = 0.7;
+/// What a weight of 2 adds to the duty factor.
+const WEIGHT_DUTY: f32 = 0.05;
+/// What a full crouch adds to the stance, as a share of it.
+const CROUCH_STANCE: f32 = 0.3;
+/// Legs that are between these shares of the way along the trunk are of neither girdle.
+const MIDDLE: (f32, f32) = (0.2, 0.8);
+/// How much the inside of a turn, and the front, are preferred for the first step.
+const FIRST_STEP: (f32, f32) = (0.1, 0.02);
+/// How far a foot is left behind its stance before steps speed up.
+const HURRY_ROOM: f32 = 0.2;
 
 /// What a creature does above a walk.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -163,8 +181,12 @@ impl Rhythm {
         let share = if is_landing { 1.0 } else { decayed(self.cadence * context.delta / CHANGE) };
         self.blend(duty, share, context);
         self.stance = speed * self.duty / self.cadence;
-        let fullness = smoothstep(0.0, 0.75 * rig.stances[0].min(0.9 * rig.height), self.stance);
-        self.fullness += (fullness - self.fullness) * approach(0.15 * beat, context.delta);
+        let fullness = smoothstep(
+            0.0,
+            FULL_STEP.0 * rig.stances[0].min(FULL_STEP.1 * rig.height),
+            self.stance,
+        );
+        self.fullness += (fullness - self.fullness) * approach(EASING * beat, context.delta);
 
         let strays = |leg: usize| paws[leg].is_astray(&feet[leg], leg, self.is_idle, context);
         let is_busy =
@@ -214,7 +236,8 @@ impl Rhythm {
     /// How the foot is pitched as it lands, and as it lifts.
     pub fn pitches(&self, leg: &Leg) -> [f32; 2] {
         let share = self.fullness * self.forward.max(0.0);
-        let strike = if leg.is_plantigrade { HEEL_STRIKE * (1.0 - 0.7 * self.run) } else { 0.0 };
+        let strike =
+            if leg.is_plantigrade { HEEL_STRIKE * (1.0 - RUNNING_STRIKE * self.run) } else { 0.0 };
         [-strike * share, PUSH_OFF * share]
     }
 
@@ -226,14 +249,14 @@ impl Rhythm {
         let is_over =
             |(down, up): (f32, f32), is_there: bool| self.froude > if is_there { down } else { up };
         let is_running = is_over(RUNNING, self.kind != GaitKind::Walk);
-        let is_leaping = is_over(CANTERING, self.kind.leaps()) && self.forward > 0.7;
+        let is_leaping = is_over(CANTERING, self.kind.leaps()) && self.forward > STRAIGHT_AHEAD;
         self.kind = match context.style.fast_gait {
             _ if !is_running => GaitKind::Walk,
             FastGait::Hop => GaitKind::Hop,
             FastGait::Bound if context.rig.is_biped => GaitKind::Hop,
             _ if context.rig.is_biped => GaitKind::Run,
             FastGait::Pace => GaitKind::Pace,
-            FastGait::Bound if self.forward > 0.7 => GaitKind::Bound,
+            FastGait::Bound if self.forward > STRAIGHT_AHEAD => GaitKind::Bound,
             FastGait::Gallop if is_leaping && is_over(GALLOPING, self.kind == GaitKind::Gallop) => {
                 GaitKind::Gallop
             }
@@ -247,13 +270,14 @@ impl Rhythm {
     fn stride(&self, way: Vec3, context: &Context) -> (f32, f32) {
         let (rig, style) = (context.rig, context.style);
         let (least, usual) = self.kind.duty(self.froude);
-        let usual = (usual + 0.05 * (style.weight - 1.0)).max(least);
+        let usual = (usual + WEIGHT_DUTY * (style.weight - 1.0)).max(least);
         let manner = lerp(AWKWARD, 1.0, self.forward.max(0.0))
             * if self.kind == GaitKind::Hop { HOP } else { 1.0 };
         let law =
             STRIDE_LAW.0 * self.froude.powf(STRIDE_LAW.1) * rig.height * style.stride * manner;
         let [easy, utmost] = [0, 1].map(|which| {
-            let ahead = rig.stances[which] * manner.max(AWKWARD) * (1.0 + 0.3 * style.crouch);
+            let ahead =
+                rig.stances[which] * manner.max(AWKWARD) * (1.0 + CROUCH_STANCE * style.crouch);
             Vec3::new(way.x / rig.stances[2], 0.0, way.z / ahead)
                 .length()
                 .max(ahead.recip())
@@ -273,7 +297,7 @@ impl Rhythm {
         for (landing, leg) in self.landings.iter_mut().zip(&context.rig.legs) {
             let side = usize::from(leg.is_right);
             // Legs between the girdles take turns with their neighbours.
-            let is_middle = (0.2..0.8).contains(&leg.along) && !self.kind.leaps();
+            let is_middle = (MIDDLE.0..MIDDLE.1).contains(&leg.along) && !self.kind.leaps();
             let goal = lerp(wanted[side], wanted[2 + side], leg.along)
                 + if is_middle { 0.25 } else { 0.0 };
             *landing = wrap_cycle(*landing + wrap_cycle(goal - wanted[0] - *landing) * share);
@@ -300,9 +324,9 @@ impl Rhythm {
             let behind = level(leg.home - context.root().local_point(feet[*index].position));
             let way =
                 context.motion.ground_velocity(leg.home - context.legs.centre).normalize_or_zero();
-            let opening = leg.home.x * (way.x - context.motion.spin.y.signum() * 0.1);
+            let opening = leg.home.x * (way.x - context.motion.spin.y.signum() * FIRST_STEP.0);
             if self.is_moving {
-                behind.dot(way) + opening + 0.02 * leg.along * leg.height
+                behind.dot(way) + opening + FIRST_STEP.1 * leg.along * leg.height
             } else {
                 behind.length()
             }
@@ -312,7 +336,7 @@ impl Rhythm {
 
     /// How much faster time must run, for each planted foot to lift before it is left too far behind.
     fn hurry(&self, feet: &[Foot<impl Tracking>], context: &Context) -> f32 {
-        let room = 0.5 * self.stance.max(context.rig.stances[0]) + 0.2 * context.rig.height;
+        let room = 0.5 * self.stance.max(context.rig.stances[0]) + HURRY_ROOM * context.rig.height;
         let planted =
             feet.iter().zip(&context.rig.legs).filter(|(foot, _)| foot.planted_on().is_some());
         let urgency = planted.map(|(foot, leg)| {

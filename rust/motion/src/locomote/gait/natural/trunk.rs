@@ -1,12 +1,10 @@
-//! How high each girdle rides, and so how the trunk sits on its feet.
-//!
-//! A walking girdle vaults over its stance leg. A running one bounces on it, and falls at g between.
+//! How the trunk sits on its feet, over any ground.
 
 use super::paw::{Paw, hip_for};
 use super::rhythm::Rhythm;
-use super::rig::Leg;
+use super::ride::{bob, levels};
 use super::{Context, level};
-use crate::base::math::{approach, floor, lerp, ramp, rotation_by, smoothstep, wave};
+use crate::base::math::{approach, lerp, ramp, rotation_by, smoothstep, wave};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::{Foot, PostureSettings};
@@ -14,22 +12,9 @@ use crate::world::Tracking;
 use crate::{Pose, World};
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
-use std::f32::consts::{PI, TAU};
 
-/// How far a walking girdle rises and falls: a biped's, and a quadruped's.
-const VAULT: (f32, f32) = (0.038, 0.024);
-/// The least g·T² that a bounce is worked out for, so that short strides still spring: in a trot,
-/// and in a gallop.
-const LEAST_SPRING: (f32, f32) = (5.2, 3.2);
-/// The share of its own bounce that a leaping girdle has. The rest is the whole body's.
-const ROCKING: f32 = 0.6;
-/// How far a full crouch lowers the hips, and a weight of 2.
-const CROUCH: f32 = 0.3;
-const SAG: f32 = 0.03;
 /// How far a slope of 45° lowers them.
 const SLOPE_CROUCH: f32 = 0.06;
-/// How far a folded leg keeps to its home.
-const KEPT_HOME: f32 = 0.75;
 /// A level biped looks at the ground this far ahead, and pitches by this share of the slope to there.
 const OUTLOOK: (f32, f32) = (1.1, 0.6);
 /// The most that a girdle sinks to keep a leading foot in reach.
@@ -50,6 +35,18 @@ const SWAY: f32 = 0.02;
 const SHIFT: f32 = 0.007;
 /// The share of the angle of its flight that a quadruped pitches by.
 const LEAP_PITCH: f32 = 0.55;
+/// The shortest step that tells of the slope.
+const TELLING_STEP: f32 = 0.3;
+/// How much a quadruped's nose comes up as it sets off, against a biped's lean.
+const REARING: f32 = 0.4;
+/// The pace, in √(g·h), beyond which a runner leans no more, and a full crouch's lean against a run's.
+const STOOPS: (f32, f32) = (1.6, 3.0);
+/// The share of its sway that a run does without.
+const RUNNING_SWAY: f32 = 0.7;
+/// The shares of a stance between which a foot goes from leading to trailing.
+const TRAILING: (f32, f32) = (0.4, 0.7);
+/// The share of a swing from which a girdle sinks for its landing.
+const SINKING_FROM: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Girdle {
@@ -78,120 +75,6 @@ pub(super) struct Trunk {
 
 /// Every slow rhythm of a standing body repeats after this many breaths.
 pub(super) const BREATHS: f32 = 15.0;
-
-/// The height of a mass on one leg that bears it for `duty` of each stride, with a force that rises
-/// and falls as a sine. It is in g·T², about its mean.
-fn bounce(phase: f32, duty: f32) -> f32 {
-    let phase = phase - floor(phase);
-    let height = if phase < duty {
-        0.5 * phase * (duty - phase) - duty / TAU * wave(0.5 * phase / duty - 0.25)
-    } else {
-        0.5 * (phase - duty) * (1.0 - phase)
-    };
-    height - (duty.powi(3) + (1.0 - duty).powi(3)) / 12.0 + (duty / PI).powi(2)
-}
-
-/// How far each girdle is over its mean height at this point of the stride, in metres.
-fn bob(clock: f32, rhythm: &Rhythm, context: &Context) -> Vec2 {
-    let rig = context.rig;
-    let (mut vault, mut spring, mut count) = (Vec2::ZERO, Vec2::ZERO, Vec2::ZERO);
-    for (leg, landing) in rig.legs.iter().zip(&rhythm.landings) {
-        let (own, phase) = (Vec2::AXES[leg.girdle()], clock - landing);
-        count += own;
-        if rhythm.run < 0.999 {
-            vault += own * wave(2.0 * phase - rhythm.duty);
-        }
-        if rhythm.run > 0.001 {
-            spring += own * bounce(phase, rhythm.duty);
-        }
-    }
-    let [vault, spring] = [vault, spring].map(|sum| {
-        if rig.is_biped { Vec2::splat(sum.x / count.x) } else { sum / count.max(Vec2::ONE) }
-    });
-    let rocking = lerp(1.0, ROCKING, rhythm.leap);
-    let spring = Vec2::splat(spring.x.midpoint(spring.y)).lerp(spring, rocking);
-    let least = lerp(LEAST_SPRING.0, LEAST_SPRING.1, rhythm.leap) * rig.height;
-    let fall = (context.gravity / (rhythm.cadence * rhythm.cadence)).clamp(least, 1.5 * least);
-    let height = 0.5
-        * rig.height
-        * if rig.is_biped { VAULT.0 } else { VAULT.1 }
-        * lerp(0.5, 1.0, context.style.weight);
-    let amount = context.posture.bob / PostureSettings::default().bob;
-    (vault * height).lerp(spring * fall, rhythm.run) * (rhythm.fullness * amount.min(3.0))
-}
-
-/// The ankle as the foot lands and as it lifts, from a hip that slides: forward, and up. The toe is
-/// taken to pass under the rest place of the hip at the middle of the stance.
-fn stance_ends(leg: &Leg, rhythm: &Rhythm) -> [Vec2; 2] {
-    let ([landing, leaving], half) =
-        (rhythm.pitches(leg), 0.5 * rhythm.stance * 1f32.copysign(rhythm.forward));
-    [(landing, half), (leaving, -half)].map(|(pitch, ahead)| {
-        let offset = leg.shape.ankle_at(pitch) - leg.shape.slide(ahead);
-        Vec2::new(ahead - offset.z, offset.y)
-    })
-}
-
-/// Where the toe is in the middle of its stance. On the move, that is where both ends of the stance
-/// leave the hip as high.
-pub(super) fn stance_centre(leg: &Leg, rhythm: &Rhythm, context: &Context) -> Vec3 {
-    let [front, rear] = stance_ends(leg, rhythm);
-    let half = 0.5 * (front.x - rear.x);
-    let skew = (rear.y - front.y) * leg.height_at(half * half) / (2.0 * half.abs()).max(1e-6);
-    let ahead = -front.x.midpoint(rear.x) - skew.clamp(-0.6 * half.abs(), 0.6 * half.abs());
-    let narrowed =
-        if context.rig.is_biped { lerp(0.9, 0.7, rhythm.run) } else { lerp(1.0, 0.85, rhythm.run) };
-    let track = (leg.track.abs() * narrowed).max(0.55 * leg.shape.sole_width).min(leg.home.x.abs());
-    let share = rhythm.fullness * rhythm.forward.abs();
-    // A folded leg need not balance its reach, and stays where it was modelled to bear the weight.
-    let ahead = lerp(ahead, leg.shape.hip.z - leg.home.z, KEPT_HOME * leg.slack);
-    let centre = leg
-        .home
-        .lerp(Vec3::new(track.copysign(leg.home.x), leg.home.y, leg.shape.hip.z - ahead), share);
-    // Stepping sideways, the feet stand wider so that they do not meet.
-    let sideways =
-        context.motion.ground_velocity(leg.home - context.legs.centre).normalize_or_zero().x.abs();
-    let wanted = 0.25 * rhythm.stance * sideways + 0.55 * leg.shape.sole_width;
-    centre.with_x(if sideways > 0.0 {
-        centre.x.abs().max(wanted.min(centre.x.abs() + 0.25 * rhythm.stance)).copysign(centre.x)
-    } else {
-        centre.x
-    })
-}
-
-/// The highest that each girdle can ride, with every foot in reach all through its stance.
-fn levels(rhythm: &Rhythm, context: &Context) -> Vec2 {
-    let (style, height) = (context.style, context.rig.height);
-    let mut levels = Vec2::ZERO;
-    for (leg, landing) in context.rig.legs.iter().zip(&rhythm.landings) {
-        let centre = stance_centre(leg, rhythm, context);
-        let (ahead, aside) = (
-            leg.shape.hip.z - centre.z,
-            centre.x + leg.shape.ankle.x - leg.shape.toe.x - leg.shape.hip.x,
-        );
-        let ([front, rear], flat) = (stance_ends(leg, rhythm), leg.shape.ankle_at(0.0));
-        for (ankle, share) in [(front, 0.0), (Vec2::new(-flat.z, flat.y), 0.5), (rear, 1.0)] {
-            let room =
-                centre.y + ankle.y + leg.height_at((ankle.x + ahead).powi(2) + aside * aside)
-                    - leg.shape.hip.y;
-            let own = &mut levels[leg.girdle()];
-            *own =
-                own.min(room - bob(landing + share * rhythm.duty, rhythm, context)[leg.girdle()]);
-        }
-    }
-    let asked = context
-        .posture
-        .height
-        .map_or(0.0, |asked| asked - (context.legs.pivot.y - context.legs.ground));
-    let lowered =
-        height * (CROUCH * style.crouch + SAG * (style.weight - 1.0).max(0.0)) - asked.min(0.0);
-    // Neither end is left far above the other.
-    let levels = if context.rig.is_biped {
-        Vec2::splat(levels.x)
-    } else {
-        levels.min(Vec2::splat(levels.min_element() + 0.05 * height))
-    };
-    levels.min(0.5 * levels - lowered)
-}
 
 impl Trunk {
     pub fn over(feet: &[Foot<impl Tracking>], context: &Context) -> Self {
@@ -321,22 +204,29 @@ impl Trunk {
         {
             let under = root.point(rig.girdles[index].with_y(context.legs.ground));
             let (mut level, mut slope, mut counts) = (0.0, Vec3::ZERO, Vec2::ZERO);
-            for (foot, _) in feet.iter().zip(&rig.legs).filter(|(_, leg)| leg.girdle() == index) {
-                let point = match &foot.support {
-                    Support::Planted(contact) => contact.point,
+            for (foot, leg) in feet.iter().zip(&rig.legs).filter(|(_, leg)| leg.girdle() == index) {
+                let (toe, normal) = match &foot.support {
+                    Support::Planted(contact) => (contact.point, contact.normal),
                     Support::Swinging(swing) => {
                         let span = swing.to.point - swing.from.point;
                         let run = span.reject_from_normalized(up);
-                        if run.length() > 0.3 * rig.height {
+                        if run.length() > TELLING_STEP * rig.height {
                             (slope, counts.y) = (
                                 slope + run * (span.dot(up) / run.length_squared()),
                                 counts.y + 1.0,
                             );
                         }
-                        swing.from.point + span * swing.travel(swing.progress)
+                        let travel = swing.travel(swing.progress);
+                        (
+                            swing.from.point + span * travel,
+                            swing.from.normal.lerp(swing.to.normal, travel),
+                        )
                     }
                     Support::Free { .. } => continue,
                 };
+                // A sole lies level on a stair, so the ground behind the toe is not on the stairs' slope.
+                let back = root.rotation * Vec3::Z * (leg.shape.hip.z - leg.home.z);
+                let point = toe + back.reject_from_normalized(normal.normalize_or(up));
                 level += (point - under).dot(up) + girdle.slope.dot(under - point);
                 counts.x += 1.0;
             }
@@ -364,7 +254,7 @@ impl Trunk {
         let (motion, is_airborne) = (&context.motion, context.input.time_to_land.is_some());
         let pull = level(motion.acceleration) * (context.posture.lean / context.gravity);
         // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
-        let surge = LEANS.1 * if context.rig.is_biped { pull.z } else { -0.4 * pull.z };
+        let surge = LEANS.1 * if context.rig.is_biped { pull.z } else { -REARING * pull.z };
         let flight = LEAP_PITCH
             * motion
                 .velocity
@@ -399,11 +289,11 @@ impl Trunk {
             * (wave(self.breaths) - 1.0);
         let (pitch, sway) = if rig.is_biped {
             let running = if rig.is_erect { RUNNING_LEAN.0 } else { RUNNING_LEAN.1 };
-            let stoop = running * rhythm.froude.sqrt().min(1.6) * rhythm.forward
-                + context.style.crouch * 3.0 * running;
+            let stoop = running * rhythm.froude.sqrt().min(STOOPS.0) * rhythm.forward
+                + context.style.crouch * STOOPS.1 * running;
             let sway = SWAY
                 * context.style.weight
-                * (1.0 - 0.7 * rhythm.run)
+                * (1.0 - RUNNING_SWAY * rhythm.run)
                 * smoothstep(0.0, 0.5, rhythm.fullness);
             (
                 OUTLOOK.1 * self.outlook - stoop * settings.lean.abs().min(2.0),
@@ -451,7 +341,7 @@ impl Trunk {
             Support::Planted(_) => {
                 let ankle = root.local_point(paw.ankle(foot.position, leg));
                 // A foot that is about to lift raises its heel, or goes early.
-                let trailing = ramp(0.4, 0.7, foot.phase / rhythm.duty)
+                let trailing = ramp(TRAILING.0, TRAILING.1, foot.phase / rhythm.duty)
                     * f32::from(u8::from(rhythm.is_moving));
                 let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg)[1])
                     - leg.shape.ankle_at(paw.roll().pitch);
@@ -466,7 +356,7 @@ impl Trunk {
                 let ankle =
                     root.local_point(swing.to.point) + leg.shape.ankle_at(rhythm.pitches(leg)[0]);
                 let needed = (over(ankle - travel) + rise + girdle.sunk).min(DEEPEST * height);
-                (needed * smoothstep(0.25, 1.0, swing.progress) - girdle.sunk, DEEPEST)
+                (needed * smoothstep(SINKING_FROM, 1.0, swing.progress) - girdle.sunk, DEEPEST)
             }
             Support::Free { .. } => return 0.0,
         };
