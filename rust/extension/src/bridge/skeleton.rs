@@ -8,23 +8,24 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 use skitter_motion::Pose;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
-const AUDIT_INTERVAL: u8 = 16;
+const AUDIT_INTERVAL: u8 = 32;
 
 /// Hears the skeleton's signals, which can fire in the middle of a modifier's own call.
-/// A closure would do, but gdext warns about those whenever the editor closes.
+/// A closure would do, but gdext warns about those whenever the editor closes. All who watch one
+/// skeleton share one.
 #[derive(GodotClass)]
 #[class(init, tool, internal)]
 struct SkitterBoneListener {
-    changed: Arc<AtomicBool>,
+    changes: Arc<AtomicU32>,
 }
 
 #[godot_api]
 impl SkitterBoneListener {
     #[func]
     fn notice(&self) {
-        self.changed.store(true, Ordering::Relaxed);
+        self.changes.fetch_add(1, Ordering::Relaxed);
     }
 }
 
@@ -34,23 +35,23 @@ pub struct SkeletonWatch {
     version: i64,
     /// Counts the times that it has been asked.
     asked: u8,
-    changed: Arc<AtomicBool>,
-    /// Its connections end when it is dropped.
+    /// The listener's count, and what that last stood at.
+    changes: Arc<AtomicU32>,
+    seen: u32,
+    /// Its connections end when the last watch drops it.
     _listener: Gd<SkitterBoneListener>,
 }
 
 impl SkeletonWatch {
     pub fn new(mut skeleton: Gd<Skeleton3D>) -> Self {
-        let changed = Arc::new(AtomicBool::new(false));
-        let listener = Gd::from_object(SkitterBoneListener { changed: changed.clone() });
-        for signal in ["rest_updated", "bone_list_changed"] {
-            skeleton.connect(signal, &listener.callable("notice"));
-        }
+        let listener = listener_of(&mut skeleton);
+        let changes = listener.bind().changes.clone();
         Self {
             version: skeleton.get_version() as i64,
             asked: 0,
             skeleton,
-            changed,
+            seen: changes.load(Ordering::Relaxed),
+            changes,
             _listener: listener,
         }
     }
@@ -64,8 +65,8 @@ impl SkeletonWatch {
             std::mem::replace(&mut self.version, version) != version
         };
         self.asked = self.asked.wrapping_add(1);
-        (self.changed.load(Ordering::Relaxed) && self.changed.swap(false, Ordering::Relaxed))
-            || is_renamed
+        let changes = self.changes.load(Ordering::Relaxed);
+        std::mem::replace(&mut self.seen, changes) != changes || is_renamed
     }
 
     /// Whether this is one of the frames in which to look for changes that nobody tells of.
@@ -73,6 +74,21 @@ impl SkeletonWatch {
     pub fn is_audit(&self) -> bool {
         self.asked % AUDIT_INTERVAL == 1
     }
+}
+
+fn listener_of(skeleton: &mut Gd<Skeleton3D>) -> Gd<SkitterBoneListener> {
+    const SIGNALS: [&str; 2] = ["rest_updated", "bone_list_changed"];
+    let connections = skeleton.get_signal_connection_list(SIGNALS[0]);
+    let known = connections.iter_shared().find_map(|connection| {
+        connection.get("callable")?.try_to::<Callable>().ok()?.object()?.try_cast().ok()
+    });
+    known.unwrap_or_else(|| {
+        let listener = SkitterBoneListener::new_gd();
+        for signal in SIGNALS {
+            skeleton.connect(signal, &listener.callable("notice"));
+        }
+        listener
+    })
 }
 
 /// Looks a bone up by the name in a property, or says what is wrong with that.

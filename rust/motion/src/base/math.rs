@@ -144,9 +144,7 @@ pub(crate) fn turn_between(from: Vec3, to: Vec3) -> Vec3 {
     let cross = from.cross(to);
     let (squared, cosine) = (cross.length_squared(), from.dot(to));
     if cosine > 0.0 && squared < 0.05 {
-        // The series of the arcsine, which is exact to a float's precision here.
-        let tail = 3.0 / 40.0 + squared * (15.0 / 336.0 + squared * (105.0 / 3456.0));
-        return cross * (1.0 + squared * (1.0 / 6.0 + squared * tail));
+        return cross * arcsine_ratio(squared);
     }
     let sine = squared.sqrt();
     if sine > 1e-6 {
@@ -156,14 +154,20 @@ pub(crate) fn turn_between(from: Vec3, to: Vec3) -> Vec3 {
     }
 }
 
+/// An angle over its sine, given that squared. The series is exact to a float's precision below 0.05.
+#[inline]
+fn arcsine_ratio(squared: f32) -> f32 {
+    let tail = 3.0 / 40.0 + squared * (15.0 / 336.0 + squared * (105.0 / 3456.0));
+    1.0 + squared * (1.0 / 6.0 + squared * tail)
+}
+
 /// Axis times angle of a rotation, the short way round.
 #[inline]
 pub(crate) fn turn_of(rotation: Quat) -> Vec3 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
     let squared = rotation.xyz().length_squared();
-    // The series is exact to a float's precision below this, and needs no trigonometry.
-    let scale = if squared < 0.0025 {
-        2.0 + squared * (1.0 / 3.0)
+    let scale = if squared < 0.05 {
+        2.0 * arcsine_ratio(squared)
     } else {
         rarely(|| 2.0 * squared.sqrt().atan2(rotation.w) / squared.sqrt())
     };
@@ -174,8 +178,11 @@ pub(crate) fn turn_of(rotation: Quat) -> Vec3 {
 #[inline]
 pub(crate) fn rotation_by(turn: Vec3) -> Quat {
     let squared = turn.length_squared();
-    if squared > 0.09 {
+    if squared > PI * PI {
         return rarely(|| Quat::from_scaled_axis(turn));
+    } else if squared > 0.09 {
+        let (angle, half) = (squared.sqrt(), cos_sin(0.5 * squared.sqrt()));
+        return renormalize(Quat::from_vec4((turn * (half.y / angle)).extend(half.x)));
     }
     let axis = turn * (0.5 - squared * (1.0 / 48.0) + squared * squared * (1.0 / 3840.0));
     Quat::from_xyzw(axis.x, axis.y, axis.z, 1.0 - squared / 8.0 + squared * squared * (1.0 / 384.0))

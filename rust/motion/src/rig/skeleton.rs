@@ -166,7 +166,8 @@ impl Skeleton {
     /// The nearest bone above this one that is a joint, and not a twist or helper bone.
     pub fn joint_above(&self, bone: usize) -> Option<usize> {
         let is_joint = |&above: &usize| {
-            self.at(above).distance(self.at(bone)) > 1e-6 && !self.is_helper(above)
+            let is_wrist = self.words[above].has("wrist") && self.words[bone].has("hand");
+            self.at(above).distance(self.at(bone)) > 1e-6 && !self.is_helper(above) && !is_wrist
         };
         self.ancestry(bone).skip(1).find(is_joint)
     }

@@ -147,12 +147,13 @@ impl Surface {
     }
 
     fn refresh(&mut self, creature: &Node) {
-        self.lag = None;
+        // The server catches up only in a tick, and frames may be drawn before the next.
+        let was_lagging = self.lag.take().is_some();
         let Some(transform) = self.locate() else {
             self.pose = None;
             return;
         };
-        if transform == self.transform && self.pose.is_some() {
+        if transform == self.transform && self.pose.is_some() && !was_lagging {
             return;
         }
         // Ground that the creature has picked up would carry the creature that carries it.

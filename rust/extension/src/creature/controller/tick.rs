@@ -236,9 +236,11 @@ impl LegGaitController {
     /// The signals for this tick's events, leaving out those that nobody listens to.
     fn take_emissions(&mut self) -> Vec<Emission> {
         let node = self.base().clone();
+        let mut is_heard = [None; 2];
         let emissions = self.events.drain(..).filter_map(|event| {
-            let name = &self.signal_names[usize::from(event.planted)];
-            node.has_connections(name).then(|| {
+            let which = usize::from(event.planted);
+            let name = &self.signal_names[which];
+            is_heard[which].get_or_insert_with(|| node.has_connections(name)).then(|| {
                 let (leg, at) = (event.leg as i32, event.at);
                 Emission(
                     name.clone(),

@@ -238,7 +238,7 @@ impl SpiderLegIK3D {
         let placed = skeleton.is_inside_tree().then(|| skeleton.get_global_transform().glam());
         self.measured_scale = placed.unwrap_or_default().x_axis.length_squared();
         (0..self.legs.len()).for_each(|leg| self.pass_influence(leg));
-        for (leg, fade) in self.legs.iter_mut().zip(self.fades.drain(..)) {
+        for (leg, fade) in self.legs.iter_mut().zip(std::mem::take(&mut self.fades)) {
             leg.iter_mut().for_each(|leg| leg.fade = fade);
         }
         for leg in self.legs.iter().flatten() {

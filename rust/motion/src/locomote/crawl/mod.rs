@@ -13,7 +13,7 @@ mod senses;
 mod surroundings;
 mod upright;
 
-use crate::base::math::{approach, renormalize, rotation_by};
+use crate::base::math::{approach, renormalize, rotation_by, turn_between};
 use crate::base::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracked, Tracking, is_origin_shift};
 use crate::{Hit, Pose, SurfaceId, World};
@@ -29,6 +29,8 @@ pub const COARSE_PROBE_INTERVAL: f32 = 0.2;
 
 /// How fast a standing crawler is shoved aside by its peers, in ride heights a second.
 const GIVING_WAY: f32 = 2.0;
+/// The fastest that it tips over among its peers, in rad/s.
+const TUMBLING: f32 = 6.0;
 
 /// How a crawler moves. All values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -223,7 +225,7 @@ impl<T: Tracking> Crawler<T> {
         }
         let height = settings.ride_height;
         let senses = &mut Senses::new(world, settings, placed.position);
-        let mount = self.carrier();
+        let (mount, up) = (self.carrier(), self.pose.up());
         let carried = self.ride(placed, delta, senses);
         if self.footing == Footing::Unplaced {
             self.take_hold(senses);
@@ -241,7 +243,7 @@ impl<T: Tracking> Crawler<T> {
             let start = self.centre(height);
             let holds = self.roll(&mut ball, travel, yaw, delta, senses);
             self.footing = Footing::Attached(ball);
-            self.resist_peers(start - carried, mount, delta, senses);
+            self.resist_peers((start - carried, up), mount, delta, senses);
             if holds {
                 self.velocity = (self.centre(height) - start + carried) / delta;
             } else {
@@ -320,10 +322,11 @@ impl<T: Tracking> Crawler<T> {
 
     /// In a heap, every turn and shove is passed up with a lever. So among its peers a creature
     /// moves `from` where it was no faster than they and it can walk, and slips on them otherwise.
+    /// Nor does it whip over from the way that was `up`.
     #[inline]
     fn resist_peers(
         &mut self,
-        from: Vec3,
+        (from, up): (Vec3, Vec3),
         mount: SurfaceId,
         delta: f32,
         senses: &mut Senses<impl World>,
@@ -332,6 +335,9 @@ impl<T: Tracking> Crawler<T> {
         let surfaces = self.surroundings.patches.iter().map(|patch| patch.tracked.surface());
         let speeds = surfaces.chain([mount]).filter_map(|it| senses.world.peer_speed(it, height));
         if let Some(fastest) = speeds.reduce(f32::max) {
+            let tipped = turn_between(up, self.pose.up());
+            let back = rotation_by(tipped.clamp_length_max(TUMBLING * delta) - tipped);
+            self.place(self.centre(height), renormalize(back * self.pose.rotation), height);
             let moved = self.centre(height) - from;
             let longest = (fastest + self.walking_speed(height).max(GIVING_WAY * height)) * delta;
             self.shift(Pose {
