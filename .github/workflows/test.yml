@@ -17,6 +17,9 @@ jobs:
       GODOT_VERSION: 4.6.3-stable
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The API check compares with each release.
+          fetch-depth: 0
       - uses: Swatinem/rust-cache@v2
       - name: Get the release export template
         env:

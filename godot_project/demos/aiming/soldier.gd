@@ -1,13 +1,13 @@
 extends Node3D
-## Plays the soldier's clips to match however it is moved. It faces -Z.
+## Blends the soldier's clips by how fast it is moved. Its SkitterStride fits them. It faces -Z.
 
-## Metres that each clip covers in a cycle, and the speeds at which the run takes over, in m/s.
-const WALK_STRIDE := 1.3
-const RUN_STRIDE := 2.3
+const StandIn := preload("stand_in.gd")
+## Seconds that each clip takes for a cycle, and the speeds at which the run takes over, in m/s.
+const CYCLES := Vector2(1.0, 0.7)
 const RUN_SPEEDS := Vector2(1.8, 2.8)
-## The share of its stride that it keeps on stairs and steep ramps.
-const STEEP_STRIDE := 0.6
 
+## Any humanoid that faces +Z, to take the soldier's place.
+@export var character: PackedScene
 ## These fade in and out. A soldier that moves stands up.
 @export var crouching := false
 @export var at_ease := false
@@ -17,8 +17,6 @@ const STEEP_STRIDE := 0.6
 
 var _last_position := Vector3.INF
 var _speed := 0.0
-## Rise over run, up or down.
-var _grade := 0.0
 
 @onready var skeleton: Skeleton3D = $Model/Skeleton3D
 @onready var weapon_aim: WeaponAim = $Model/Skeleton3D/WeaponAim
@@ -29,30 +27,25 @@ var _grade := 0.0
 
 
 func _ready() -> void:
-	# The clips are made for hips that are 1 m high.
-	skeleton.motion_scale = skeleton.get_bone_rest(skeleton.find_bone("mixamorig_Hips")).origin.y
+	if character:
+		_swap()
 
 
 func _physics_process(delta: float) -> void:
 	var moved := (global_position - _last_position).slide(Vector3.UP).length()
 	_speed = moved / delta if moved < 1.0 else 0.0
-	var grade := absf(global_position.y - _last_position.y) / moved if _speed > 0.1 else 0.0
-	_grade = lerpf(_grade, minf(grade, 1.0), 1.0 - exp(-8.0 * delta))
 	_last_position = global_position
 
 
 func _process(delta: float) -> void:
 	var is_moving := _speed > 0.1
-	# Blending toward the standing clip shortens the steps.
-	var reach := lerpf(1.0, STEEP_STRIDE, smoothstep(0.1, 0.4, _grade))
-	_fade("move", reach if is_moving else 0.0, delta)
+	_fade("move", float(is_moving), delta)
 	_fade("crouch", float(crouching and not is_moving), delta)
 	_fade("ease", float(at_ease), delta)
 	var run := smoothstep(RUN_SPEEDS.x, RUN_SPEEDS.y, _speed)
 	run = move_toward(_tree["parameters/gait/blend_amount"], run, 4.0 * delta)
 	_tree["parameters/gait/blend_amount"] = run
-	var stride := lerpf(WALK_STRIDE, RUN_STRIDE, run) * reach * skeleton.motion_scale
-	_tree["parameters/cadence/scale"] = maxf(_speed / stride, 0.5)
+	_tree["parameters/cycle/scale"] = 1.0 / lerpf(CYCLES.x, CYCLES.y, run)
 	weapon_aim.aiming = is_aiming()
 	weapon_aim.gripping = is_gripping()
 
@@ -78,6 +71,36 @@ func fire() -> void:
 	if not is_reloading():
 		weapon_aim.apply_recoil()
 		rifle.call("flash")
+
+
+## Moves the modifiers and the rifle over to `character`, and gives it the clips.
+func _swap() -> void:
+	var stand_in := StandIn.new(character.instantiate(), skeleton)
+	if not stand_in.model:
+		push_error(
+			"%s: `character` is no humanoid with two legs and two hands. Choose another." % name
+		)
+		return
+	var clips := stand_in.retarget(_tree.get_animation_library(""))
+	var grip: Node3D = rifle.get_node("Foregrip")
+	grip.basis *= stand_in.into_bone("mixamorig_LeftHand").inverse().orthonormalized()
+	rifle.transform = Transform3D(stand_in.into_bone("mixamorig_RightHand")) * rifle.transform
+	var model: Node3D = $Model
+	remove_child(model)
+	for node in skeleton.get_children():
+		if node.owner == self:
+			node.owner = null
+			node.reparent(stand_in.skeleton, false)
+	(rifle.get_parent() as BoneAttachment3D).bone_name = "mixamorig_RightHand"
+	skeleton = stand_in.skeleton
+	stand_in.model.transform = model.transform
+	stand_in.model.name = "Model"
+	add_child(stand_in.model)
+	model.free()
+	_tree.remove_animation_library("")
+	_tree.add_animation_library("", clips)
+	# The clips' arms are the soldier's length.
+	weapon_aim.raise = true
 
 
 func _fade(blend: String, to: float, delta: float) -> void:

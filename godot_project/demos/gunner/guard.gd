@@ -9,6 +9,8 @@ const COLOURS: Dictionary[StringName, Color] = {
 	&"alarmed": Color(1.0, 0.68, 0.6),
 	&"panicked": Color(1.0, 0.6, 1.0),
 }
+## It keeps this many rounds for when it has got to cover.
+const SPARE_ROUNDS := 6
 
 ## Its children are the waypoints.
 @export var route: Node3D
@@ -38,6 +40,18 @@ func _process(_delta: float) -> void:
 		_label.text = "%s\n%s" % [mood.to_upper(), " > ".join(agent.get_plan())]
 
 
+## Leaves the fight for good.
+func give_up() -> void:
+	for node: Node in [agent, senses, _places]:
+		node.process_mode = PROCESS_MODE_DISABLED
+	_places.cover = null
+	set_process(false)
+	_relax()
+	soldier.crouching = true
+	_label.text = "GIVEN UP"
+	_label.modulate = Color.LIGHT_GRAY
+
+
 func idle(_delta: float, seconds: float) -> int:
 	_relax()
 	return _after(seconds)
@@ -64,9 +78,14 @@ func find_refuge(_delta: float) -> bool:
 	return true
 
 
-## Goes to the place that was last found.
+## Goes to the place that was last found. It covers its own way to cover, sideways or backward.
 func move(_delta: float, speed: float) -> int:
-	_relax()
+	if _places.cover and agent.get_fact("sees_player"):
+		_attend(senses.focus, true)
+		if agent.get_fact("ammo") > SPARE_ROUNDS and fmod(agent.get_task_time(), 0.9) > 0.6:
+			_try_shot()
+	else:
+		_relax()
 	return _travel(speed)
 
 

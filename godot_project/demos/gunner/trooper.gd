@@ -1,5 +1,5 @@
 extends CharacterBody3D
-## A soldier with a body: it walks, turns, crouches and shoots. The player and the guards build on
+## A soldier with a body: it walks, strafes, crouches and shoots. The player and the guards build on
 ## it. It faces -Z.
 
 signal fired(muzzle: Transform3D, end: Vector3)
@@ -23,7 +23,6 @@ const SHOT_LOUDNESS := 24.0
 ## Where it is trying to go in this tick, in m/s.
 var wanted_velocity := Vector3.ZERO
 
-var _speed := 0.0
 var _since_shot := INF
 var _is_turning := false
 
@@ -33,20 +32,20 @@ var _is_turning := false
 
 func _ready() -> void:
 	soldier.rifle.set("has_laser", false)
+	soldier.weapon_aim.wall_mask = WORLD
+	soldier.weapon_aim.instant_tracking = true
 
 
 func _physics_process(delta: float) -> void:
 	_since_shot += delta
 	_turn(delta)
-	# The clips only go forward, so it moves the way that it faces, and slows for a sharp turn.
-	var wanted_speed := maxf(wanted_velocity.dot(-global_basis.z), 0.0)
-	_speed = move_toward(_speed, wanted_speed, ACCELERATION * delta)
+	var along := velocity.slide(Vector3.UP).move_toward(wanted_velocity, ACCELERATION * delta)
 	var fall := Vector3.ZERO if is_on_floor() else velocity * Vector3.UP + get_gravity() * delta
-	velocity = -global_basis.z * _speed + fall
+	velocity = along + fall
 	move_and_slide()
 	wanted_velocity = Vector3.ZERO
 	var capsule := _shape.shape as CapsuleShape3D
-	var height := HEIGHTS.y if soldier.crouching and _speed < 0.1 else HEIGHTS.x
+	var height := HEIGHTS.y if soldier.crouching and along.length() < 0.1 else HEIGHTS.x
 	if not is_equal_approx(capsule.height, height):
 		capsule.height = move_toward(capsule.height, height, 2.0 * delta)
 		_shape.position.y = capsule.height / 2.0
@@ -99,7 +98,7 @@ func shoot() -> void:
 	fired.emit(muzzle, end)
 
 
-## Nobody dies here. A hit only counts, and frightens.
+## Nobody dies here. A hit frightens, and enough of them end the fight.
 func take_hit(from: Vector3) -> void:
 	hurt.emit(from)
 
@@ -109,12 +108,13 @@ func make_noise(loudness: float) -> void:
 	get_tree().call_group("listeners", "hear", self, loudness)
 
 
-## Faces the way that it goes. Standing, it turns only once its aim or gaze is well to one side.
+## On the move it faces its target if it is aiming, and otherwise the way that it goes. Standing, it
+## turns only once its aim or gaze is well to one side.
 func _turn(delta: float) -> void:
 	var yaw := bearing(soldier.aim_target.global_position)
 	_is_turning = soldier.weapon_aim.looking and absf(yaw) > (0.1 if _is_turning else 1.0)
-	if wanted_velocity:
+	if wanted_velocity and soldier.at_ease:
 		yaw = bearing(global_position + wanted_velocity)
-	elif not _is_turning:
+	elif not (wanted_velocity or _is_turning):
 		return
 	rotate_y(clampf(yaw * 10.0, -TURN_RATE, TURN_RATE) * delta)

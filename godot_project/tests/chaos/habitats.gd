@@ -15,7 +15,7 @@ const SCENES := {
 		"GaitPattern",
 		"SkitterRigger"
 	],
-	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder"],
+	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder", "SkitterStride"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
 	"horse": ["SkitterBody"],

@@ -2,19 +2,6 @@ extends "../support/humanoid_suite.gd"
 # run with: godot_physics
 # run with: jolt physics_thread
 
-## Each rig's hips, and the ankle and toe of each foot, with % for the side.
-const LEGS := {
-	"soldier":
-	[["Left", "Right"], ["mixamorig_%sUpLeg", "mixamorig_%sFoot", "mixamorig_%sToeBase"]],
-	"mannequiny": [["l", "r"], ["thigh.%s", "foot.%s", "ball.%s"]],
-	"ual_rigify": [["L", "R"], ["DEF-thigh.%s", "DEF-foot.%s", "DEF-toe.%s"]],
-}
-const FOX := [
-	["b_LeftUpperArm_09", "b_LeftHand_011", "b_LeftHand_011"],
-	["b_RightUpperArm_06", "b_RightHand_08", "b_RightHand_08"],
-	["b_LeftLeg01_015", "b_LeftFoot02_018", "b_LeftFoot02_018"],
-	["b_RightLeg01_019", "b_RightFoot02_022", "b_RightFoot02_022"],
-]
 const FootJudge := preload("../support/foot_judge.gd")
 
 
@@ -118,13 +105,9 @@ func _climb(rig: String):
 		var who := figure(rig, WALK)
 		if not who:
 			return
-		var legs := FOX
 		if rig == "fox":
 			who.model.scale *= 0.01
-		else:
-			var names: Array = LEGS[rig.trim_suffix("_cm")]
-			legs = names[0].map(func(side): return names[1].map(func(bone): return bone % side))
-		var judge := FootJudge.new(who, legs)
+		var judge := FootJudge.new(who, legs_of(rig))
 		await judge.study_clip(self)
 		var height := judge.build(self, terrain)
 		modifier(who, FootGrounder.new())

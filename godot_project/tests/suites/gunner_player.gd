@@ -4,31 +4,48 @@ extends "../support/gunner_suite.gd"
 # run with: jolt physics_thread
 
 
-func test_the_mouse_aims_at_a_guard_and_the_score_counts_the_hit():
+func test_the_crosshair_aims_and_a_guard_gives_up_after_enough_hits():
 	await open(Vector3(4, 0, 0))
 	guard.rotation.y = 0.0
+	guard.agent.process_mode = PROCESS_MODE_DISABLED
 	put_player(Vector3(-1, 0, 5))
-	await seconds(0.5)
-	var motion := InputEventMouseMotion.new()
-	motion.position = get_viewport().get_camera_3d().unproject_position(Vector3(4, 0.6, 0))
-	get_viewport().push_input(motion, true)
-	await seconds(0.6)
-	await _hold(["fire"], 0.1)
-	same(demo.get_node("Hud").status, "Rounds 11    Hits 1    Hit 0 times", "the score")
+	var key := InputEventKey.new()
+	key.keycode = KEY_F9
+	key.pressed = true
+	get_viewport().push_input(key)
+	var camera: Node3D = demo.get_node("Camera")
+	var look := func(): camera.basis = Basis.looking_at(guard.chest() - camera.lens.global_position)
+	await seconds(1.0, look)
+	await _hold(["fire"], 1.6)
+	same(guard.get_node("Label").text, "GIVEN UP", "the guard")
+	same(demo.get_node("Hud").status, "The yard is yours", "the score")
 
 
-func test_firing_behind_stops_a_walk_and_an_empty_magazine_is_reloaded():
+func test_it_strafes_while_firing_and_an_empty_magazine_is_reloaded():
 	await open()
+	put_player(Vector3(-4, 0, 9.5))
+	demo.get_node("Camera").rotation = Vector3(0, PI / 2.0, 0)
 	var ends := []
 	player.fired.connect(func(_muzzle, end): ends.append(end))
-	await _hold(["turn_left"], 1.0)
-	below(player.position.x, -1.0, "how far it walked")
-	var start: Vector3 = player.position
-	await _hold(["turn_left", "look_right", "fire"], 4.2)
-	below(player.position.distance_to(start), 0.4, "how far it went on")
-	check(ends.size() == 12 and ends.all(func(end): return end.x > 10.0), "its shots go right")
-	await _hold(["fire"], 1.5)
+	await seconds(1.0)
+	await _hold(["turn_right", "fire"], 1.5)
+	await _hold(["move_back", "turn_right", "fire"], 0.2)
+	await _hold(["turn_left", "fire"], 1.0)
+	below(player.position.z, 9.0, "how far it strafed")
+	above((-player.basis.z).dot(Vector3.LEFT), 0.95, "its facing")
+	await _hold(["fire"], 0.5)
+	check(ends.size() == 12 and ends.all(func(end): return end.x < -10.0), "its shots go ahead")
+	await _hold(["fire"], 2.5)
 	above(ends.size(), 12, "its shots after reloading")
+
+
+func test_it_climbs_the_stairs_and_a_guard_does_too():
+	await open(null, "East")
+	demo.get_node("Camera").rotation = Vector3(0, -PI / 2.0, 0)
+	await _hold(["move_forward"], 4.8)
+	above(player.position.y, 0.95, "the player's height")
+	put_player(HIDDEN)
+	await until(15.0, func(): return guard.position.y > 0.95, "the guard is on the walkway")
 
 
 func test_crouching_behind_sandbags_hides_the_player():

@@ -48,39 +48,3 @@ func test_turning_and_firing():
 	soldier_scene.aim_target.global_position = crate.position
 	await seconds(2.0)
 	same(character.fire().get("collider"), crate, "what it hit")
-
-
-## A stand-in for a download: the same bones, with other proportions.
-func test_swapping_the_soldier_for_another_mixamo_character():
-	var other := soldier()
-	var skeleton: Skeleton3D = other.get_node("Skeleton3D")
-	for bone in skeleton.get_bone_count():
-		var rest := skeleton.get_bone_rest(bone)
-		rest.origin *= 0.95 if "Arm" in skeleton.get_bone_name(bone) else 0.85
-		skeleton.set_bone_rest(bone, rest)
-	skeleton.reset_bone_poses()
-	var packed := PackedScene.new()
-	other.get_children().map(func(child): child.owner = other)
-	packed.pack(other)
-	other.free()
-	var folder := DirAccess.create_temp("skitter")
-	var model := folder.get_current_dir().path_join("download.tscn")
-	ResourceSaver.save(packed, model)
-	var text := FileAccess.get_file_as_string("res://demos/aiming/soldier.tscn")
-	var scene := folder.get_current_dir().path_join("soldier.tscn")
-	FileAccess.open(scene, FileAccess.WRITE).store_string(
-		text.replace("res://demos/models/soldier.glb", model)
-	)
-
-	ground()
-	var swapped: Node3D = add(load(scene).instantiate())
-	var who := Figure.new()
-	who.bones = Bones.new(swapped)
-	who.hands = RIGS.soldier.slice(1, 3)
-	who.rifle = swapped.rifle
-	who.target = swapped.aim_target
-	who.target.position = Vector3(3, 2, -5)
-	await seconds(1.0)
-	below(who.miss(), 0.1, "the miss")
-	check_grip(who)
-	below(absf(who.bones.at("mixamorig_LeftFoot").y - 0.085), 0.01, "the ankle's height")

@@ -25,8 +25,24 @@ const RIGS := {
 		"Walk_Loop",
 		"Jog_Fwd_Loop"
 	],
+	"rogue":
+	["kaykit_rogue/Rogue.glb", "hand.r", "hand.l", "2H_Ranged_Aiming", "Walking_A", "Running_A"],
 	"fox": ["fox/Fox.glb", "", "", "Survey", "Walk", "Run"],
 }
+## Each rig's hips, and the ankle and toe of each foot, with % for the side.
+const LEGS := {
+	"soldier":
+	[["Left", "Right"], ["mixamorig_%sUpLeg", "mixamorig_%sFoot", "mixamorig_%sToeBase"]],
+	"mannequiny": [["l", "r"], ["thigh.%s", "foot.%s", "ball.%s"]],
+	"ual_rigify": [["L", "R"], ["DEF-thigh.%s", "DEF-foot.%s", "DEF-toe.%s"]],
+	"rogue": [["l", "r"], ["upperleg.%s", "foot.%s", "toes.%s"]],
+}
+const FOX := [
+	["b_LeftUpperArm_09", "b_LeftHand_011", "b_LeftHand_011"],
+	["b_RightUpperArm_06", "b_RightHand_08", "b_RightHand_08"],
+	["b_LeftLeg01_015", "b_LeftFoot02_018", "b_LeftFoot02_018"],
+	["b_RightLeg01_019", "b_RightFoot02_022", "b_RightFoot02_022"],
+]
 const STAND := 3
 const WALK := 4
 const RUN := 5
@@ -71,6 +87,34 @@ func figure(rig: String, clip := STAND, parent: Node = self) -> Figure:
 	made.target = add(Marker3D.new())
 	made.target.position = Vector3(0, 1.4, 10)
 	return made
+
+
+## The demo's soldier with this rig as its character. It faces -Z.
+func stand_in(rig: String) -> Figure:
+	var model := third_party(RIGS[rig][0]) if RIGS[rig][0] else soldier(rig == "soldier_cm")
+	if not model:
+		return null
+	for node in model.find_children("*", "", true, false):
+		node.owner = model
+	var made := Figure.new()
+	made.model = load("res://demos/aiming/soldier.tscn").instantiate()
+	made.model.character = PackedScene.new()
+	made.model.character.pack(model)
+	model.free()
+	made.bones = Bones.new(add(made.model))
+	made.skeleton = made.bones.skeleton
+	made.hands = RIGS.soldier.slice(1, 3)
+	made.rifle = made.model.rifle
+	made.target = made.model.aim_target
+	return made
+
+
+## Hip, ankle and toe of each leg, the left first.
+func legs_of(rig: String) -> Array:
+	if rig == "fox":
+		return FOX
+	var names: Array = LEGS[rig.trim_suffix("_cm")]
+	return names[0].map(func(side): return names[1].map(func(bone): return bone % side))
 
 
 ## Our soldier with its clips. In centimetres, it is as a glTF that has been through Blender.

@@ -16,7 +16,7 @@ const ENTRY: &str = "gdext_rust_init";
 const COUNTING_ENTRY: &str = "skitter_counting_init";
 
 /// Figures, with the least and the most that they are meant to be.
-const GOALS: [(&str, f64, f64); 12] = [
+const GOALS: &[(&str, f64, f64)] = &[
     ("leg_ik_speedup", 4.0, f64::INFINITY),
     ("walker_speedup", 4.0, f64::INFINITY),
     ("walker_scaling", 1.0 / 1.3, 1.3),
@@ -25,6 +25,7 @@ const GOALS: [(&str, f64, f64); 12] = [
     ("horse_cost", 0.0, 1.0),
     ("rigging_ms", 0.0, 300.0),
     ("aim_speedup", 3.0, f64::INFINITY),
+    ("stride_cost", 0.0, 1.0),
     ("htn_scaling", 1.0 / 1.5, 1.5),
     ("swarm_speedup", 25.0, f64::INFINITY),
     ("swarm_scaling", 1.0 / 1.5, 1.5),

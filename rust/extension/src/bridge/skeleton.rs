@@ -1,7 +1,7 @@
 //! What modifiers ask of their skeleton: bones by name, and word when those change.
 
-use crate::bridge::convert::{ToGlam, invert, pose_of};
-use crate::bridge::node_ref::descendants_of;
+use crate::bridge::convert::pose_of;
+use crate::bridge::node_ref::{descendants_of, space_between};
 use crate::bridge::ticking::is_editor;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
@@ -150,8 +150,8 @@ pub fn list_of_bones(bones: &GString) -> String {
 
 /// The model's origin and axes, in its skeleton's space.
 pub fn model_in(skeleton: &Gd<Skeleton3D>) -> Pose {
-    let into_skeleton = invert(&skeleton.get_global_transform().glam()).unwrap_or_default();
-    pose_of(into_skeleton * model_of(skeleton).get_global_transform().glam()).unwrap_or_default()
+    let model = space_between(&model_of(skeleton), &skeleton.clone().upcast());
+    model.and_then(pose_of).unwrap_or_default()
 }
 
 /// The node that a skeleton came in, which stands upright even if the skeleton lies on its side.

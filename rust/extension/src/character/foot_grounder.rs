@@ -1,30 +1,28 @@
 //! The modifier that fits a clip's feet to the ground.
 
-use super::binding::{Binding, skeleton_of};
-use super::marker::drawn;
-use super::plan_of;
-use super::posing::Posing;
+use super::binding::{Binding, Found, skeleton_of};
+use super::legs::Legs;
+use super::stride::Handover;
 use crate::bridge::checks;
-use crate::bridge::convert::{Placement, ToEngine, ToGlam};
+use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
-use crate::bridge::physics::{Probe, Relay, collider};
+use crate::bridge::number::{Number, number};
+use crate::bridge::physics::{Probe, Rays, collider};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::skeleton::{bone_list, model_in, model_of, offer_bones};
-use crate::bridge::ticking::is_editor;
-use crate::bridge::ticking::{Emission, GAIT_PRIORITY, is_on_main_thread, is_physics_threaded};
+use crate::bridge::skeleton::offer_bones;
+use crate::bridge::ticking::{Emission, is_editor, is_on_main_thread};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use skitter_motion::grounding::{GroundRig, GroundSettings, Grounder, MAX_FEET, Stand};
-use skitter_motion::{Hit, Pose};
+use parking_lot::Mutex;
+use skitter_motion::Hit;
+use skitter_motion::grounding::{GroundSettings, Grounder, MAX_FEET};
 use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
-/// Fits a biped's or a quadruped's clips to the ground: feet onto slopes and stairs, soles aligned, pelvis lowered, and planted feet held still.
+/// Fits a biped's or a quadruped's clips to the ground: feet onto slopes and stairs, soles aligned, pelvis lowered, and planted feet held still. They take steps as a standing character is turned.
 ///
 /// The clips must stand on a plane through the model's origin. Put it before any aiming modifiers. Lengths in L are shares of a leg's length.
 #[derive(GodotClass)]
@@ -59,11 +57,10 @@ pub struct FootGrounder {
     half_life: Number,
 
     grounder: Grounder,
-    /// With the model's origin in the skeleton's space, and the node that is the whole character.
-    binding: Binding<(GroundRig, Pose, Gd<Node>)>,
-    probe: Option<Probe>,
-    /// Present while physics runs on its own thread.
-    relay: Option<Relay>,
+    binding: Binding<Legs>,
+    rays: Rays,
+    /// From the `SkitterStride` before it.
+    handover: Option<Arc<Mutex<Handover>>>,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -95,18 +92,11 @@ impl ISkeletonModifier3D for FootGrounder {
         ) {
             let node = self.base().clone().upcast();
             self.binding.notify(what, node);
-            (self.probe, self.grounder) = Default::default();
-            self.relay = (is_physics_threaded() && !is_editor()).then(Relay::default);
-            let is_relayed = self.relay.is_some();
-            self.base_mut().set_physics_process_internal(is_relayed);
-            // After the game has moved its platforms.
-            if is_relayed && self.base().get_physics_process_priority() == 0 {
-                self.base_mut().set_physics_process_priority(GAIT_PRIORITY);
-            }
-        } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS
-            && let (Some(relay), true) = (&mut self.relay, Probe::is_ready(&self.probe))
-        {
-            self.probe.iter_mut().for_each(|probe| relay.cast_all(probe.begin_tick()));
+            let rays = Rays::new(&mut self.base_mut());
+            self.base_mut().set_physics_process_internal(rays.is_relayed());
+            (self.rays, self.grounder) = (rays, Grounder::default());
+        } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS {
+            self.rays.tick();
         }
     }
 
@@ -134,7 +124,7 @@ impl FootGrounder {
     #[func]
     fn get_feet(&self) -> PackedStringArray {
         let Some(skeleton) = skeleton_of(&self.base()) else { return PackedStringArray::new() };
-        let legs = self.find_rig(&skeleton).map(|((rig, ..), _)| rig.legs).unwrap_or_default();
+        let legs = self.find_rig(&skeleton).map(|(legs, _)| legs.ground.legs).unwrap_or_default();
         legs.iter().map(|leg| skeleton.get_bone_name(leg.limb.joints[2] as i32)).collect()
     }
 
@@ -153,50 +143,39 @@ impl FootGrounder {
 }
 
 impl FootGrounder {
+    /// Takes on a stride's work, or with `None` gives it up.
+    pub(super) fn share(&mut self, handover: Option<Arc<Mutex<Handover>>>) {
+        (self.handover, self.binding) = (handover, Binding::default());
+    }
+
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         if !is_on_main_thread(&mut self.reporter) {
             return Ok(());
         }
-        let settings = self.settings();
-        let character = self.binding.bound()?.rig.2.clone();
-        // A node cannot be added while the skeleton is entering the tree, which is its first update.
-        if !self.base().is_node_ready() {
-            return Ok(());
+        let (settings, handover) = (self.settings(), self.handover.clone());
+        let warping = handover.as_ref().and_then(|it| it.lock().settings.take());
+        if !self.rays.is_ready() {
+            let character = self.binding.bound()?.rig.character.clone();
+            // A node cannot be added while the skeleton is entering the tree, which is its first update.
+            if !self.base().is_node_ready() {
+                return Ok(());
+            }
+            let probe = Probe::new(&mut self.base_mut(), character);
+            self.rays.set_probe(probe);
         }
-        if !Probe::is_ready(&self.probe) {
-            let probe = Probe::new(&mut self.base_mut(), character.clone());
-            self.probe = Some(probe);
-        }
-        let (Ok(mut bound), Some(probe)) = (self.binding.bound(), &mut self.probe) else {
-            return Ok(());
-        };
-        let (rig, model, _) = bound.rig;
-        let placed = Placement::of(drawn(bound.skeleton).engine()).ok_or(report::BAD_TRANSFORM)?;
-        let is_off_floor =
-            character.try_cast::<CharacterBody3D>().is_ok_and(|body| !body.is_on_floor());
-        let scale = placed.scale.y;
-        let model = placed.pose * Pose { position: model.position * scale, ..*model };
-        let stand = Stand {
-            skeleton: placed.pose,
-            scale,
-            model,
-            is_airborne: self.airborne || is_off_floor,
-        };
-
+        let mut bound = self.binding.bound()?;
+        let legs = bound.rig;
+        let stand = legs.stand(bound.skeleton, self.airborne)?;
         let before: [Option<Hit>; MAX_FEET] =
             std::array::from_fn(|foot| self.grounder.planted_on(foot));
-        bound.run(|bones| match &mut self.relay {
-            Some(relay) => self.grounder.solve(
-                rig,
-                &stand,
-                &settings,
-                delta,
-                relay.begin_frame(model.position),
-                bones,
-            ),
-            None => self.grounder.solve(rig, &stand, &settings, delta, probe.begin_tick(), bones),
+        bound.run(|bones| {
+            let mut handover = handover.as_ref().map(|it| it.lock());
+            let stride = handover.as_mut().zip(legs.stride.as_ref()).zip(warping.as_ref());
+            let stride = stride.map(|((it, rig), settings)| (&mut it.stride, rig, settings));
+            let rays = self.rays.begin_frame(stand.model.position);
+            self.grounder.solve_with(stride, &legs.ground, (&stand, &settings), delta, rays, bones)
         })?;
-        probe.blindness().iter().for_each(|problem| self.reporter.problem(problem));
+        self.rays.blindness().iter().for_each(|problem| self.reporter.problem(problem));
         for (foot, before) in before.into_iter().enumerate() {
             let (name, at) = match (before, self.grounder.planted_on(foot)) {
                 (None, Some(at)) => ("foot_planted", at),
@@ -216,30 +195,13 @@ impl FootGrounder {
         settings.max_slope = number!(self.max_slope);
         settings.lock_distance = number!(self.lock_distance);
         settings.half_life = number!(self.half_life);
+        settings.may_skip_rays = !self.rays.is_relayed();
         settings.mask = self.collision_mask as u32;
         settings
     }
 
-    fn find_rig(
-        &self,
-        skeleton: &Gd<Skeleton3D>,
-    ) -> super::binding::Found<(GroundRig, Pose, Gd<Node>)> {
-        let (plan, model) = (plan_of(skeleton), model_in(skeleton));
-        let mut ankles = bone_list(skeleton, "foot_bones", &self.foot_bones, MAX_FEET)?;
-        if ankles.is_empty() {
-            ankles = plan.ankles(model.position);
-        }
-        let rig = plan.ground(&ankles, model.position).filter(|rig| rig.legs.len() <= MAX_FEET);
-        let rig = rig.ok_or(
-            "it cannot find 1 to 8 legs that hang from one bone. List the ankles in `foot_bones`.",
-        )?;
-        let mut above = std::iter::successors(skeleton.get_parent(), |node| node.get_parent());
-        let body = above.find(|node| {
-            node.clone().try_cast::<CharacterBody3D>().is_ok()
-                || node.clone().try_cast::<RigidBody3D>().is_ok()
-        });
-        let posing = Posing::new(plan.skeleton(), rig.bones())?;
-        Ok(((rig, model, body.unwrap_or_else(|| model_of(skeleton).upcast())), posing))
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Found<Legs> {
+        Legs::find(skeleton, &self.foot_bones, self.handover.is_some())
     }
 
     /// What is wrong with where it is in the scene.
@@ -248,7 +210,7 @@ impl FootGrounder {
     }
 
     fn blind_mask(&self) -> Option<String> {
-        let ((.., character), _) = self.find_rig(&skeleton_of(&self.base())?).ok()?;
+        let (Legs { character, .. }, _) = self.find_rig(&skeleton_of(&self.base())?).ok()?;
         checks::blind_mask(&character, self.collision_mask as u32)
     }
 
@@ -262,7 +224,7 @@ impl FootGrounder {
 impl Sketched for FootGrounder {
     /// Each leg, and how far from its foot the ground is looked for.
     fn sketch(&self, sketch: &mut Sketch) {
-        let Some((skeleton, (rig, model, _))) = self.binding.rig() else { return };
+        let Some((skeleton, Legs { ground: rig, model, .. })) = self.binding.rig() else { return };
         for leg in &rig.legs {
             let [hip, knee, ankle] = leg
                 .limb

@@ -20,9 +20,12 @@ use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use skitter_motion::aim::{Look, LookRig, LookSettings};
+use skitter_motion::solve::Switch;
 use skitter_motion::{Bones, Pose};
 use std::f32::consts::PI;
 
+/// A fade is over, to the eye, after this many half-lives.
+const FADE_HALVINGS: f32 = 4.0;
 const HALF_TURN: f32 = PI + 1e-3;
 const MAX_CHAIN: usize = 16;
 
@@ -86,7 +89,12 @@ pub struct LookAt {
     #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
     #[init(val = Number::new(LookSettings::default().half_life, 0.0..=60.0))]
     half_life: Number,
+    /// The least time that it takes to turn to a new [member target], and back to the clip when that is cleared.
+    #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
+    #[init(val = Number::new(0.0, 0.0..=60.0))]
+    fade_time: Number,
 
+    switch: Switch,
     look: Look,
     /// The bone as the clip had it and as it was posed, and the target, in the editor only.
     solved: Option<(Pose, Pose, Option<Vec3>)>,
@@ -144,7 +152,7 @@ impl LookAt {
     /// Makes the next frame point straight at the target, with no smoothing. Call it after a teleport or a cut.
     #[func]
     fn reset(&mut self) {
-        self.look = Look::default();
+        (self.look, self.switch) = Default::default();
     }
 
     /// Returns the way that [member bone] is taken to point, in its own space, or zero if there is no such bone.
@@ -164,6 +172,9 @@ impl LookAt {
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
+        if self.target != target {
+            self.switch.start();
+        }
         (self.target, self.found_target) = (target, Marker::default());
     }
 
@@ -203,6 +214,7 @@ impl LookAt {
 
     fn pose(&mut self, delta: f32) -> Result<(), String> {
         let (settings, modifier) = (self.settings(), self.base().clone());
+        let fade_time = number!(self.fade_time);
         let mut bound = self.binding.bound()?;
         let (skeleton, rig) = (&*bound.skeleton, bound.rig);
         let eye = self.found_origin.pose(&modifier, "origin", &self.origin, skeleton)?;
@@ -212,7 +224,8 @@ impl LookAt {
             return Err("`origin` does not move with `bone`. Put it under a BoneAttachment3D on that bone or on one below it.".into());
         }
         let target = self.found_target.pose(&modifier, "target", &self.target, skeleton);
-        let point = target.as_ref().ok().and_then(|target| Some(target.as_ref()?.position));
+        let found = target.as_ref().ok().copied().flatten();
+        let point = found.and(self.switch.follow(found, fade_time, delta)).map(|it| it.0.position);
         bound.run(|bones| {
             let bone = rig.joints[rig.joints.len() - 1].0;
             let clip = is_editor().then(|| bones.pose(bone));
@@ -228,6 +241,8 @@ impl LookAt {
         settings.max_pitch = number!(self.max_pitch);
         settings.max_speed = number!(self.max_speed);
         settings.half_life = number!(self.half_life);
+        settings.fade_half_life =
+            settings.fade_half_life.max(number!(self.fade_time) / FADE_HALVINGS);
         settings.offset = Vec2::new(number!(self.yaw_offset), number!(self.pitch_offset));
         settings
     }

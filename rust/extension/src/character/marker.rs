@@ -1,10 +1,10 @@
 //! Where a node is in a skeleton's space, in the middle of that skeleton's update.
 
 use crate::bridge::convert::{ToGlam, invert, pose_of};
-use crate::bridge::node_ref::{NodeRef, prefetch_node};
+use crate::bridge::node_ref::{NodeRef, descendants_of, prefetch_node, space_between};
 use crate::bridge::skeleton::ancestry;
 use glam::Affine3A;
-use godot::classes::{BoneAttachment3D, Skeleton3D};
+use godot::classes::{BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Pose;
 use skitter_motion::prefetch::prefetch;
@@ -70,6 +70,21 @@ impl Marker {
     pub fn moves_with(&self, bone: usize, skeleton: &Skeleton3D) -> bool {
         self.bone()
             .is_some_and(|carrier| ancestry(skeleton, carrier).any(|above| above as usize == bone))
+    }
+
+    /// How far the meshes on its attachment reach behind it, along its +Z, in the skeleton's units.
+    pub fn extent_behind(&self) -> f32 {
+        let (Some(node), Some((_, attachment))) = (&self.node, &self.mounting) else { return 0.0 };
+        let on_bone = space_between(node, &attachment.clone().upcast()).unwrap_or_default();
+        let behind = |instance: Gd<MeshInstance3D>| {
+            let into_node = space_between(&instance.clone().upcast(), node)?;
+            let bounds = instance.get_mesh()?.get_aabb();
+            (0..8)
+                .map(|corner| into_node.transform_point3(bounds.get_corner(corner).glam()).z)
+                .reduce(f32::max)
+        };
+        let meshes = descendants_of::<MeshInstance3D>(attachment).into_iter();
+        meshes.filter_map(behind).fold(0.0, f32::max) * on_bone.z_axis.length()
     }
 
     /// The bone that carries the node, as of the last [`Self::pose`].

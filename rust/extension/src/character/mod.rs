@@ -2,14 +2,20 @@
 
 mod binding;
 mod foot_grounder;
+mod legs;
 mod look_at;
 mod marker;
 mod order;
 mod plan;
+mod playback;
 mod posing;
+mod stride;
+mod turning;
 mod two_bone_ik;
 mod weapon_aim;
 
 pub use foot_grounder::FootGrounder;
 pub use plan::plan_of;
+pub use playback::time_scales;
+pub use stride::SkitterStride;
 pub use weapon_aim::WeaponAim;

@@ -21,6 +21,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use skitter_motion::Bones;
 use skitter_motion::ik::{Limb, LimbGoal, PoleFollower};
+use skitter_motion::solve::Switch;
 use skitter_motion::solve::leg::REACHED;
 
 const SOFTNESS: f32 = 0.02;
@@ -59,7 +60,12 @@ pub struct TwoBoneIK {
     #[export(range = (0.0, 0.3, 0.001))]
     #[init(val = Number::new(SOFTNESS, 0.0..=0.5))]
     softness: Number,
+    /// The time that the limb takes to go to a new [member target], and back to the clip when that is cleared.
+    #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
+    #[init(val = Number::new(0.0, 0.0..=60.0))]
+    fade_time: Number,
 
+    switch: Switch,
     reached: bool,
     /// The joints as they were posed, and the pole, in the editor only.
     solved: Option<([Vec3; 3], Option<Vec3>)>,
@@ -114,7 +120,10 @@ impl TwoBoneIK {
     /// Returns [code]true[/code] if the tip was within 0.001 of the limb's length of its target when it was last solved, at full influence.
     #[func]
     fn is_reached(&self) -> bool {
-        self.reached && self.base().is_active() && self.base().get_influence() >= 1.0
+        self.reached
+            && self.switch.is_settled()
+            && self.base().is_active()
+            && self.base().get_influence() >= 1.0
     }
 
     /// Sets [member tip_bone].
@@ -141,6 +150,9 @@ impl TwoBoneIK {
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
+        if self.target != target {
+            self.switch.start();
+        }
         (self.target, self.found_target) = (target, Marker::default());
     }
 
@@ -156,10 +168,11 @@ impl TwoBoneIK {
     /// Returns whether the target was reached.
     fn pose(&mut self, delta: f32) -> Result<bool, String> {
         let (softness, modifier) = (number!(self.softness), self.base().clone());
+        let fade_time = if is_editor() { 0.0 } else { number!(self.fade_time) };
         let mut bound = self.binding.bound()?;
         let (skeleton, limb) = (&*bound.skeleton, bound.rig);
-        let Some(target) = self.found_target.pose(&modifier, "target", &self.target, skeleton)?
-        else {
+        let target = self.found_target.pose(&modifier, "target", &self.target, skeleton)?;
+        let Some((target, weight)) = self.switch.follow(target, fade_time, delta) else {
             return Ok(false);
         };
         if self.found_target.moves_with(limb.joints[0], skeleton) {
@@ -171,6 +184,7 @@ impl TwoBoneIK {
             .inspect_err(|problem| self.reporter.problem(problem));
         let mut goal = LimbGoal::new(target.position);
         (goal.rotation, goal.softness) = (self.match_rotation.then_some(target.rotation), softness);
+        goal.weight = weight;
         let root = skeleton.get_bone_global_pose(limb.joints[0] as i32).origin.glam();
         goal.pole = pole
             .ok()
@@ -185,8 +199,11 @@ impl TwoBoneIK {
             joints = limb
                 .joints
                 .map(|joint| bound.skeleton.get_bone_global_pose(joint as i32).origin.glam());
-            if joints[2].distance(planned)
-                < 0.1 * REACHED * (joints[0].distance(joints[1]) + joints[1].distance(joints[2]))
+            if weight < 1.0
+                || joints[2].distance(planned)
+                    < 0.1
+                        * REACHED
+                        * (joints[0].distance(joints[1]) + joints[1].distance(joints[2]))
             {
                 self.solved = is_editor().then_some((joints, goal.pole));
                 return Ok(is_in_reach);

@@ -54,6 +54,11 @@ impl SkitterPanel {
     }
 
     #[func]
+    fn rig_character(&mut self) {
+        self.act("Rig Character", humanoid::rig_character);
+    }
+
+    #[func]
     fn add_weapon_aim(&mut self) {
         self.act("Add Weapon Aim", |model, scene| {
             humanoid::add_weapon_aim(&skeleton_in(model).ok_or(GONE)?, scene)
@@ -168,6 +173,11 @@ impl SkitterPanel {
                 "Rig Walker",
                 "SurfaceCrawler3D",
                 "Finds the legs and the body, and makes a creature that walks, runs or slithers.",
+            ),
+            (
+                "Rig Character",
+                "SkitterStride",
+                "Fits the model's own clips to any speed, heading and ground.",
             ),
             (
                 "Add Weapon Aim",

@@ -1,12 +1,15 @@
-//! Adds aiming and foot grounding to a character.
+//! Adds aiming, striding and foot grounding to a character.
 
 use super::edit::Edit;
+use super::study::largest_skeleton;
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
 use crate::bridge::node_ref::{children_of, descendants_of};
 use crate::bridge::skeleton::model_in;
-use crate::character::{FootGrounder, WeaponAim, plan_of};
+use crate::character::{FootGrounder, SkitterStride, WeaponAim, plan_of, time_scales};
 use glam::{Affine3A, Quat, Vec3};
-use godot::classes::{BoneAttachment3D, Marker3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{
+    AnimationPlayer, AnimationTree, BoneAttachment3D, Marker3D, Skeleton3D, SkeletonModifier3D,
+};
 use godot::prelude::*;
 use std::f32::consts::FRAC_PI_2;
 
@@ -108,6 +111,49 @@ pub fn add_foot_grounding(
     if !children_of::<FootGrounder>(skeleton).is_empty() {
         return Err("it has a FootGrounder already. Select that to change it.".into());
     }
+    let (mut edit, grounder) = (Edit::default(), grounder_for(skeleton)?);
+    put_first(&[&grounder], skeleton, owner, &mut edit);
+    Ok((edit, grounder))
+}
+
+/// The edit, and the stride that it adds ahead of the other modifiers, with a grounder if there is none.
+pub fn rig_character(model: &Gd<Node3D>, owner: &Gd<Node>) -> Result<(Edit, Gd<Node>), String> {
+    let skeleton = &largest_skeleton(model)?;
+    if !children_of::<SkitterStride>(skeleton).is_empty() {
+        return Err("it has a SkitterStride already. Select that to change it.".into());
+    }
+    let (mut edit, mut stride) = (Edit::default(), SkitterStride::new_alloc().upcast::<Node>());
+    stride.set_name("SkitterStride");
+    if let Some(mixer) = mixer_of(model, skeleton) {
+        let path = NodePath::from(&format!("../{}", skeleton.get_path_to(&mixer)));
+        stride.set("animation", &path.to_variant());
+    }
+    if let Some(known) = children_of::<FootGrounder>(skeleton).first() {
+        edit.place(&stride, &skeleton.clone().upcast(), known.get_index(), Some(owner));
+        edit.open(&skeleton.clone().upcast(), owner);
+    } else {
+        let grounder = grounder_for(skeleton).inspect_err(|_| stride.clone().free())?;
+        put_first(&[&stride, &grounder], skeleton, owner, &mut edit);
+    }
+    Ok((edit, stride))
+}
+
+/// The tree that poses `skeleton`, if it has a rate to set, or with no tree the model's player.
+fn mixer_of(model: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>) -> Option<Gd<Node>> {
+    let beside = model.get_parent().map(|parent| children_of::<AnimationTree>(&parent));
+    let mut trees =
+        descendants_of::<AnimationTree>(model).into_iter().chain(beside.into_iter().flatten());
+    let poses_it = |tree: &Gd<AnimationTree>| {
+        tree.get_node_or_null(&tree.get_root_node())
+            .is_some_and(|root| root.is_ancestor_of(skeleton))
+    };
+    match trees.find(poses_it) {
+        Some(tree) => (time_scales(&tree).len() == 1).then(|| tree.upcast()),
+        None => descendants_of::<AnimationPlayer>(model).into_iter().next().map(Gd::upcast),
+    }
+}
+
+fn grounder_for(skeleton: &Gd<Skeleton3D>) -> Result<Gd<Node>, String> {
     let (plan, origin) = (plan_of(skeleton), model_in(skeleton).position);
     let ankles = plan.ankles(origin);
     if plan.ground(&ankles, origin).is_none() {
@@ -118,13 +164,24 @@ pub fn add_foot_grounding(
     let names: PackedStringArray =
         ankles.iter().map(|&bone| skeleton.get_bone_name(bone as i32)).collect();
     grounder.set("foot_bones", &names.to_variant());
-    let ours = children_of::<SkeletonModifier3D>(skeleton)
-        .into_iter()
-        .find(|modifier| modifier.get_owner().as_ref() == Some(owner));
-    let (mut edit, bones) = (Edit::default(), skeleton.clone().upcast());
-    edit.place(&grounder, &bones, ours.map_or(-1, |first| first.get_index()), Some(owner));
+    Ok(grounder)
+}
+
+/// Puts `modifiers` ahead of those that the user has added, but after a stride.
+fn put_first(
+    modifiers: &[&Gd<Node>],
+    skeleton: &Gd<Skeleton3D>,
+    owner: &Gd<Node>,
+    edit: &mut Edit,
+) {
+    let is_users = |it: &Gd<SkeletonModifier3D>| it.get_owner().is_none_or(|its| its == *owner);
+    let first = children_of::<SkeletonModifier3D>(skeleton).into_iter().find(is_users);
+    let first = first.map(|it| it.get_index() + i32::from(it.is_class("SkitterStride")));
+    let bones = skeleton.clone().upcast();
+    for (modifier, at) in modifiers.iter().zip(0..) {
+        edit.place(modifier, &bones, first.map_or(-1, |first| first + at), Some(owner));
+    }
     edit.open(&bones, owner);
-    Ok((edit, grounder))
 }
 
 fn marker(name: &str, transform: Affine3A) -> Gd<Node> {

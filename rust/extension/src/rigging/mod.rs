@@ -12,14 +12,15 @@ pub mod walker;
 pub use edit::Edit;
 
 use crate::bridge::report;
+use crate::character::SkitterStride;
 use crate::creature::SurfaceCrawler3D;
 use godot::classes::Animation;
 use godot::prelude::*;
 use options::Given;
 
-/// Turns a model into a walking creature, and bakes its walk.
+/// Turns a model into a walking creature or a character on clips, and bakes a walk.
 ///
-/// The inspector's Rig Walker and Bake Walk buttons do the same, with undo.
+/// The inspector's Rig Walker, Rig Character and Bake Walk buttons do the same, with undo.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct SkitterRigger;
@@ -78,6 +79,17 @@ impl SkitterRigger {
             report.set(part, &study.names(bones.iter().copied()));
         }
         report
+    }
+
+    /// Gives [param model], a character with clips of its own, a [SkitterStride] and a [FootGrounder], and returns the first. The stride is given the model's [AnimationPlayer], or the [AnimationTree] in or beside it if that has one [AnimationNodeTimeScale]. On failure it logs why, changes nothing and returns [code]null[/code].
+    #[func]
+    fn rig_character(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterStride>> {
+        let model = given(model, "rig_character")?;
+        let owner = model.get_owner().unwrap_or_else(|| model.clone().upcast());
+        let rigged = humanoid::rig_character(&model, &owner);
+        let (mut edit, stride) = rigged.inspect_err(|why| refuse(&model, "rig", why)).ok()?;
+        edit.apply();
+        stride.try_cast().ok()
     }
 
     /// Records [param creature] walking straight ahead on level ground at [param speed], in m/s, as a looping clip that plays on the spot without Skitter.

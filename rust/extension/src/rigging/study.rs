@@ -29,11 +29,7 @@ impl Study {
     pub fn of(model: &Gd<Node3D>, options: &Options) -> Result<Self, String> {
         let placement =
             Placement::of(model.get_transform()).ok_or(crate::bridge::report::BAD_TRANSFORM)?;
-        let mut skeletons = descendants_of::<Skeleton3D>(model);
-        skeletons.extend(model.clone().try_cast().ok());
-        let skeleton = skeletons.into_iter().max_by_key(|skeleton| skeleton.get_bone_count());
-        let skeleton =
-            skeleton.ok_or("it has no Skeleton3D. Give it a model with a rigged mesh.")?;
+        let skeleton = largest_skeleton(model)?;
         if skeleton.get_bone_count() as usize > MAX_BONES {
             return Err(explain(AnatomyError::TooLarge, &skeleton));
         }
@@ -111,6 +107,13 @@ impl Study {
     pub fn model_to_stance(&self) -> Affine3A {
         affine_of(&self.rig.stance.inverse()) * Affine3A::from_scale(self.placement.scale)
     }
+}
+
+pub fn largest_skeleton(model: &Gd<Node3D>) -> Result<Gd<Skeleton3D>, String> {
+    let mut skeletons = descendants_of::<Skeleton3D>(model);
+    skeletons.extend(model.clone().try_cast().ok());
+    let skeleton = skeletons.into_iter().max_by_key(|skeleton| skeleton.get_bone_count());
+    Ok(skeleton.ok_or("it has no Skeleton3D. Give it a model with a rigged mesh.")?)
 }
 
 /// The first rig with no fault, or else the one with the slightest. A later one must be clearly better.

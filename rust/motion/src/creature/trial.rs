@@ -3,9 +3,10 @@
 //! Lengths are in sizes of the rig: the height of its hips, or L.
 
 use super::Puppet;
+use crate::Pose;
 use crate::locomote::gait::BodyInput;
 use crate::rig::{BodyType, Rig};
-use crate::{Hit, Pose, SurfaceId, World};
+use crate::world::Plane;
 use glam::Vec3;
 
 /// The vertices that are watched, and as many edges.
@@ -43,18 +44,6 @@ pub struct Fault {
     pub bone: usize,
     /// 1 at the limit.
     pub severity: f32,
-}
-
-struct Floor;
-
-impl World for Floor {
-    fn cast_ray(&mut self, from: Vec3, to: Vec3, _mask: u32) -> Option<Hit> {
-        (from.y >= 0.0 && to.y < 0.0).then(|| Hit {
-            point: from.lerp(to, from.y / (from.y - to.y)),
-            normal: Vec3::Y,
-            surface: SurfaceId::FIXED,
-        })
-    }
 }
 
 impl Puppet {
@@ -101,7 +90,7 @@ pub fn check(rig: &Rig, vertices: &[Vertex], seams: &[[u32; 2]]) -> Option<Fault
     for tick in 0..(WALKED.0 + WALKED.1) * TICKS {
         let root =
             Pose { position: Vec3::NEG_Z * (size * tick as f32 / TICKS as f32), ..Pose::IDENTITY };
-        puppet.walk(&BodyInput::new(root), delta, &mut Floor);
+        puppet.walk(&BodyInput::new(root), delta, &mut Plane(Pose::IDENTITY));
         if tick < WALKED.0 * TICKS || !tick.is_multiple_of(GLANCES) {
             continue;
         }

@@ -5,7 +5,7 @@ mod names;
 mod parts;
 mod skeleton;
 
-pub use parts::{AimRig, GroundRig, GroundedLeg, Limb, LookRig};
+pub use parts::{AimRig, GroundRig, GroundedLeg, Limb, LookRig, StrideRig};
 pub use skeleton::{Bone, Skeleton};
 
 use crate::Pose;

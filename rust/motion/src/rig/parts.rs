@@ -57,6 +57,20 @@ pub struct GroundRig {
     pub legs: Vec<GroundedLeg>,
 }
 
+/// The bones that a warped stride turns, besides its [`GroundRig`]'s. All is in the skeleton's space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StrideRig {
+    /// Turns −Z to the character's forward and +Y to its up.
+    pub body: Quat,
+    pub pelvis: usize,
+    /// From the waist to the chest, if the trunk stands upright. Otherwise the pelvis does not turn.
+    pub spine: Vec<usize>,
+    /// The way that the chest faces, in its own space.
+    pub chest_forward: Vec3,
+    /// From each hip to the middle of its foot, at rest.
+    pub homes: Vec<Vec3>,
+}
+
 impl LookRig {
     /// The bones that a look reads or turns.
     #[doc(hidden)]
@@ -66,6 +80,10 @@ impl LookRig {
 }
 
 impl AimRig {
+    pub(crate) fn chest(&self) -> usize {
+        self.spine[self.spine.len() - 1]
+    }
+
     /// The bones that aiming reads or turns.
     #[doc(hidden)]
     pub fn bones(&self) -> impl Iterator<Item = usize> {

@@ -6,6 +6,8 @@ pub mod grounding;
 pub mod leg;
 mod limb;
 mod pole;
+mod switch;
 
 pub use limb::LimbGoal;
 pub use pole::PoleFollower;
+pub use switch::Switch;

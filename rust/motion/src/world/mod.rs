@@ -58,3 +58,19 @@ pub trait World {
         Vec3::NEG_Y * 9.8
     }
 }
+
+/// A world that is one endless floor, through this pose's origin and facing its +Y.
+pub struct Plane(pub Pose);
+
+impl World for Plane {
+    fn cast_ray(&mut self, from: Vec3, to: Vec3, _mask: u32) -> Option<Hit> {
+        let normal = self.0.up();
+        let [start, end] = [from, to].map(|point| (point - self.0.position).dot(normal));
+        let point = || from.lerp(to, start / (start - end));
+        (start >= 0.0 && end < 0.0).then(|| Hit {
+            point: point(),
+            normal,
+            surface: SurfaceId::FIXED,
+        })
+    }
+}

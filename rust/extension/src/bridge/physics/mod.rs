@@ -3,11 +3,12 @@
 mod caster;
 mod gravity;
 mod probe;
+mod rays;
 mod relay;
 mod riders;
 mod surfaces;
 
 pub use gravity::gravity_at;
 pub use probe::{CastRay, Probe};
-pub use relay::Relay;
+pub use rays::Rays;
 pub use surfaces::{collider, share_surfaces, surface_of};

@@ -1,7 +1,7 @@
 //! Points something that a chain of bones carries at a target.
 
 use super::bearing::{angles, facing, line_of_sight, tangents, unwrap};
-use super::pursuit::{Bounds, Pursuit};
+use super::pursuit::{Bounds, Pursuit, Tracking};
 use crate::base::math::{eased, rotation_by, smoothstep, turn_between};
 use crate::rig::LookRig;
 use crate::{Bones, Pose};
@@ -27,6 +27,8 @@ pub struct LookSettings {
     pub max_speed: f32,
     /// Seconds in which half of the turn fades as a target goes or comes.
     pub fade_half_life: f32,
+    #[doc(hidden)]
+    pub tracking: Tracking,
 }
 
 impl Default for LookSettings {
@@ -39,6 +41,7 @@ impl Default for LookSettings {
             half_life: 0.05,
             max_speed,
             fade_half_life: 0.08,
+            tracking: Tracking::default(),
         }
     }
 }
@@ -84,9 +87,17 @@ impl Look {
                 .max(1e-4);
             let rest =
                 angles([heading(&eye, eye.rotation * Vec3::NEG_Z, body); 2])[0] - settings.offset;
-            let LookSettings { half_life, max_speed, .. } = *settings;
-            let bounds =
-                Bounds { body, pivot, rest, range: limit + SLACK, closest, half_life, max_speed };
+            let LookSettings { half_life, max_speed, tracking, .. } = *settings;
+            let bounds = Bounds {
+                body,
+                pivot,
+                rest,
+                range: limit + SLACK,
+                closest,
+                half_life,
+                max_speed,
+                tracking,
+            };
             self.pursuit = Some(Pursuit::follow(self.pursuit, target, &bounds, delta));
         }
         let Some(pursuit) = self.pursuit else { return };

@@ -4,21 +4,27 @@
 //! The weapon arm then takes the exact remainder, about the shoulder that the stock rests on.
 
 use super::bearing::{bearing_of, facing, line_of_sight};
+use super::carry::{Carry, Handling, clear_of_trunk};
+use super::grip::Hold;
 use super::look::{Look, LookSettings};
 use super::pursuit::{Bounds, Pursuit};
 use crate::base::math::{rotation_by, smoothstep, turn_between};
 use crate::base::spring::{Spring, SpringStep};
-use crate::rig::{AimRig, Limb};
+use crate::rig::AimRig;
 use crate::solve::LimbGoal;
 use crate::{Bones, Pose};
 use glam::{Vec2, Vec3};
 
 /// The collar bone's share of what the spine leaves.
 const COLLAR_SHARE: f32 = 0.2;
-/// The off arm is kept within this share of its length, which leaves its elbow a little bent.
-const COMFORTABLE_REACH: f32 = 0.95;
-/// The most that the off shoulder comes forward for the grip, in radians.
-const COLLAR_REACH: f32 = 0.35;
+/// Nothing nearer is aimed at than this times the muzzle's distance, plus so many arm lengths.
+const CLOSEST: (f32, f32) = (1.1, 0.6);
+/// The most that the head turns from the clip, in radians: to either side, and up or down.
+const GAZE: (f32, f32) = (1.3, 0.9);
+/// The chest's share of a shot's lift.
+const RECOIL_SHARE: f32 = 0.4;
+/// The last share of its reach, over which the off arm eases into being straight.
+const SOFTNESS: f32 = 0.02;
 
 /// How aiming behaves. Angles are in radians, and all values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,6 +46,8 @@ pub struct AimSettings {
     pub recoil_angle: f32,
     /// Seconds in which recoil loses half its swing.
     pub recoil_half_life: f32,
+    #[doc(hidden)]
+    pub handling: Handling,
 }
 
 impl Default for AimSettings {
@@ -53,6 +61,7 @@ impl Default for AimSettings {
             recoil_distance: 0.08,
             recoil_angle: 4f32.to_radians(),
             recoil_half_life: 0.045,
+            handling: Handling::default(),
         }
     }
 }
@@ -82,6 +91,7 @@ pub struct Aim {
     /// In X, 1 is the peak of one shot.
     recoil: Spring,
     target_yaw: f32,
+    carry: Carry,
 }
 
 impl Aim {
@@ -96,6 +106,12 @@ impl Aim {
         self.target_yaw
     }
 
+    /// The line that the weapon took up in the last frame, before it gave way to any wall.
+    #[doc(hidden)]
+    pub fn reach(&self) -> Option<(Vec3, Vec3)> {
+        self.carry.reach
+    }
+
     /// Poses the upper body, and returns the muzzle. A `delta` of zero gives the same pose again.
     pub fn solve(
         &mut self,
@@ -105,128 +121,119 @@ impl Aim {
         delta: f32,
         bones: &mut impl Bones,
     ) -> Pose {
-        let (arm, _) = &rig.weapon_arm;
+        let (arm, handling) = (&rig.weapon_arm.0, &settings.handling);
         let mount = bones.pose(arm.joints[2]).inverse() * input.muzzle;
-        self.grip = input.grip.map(|grip| input.muzzle.inverse() * grip).or(self.grip);
-        let wanted = Vec2::new(
-            f32::from(u8::from(input.aim_at.is_some())),
-            f32::from(u8::from(input.grip.is_some())),
-        );
-        let fades = self.fades.unwrap_or(wanted);
-        let most = Vec2::splat(delta / settings.fade_time.max(1e-6));
-        let fades = *self.fades.insert(fades + (wanted - fades).clamp(-most, most));
-        let (aiming, gripping) = (smoothstep(0.0, 1.0, fades.x), smoothstep(0.0, 1.0, fades.y));
-        if self.recoil != Spring::default() {
-            self.recoil.advance(
-                Vec3::ZERO,
-                3.0,
-                &SpringStep::new(settings.recoil_half_life, delta),
-            );
+        let (aiming, gripping) = self.fade(input, settings, delta);
+        // A reload lets go for a moment, and the stance stays.
+        let hands = f32::from(u8::from(self.grip.is_some()));
+        self.carry.square_up(rig, hands, bones);
+        self.pursue(rig, input, settings, (aiming, delta), bones);
+        let bearing = self.pursuit.map_or(Vec2::ZERO, |pursuit| pursuit.bearing * aiming);
+        let point = self.pursuit.map(|pursuit| pursuit.point(Vec2::ZERO, rig.body));
+        if point.is_some() {
+            bend_spine(rig, bearing * settings.spine_share, bones);
         }
+        self.carry.raise(rig, (&mount, handling), (bearing, hands), bones);
+        point.into_iter().for_each(|point| point_arm(rig, &mount, point, aiming, bones));
+        if let Some(head) = &rig.head {
+            let look = LookSettings {
+                max_yaw: GAZE.0,
+                max_pitch: GAZE.1,
+                fade_half_life: 0.25 * settings.fade_time,
+                half_life: settings.half_life,
+                max_speed: settings.max_speed,
+                tracking: handling.tracking,
+                ..LookSettings::default()
+            };
+            self.head.solve(head, None, input.look_at, &look, delta, bones);
+        }
+        let mut hand = self.recoil(rig, &mount, settings, bones);
+        let aimed = (&(hand * mount), facing(bearing, rig.body));
+        let adjusted = self.carry.adjust(rig, aimed, handling, (aiming, delta), bones);
+        if adjusted != Pose::IDENTITY || self.carry.raised() > 0.0 {
+            hand = adjusted * hand;
+            let line = [hand.position, (hand * mount).position];
+            hand.position += clear_of_trunk(rig, line, handling.girth, bones);
+        }
+        let grip = self.grip.filter(|_| gripping > 0.0).map(|grip| (grip, gripping));
+        let muzzle = Hold { mount, hand, grip, target: point }.place(rig, bones);
+        if let Some(((off_arm, _), (grip, weight))) = rig.off_arm.zip(grip) {
+            let grip = muzzle * grip;
+            self.carry.support(rig, &grip, weight, bones);
+            let goal = LimbGoal { rotation: Some(grip.rotation), ..LimbGoal::new(grip.position) };
+            off_arm.reach(&LimbGoal { softness: SOFTNESS, weight, ..goal }, bones);
+        }
+        muzzle
+    }
 
-        let pivot = bones.pose(rig.spine[rig.spine.len() - 1]).position;
+    /// Moves the fades and the recoil on. Returns how far it aims and grips.
+    fn fade(&mut self, input: &AimInput, settings: &AimSettings, delta: f32) -> (f32, f32) {
+        self.grip = input.grip.map(|grip| input.muzzle.inverse() * grip).or(self.grip);
+        let is_aiming = input.aim_at.is_some() && !settings.handling.is_lowered;
+        let wanted =
+            Vec2::new(f32::from(u8::from(is_aiming)), f32::from(u8::from(input.grip.is_some())));
+        let (fades, most) = (self.fades.unwrap_or(wanted), delta / settings.fade_time.max(1e-6));
+        let fades = *self
+            .fades
+            .insert(fades + (wanted - fades).clamp(Vec2::splat(-most), Vec2::splat(most)));
+        self.carry.fade(&settings.handling, is_aiming, most);
+        if self.recoil != Spring::default() {
+            let step = SpringStep::new(settings.recoil_half_life, delta);
+            self.recoil.advance(Vec3::ZERO, 3.0, &step);
+        }
+        (smoothstep(0.0, 1.0, fades.x), smoothstep(0.0, 1.0, fades.y))
+    }
+
+    fn pursue(
+        &mut self,
+        rig: &AimRig,
+        input: &AimInput,
+        settings: &AimSettings,
+        (aiming, delta): (f32, f32),
+        bones: &impl Bones,
+    ) {
+        let pivot = bones.pose(rig.chest()).position;
         if let Some(target) = input.aim_at {
-            let closest = 1.1 * input.muzzle.position.distance(pivot) + 0.6 * arm.extent(bones).1;
-            let AimSettings { limit: range, half_life, max_speed, .. } = *settings;
+            let arm = rig.weapon_arm.0.extent(bones).1;
             let bounds = Bounds {
                 body: rig.body,
                 pivot,
                 rest: Vec2::ZERO,
-                range,
-                closest,
-                half_life,
-                max_speed,
+                range: settings.limit,
+                closest: CLOSEST.0 * input.muzzle.position.distance(pivot) + CLOSEST.1 * arm,
+                half_life: settings.half_life,
+                max_speed: settings.max_speed,
+                tracking: settings.handling.tracking,
             };
             self.pursuit = Some(Pursuit::follow(self.pursuit, target, &bounds, delta));
             self.target_yaw = bearing_of(target - pivot, rig.body).x;
         } else if aiming == 0.0 {
             self.pursuit = None;
         }
-        if let Some(pursuit) = self.pursuit {
-            bend_spine(rig, pursuit.bearing * (settings.spine_share * aiming), bones);
-            point_arm(rig, &mount, pursuit.point(Vec2::ZERO, rig.body), aiming, bones);
-        }
-        if let Some(head) = &rig.head {
-            let mut look = LookSettings {
-                max_yaw: 1.3,
-                max_pitch: 0.9,
-                fade_half_life: 0.25 * settings.fade_time,
-                ..LookSettings::default()
-            };
-            (look.half_life, look.max_speed) = (settings.half_life, settings.max_speed);
-            self.head.solve(head, None, input.look_at, &look, delta, bones);
-        }
-        self.hold(rig, &mount, gripping, settings, bones)
     }
 
-    /// Adds recoil, and puts the off hand on the grip. Returns the muzzle.
-    fn hold(
+    /// Lifts chest and arm by the recoil, and returns where that drives the hand.
+    fn recoil(
         &self,
         rig: &AimRig,
         mount: &Pose,
-        gripping: f32,
         settings: &AimSettings,
         bones: &mut impl Bones,
     ) -> Pose {
-        let (arm, _) = &rig.weapon_arm;
-        let kick = self.recoil.value.x;
-        if kick != 0.0 {
-            let ray = (bones.pose(arm.joints[2]) * *mount).rotation * Vec3::NEG_Z;
-            let lift =
-                ray.cross(rig.body * Vec3::Y).normalize_or_zero() * (kick * settings.recoil_angle);
-            bones.turn(rig.spine[rig.spine.len() - 1], rotation_by(0.4 * lift));
-            bones.turn(arm.joints[0], rotation_by(0.6 * lift));
+        let (arm, kick) = (&rig.weapon_arm.0, self.recoil.value.x);
+        if kick == 0.0 {
+            return bones.pose(arm.joints[2]);
         }
+        let ray = (bones.pose(arm.joints[2]) * *mount).rotation * Vec3::NEG_Z;
+        let lift =
+            ray.cross(rig.body * Vec3::Y).normalize_or_zero() * (kick * settings.recoil_angle);
+        bones.turn(rig.chest(), rotation_by(RECOIL_SHARE * lift));
+        bones.turn(arm.joints[0], rotation_by((1.0 - RECOIL_SHARE) * lift));
         let hand = bones.pose(arm.joints[2]);
-        let mut muzzle = hand * *mount;
-        let back = muzzle.rotation * Vec3::Z;
-        let mut shift = if kick == 0.0 {
-            Vec3::ZERO
-        } else {
-            back * (kick * settings.recoil_distance * arm.extent(bones).1)
-        };
-        let (mut turn, mut aim_at) = (Pose::IDENTITY, None);
-        let off = rig.off_arm.as_ref().zip(self.grip).filter(|_| gripping > 0.0);
-        if let Some(((off_arm, collar), grip)) = off {
-            let grip = muzzle.point(grip.position);
-            let pull = gripping * bring_in_reach(off_arm, *collar, grip, back, gripping, bones);
-            shift += pull;
-            // Drawn back along its own line the weapon stays on target, but not if drawn aside.
-            if let Some(pursuit) = self.pursuit.filter(|_| pull != Vec3::ZERO) {
-                let mark = muzzle.position
-                    - back * muzzle.position.distance(pursuit.point(Vec2::ZERO, rig.body));
-                let line = line_of_sight(&muzzle, grip, mark - pull);
-                let wanted = (mark - pull - grip).normalize_or(line);
-                turn = Pose::about(grip, rotation_by(turn_between(line, wanted)));
-                aim_at = Some(mark);
-            }
-        }
-        if shift != Vec3::ZERO {
-            let hand = turn * hand;
-            arm.reach(
-                &LimbGoal { rotation: Some(hand.rotation), ..LimbGoal::new(hand.position + shift) },
-                bones,
-            );
-            // The wrist makes up for an arm that fell short.
-            if let Some(mark) = aim_at {
-                let wrist = bones.pose(arm.joints[2]);
-                let line = line_of_sight(&(wrist * *mount), wrist.position, mark);
-                let wanted = (mark - wrist.position).normalize_or(line);
-                bones.turn(arm.joints[2], rotation_by(turn_between(line, wanted)));
-            }
-            muzzle = bones.pose(arm.joints[2]) * *mount;
-        }
-        if let Some(((off_arm, _), grip)) = off {
-            let grip = muzzle * grip;
-            let goal = LimbGoal {
-                rotation: Some(grip.rotation),
-                softness: 0.02,
-                weight: gripping,
-                ..LimbGoal::new(grip.position)
-            };
-            off_arm.reach(&goal, bones);
-        }
-        muzzle
+        let back = (hand * *mount).rotation
+            * Vec3::Z
+            * (kick * settings.recoil_distance * arm.extent(bones).1);
+        Pose { position: hand.position + back, ..hand }
     }
 }
 
@@ -249,34 +256,4 @@ fn point_arm(rig: &AimRig, mount: &Pose, point: Vec3, weight: f32, bones: &mut i
         let whole = turn_between(line, (point - pivot).normalize_or(line));
         bones.turn(joint, rotation_by(whole * (share * weight)));
     }
-}
-
-/// Brings the shoulder toward a grip that is too far, and returns how the weapon must still move:
-/// `back` as far as that helps, and then straight toward the shoulder.
-fn bring_in_reach(
-    arm: &Limb,
-    collar: Option<usize>,
-    grip: Vec3,
-    back: Vec3,
-    weight: f32,
-    bones: &mut impl Bones,
-) -> Vec3 {
-    let (mut shoulder, length) = arm.extent(bones);
-    let reach = COMFORTABLE_REACH * length;
-    let strain = smoothstep(0.85 * length, 1.15 * length, grip.distance(shoulder));
-    if let Some(collar) = collar.filter(|_| strain > 0.0) {
-        let pivot = bones.pose(collar).position;
-        let toward =
-            (shoulder - pivot).normalize_or_zero().cross((grip - pivot).normalize_or_zero());
-        bones.turn(collar, rotation_by(toward * (COLLAR_REACH * strain * weight)));
-        shoulder = bones.pose(arm.joints[0]).position;
-    }
-    let offset = grip - shoulder;
-    if offset.length() <= reach {
-        return Vec3::ZERO;
-    }
-    let ahead = -offset.dot(back);
-    let nearest =
-        (reach * reach - (offset.length_squared() - ahead * ahead)).max(0.4 * reach * reach);
-    (offset + back * (ahead - nearest.sqrt()).max(0.0)).clamp_length_max(reach) - offset
 }

@@ -1,36 +1,52 @@
 //! Fits a clip's feet to the ground, which the clip takes to be a plane through the model's origin.
 
+mod clip;
+mod footing;
+mod pelvis;
 mod place;
+mod shuffle;
 mod sole;
+mod stairs;
+mod stride;
+mod travel;
 
-use crate::base::math::{eased, partly, rotation_by};
-use crate::rig::GroundRig;
+pub use stride::{Stride, StrideSettings};
+
+use crate::base::math::{eased, lerp, partly, rotation_by};
+use crate::rig::{GroundRig, StrideRig};
 use crate::solve::LimbGoal;
 use crate::{Bones, Hit, Pose, World};
+use arrayvec::ArrayVec;
+use clip::{ClipFoot, ClipMotion};
 use glam::Vec3;
+use pelvis::Pelvis;
 use place::Place;
 use sole::{Carriage, Sole};
+use stairs::Tread;
+use stride::Warp;
+use travel::Travel;
 
 /// The most feet that a rig can have.
 pub const MAX_FEET: usize = 8;
-/// Seconds for which the pelvis of a walking body stays down, and then comes halfway back up.
-const WALKING_PATIENCE: (f32, f32) = (0.5, 0.2);
 /// On a slope of 45°, how far uphill of the clip's place a foot is put down, in L: for a biped,
 /// and for a long body. It spares the pelvis a deep crouch for the lower foot.
 const UPHILL_STEP: (f32, f32) = (0.3, 0.5);
-/// On that slope, how far a walking pelvis comes down before any foot asks it to, in L.
-const SLOPE_CROUCH: f32 = 0.2;
-/// A rise within this of the lowest lately, in L, renews that. Meanwhile it recovers this slowly.
-const TROUGH_BAND: f32 = 0.01;
-const HELD_HALF_LIFE: f32 = 1.5;
 /// How far behind the hips and ahead of them the gradient is measured, in L.
 const GRADIENT_RAYS: [f32; 2] = [-0.4, 0.7];
+/// How far up and down it is looked for, against a foot's range.
+const GRADIENT_REACH: f32 = 1.5;
 const GRADIENT_HALF_LIFE: f32 = 0.1;
 const STEEPEST_GRADIENT: f32 = 0.8;
-/// The share of the ground's slope that a long body pitches by, and the most, in radians.
-const PITCH: (f32, f32) = (0.8, 0.7);
-/// The most that the pelvis is accelerated, in L/s².
-const HARDEST_JOLT: f32 = 48.0;
+/// Seconds between looks at the gradient of ground that was level.
+const LEVEL_INTERVAL: f32 = 0.1;
+/// A clip whose feet have been slower than this, in L/s, is one that stands. Their speed has this half-life.
+const STANDING_CLIP: (f32, f32) = (0.3, 0.05);
+/// The most that a foot of a warped stride pulls the pelvis down, in L.
+const EASY_PULL: f32 = 0.022;
+/// A body that is slower than this, in L/s or in rad/s, is at rest.
+const AT_REST: f32 = 0.1;
+
+type Feet<'a> = ArrayVec<ClipFoot<'a>, MAX_FEET>;
 
 /// How feet meet the ground. Lengths are in L, and all values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +62,9 @@ pub struct GroundSettings {
     pub half_life: f32,
     /// The layers that are ground.
     pub mask: u32,
+    /// Whether what a ray has found may be kept for a few frames.
+    #[doc(hidden)]
+    pub may_skip_rays: bool,
 }
 
 impl Default for GroundSettings {
@@ -56,6 +75,7 @@ impl Default for GroundSettings {
             lock_distance: 0.45,
             half_life: 0.06,
             mask: u32::MAX,
+            may_skip_rays: true,
         }
     }
 }
@@ -76,19 +96,20 @@ pub struct Stand {
 /// What grounding remembers between frames.
 #[derive(Clone, Debug, Default)]
 pub struct Grounder {
-    soles: [Sole; MAX_FEET],
     /// `None` in the first frame, which needs no smoothing.
     weight: Option<f32>,
-    /// The pelvis's rise in metres, and its tilt as axis times angle, in world space.
-    rise: f32,
-    tilt: Vec3,
-    slope: Vec3,
-    rise_speed: f32,
-    /// The lowest rise that was wanted lately, and the seconds since.
-    trough: f32,
-    trough_age: f32,
+    travel: Travel,
+    pelvis: Pelvis,
     /// Uphill along the way that the body is going, as long as the ground is steep.
     gradient: Vec3,
+    /// That as it was last measured, and the seconds until it is again.
+    measured: (Vec3, f32),
+    /// How fast the clip has lately moved its fastest foot, in m/s.
+    bustle: f32,
+    /// The foot that lifted last.
+    latest: usize,
+    clips: [ClipMotion; MAX_FEET],
+    soles: [Sole; MAX_FEET],
 }
 
 impl Grounder {
@@ -107,56 +128,58 @@ impl Grounder {
         world: &mut impl World,
         bones: &mut impl Bones,
     ) {
-        let is_first = self.weight.is_none();
-        let share = if is_first { 1.0 } else { eased(settings.half_life, delta) };
-        let mut places = arrayvec::ArrayVec::<Place, MAX_FEET>::new();
-        let uphill = self.gradient * if rig.legs.len() > 2 { UPHILL_STEP.1 } else { UPHILL_STEP.0 };
+        self.solve_with(None, rig, (stand, settings), delta, world, bones);
+    }
+
+    /// The same, with the clip's stride warped first.
+    #[doc(hidden)]
+    pub fn solve_with(
+        &mut self,
+        stride: Option<(&mut Stride, &StrideRig, &StrideSettings)>,
+        rig: &GroundRig,
+        (stand, settings): (&Stand, &GroundSettings),
+        delta: f32,
+        world: &mut impl World,
+        bones: &mut impl Bones,
+    ) {
+        let legs = rig.legs.iter().take(MAX_FEET);
+        let mut feet: Feet =
+            legs.map(|leg| ClipFoot::read(leg, stand, settings, delta, bones)).collect();
+        let Some(length) = feet.first().map(|foot| foot.length) else { return };
+        self.observe(&feet, stand, world);
+        let warp = stride.map(|(stride, rig, settings)| {
+            stride.warp((rig, settings), self, stand, &mut feet, bones)
+        });
         let (up, into_skeleton) = (stand.model.up(), stand.skeleton.rotation.conjugate());
         let pelvis = stand.skeleton.point(bones.pose(rig.pelvis).position * stand.scale);
-        let lowered = Pose { position: up * self.rise, ..Pose::IDENTITY };
-        let carriage = Carriage {
-            uphill,
-            movement: lowered * Pose::about(pelvis, rotation_by(self.tilt)),
-            delta,
-        };
-        for (sole, leg) in self.soles.iter_mut().zip(&rig.legs) {
-            places.push(sole.fit(leg, stand, settings, &carriage, world, bones));
-        }
-        let Some(&Place { length, pace, .. }) = places.first() else { return };
-        let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
-        let gradient = gradient_along(hips, pace, length, stand, settings, world);
-        self.gradient += (gradient - self.gradient) * eased(GRADIENT_HALF_LIFE, delta);
-        let goal =
-            f32::from(u8::from(!stand.is_airborne && places.iter().any(|place| place.has_ground)));
-        let weight = self.weight.map_or(goal, |weight| weight + (goal - weight) * share);
+        let places = self.place_feet(&feet, pelvis, warp.as_ref(), stand, world);
+        self.measure_gradient(&places, &feet[0], world);
+
+        let delta = self.weight.map(|_| delta);
+        let has_ground = !stand.is_airborne && places.iter().any(|place| place.has_ground);
+        let goal = f32::from(u8::from(has_ground));
+        let share = delta.map_or(1.0, |delta| eased(settings.half_life, delta));
+        let weight = lerp(self.weight.unwrap_or(goal), goal, share);
         let weight = *self.weight.insert(if (goal - weight).abs() < 1e-4 { goal } else { weight });
         if weight == 0.0 {
             return;
+        } else if has_ground {
+            let most = settings.step_height * length;
+            self.pelvis.absorb(self.travel.jolt.clamp(-most, most));
         }
-
-        // Smoothed twice, since a long body magnifies any jerk in its pitch.
-        self.slope += (slope_of(&places, up) - self.slope) * share;
-        self.tilt += (self.slope - self.tilt) * share;
-        let tilt = Pose::about(pelvis, rotation_by(self.tilt));
-        let (wanted, highest) = self.pelvis_bounds(&places, hips, &tilt, stand);
-        let trough = self.hold_trough(wanted, &places[0], settings, (!is_first).then_some(delta));
-        let rise = (self.rise + (trough - self.rise) * share).min(highest);
-        // Rather than let the pelvis plunge, a trailing foot comes up early.
-        let (coasting, most) =
-            (self.rise + self.rise_speed * delta, HARDEST_JOLT * length * delta * delta);
-        let rise = if is_first { rise } else { coasting + (rise - coasting).max(-most).min(most) };
-        if delta > 0.0 && !is_first {
-            self.rise_speed = (rise - self.rise) / delta;
+        let ground = (self.gradient, warp.map_or(1.0, |warp| warp.scale));
+        self.pelvis.settle(pelvis, &places, ground, (stand, settings), delta);
+        let Pelvis { rise, tilt, .. } = self.pelvis;
+        if !(rise + tilt).is_finite() {
+            return *self = Self::default();
+        } else if tilt != Vec3::ZERO {
+            bones.turn(rig.pelvis, rotation_by(into_skeleton * tilt * weight));
         }
-        self.rise = rise;
-        if !(self.rise + self.tilt).is_finite() {
-            *self = Self::default();
-            return;
-        }
-        bones.turn(rig.pelvis, rotation_by(into_skeleton * self.tilt * weight));
-        bones.shift(rig.pelvis, into_skeleton * up * (self.rise * weight / stand.scale));
+        bones.shift(rig.pelvis, into_skeleton * up * (rise * weight / stand.scale));
+        let tilt = Pose::about(pelvis, rotation_by(tilt));
         for (place, leg) in places.iter().zip(&rig.legs) {
-            let ankle = place.ankle_for(tilt.point(place.hip) + up * self.rise);
+            let hip = tilt.point(place.hip) + up * rise;
+            let ankle = place.raised_for(hip, up).ankle_for(hip);
             let target = place.clip.position.lerp(ankle.position, weight);
             let rotation = partly(ankle.rotation * place.clip.rotation.conjugate(), weight)
                 * place.clip.rotation;
@@ -168,92 +191,113 @@ impl Grounder {
         }
     }
 
-    /// How far the pelvis should rise, and the most that leaves every planted foot in reach.
-    fn pelvis_bounds(
-        &self,
-        places: &[Place],
-        hips: Vec3,
-        tilt: &Pose,
-        stand: &Stand,
-    ) -> (f32, f32) {
-        let (up, walking) = (stand.model.up(), places[0].pace.length().min(1.0));
-        let (mut wanted, mut highest) = (f32::INFINITY, f32::INFINITY);
-        for place in places {
-            let hip = tilt.point(place.hip);
-            let room = place.headroom(hip, up);
-            // A standing body keeps the clip's bend in its lower knee. A walking one may spend it.
-            let kept = place.rise - (hip - place.hip).dot(up);
-            let kept = kept + (-kept).max(0.0) * walking;
-            wanted = wanted.min(room.min(kept) + place.leeway);
-            highest = highest.min(room + place.leeway);
+    /// Measures how the body and the clip move. Under a clip that stands, it starts the steps that a turn needs.
+    fn observe(&mut self, feet: &Feet, stand: &Stand, world: &mut impl World) {
+        let (length, delta, count) = (feet[0].length, feet[0].delta, feet.len());
+        if !self.travel.follow(stand.model, length, delta, world) {
+            *self = Self::default();
         }
-        let crouch = SLOPE_CROUCH * places[0].length * self.gradient.length();
-        let on_slope = self.gradient.dot(hips - stand.model.position) - crouch;
-        let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
-        (
-            wanted.min(level + (on_slope - level) * walking - (tilt.point(hips) - hips).dot(up)),
-            highest,
-        )
+        self.clips.iter_mut().zip(feet).for_each(|(clip, foot)| clip.follow(foot, &stand.model));
+        let speeds = self.clips[..count].iter().filter_map(|clip| Some(clip.velocity?.length()));
+        let fastest = speeds.fold(0.0, f32::max);
+        self.bustle = lerp(self.bustle, fastest, eased(STANDING_CLIP.1, delta));
+        let soles = &mut self.soles[..count];
+        let stepping = soles.iter().filter(|sole| sole.is_shuffling()).count();
+        if delta > 0.0 && self.bustle < STANDING_CLIP.0 * length && 2 * stepping < count {
+            let pace = self.travel.spin.abs().max(self.travel.velocity.length() / length);
+            let need = |sole: &Sole| sole.need_to_step(length, pace < AT_REST);
+            let worst = soles.iter_mut().max_by(|a, b| need(a).total_cmp(&need(b)));
+            worst.filter(|sole| need(sole) > 1.0).into_iter().for_each(Sole::start_step);
+        }
     }
 
-    /// On the move the pelvis stays low between steps, or it would lurch up and down a slope.
-    /// `delta` is `None` in the first frame.
-    fn hold_trough(
+    fn place_feet(
         &mut self,
-        wanted: f32,
-        foot: &Place,
-        settings: &GroundSettings,
-        delta: Option<f32>,
-    ) -> f32 {
-        let (walking, is_renewed) =
-            (foot.pace.length().min(1.0), wanted < self.trough + TROUGH_BAND * foot.length);
-        self.trough_age = if is_renewed { 0.0 } else { self.trough_age + delta.unwrap_or(0.0) };
-        let is_held = self.trough_age < WALKING_PATIENCE.0 && walking > 0.5;
-        let half_life = if is_held {
-            HELD_HALF_LIFE
-        } else {
-            settings.half_life + WALKING_PATIENCE.1 * walking
+        feet: &Feet,
+        pelvis: Vec3,
+        warp: Option<&Warp>,
+        stand: &Stand,
+        world: &mut impl World,
+    ) -> ArrayVec<Place, MAX_FEET> {
+        let (up, count, velocity) = (stand.model.up(), feet.len(), self.travel.velocity);
+        let uphill = if count > 2 { UPHILL_STEP.1 } else { UPHILL_STEP.0 };
+        let uphill = if self.latest_tread().is_some() { 0.0 } else { uphill };
+        let lowered = Pose { position: up * self.pelvis.rise, ..Pose::IDENTITY };
+        let mut carriage = Carriage {
+            uphill: self.gradient * uphill * warp.map_or(1.0, |warp| warp.scale.min(1.0)),
+            movement: lowered * Pose::about(pelvis, rotation_by(self.pelvis.tilt)),
+            velocity,
+            spin: self.travel.spin,
+            heading: rotation_by(up * warp.map_or(0.0, |it| it.yaw))
+                * stand.model.rotation
+                * Vec3::Z,
+            foot_velocity: None,
+            slip: (0.0, 0.0),
+            pull: if warp.is_some_and(|warp| warp.is_easy) { EASY_PULL } else { f32::INFINITY },
+            is_airborne: stand.is_airborne,
         };
-        let recovery = delta.map_or(1.0, |delta| eased(half_life, delta));
-        self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
-        self.trough
+        let mut places = ArrayVec::new();
+        for (index, &foot) in feet.iter().enumerate() {
+            let own = self.clips[index].velocity;
+            let in_world = |own: Vec3| match warp.filter(|warp| warp.weight > 0.5) {
+                Some(warp) => {
+                    (warp.axis * own.dot(warp.direction), (own + warp.played, warp.played))
+                }
+                None => {
+                    (stand.model.rotation * own, (stand.model.rotation * own + velocity, velocity))
+                }
+            };
+            let (against_body, (slip, speed)) = in_world(own.unwrap_or_default());
+            carriage.foot_velocity = own.map(|_| against_body + velocity);
+            carriage.slip = (slip.length(), speed.length());
+            let was_planted = self.soles[index].planted_on().is_some();
+            let steps = warp.and_then(|warp| warp.steps);
+            places.push(self.soles[index].fit(foot, &carriage, world));
+            if was_planted && self.soles[index].planted_on().is_none() {
+                self.latest = index;
+                self.soles[index].tread = steps.and_then(|steps| {
+                    let other = &self.soles[1 - index];
+                    let tread = other.tread.filter(|_| other.planted_on().is_none());
+                    let from =
+                        tread.map_or(other.placed[0].midpoint(other.placed[1]), |it| it.point);
+                    stairs::next_tread(from, velocity.try_normalize()?, steps, &foot, world)
+                });
+            }
+        }
+        let bearing = self.soles[..count].iter().find(|sole| sole.planted_on().is_some());
+        self.travel.beneath = bearing.unwrap_or(&self.soles[0]).beneath;
+        places
+    }
+
+    /// The tread of the step that is being taken, or was last.
+    fn latest_tread(&self) -> Option<Tread> {
+        self.soles[self.latest].tread
+    }
+
+    fn measure_gradient(&mut self, places: &[Place], foot: &ClipFoot, world: &mut impl World) {
+        let delta = foot.delta;
+        self.measured.1 -= delta;
+        if self.measured.1 <= 0.0 || self.measured.0 != Vec3::ZERO || !foot.settings.may_skip_rays {
+            let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
+            let gradient = gradient_along(hips, places[0].pace, foot, world);
+            self.measured =
+                (if gradient.length() > 1e-3 { gradient } else { Vec3::ZERO }, LEVEL_INTERVAL);
+        }
+        self.gradient += (self.measured.0 - self.gradient) * eased(GRADIENT_HALF_LIFE, delta);
     }
 }
 
-/// How a long body should pitch to follow the ground under its hips. A biped stays upright.
-fn slope_of(places: &[Place], up: Vec3) -> Vec3 {
-    if places.len() < 3 {
+/// The ground's rise over its run, from behind the `hips` to ahead of them, as a vector pointing uphill.
+fn gradient_along(hips: Vec3, pace: Vec3, foot: &ClipFoot, world: &mut impl World) -> Vec3 {
+    if pace.length() < AT_REST {
         return Vec3::ZERO;
     }
-    let middle = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
-    let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
-    let (mut uphill, mut spread) = (Vec3::ZERO, 1e-12);
-    for place in places {
-        let offset = (place.hip - middle).reject_from_normalized(up);
-        uphill += offset * (place.rise - level);
-        spread += offset.length_squared();
-    }
-    (uphill / spread).cross(up).clamp_length_max(PITCH.1) * PITCH.0
-}
-
-/// The ground's rise over its run, from behind the body to ahead of it, as a vector pointing uphill.
-fn gradient_along(
-    hips: Vec3,
-    pace: Vec3,
-    length: f32,
-    stand: &Stand,
-    settings: &GroundSettings,
-    world: &mut impl World,
-) -> Vec3 {
-    if pace.length() < 0.1 {
-        return Vec3::ZERO;
-    }
-    let (up, way) = (stand.model.up(), pace.normalize());
-    let reach = up * (1.5 * settings.step_height * length);
-    let under = hips - up * (hips - stand.model.position).dot(up);
+    let (way, length) = (pace.normalize(), foot.length);
+    let step_height = GRADIENT_REACH * foot.settings.step_height;
+    let foot = &ClipFoot { settings: &GroundSettings { step_height, ..*foot.settings }, ..*foot };
     let [behind, ahead] = GRADIENT_RAYS.map(|along| {
-        let base = under + way * (along * length);
-        world.cast_ray(base + reach, base - reach, settings.mask).map(|hit| hit.point.dot(up))
+        let hit = footing::ground_under(hips + way * (along * length), foot, f32::MIN, world);
+        hit.map(|hit| hit.point.dot(foot.up))
     });
     let slope = behind.zip(ahead).map_or(0.0, |(behind, ahead)| {
         (ahead - behind) / ((GRADIENT_RAYS[1] - GRADIENT_RAYS[0]) * length)

@@ -22,6 +22,8 @@ pub(super) struct Place {
     pub has_ground: bool,
     /// How far out of reach it may be left, since it is in the air.
     pub leeway: f32,
+    /// The most that it pulls the pelvis below the clip's height over it. Beyond that it comes up early.
+    pub pull: f32,
     /// The body's velocity over the ground, in L/s.
     pub pace: Vec3,
 }
@@ -29,6 +31,18 @@ pub(super) struct Place {
 impl Place {
     /// How far `hip` may rise before the foot is out of reach.
     pub fn headroom(&self, hip: Vec3, up: Vec3) -> f32 {
+        self.room(hip, up).max(self.rise - (hip - self.hip).dot(up) - self.pull)
+    }
+
+    /// The same place, raised for a `hip` that does not come down for it.
+    pub fn raised_for(&self, hip: Vec3, up: Vec3) -> Self {
+        let by =
+            if self.pull.is_finite() { up * (-self.room(hip, up)).max(0.0) } else { Vec3::ZERO };
+        let ankle = Pose { position: self.ankle.position + by, ..self.ankle };
+        Self { ankle, toe: self.toe.map(|toe| toe + by), ..*self }
+    }
+
+    fn room(&self, hip: Vec3, up: Vec3) -> f32 {
         let offset = hip - self.lifted_toward(hip, HEEL_LIFT).position;
         let (beside, squared) =
             (offset.reject_from_normalized(up).length_squared(), self.reach * self.reach);

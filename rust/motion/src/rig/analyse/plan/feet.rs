@@ -1,11 +1,13 @@
 //! Finds the legs that a body stands on.
 
-use super::BodyPlan;
-use crate::rig::{GroundRig, GroundedLeg};
+use super::{AimBones, BodyPlan};
+use crate::rig::{GroundRig, GroundedLeg, StrideRig};
 use glam::Vec3;
 
 /// An ankle is the first joint of a limb below this share of the height of the limb's top.
 const ANKLE_HEIGHT: f32 = 0.22;
+/// The cosine of the most that an upright trunk leans.
+const ERECT: f32 = 0.7;
 
 impl BodyPlan {
     /// The ankles of all limbs that reach the ground at rest, which passes through `origin`.
@@ -43,6 +45,36 @@ impl BodyPlan {
             pelvis: self.above(legs.first()?.limb.joints[0]).find(carries_all)?,
             legs,
         })
+    }
+
+    /// What else it takes to warp the stride of these legs.
+    #[doc(hidden)]
+    pub fn stride(&self, ground: &GroundRig) -> StrideRig {
+        let (skeleton, pelvis) = (&self.skeleton, ground.pelvis);
+        let chest = self.hand(true).and_then(|hand| self.aim(hand.0, &AimBones::default()));
+        let chest = chest.and_then(|rig| rig.spine.last().copied());
+        let is_erect = |&chest: &usize| {
+            let trunk = (skeleton.at(chest) - skeleton.at(pelvis)).normalize_or_zero();
+            ground.legs.len() == 2
+                && skeleton.carries(pelvis, chest)
+                && trunk.dot(self.orientation * Vec3::Y) > ERECT
+        };
+        let above_pelvis = |chest| skeleton.ancestry(chest).take_while(|&bone| bone != pelvis);
+        let mut spine: Vec<usize> =
+            chest.filter(is_erect).into_iter().flat_map(above_pelvis).collect();
+        spine.reverse();
+        let home = |leg: &GroundedLeg| {
+            let [hip, _, ankle] = leg.limb.joints.map(|bone| skeleton.at(bone));
+            ankle.midpoint(leg.toe.map_or(ankle, |toe| skeleton.at(toe.0))) - hip
+        };
+        let into_chest = skeleton.rest(chest.unwrap_or(pelvis)).rotation.conjugate();
+        StrideRig {
+            body: self.orientation,
+            pelvis,
+            spine,
+            chest_forward: into_chest * self.orientation * Vec3::NEG_Z,
+            homes: ground.legs.iter().map(home).collect(),
+        }
     }
 
     fn leg(&self, ankle: usize, origin: Vec3) -> Option<GroundedLeg> {

@@ -1,37 +1,31 @@
 //! The modifier that aims a weapon with the whole upper body.
 
+mod frame;
+
 use super::binding::{Binding, skeleton_of};
 use super::marker::{Marker, drawn};
-use super::order;
-use super::plan_of;
-use super::posing::Posing;
-use crate::bridge::checks;
+use super::turning::Turning;
 use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
+use crate::bridge::number::{Number, number};
+use crate::bridge::physics::Rays;
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::skeleton::{bone_list, extent, offer_bones, optional_bone};
-use crate::bridge::ticking::is_editor;
-use crate::bridge::ticking::{Emission, is_on_main_thread};
-use glam::{Affine3A, Vec2, Vec3};
+use crate::bridge::skeleton::{extent, offer_bones};
+use crate::bridge::ticking::{is_editor, is_on_main_thread};
+use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
+use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use skitter_motion::Pose;
-use skitter_motion::aim::{Aim, AimInput, AimRig, AimSettings};
-use skitter_motion::body_plan::AimBones;
+use skitter_motion::aim::{Aim, AimRig, AimSettings};
 use skitter_motion::prefetch::prefetch;
 use std::f32::consts::{FRAC_PI_2, PI};
 
-const MAX_SPINE: usize = 16;
-const NO_MUZZLE: &str = "`muzzle` is not a node that a hand carries. Point it at a Node3D under a BoneAttachment3D on the hand that holds the weapon.";
-
 /// Aims a weapon with spine, shoulder and arm, turns the head, and keeps the off hand on the foregrip.
 ///
-/// Set [member aim_target], [member muzzle] and [member foregrip]. Bones that are left empty are found, for either hand. It works best over a clip that holds the weapon toward the character's front.
+/// Set [member aim_target], [member muzzle] and [member foregrip]. Bones that are left empty are found, for either hand. Over a clip that does not hold the weapon toward the character's front, turn on [member raise].
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct WeaponAim {
@@ -70,6 +64,25 @@ pub struct WeaponAim {
     #[init(val = Number::new(AimSettings::default().fade_time, 0.0..=60.0))]
     fade_time: Number,
 
+    /// If [code]true[/code], the arms bring the weapon to the shoulder by themselves, whatever the clip does with them, and keep it out of the trunk.
+    #[export_group(name = "Handling")]
+    #[export]
+    raise: bool,
+    /// While [code]true[/code], the weapon is held ready, pointing down and across the body. It fades over [member fade_time].
+    #[export]
+    lowered: bool,
+    /// If [code]true[/code], the weapon is held at [member cant], and does not roll with the clip. The muzzle's +Y is its top.
+    #[export]
+    level: bool,
+    /// How far a level weapon's top leans to the left.
+    #[export(range = (-90.0, 90.0, 0.1, radians_as_degrees))]
+    #[init(val = Number::new(0.0, -PI..=PI))]
+    cant: Number,
+    /// The physics layers of walls that the weapon is drawn back from, and then lowered for. The character's own bodies are ignored.
+    #[export(flags_3d_physics)]
+    #[var(set)]
+    wall_mask: i64,
+
     /// The farthest that it aims to either side of the character's forward.
     #[export_group(name = "Turning")]
     #[export(range = (0.0, 150.0, 0.1, radians_as_degrees))]
@@ -95,6 +108,17 @@ pub struct WeaponAim {
     #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
     #[init(val = Number::new(65f32.to_radians(), 0.0..=PI + 1e-3))]
     turn_threshold: Number,
+    /// A node to turn in physics ticks, from [member turn_threshold] until the character faces its target. It is the character's body or root. The aim is kept meanwhile.
+    #[export(node_path = ("Node3D"))]
+    #[var(set)]
+    turn_node: NodePath,
+    /// The fastest that [member turn_node] is turned, in radians per second.
+    #[export(range = (1.0, 720.0, 1.0, or_greater, radians_as_degrees, suffix = "°/s"))]
+    #[init(val = Number::new(240f32.to_radians(), 0.0..=1e3))]
+    turn_speed: Number,
+    /// If [code]true[/code], a target that moves slower than [member max_speed] is followed with no lag. One that jumps is still turned to smoothly.
+    #[export]
+    instant_tracking: bool,
 
     /// How far a shot drives the weapon back, as a share of the arm's length.
     #[export_group(name = "Recoil", prefix = "recoil_")]
@@ -129,6 +153,10 @@ pub struct WeaponAim {
     spine_bones: PackedStringArray,
 
     aim: Aim,
+    turning: Turning,
+    rays: Rays,
+    /// The weapon's length and the trunk's radius, in the skeleton's units, once they are needed.
+    sizes: Option<(f32, f32)>,
     binding: Binding<AimRig>,
     /// The muzzle as it was last posed, in the skeleton's space.
     posed_muzzle: Option<Pose>,
@@ -164,6 +192,7 @@ impl ISkeletonModifier3D for WeaponAim {
                 *marker = Marker::default();
             }
             self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.sizes = None;
             self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         // With no history, the editor saves an attachment's transform the same every time.
@@ -183,6 +212,21 @@ impl ISkeletonModifier3D for WeaponAim {
         if matches!(what, Node3DNotification::READY | Node3DNotification::EXIT_TREE) {
             let node = self.base().clone().upcast();
             self.binding.notify(what, node);
+        }
+        if matches!(what, Node3DNotification::READY | Node3DNotification::POST_ENTER_TREE) {
+            self.restart();
+        } else if what == Node3DNotification::EXIT_TREE {
+            (self.rays, self.turning) = Default::default();
+        } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS
+            && godot::sys::is_main_thread()
+        {
+            self.rays.tick();
+            let (speed, delta) =
+                (number!(self.turn_speed), self.base().get_physics_process_delta_time());
+            if let Some((mut node, turned)) = self.turning.tick(speed, delta as f32) {
+                let _reentrant = self.base_mut();
+                node.set_global_transform(turned);
+            }
         }
     }
 
@@ -258,6 +302,20 @@ impl WeaponAim {
         (self.foregrip, self.found_foregrip) = (path, Marker::default());
     }
 
+    /// Sets [member turn_node].
+    #[func]
+    fn set_turn_node(&mut self, path: NodePath) {
+        self.turn_node = path;
+        self.restart();
+    }
+
+    /// Sets [member wall_mask].
+    #[func]
+    fn set_wall_mask(&mut self, mask: i64) {
+        self.wall_mask = mask;
+        self.restart();
+    }
+
     /// Sets [member look_target].
     #[func]
     fn set_look_target(&mut self, path: NodePath) {
@@ -290,103 +348,6 @@ impl WeaponAim {
     fn set_spine_bones(&mut self, names: PackedStringArray) {
         self.spine_bones = names;
         self.unbind();
-    }
-}
-
-impl WeaponAim {
-    fn pose(&mut self, delta: f32) -> Result<(), String> {
-        let (settings, modifier) = (self.settings(), self.base().clone());
-        let skeleton = self.binding.skeleton().ok_or(NO_MUZZLE)?;
-        let muzzle = self
-            .found_muzzle
-            .pose(&modifier, "muzzle", &self.muzzle, skeleton)
-            .inspect_err(|_| self.carrier = None)?
-            .ok_or(NO_MUZZLE)?;
-        // The weapon may have changed hands.
-        if std::mem::replace(&mut self.carrier, self.found_muzzle.bone()) != self.carrier {
-            self.binding = Binding::new(&modifier, |skeleton| self.find_rig(skeleton));
-        }
-        let mut bound = self.binding.bound()?;
-        let (skeleton, rig) = (&*bound.skeleton, bound.rig);
-        let mut find = |marker: &mut Marker, property: &str, path: &NodePath| {
-            marker
-                .pose(&modifier, property, path, skeleton)
-                .inspect_err(|problem| self.reporter.problem(problem))
-                .ok()
-                .flatten()
-        };
-        let target = find(&mut self.found_aim_target, "aim_target", &self.aim_target)
-            .map(|target| target.position);
-        let look_at = find(&mut self.found_look_target, "look_target", &self.look_target)
-            .map(|target| target.position);
-        let grip = find(&mut self.found_foregrip, "foregrip", &self.foregrip);
-        if grip.is_some() && (rig.off_arm.is_none() || self.found_foregrip.bone() != self.carrier) {
-            return Err("`foregrip` is not on the weapon, or there is no other hand. Put it beside the muzzle, and set `off_hand_bone`.".into());
-        }
-        let input = AimInput {
-            muzzle,
-            grip: grip.filter(|_| self.gripping),
-            aim_at: target.filter(|_| self.aiming),
-            look_at: look_at.or(target).filter(|_| self.looking),
-        };
-        self.posed_muzzle =
-            Some(bound.run(|bones| self.aim.solve(rig, &input, &settings, delta, bones))?);
-
-        // It must come well back inside before the signal is emitted again.
-        let threshold = number!(self.turn_threshold);
-        let yaw = self.aim.target_yaw();
-        let wants_turn = input.aim_at.is_some()
-            && yaw.abs() > threshold * if self.wants_turn { 0.8 } else { 1.0 };
-        if !std::mem::replace(&mut self.wants_turn, wants_turn) && wants_turn {
-            Emission("turn_needed".into(), vec![yaw.to_variant()]).defer(&mut modifier.clone());
-        }
-        Ok(())
-    }
-
-    fn settings(&mut self) -> AimSettings {
-        let mut settings = AimSettings::default();
-        settings.limit = Vec2::new(number!(self.max_yaw), number!(self.max_pitch));
-        settings.max_speed = number!(self.max_speed);
-        settings.half_life = number!(self.half_life);
-        settings.spine_share = number!(self.spine_share);
-        settings.fade_time = number!(self.fade_time);
-        settings.recoil_distance = number!(self.recoil_distance);
-        settings.recoil_angle = number!(self.recoil_angle);
-        settings.recoil_half_life = number!(self.recoil_half_life);
-        settings
-    }
-
-    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<(AimRig, Posing), String> {
-        let mut muzzle = Marker::default();
-        muzzle.pose(&self.base(), "muzzle", &self.muzzle, skeleton)?;
-        let mut chosen = AimBones::default();
-        chosen.weapon_hand = optional_bone(skeleton, "weapon_hand_bone", &self.weapon_hand_bone)?;
-        chosen.off_hand = optional_bone(skeleton, "off_hand_bone", &self.off_hand_bone)?;
-        chosen.head = optional_bone(skeleton, "head_bone", &self.head_bone)?;
-        chosen.spine = bone_list(skeleton, "spine_bones", &self.spine_bones, MAX_SPINE)?;
-        let plan = plan_of(skeleton);
-        let rig = muzzle
-            .bone()
-            .and_then(|carrier| plan.aim(carrier as usize, &chosen))
-            .ok_or(NO_MUZZLE)?;
-        Posing::new(plan.skeleton(), rig.bones()).map(|posing| (rig, posing))
-    }
-
-    /// What is wrong with where it is in the scene.
-    fn misplacements(&self) -> Vec<String> {
-        let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
-        let mut muzzle = Marker::default();
-        let carrier =
-            muzzle.pose(&self.base(), "muzzle", &self.muzzle, &skeleton).ok().and(muzzle.bone());
-        checks::uneven_scale(&self.base())
-            .into_iter()
-            .chain(order::undone_later(&self.base(), &skeleton, carrier.as_slice()))
-            .collect()
-    }
-
-    fn unbind(&mut self) {
-        let node = self.base().clone().upcast();
-        self.binding.forget(node);
     }
 }
 
