@@ -86,11 +86,10 @@ func _swap() -> void:
 	grip.basis *= stand_in.into_bone("mixamorig_LeftHand").inverse().orthonormalized()
 	rifle.transform = Transform3D(stand_in.into_bone("mixamorig_RightHand")) * rifle.transform
 	var model: Node3D = $Model
+	var own := skeleton.get_children().filter(func(node: Node) -> bool: return node.owner == self)
 	remove_child(model)
-	for node in skeleton.get_children():
-		if node.owner == self:
-			node.owner = null
-			node.reparent(stand_in.skeleton, false)
+	for node: Node in own:
+		node.reparent(stand_in.skeleton, false)
 	(rifle.get_parent() as BoneAttachment3D).bone_name = "mixamorig_RightHand"
 	skeleton = stand_in.skeleton
 	stand_in.model.transform = model.transform

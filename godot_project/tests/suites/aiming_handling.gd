@@ -91,7 +91,7 @@ func test_a_new_target_is_faded_to():
 	var who := figure("soldier")
 	var hand := "mixamorig_LeftHand"
 	var marks := [Vector3(0.55, 1.3, 0.1), Vector3(0.1, 1.65, 0.35)].map(_mark)
-	var arm = modifier(who, TwoBoneIK.new(), {"tip_bone": hand, "fade_time": 0.4})
+	var arm = modifier(who, TwoBoneIK.new(), {"tip_bone": hand, "fade_time": 0.5})
 	var look = modifier(who, LookAt.new(), {"bone": "mixamorig_Head", "fade_time": 0.8})
 	await frames(2)
 	var from_clip := who.bones.at(hand)

@@ -52,6 +52,10 @@ func test_adding_a_wander():
 	await _one_step(scene().get_child(0), "AddWander", "CrawlerWander")
 
 
+func test_rigging_a_character():
+	await _one_step(await open_with(SOLDIER), "RigCharacter", "SkitterStride")
+
+
 func test_adding_weapon_aim():
 	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")

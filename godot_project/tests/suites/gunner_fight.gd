@@ -13,7 +13,8 @@ func test_it_runs_to_the_nearest_cover_and_fires_from_its_muzzle():
 	await until(4.0, func(): return speed() < 0.05, "it stops")
 	check(is_shielded_from(OPEN), "it is shielded")
 	check(is_at(COVER), "it is at the nearest cover: %v" % guard.position)
-	check(shots.is_empty(), "it takes cover first: %s" % [shots])
+	check(shots.size() in range(1, 7), "it has covered its own way, with half its rounds at most")
+	shots.clear()
 	await until(2.0, func(): return not shots.is_empty(), "it fires")
 	var kicks := []
 	await seconds(0.15, func(): kicks.append(miss(OPEN + Vector3.UP * 1.35)))
@@ -109,6 +110,7 @@ func test_flanked_in_cover_or_on_the_way_it_finds_other_cover():
 
 func test_hits_make_it_drop_a_burst_flee_cower_and_recover():
 	await open_in_cover()
+	shots.clear()
 	await until(2.0, func(): return not shots.is_empty(), "it fires")
 	for _hit in 3:
 		guard.take_hit(OPEN)

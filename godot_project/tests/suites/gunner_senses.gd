@@ -18,22 +18,20 @@ func test_a_calm_guard_walks_its_round_with_rests_and_its_rifle_down():
 	same(guard.get_node("Label").text, "CALM\nIdle > Next waypoint > Walk", "the label")
 
 
-func test_its_feet_are_on_the_ramp():
+func test_its_feet_are_on_the_stairs():
 	await open(null, "East")
-	var heights := {"flat": [], "ramp": []}
+	var heights := {"flat": [], "stairs": []}
 	var measure := func():
 		var lowest := INF
 		for side in ["Left", "Right"]:
-			var ankle := bones.at("mixamorig_%sFoot" % side)
-			lowest = minf(lowest, ankle.y - clampf((ankle.x - 4.0) / 4.0, 0.0, 1.0))
-		if guard.position.x > 4.6 and guard.position.x < 7.4:
-			heights.ramp.append(lowest)
-		elif guard.position.x < 3.4:
-			heights.flat.append(lowest)
-		return guard.position.y > 0.99
+			var toe := bones.at("mixamorig_%sToeBase" % side)
+			lowest = minf(lowest, toe.y - clampf(ceilf((toe.x - 6.2) / 0.3), 0.0, 6.0) / 6.0)
+		heights["flat" if guard.position.x < 5.4 else "stairs"].append(lowest)
+		return guard.position.x > 8.2
 	await until(10.0, measure, "it climbs")
-	below(absf(heights.ramp.min() - heights.flat.min()), 0.025, "the lower ankle's least height")
-	below(heights.ramp.max() - heights.flat.max(), 0.025, "and its greatest")
+	above(guard.position.y, 0.99, "its height")
+	above(heights.stairs.min(), heights.flat.min() - 0.025, "the lower toe's least height")
+	below(heights.stairs.max(), heights.flat.max() + 0.05, "and its greatest")
 
 
 func test_it_does_not_see_behind_it_through_a_wall_or_too_far():

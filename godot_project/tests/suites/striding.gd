@@ -24,6 +24,10 @@ func test_stairs_are_taken_upright_on_their_treads():
 	await _each(PEOPLE, WALK, _stairs)
 
 
+func test_stairs_are_taken_upright_by_a_body_that_jumps_from_tread_to_tread():
+	await _each(PEOPLE, WALK, _jerky_stairs)
+
+
 func test_the_pelvis_rises_smoothly_as_the_body_steps_up_at_once():
 	await _each(PEOPLE, WALK, _step_up)
 
@@ -165,6 +169,27 @@ func _stairs(rig: String, who: Figure, judge):
 			)
 		below(judge.drop, rise, "the crouch of " + what)
 		below(judge.slides.max(), 0.02, "the slide of " + what)
+
+
+func _jerky_stairs(rig: String, who: Figure, judge):
+	for step in 20:
+		block(Vector3(-2, 0, 2.0 + 0.3 * step), Vector3(2, 0.17 * (step + 1), 20))
+	var hip: String = legs_of(rig)[0][0]
+	var heights := []
+	var speed := minf(judge.clip_speed(), 1.0)
+	var treads := func(z): return 0.17 * maxf(ceilf((z - 2.0) / 0.3), 0.0)
+	var mean := func(list): return list.reduce(func(sum, it): return sum + it) / list.size()
+	var over_slope := func():
+		var slope: float = maxf(who.model.position.z - 1.85, 0.0) * 0.17 / 0.3
+		heights.append(who.bones.at(hip).y - slope)
+	who.skeleton.skeleton_updated.connect(over_slope)
+	await judge.travel(self, Vector3.BACK * speed, 1.2 / speed)
+	var on_floor: float = mean.call(heights)
+	await judge.travel(self, Vector3.BACK * speed, 2.3 / speed, treads)
+	heights.clear()
+	await judge.travel(self, Vector3.BACK * speed, 3.0 / speed, treads)
+	print("  %s: %.1f cm lower" % [rig, 100.0 * (on_floor - mean.call(heights))])
+	below(on_floor - mean.call(heights), 0.12, "the crouch of " + rig)
 
 
 func _step_up(rig: String, who: Figure, judge):

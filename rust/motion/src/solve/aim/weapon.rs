@@ -8,7 +8,7 @@ use super::carry::{Carry, Handling, clear_of_trunk};
 use super::grip::Hold;
 use super::look::{Look, LookSettings};
 use super::pursuit::{Bounds, Pursuit};
-use crate::base::math::{rotation_by, smoothstep, turn_between};
+use crate::base::math::{arc, rotation_by, smoothstep, turn_between};
 use crate::base::spring::{Spring, SpringStep};
 use crate::rig::AimRig;
 use crate::solve::LimbGoal;
@@ -153,7 +153,11 @@ impl Aim {
         if adjusted != Pose::IDENTITY || self.carry.raised() > 0.0 {
             hand = adjusted * hand;
             let line = [hand.position, (hand * mount).position];
-            hand.position += clear_of_trunk(rig, line, handling.girth, bones);
+            let push = clear_of_trunk(rig, line, handling.girth, bones);
+            if let Some(sight) = point.map(|point| point - hand.position) {
+                hand.rotation = arc(sight, sight - push) * hand.rotation;
+            }
+            hand.position += push;
         }
         let grip = self.grip.filter(|_| gripping > 0.0).map(|grip| (grip, gripping));
         let muzzle = Hold { mount, hand, grip, target: point }.place(rig, bones);

@@ -165,7 +165,8 @@ impl Grounder {
             return;
         } else if has_ground {
             let most = settings.step_height * length;
-            self.pelvis.absorb(self.travel.jolt.clamp(-most, most));
+            let even = self.travel.even_rise(self.gradient, delta.unwrap_or(0.0));
+            self.pelvis.absorb(self.travel.jolt.clamp(-most, most) - even, delta.unwrap_or(0.0));
         }
         let ground = (self.gradient, warp.map_or(1.0, |warp| warp.scale));
         self.pelvis.settle(pelvis, &places, ground, (stand, settings), delta);

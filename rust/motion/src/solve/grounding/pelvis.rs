@@ -13,6 +13,8 @@ const SLOPE_CROUCH: f32 = 0.2;
 /// A rise within this of the lowest lately, in L, renews that. Meanwhile it recovers this slowly.
 const TROUGH_BAND: f32 = 0.01;
 const HELD_HALF_LIFE: f32 = 1.5;
+/// Seconds in which a jump of the model is half accepted.
+const EVENING_HALF_LIFE: f32 = 0.15;
 /// The share of the ground's slope that a long body pitches by, and the most, in radians.
 const PITCH: (f32, f32) = (0.8, 0.7);
 /// The most that the pelvis is accelerated, in L/s².
@@ -25,6 +27,8 @@ pub(super) struct Pelvis {
     pub tilt: Vec3,
     slope: Vec3,
     rise_speed: f32,
+    /// How far the model would be above its place if it had not jumped.
+    evened: f32,
     /// The lowest rise that was wanted lately, and the seconds since.
     trough: f32,
     trough_age: f32,
@@ -32,8 +36,9 @@ pub(super) struct Pelvis {
 
 impl Pelvis {
     /// Stays where it is in the world, as the model jumps up by `jolt`.
-    pub fn absorb(&mut self, jolt: f32) {
-        (self.rise, self.trough) = (self.rise - jolt, self.trough - jolt.max(0.0));
+    pub fn absorb(&mut self, jolt: f32, delta: f32) {
+        (self.rise, self.trough) = (self.rise - jolt, self.trough - jolt);
+        self.evened = self.evened * (1.0 - eased(EVENING_HALF_LIFE, delta)) - jolt;
     }
 
     /// `at` is where the clip has it. `ground` is the gradient, and the stride against the clip's.
@@ -52,7 +57,7 @@ impl Pelvis {
         self.slope += (slope_of(places, stand.model.up()) - self.slope) * share;
         self.tilt += (self.slope - self.tilt) * share;
         let tilt = Pose::about(at, rotation_by(self.tilt));
-        let (wanted, highest) = Self::bounds(places, hips, &tilt, ground, stand);
+        let (wanted, highest) = self.bounds(places, hips, &tilt, ground, stand);
         let trough = self.hold_trough(wanted, &places[0], settings, delta);
         let rise = (self.rise + (trough - self.rise) * share).min(highest);
         let Some(delta) = delta else { return self.rise = rise };
@@ -68,6 +73,7 @@ impl Pelvis {
 
     /// How far the pelvis should rise, and the most that leaves every planted foot in reach.
     fn bounds(
+        &self,
         places: &[Place],
         hips: Vec3,
         tilt: &Pose,
@@ -87,7 +93,7 @@ impl Pelvis {
         }
         let crouch =
             SLOPE_CROUCH * places[0].length * gradient.length() * (stride * stride).min(1.0);
-        let on_slope = gradient.dot(hips - stand.model.position) - crouch;
+        let on_slope = gradient.dot(hips - stand.model.position) + self.evened - crouch;
         let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
         (
             wanted.min(level + (on_slope - level) * walking - (tilt.point(hips) - hips).dot(up)),

@@ -17,6 +17,7 @@ pub(super) const STILL: f32 = 2e-5;
 const CLIMB: (f32, f32) = (1.5, 0.6);
 /// In seconds.
 const SPIN_HALF_LIFE: f32 = 0.04;
+const LONGEST_TREAD: f32 = 0.7;
 
 /// Times something that may move only in physics ticks, while frames are drawn faster.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,6 +60,8 @@ pub(super) struct Travel {
     pub spin: f32,
     /// How far it has jumped up in this frame, as a character body does on a step.
     pub jolt: f32,
+    /// Seconds for which it still counts as going up or down stairs in such jumps.
+    stepping: f32,
 }
 
 impl Travel {
@@ -88,6 +91,12 @@ impl Travel {
         // One frame may carry a whole tick's rise.
         let steepest = CLIMB.0 * self.velocity.length() + CLIMB.1 * length;
         self.jolt = if rise.abs() > steepest * self.ticks.interval.max(delta) { rise } else { 0.0 };
+        self.stepping = if self.jolt == 0.0 { self.stepping - delta } else { LONGEST_TREAD };
         true
+    }
+
+    /// For a model that jumps from tread to tread, the rise in this frame of the slope that they make.
+    pub fn even_rise(&self, gradient: Vec3, delta: f32) -> f32 {
+        if self.stepping > 0.0 { gradient.dot(self.velocity) * delta } else { 0.0 }
     }
 }
