@@ -24,11 +24,14 @@ var _shots := 0
 @onready var _places: Places = $Places
 @onready var _navigator: NavigationAgent3D = $NavigationAgent3D
 @onready var _label: Label3D = $Label
+@onready var _ragdoll := SkitterRagdoll.new()
 
 
 func _ready() -> void:
 	super()
 	senses.player = player
+	_ragdoll.collision_layer = 0
+	soldier.skeleton.add_child(_ragdoll)
 	_relax()
 
 
@@ -40,16 +43,19 @@ func _process(_delta: float) -> void:
 		_label.text = "%s\n%s" % [mood.to_upper(), " > ".join(agent.get_plan())]
 
 
-## Leaves the fight for good.
-func give_up() -> void:
+## Leaves the fight for good. Its strength goes over a moment, so that it crumples.
+func fall() -> void:
 	for node: Node in [agent, senses, _places]:
 		node.process_mode = PROCESS_MODE_DISABLED
 	_places.cover = null
 	set_process(false)
-	_relax()
-	soldier.crouching = true
-	_label.text = "GIVEN UP"
-	_label.modulate = Color.LIGHT_GRAY
+	set_physics_process(false)
+	_shape.set_deferred("disabled", true)
+	_label.hide()
+	_ragdoll.strength = 0.5
+	_ragdoll.go_limp()
+	_ragdoll.hit(chest(), global_basis.z * 3.0 * SHOT_IMPULSE)
+	create_tween().tween_property(_ragdoll, "strength", 0.0, 0.8)
 
 
 func idle(_delta: float, seconds: float) -> int:

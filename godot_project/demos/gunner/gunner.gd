@@ -1,12 +1,12 @@
 extends "../common/interpolated.gd"
-## Keeps the score. Every guard must be made to give up, before the player has been hit too often.
+## Keeps the score. Every guard must be brought down, before the player has been hit too often.
 
 const Hud := preload("../common/hud.gd")
 const Player := preload("player.gd")
 ## The hits that a guard and the player can take, and those that the player gets over in a second.
 const GUARD_HEALTH := 6
-const PLAYER_HEALTH := 10.0
-const RECOVERY := 0.6
+const PLAYER_HEALTH := 25.0
+const RECOVERY := 1.5
 ## Seconds from the end of a round to the next.
 const PAUSE := 3.0
 
@@ -59,7 +59,7 @@ func _score(guard: Node) -> void:
 	_crosshair.modulate = Color.RED
 	_hits[guard] += int(_is_playing)
 	if _hits[guard] == GUARD_HEALTH:
-		guard.call("give_up")
+		guard.call("fall")
 	if _standing() == 0:
 		_end("The yard is yours")
 

@@ -19,6 +19,8 @@ const SHOT_INTERVAL := 0.22
 ## How far a shot flies, and how far it is heard, in metres.
 const RANGE := 40.0
 const SHOT_LOUDNESS := 24.0
+## What a shot strikes with, in N·s.
+const SHOT_IMPULSE := 18.0
 
 ## Where it is trying to go in this tick, in m/s.
 var wanted_velocity := Vector3.ZERO
@@ -27,6 +29,7 @@ var _since_shot := INF
 var _is_turning := false
 
 @onready var soldier: Soldier = $Soldier
+@onready var reaction := SkitterReaction.new()
 @onready var _shape: CollisionShape3D = $Shape
 
 
@@ -34,6 +37,7 @@ func _ready() -> void:
 	soldier.rifle.set("has_laser", false)
 	soldier.weapon_aim.wall_mask = WORLD
 	soldier.weapon_aim.instant_tracking = true
+	soldier.skeleton.add_child(reaction)
 
 
 func _physics_process(delta: float) -> void:
@@ -94,12 +98,13 @@ func shoot() -> void:
 	add_child(tracer)
 	make_noise(SHOT_LOUDNESS)
 	if hit and (hit["collider"] as Object).has_method("take_hit"):
-		(hit["collider"] as Object).call("take_hit", global_position)
+		(hit["collider"] as Object).call("take_hit", global_position, end)
 	fired.emit(muzzle, end)
 
 
-## Nobody dies here. A hit frightens, and enough of them end the fight.
-func take_hit(from: Vector3) -> void:
+## A hit frightens, and enough of them end the fight.
+func take_hit(from: Vector3, at := chest()) -> void:
+	reaction.hit(at, (at - from).slide(Vector3.UP).normalized() * SHOT_IMPULSE)
 	hurt.emit(from)
 
 

@@ -19,6 +19,7 @@ const SCENES := {
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
 	"horse": ["SkitterBody"],
+	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
 }
@@ -30,9 +31,16 @@ var meals := 0
 func habitat(type: String) -> Node3D:
 	var scene: String = SCENES.keys().filter(func(key): return type in SCENES[key])[0]
 	var root: Node3D = load(scene).instantiate() if scene.begins_with("res") else Node3D.new()
-	if scene == "horse":
+	if scene.ends_with("horse"):
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	if scene == "whole horse":
+		var ik: SkitterFullBodyIK = add(SkitterFullBodyIK.new(), part(root, "Skeleton3D"))
+		add(SkitterReaction.new(), ik.get_parent())
+		add(SkitterRagdoll.new(), ik.get_parent())
+		var target: Node3D = add(Node3D.new(), root)
+		target.position = Vector3(0.1, 1.8, -1.1)
+		ik.add_effector("Head", ik.get_path_to(target))
 	if root is SurfaceCrawler3D:
 		add(CrawlerWander.new(), root).pause_chance = 0.0
 		gait_of(root).patterns = [GaitPattern.new()]
@@ -93,6 +101,10 @@ func prove_it_works(root: Node3D, when: String):
 
 func _prove_walker(creature: SurfaceCrawler3D, when: String):
 	var bones := Bones.new(creature)
+	if creature.find_children("*", "SkitterRagdoll", true, false):
+		part(creature, "SkitterRagdoll").recover(0.0)
+		part(creature, "SkitterReaction").heal()
+		await frames(3)
 	creature.teleport(Transform3D())
 	await seconds(1.5)
 	above(creature.position.length(), 0.3, "the walk " + when)

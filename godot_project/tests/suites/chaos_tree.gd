@@ -110,6 +110,7 @@ func _attach_script(type: String, _root: Node, object: Object):
 
 
 func _call_back(type: String, root: Node, object: Object):
+	await seconds(0.3)
 	var depth := [0, 0]
 	var handler := func(..._arguments):
 		depth[0] += 1
@@ -136,6 +137,13 @@ func _call_back(type: String, root: Node, object: Object):
 			object.target = target.get_path()
 		elif object is HTNAgent:
 			object.abort_plan()
+		elif object is SkitterFullBodyIK:
+			object.reach(0)
+		elif object is SkitterReaction:
+			object.hit(Vector3.UP, Vector3(2000, 0, 0))
+		elif object is SkitterRagdoll:
+			object.go_limp()
+			get_tree().create_timer(0.5).timeout.connect(object.recover)
 		await seconds(3.0)
 		above(depth[1], 0, "the signals of " + type)
 

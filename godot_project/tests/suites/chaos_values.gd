@@ -49,6 +49,6 @@ func _settings_of(type: String, object: Object) -> Dictionary:
 	var settings := {}
 	var own := Api.properties(type).map(func(it): return it.name)
 	for it in object.get_property_list() if object else []:
-		if it.name in own or it.name.begins_with("legs/"):
+		if it.name in own or it.name.get_slice("/", 0) in ["legs", "effectors"]:
 			settings[it.name] = object.get(it.name)
 	return settings

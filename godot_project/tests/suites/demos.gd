@@ -97,6 +97,39 @@ func test_the_mouse_aims_the_soldiers_and_the_patrol_climbs():
 	)
 
 
+func test_the_playground_drags_and_knocks_down():
+	var demo = add(load("res://demos/playground/playground.tscn").instantiate())
+	await seconds(0.5)
+	var toy = demo.toys[0]
+	var hand: Vector3 = toy.joints["mixamorig_LeftHand"]
+	var pointer := get_viewport().get_camera_3d().unproject_position(hand)
+	_mouse(pointer)
+	_mouse(pointer, MOUSE_BUTTON_LEFT, true)
+	_mouse(pointer + Vector2(30, -50))
+	await seconds(0.6)
+	above(toy.joints["mixamorig_LeftHand"].y, hand.y + 0.15, "the hand that is dragged")
+	_mouse(pointer, MOUSE_BUTTON_LEFT, false)
+	await seconds(0.5)
+	_mouse(pointer)
+	_mouse(pointer, MOUSE_BUTTON_RIGHT, true)
+	await seconds(2.5)
+	below(toy.joints["mixamorig_Head"].y, 0.6, "the head, after a heavy ball")
+	await seconds(2.5)
+	above(toy.joints["mixamorig_Head"].y, 1.4, "and once it is up")
+
+
+## With Shift held.
+func _mouse(at: Vector2, button := MOUSE_BUTTON_NONE, pressed := false):
+	var event: InputEventMouse = (
+		InputEventMouseButton.new() if button else InputEventMouseMotion.new()
+	)
+	event.position = at
+	event.shift_pressed = true
+	event.set("button_index", button)
+	event.set("pressed", pressed)
+	get_viewport().push_input(event, true)
+
+
 func _key(key: Key, pressed: bool):
 	var event := InputEventKey.new()
 	event.physical_keycode = key

@@ -56,6 +56,11 @@ func test_rigging_a_character():
 	await _one_step(await open_with(SOLDIER), "RigCharacter", "SkitterStride")
 
 
+func test_rigging_a_whole_body():
+	await _one_step(await open_with(SOLDIER), "RigWholeBody", "SkitterRagdoll")
+	above(scene().find_children("*", "PhysicalBone3D").size(), 12, "the bodies that were saved")
+
+
 func test_adding_weapon_aim():
 	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")

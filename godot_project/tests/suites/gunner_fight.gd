@@ -135,6 +135,18 @@ func test_panic_cuts_a_reload_short_and_the_magazine_stays_empty():
 	check(shots.is_empty(), "it has fired nothing")
 
 
+func test_it_flinches_and_falls():
+	await open_in_cover()
+	var head := bones.at("mixamorig_Head")
+	guard.take_hit(OPEN)
+	await seconds(0.1)
+	above(bones.at("mixamorig_Head").distance_to(head), 0.03, "its flinch")
+	guard.fall()
+	await seconds(3.0)
+	below(bones.at("mixamorig_Head").y, 0.9, "its head")
+	above(bones.at("mixamorig_Head").y, 0.0, "over the floor")
+
+
 func _advance():
 	await open_in_cover()
 	guard.agent.set_fact("eager", true)

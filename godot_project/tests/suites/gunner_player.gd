@@ -4,7 +4,7 @@ extends "../support/gunner_suite.gd"
 # run with: jolt physics_thread
 
 
-func test_the_crosshair_aims_and_a_guard_gives_up_after_enough_hits():
+func test_the_crosshair_aims_and_a_guard_falls_after_enough_hits():
 	await open(Vector3(4, 0, 0))
 	guard.rotation.y = 0.0
 	guard.agent.process_mode = PROCESS_MODE_DISABLED
@@ -17,7 +17,7 @@ func test_the_crosshair_aims_and_a_guard_gives_up_after_enough_hits():
 	var look := func(): camera.basis = Basis.looking_at(guard.chest() - camera.lens.global_position)
 	await seconds(1.0, look)
 	await _hold(["fire"], 1.6)
-	same(guard.get_node("Label").text, "GIVEN UP", "the guard")
+	check(guard.find_children("*", "SkitterRagdoll", true, false)[0].is_limp(), "it has fallen")
 	same(demo.get_node("Hud").status, "The yard is yours", "the score")
 
 

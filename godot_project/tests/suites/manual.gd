@@ -2,7 +2,9 @@ extends "../support/humanoid_suite.gd"
 
 const Manual := preload("../support/manual.gd")
 ## How many scripts each page has. Those that are not run here are run by their feature's suites.
-const SCRIPTS := {"setup": 2, "aiming": 1, "planning": 3, "vehicles": 2, "swarm": 2}
+const SCRIPTS := {
+	"setup": 2, "aiming": 1, "whole-body": 1, "planning": 3, "vehicles": 2, "swarm": 2
+}
 
 
 func test_no_script_is_left_untested_and_no_link_is_broken():
@@ -48,3 +50,22 @@ func test_turning_and_firing():
 	soldier_scene.aim_target.global_position = crate.position
 	await seconds(2.0)
 	same(character.fire().get("collider"), crate, "what it hit")
+
+
+func test_pressing_a_button_and_taking_a_blow():
+	ground()
+	var who := figure("soldier")
+	var character: Node3D = add(Manual.scripts("whole-body")[0].new())
+	character.ik = SkitterRigger.rig_whole_body(who.model)
+	character.reaction = who.skeleton.get_node("SkitterReaction")
+	character.ragdoll = who.skeleton.get_node("SkitterRagdoll")
+	who.target.position = Vector3(-0.2, 0.9, 0.7)
+	character.press(who.target)
+	await seconds(0.55)
+	below(who.bones.at(who.hands[0]).distance_to(who.target.position), 0.001, "the hand's miss")
+	await seconds(0.6)
+	character.take_blow(Vector3(0, 1.3, 0), Vector3(0, 0, -300))
+	await seconds(2.5)
+	below(who.bones.at("mixamorig_Head").y, 0.5, "the head, when it is down")
+	await seconds(1.5)
+	above(who.bones.at("mixamorig_Head").y, 1.3, "and up again")

@@ -9,6 +9,7 @@ mod creature;
 mod crowd;
 mod planning;
 mod vehicles;
+mod whole_body;
 
 mod rigging;
 

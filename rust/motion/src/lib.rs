@@ -33,11 +33,12 @@ pub mod crowd;
 pub mod tracks;
 
 // What is released, at the paths that it was released at.
-pub use base::Pose;
+pub use base::transform::Pose;
 /// The version of glam whose types this crate takes.
 pub use glam;
 pub use pose::Bones;
-pub use world::{Hit, SurfaceId, World};
+pub use world::World;
+pub use world::hit::{Hit, SurfaceId};
 
 /// Turns bones toward targets on top of a clip. Everything is in the skeleton's space.
 pub mod aim {

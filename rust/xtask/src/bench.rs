@@ -26,6 +26,7 @@ const GOALS: &[(&str, f64, f64)] = &[
     ("rigging_ms", 0.0, 300.0),
     ("aim_speedup", 3.0, f64::INFINITY),
     ("stride_cost", 0.0, 1.0),
+    ("full_body_cost", 0.0, 0.5),
     ("htn_scaling", 1.0 / 1.5, 1.5),
     ("swarm_speedup", 25.0, f64::INFINITY),
     ("swarm_scaling", 1.0 / 1.5, 1.5),

@@ -5,6 +5,7 @@ pub mod call_count;
 pub mod checks;
 pub mod choice;
 pub mod convert;
+pub mod entries;
 pub mod gizmo;
 pub mod list;
 pub mod monitors;

@@ -12,8 +12,18 @@ use std::time::{Duration, Instant};
 /// Timing stops this long after the last reading. The debugger reads once a second.
 const PATIENCE: Duration = Duration::from_secs(3);
 const CALLS: &str = "Skitter/engine_calls";
-const NAMES: [&str; 9] =
-    ["crawl", "gait", "body", "legs", "aim", "grounding", "swarm", "vehicles", "planning"];
+const NAMES: [&str; 10] = [
+    "crawl",
+    "gait",
+    "body",
+    "legs",
+    "aim",
+    "grounding",
+    "whole_body",
+    "swarm",
+    "vehicles",
+    "planning",
+];
 
 #[derive(Clone, Copy)]
 pub enum Stage {
@@ -23,6 +33,7 @@ pub enum Stage {
     Legs,
     Aim,
     Grounding,
+    WholeBody,
     Swarm,
     Vehicles,
     Planning,

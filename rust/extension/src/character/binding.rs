@@ -11,12 +11,12 @@ use godot::prelude::*;
 use skitter_motion::pose::PoseBuffer;
 
 /// A modifier's skeleton, and the rig that was found in it or what is wrong.
-pub(super) struct Binding<Rig>(Option<(SkeletonWatch, Found<Rig>)>);
+pub struct Binding<Rig>(Option<(SkeletonWatch, Found<Rig>)>);
 
-pub(super) type Found<Rig> = Result<(Rig, Posing), String>;
+pub type Found<Rig> = Result<(Rig, Posing), String>;
 
 /// A rig, ready to be solved.
-pub(super) struct Bound<'a, Rig> {
+pub struct Bound<'a, Rig> {
     pub skeleton: &'a mut Gd<Skeleton3D>,
     pub rig: &'a Rig,
     /// Whether to look for changes that nobody tells of.
@@ -28,6 +28,12 @@ impl<Rig> Bound<'_, Rig> {
     #[inline]
     pub fn run<T>(&mut self, solve: impl FnOnce(&mut PoseBuffer) -> T) -> Result<T, String> {
         self.posing.run(self.skeleton, self.is_audit, solve)
+    }
+
+    /// The same, but nothing is written back.
+    #[inline]
+    pub fn read<T>(&mut self, study: impl FnOnce(&mut PoseBuffer) -> T) -> Result<T, String> {
+        self.posing.read(self.skeleton, study)
     }
 }
 
@@ -93,6 +99,6 @@ impl<Rig> Binding<Rig> {
     }
 }
 
-pub(super) fn skeleton_of(modifier: &Node) -> Option<Gd<Skeleton3D>> {
+pub fn skeleton_of(modifier: &Node) -> Option<Gd<Skeleton3D>> {
     parent_of::<Skeleton3D>(modifier).filter(|skeleton| skeleton.is_inside_tree())
 }

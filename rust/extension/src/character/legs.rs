@@ -62,7 +62,7 @@ impl Legs {
 }
 
 /// The body that a skeleton is in, or else its model. Rays pass through all that is under it.
-pub(super) fn character_of(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
+pub fn character_of(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
     let mut above = std::iter::successors(skeleton.get_parent(), |node| node.get_parent());
     let body = above.find(|node| {
         node.clone().try_cast::<CharacterBody3D>().is_ok()

@@ -12,7 +12,7 @@ use skitter_motion::prefetch::prefetch;
 /// Follows the node at a path. One that hangs under a `BoneAttachment3D` of the same skeleton would
 /// be a frame old, so it is worked out from the bone's present pose instead.
 #[derive(Default)]
-pub(super) struct Marker {
+pub struct Marker {
     /// Alive, once [`Self::is_current`] has said so.
     node: Option<Gd<Node3D>>,
     /// Whether the path was empty. A new path needs a new marker.
@@ -128,7 +128,7 @@ impl Marker {
 }
 
 /// A node's global transform as it is drawn, between physics ticks too.
-pub(super) fn drawn(node: &mut Node3D) -> Affine3A {
+pub fn drawn(node: &mut Node3D) -> Affine3A {
     if node.is_physics_interpolated_and_enabled() {
         node.get_global_transform_interpolated()
     } else {

@@ -9,11 +9,11 @@ use godot::classes::Skeleton3D;
 use skitter_motion::pose::{MAX_SELECTED, PoseBuffer, Selection};
 use skitter_motion::rig::Skeleton;
 
-pub(super) const BAD_BONE: &str = "one of its bones has no length, a scale of zero or a pose that is not finite. Check the clip and the modifiers before it.";
+pub const BAD_BONE: &str = "one of its bones has no length, a scale of zero or a pose that is not finite. Check the clip and the modifiers before it.";
 /// Two rotations whose dot product is within this of 1 are the same, to a float's precision.
 const SAME: f32 = 1e-6;
 
-pub(super) struct Posing {
+pub struct Posing {
     selection: Selection,
     /// Whether local rotations follow from global ones. Under an uneven or mirrored scale they must be read.
     is_plain: bool,
@@ -33,6 +33,17 @@ impl Posing {
         self.selection.prefetch();
     }
 
+    #[inline]
+    pub fn read<T>(
+        &self,
+        skeleton: &Skeleton3D,
+        study: impl FnOnce(&mut PoseBuffer) -> T,
+    ) -> Result<T, String> {
+        let buffer = &mut PoseBuffer::new(&self.selection);
+        fill(buffer, skeleton)?;
+        Ok(study(buffer))
+    }
+
     /// In an `audit`, it checks whether the shortcut to local rotations holds.
     #[inline]
     pub fn run<T>(
@@ -42,9 +53,7 @@ impl Posing {
         solve: impl FnOnce(&mut PoseBuffer) -> T,
     ) -> Result<T, String> {
         let buffer = &mut PoseBuffer::new(&self.selection);
-        buffer
-            .read(|bone| pose_of(skeleton.get_bone_global_pose(bone as i32).glam()))
-            .ok_or(BAD_BONE)?;
+        fill(buffer, skeleton)?;
         let result = solve(buffer);
         if !buffer.is_finite() {
             return Err(BAD_BONE.into());
@@ -80,4 +89,9 @@ impl Posing {
         }
         Ok(result)
     }
+}
+
+#[inline]
+fn fill(buffer: &mut PoseBuffer, skeleton: &Skeleton3D) -> Result<(), &'static str> {
+    buffer.read(|bone| pose_of(skeleton.get_bone_global_pose(bone as i32).glam())).ok_or(BAD_BONE)
 }

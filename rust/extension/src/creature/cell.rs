@@ -44,6 +44,11 @@ pub struct Ride {
     pub size: Option<(f32, f32)>,
     /// The creature is far away or unseen.
     pub coarse: bool,
+    /// The share of its speed that wounds cost it, and the velocity that it has been shoved to.
+    pub slowing: f32,
+    pub drift: Vec3,
+    /// A ragdoll has fallen, so the root stays where it is.
+    pub is_held: bool,
 }
 
 impl Default for State {
@@ -96,6 +101,17 @@ pub struct FootLink {
     pub limb: Option<Limb>,
     /// The creature, and which of its feet this is.
     pub seat: Option<(Cell, usize)>,
+    pub impairment: Impairment,
+}
+
+/// What keeps a leg from walking as it would.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Impairment {
+    /// An effector has taken it.
+    pub is_borrowed: bool,
+    pub is_lost: bool,
+    /// From 0 to 1.
+    pub lameness: f32,
 }
 
 impl FootLink {

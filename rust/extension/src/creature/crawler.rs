@@ -291,6 +291,9 @@ impl SurfaceCrawler3D {
         let orders = self.wander.as_mut().and_then(|wander| wander.bind_mut().orders());
         let (cell, mut emissions) = (self.cell.clone(), Vec::new());
         let mut guard = cell.lock();
+        if guard.ride.is_held {
+            return emissions;
+        }
         let (state, (settings, leg_length)) = {
             let settings = self.settings(&guard.ride, placed.scale.y);
             (&mut *guard, settings)
@@ -341,6 +344,7 @@ impl SurfaceCrawler3D {
         (settings.collision_mask, settings.climb_mask) =
             (self.collision_mask as u32, self.climb_mask as u32);
         settings.stays_upright = self.stay_upright;
+        (settings.pace, settings.drift) = (1.0 - ride.slowing, ride.drift);
         (settings, leg_length)
     }
 

@@ -11,6 +11,7 @@ mod shown;
 mod snapshot;
 mod step_target_ray;
 mod survey;
+mod walker;
 mod wander;
 
 pub use body::SkitterBody;
@@ -22,4 +23,5 @@ pub use leg_ik::LEG_FIELDS;
 pub use leg_ik::SpiderLegIK3D;
 pub use step_target_ray::StepTargetRay;
 pub use survey::{Survey, into_creature};
+pub use walker::Walker;
 pub use wander::{CrawlerWander, Mode as WanderMode};

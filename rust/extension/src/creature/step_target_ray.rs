@@ -188,7 +188,10 @@ impl StepTargetRay {
         layout.search.above = number!(self.search_above);
         layout.search.below = number!(self.search_below);
         layout.search.mask = self.collision_mask as u32;
-        layout.enabled = self.enabled;
+        let impairment = self.link.lock().impairment;
+        layout.enabled = self.enabled && !impairment.is_borrowed && !impairment.is_lost;
+        layout.lameness = impairment.lameness;
+        layout.is_borrowed = impairment.is_borrowed && !impairment.is_lost;
         flush!(self);
         layout
     }

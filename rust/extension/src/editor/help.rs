@@ -1,7 +1,8 @@
-//! The F1 pages. gdext makes them from doc comments, which the `legs/N/…` properties cannot have.
+//! The F1 pages. gdext makes them from doc comments, which properties like `legs/N/…` cannot have.
 
 use crate::bridge::ticking::is_editor;
 use crate::creature::LEG_FIELDS;
+use crate::whole_body::EFFECTOR_FIELDS;
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi};
 use skitter_motion::ik::MAX_SEGMENTS;
@@ -32,15 +33,28 @@ fn leg_properties() -> impl Iterator<Item = (String, &'static str, String)> {
     fields.into_iter().chain(limits)
 }
 
+/// The same for every class that has such a list.
+fn listed_properties() -> [(&'static str, Vec<(String, &'static str, String)>); 2] {
+    let effector =
+        |(field, kind, help): (&str, _, &str)| (format!("effectors/0/{field}"), kind, help.into());
+    [
+        ("SpiderLegIK3D", leg_properties().collect()),
+        ("SkitterFullBodyIK", EFFECTOR_FIELDS.map(effector).into()),
+    ]
+}
+
 fn pages() -> impl Iterator<Item = String> {
-    let member =
-        |(name, kind, help)| format!(r#"<member name="{name}" type="{kind}">{help}</member>"#);
-    let legs = leg_properties().map(member).collect::<String>() + "</members>";
+    let member = |(name, kind, help): &(String, &str, String)| {
+        format!(r#"<member name="{name}" type="{kind}">{help}</member>"#)
+    };
+    let listed = listed_properties();
     godot::docs::__gather_xml_docs().map(move |page| {
-        if page.contains(r#"<class name="SpiderLegIK3D""#) {
-            page.replace("</members>", &legs)
-        } else {
-            page
+        match listed.iter().find(|(class, _)| page.contains(&format!(r#"<class name="{class}""#))) {
+            Some((_, own)) => page.replace(
+                "</members>",
+                &(own.iter().map(member).collect::<String>() + "</members>"),
+            ),
+            None => page,
         }
     })
 }
@@ -50,8 +64,10 @@ pub fn register() {
     if !is_editor() {
         return;
     }
-    leg_properties().for_each(|(name, kind, _)| declare(&name, kind));
-    for page in pages().filter(|page| page.contains(r#"<member name="legs/"#)) {
+    for (class, properties) in listed_properties() {
+        properties.iter().for_each(|(name, kind, _)| declare(class, name, kind));
+    }
+    for page in pages().filter(|page| page.contains("/0/")) {
         // SAFETY: this runs on the main thread as the editor starts, and passes the text's own length.
         unsafe {
             godot::sys::interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(
@@ -63,7 +79,7 @@ pub fn register() {
 }
 
 /// The editor keeps help only for properties that the class declares. These are never shown or stored.
-fn declare(name: &str, kind: &str) {
+fn declare(class: &str, name: &str, kind: &str) {
     let kind = match kind {
         "String" => VariantType::STRING,
         "Vector3" => VariantType::VECTOR3,
@@ -72,7 +88,7 @@ fn declare(name: &str, kind: &str) {
         "bool" => VariantType::BOOL,
         _ => VariantType::FLOAT,
     };
-    let [class, name, none] = ["SpiderLegIK3D", name, ""].map(StringName::from);
+    let [class, name, none] = [class, name, ""].map(StringName::from);
     let hint = GString::new();
     let info = sys::GDExtensionPropertyInfo {
         type_: kind.sys(),

@@ -7,7 +7,7 @@ use crate::bridge::node_ref::descendants_of;
 use crate::bridge::report;
 use crate::creature::{SkitterBody, SpiderLegIK3D};
 use crate::rigging::corrections::Creature;
-use crate::rigging::{Edit, bake, humanoid, walker};
+use crate::rigging::{Edit, bake, humanoid, walker, whole_body};
 use godot::classes::control::SizeFlags;
 use godot::classes::file_dialog::FileMode;
 use godot::classes::object::ConnectFlags;
@@ -56,6 +56,14 @@ impl SkitterPanel {
     #[func]
     fn rig_character(&mut self) {
         self.act("Rig Character", humanoid::rig_character);
+    }
+
+    #[func]
+    fn rig_whole_body(&mut self) {
+        let root = self.creature().map(|creature| creature.root);
+        self.act("Rig Whole Body", |model, scene| {
+            whole_body::rig(root.as_ref().unwrap_or(model), scene)
+        });
     }
 
     #[func]
@@ -129,6 +137,11 @@ impl SkitterPanel {
     }
 }
 
+const WHOLE_BODY: (&str, &str, &str) = (
+    "Rig Whole Body",
+    "SkitterFullBodyIK",
+    "Adds full-body IK, reactions to blows and wounds, and a ragdoll.",
+);
 const GONE: &str = "the model has changed. Select it again.";
 
 impl SkitterPanel {
@@ -189,6 +202,7 @@ impl SkitterPanel {
                 "FootGrounder",
                 "Adds a FootGrounder, which fits the clips' feet to the ground.",
             ),
+            WHOLE_BODY,
         ];
         for (text, icon, tip) in actions {
             let action = panel.callable(&text.to_lowercase().replace(' ', "_"));
@@ -242,6 +256,9 @@ impl SkitterPanel {
             let action = panel.callable("add_wander");
             panel.add_child(&button("Add Wander", "CrawlerWander", tip, &action));
         }
+        let (text, icon, tip) = WHOLE_BODY;
+        let action = panel.callable("rig_whole_body");
+        panel.add_child(&button(text, icon, tip, &action));
         let mut add = MenuButton::new_alloc();
         dress(&mut add, "Add Leg", "Add", "Makes a leg of a limb that was passed over.");
         add.set_flat(false);

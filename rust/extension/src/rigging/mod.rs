@@ -8,19 +8,21 @@ pub mod options;
 mod settings;
 pub mod study;
 pub mod walker;
+pub mod whole_body;
 
 pub use edit::Edit;
 
 use crate::bridge::report;
 use crate::character::SkitterStride;
 use crate::creature::SurfaceCrawler3D;
+use crate::whole_body::SkitterFullBodyIK;
 use godot::classes::Animation;
 use godot::prelude::*;
 use options::Given;
 
 /// Turns a model into a walking creature or a character on clips, and bakes a walk.
 ///
-/// The inspector's Rig Walker, Rig Character and Bake Walk buttons do the same, with undo.
+/// The inspector's Rig Walker, Rig Character, Rig Whole Body and Bake Walk buttons do the same, with undo.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct SkitterRigger;
@@ -85,11 +87,14 @@ impl SkitterRigger {
     #[func]
     fn rig_character(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterStride>> {
         let model = given(model, "rig_character")?;
-        let owner = model.get_owner().unwrap_or_else(|| model.clone().upcast());
-        let rigged = humanoid::rig_character(&model, &owner);
-        let (mut edit, stride) = rigged.inspect_err(|why| refuse(&model, "rig", why)).ok()?;
-        edit.apply();
-        stride.try_cast().ok()
+        apply(&model, humanoid::rig_character)?.try_cast().ok()
+    }
+
+    /// Gives [param model], a character or a rigged creature in the tree, a [SkitterFullBodyIK], a [SkitterReaction] and a [SkitterRagdoll] with its bodies, and returns the first. They go after its other modifiers, and are named for their classes. On failure it logs why, changes nothing and returns [code]null[/code].
+    #[func]
+    fn rig_whole_body(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterFullBodyIK>> {
+        let model = given(model, "rig_whole_body")?;
+        apply(&model, whole_body::rig)?.try_cast().ok()
     }
 
     /// Records [param creature] walking straight ahead on level ground at [param speed], in m/s, as a looping clip that plays on the spot without Skitter.
@@ -107,6 +112,17 @@ fn rig(model: &Gd<Node3D>, options: &Given) -> Result<(Gd<Node3D>, study::Study)
         walker::rig(model, &options::Options::parse(&options.0)?)?;
     edit.apply();
     Ok((root, study))
+}
+
+/// Makes an edit to `model`, and returns the node that it names.
+fn apply(
+    model: &Gd<Node3D>,
+    make: impl FnOnce(&Gd<Node3D>, &Gd<Node>) -> Result<(Edit, Gd<Node>), String>,
+) -> Option<Gd<Node>> {
+    let owner = model.get_owner().unwrap_or_else(|| model.clone().upcast());
+    let (mut edit, node) = make(model, &owner).inspect_err(|why| refuse(model, "rig", why)).ok()?;
+    edit.apply();
+    Some(node)
 }
 
 fn given(node: Option<Gd<Node3D>>, method: &str) -> Option<Gd<Node3D>> {

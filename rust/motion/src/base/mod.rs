@@ -6,7 +6,6 @@ pub(crate) mod plausible;
 pub mod prefetch;
 pub(crate) mod random;
 pub(crate) mod spring;
-mod transform;
+pub(crate) mod transform;
 
 pub(crate) use transform::Axes;
-pub use transform::Pose;

@@ -1,10 +1,12 @@
 //! What a creature is made of: its [`Skeleton`], and the [`Rig`] that the analyser finds in that.
 
 pub mod analyse;
+pub mod articulation;
 mod names;
 mod parts;
 mod skeleton;
 
+pub use articulation::Articulation;
 pub use parts::{AimRig, GroundRig, GroundedLeg, Limb, LookRig, StrideRig};
 pub use skeleton::{Bone, Skeleton};
 

@@ -7,6 +7,7 @@ pub mod leg;
 mod limb;
 mod pole;
 mod switch;
+pub mod whole;
 
 pub use limb::LimbGoal;
 pub use pole::PoleFollower;

@@ -2,6 +2,7 @@
 
 pub mod baked;
 mod contact;
+pub(crate) mod hit;
 mod tracking;
 
 pub(crate) use contact::Contact;
@@ -10,27 +11,7 @@ pub(crate) use tracking::{Immobile, is_origin_shift};
 
 use crate::Pose;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
-
-/// Names a rigid piece of the world, such as one physics body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct SurfaceId(pub u64);
-
-impl SurfaceId {
-    /// Geometry that never moves and never goes away. Its space is the world's.
-    pub const FIXED: Self = Self(0);
-}
-
-/// Where a ray met a surface, in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Hit {
-    /// The point on the surface.
-    pub point: Vec3,
-    /// The unit normal there, on the side that the ray came from.
-    pub normal: Vec3,
-    /// What was hit.
-    pub surface: SurfaceId,
-}
+use hit::{Hit, SurfaceId};
 
 /// Geometry, as a creature sees it. All vectors are in world space.
 pub trait World {

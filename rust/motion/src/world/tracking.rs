@@ -1,8 +1,8 @@
 //! Follows a surface from tick to tick.
 
-use super::{SurfaceId, World};
 use crate::Pose;
 use crate::base::plausible::Plausible;
+use crate::{SurfaceId, World};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 

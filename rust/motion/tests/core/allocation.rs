@@ -2,9 +2,10 @@
 
 use crate::counting::allocations;
 use crate::creature::Creature;
-use crate::figure::Figure;
+use crate::figure::{Figure, bone};
 use crate::shapes::Shapes;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Quat, Vec3};
+use skitter_motion::Bones;
 use skitter_motion::ik::{LegChain, LegGoal, LegRest};
 
 #[test]
@@ -29,11 +30,16 @@ fn walking_climbing_jumping_and_solving_allocate_nothing() {
 }
 
 #[test]
-fn aiming_and_grounding_allocate_nothing() {
+fn aiming_striding_and_grounding_allocate_nothing() {
     let (mut figure, mut world) = (Figure::new(1), Shapes::floor());
+    figure.warp_stride();
     let before = allocations();
     for frame in 0..200 {
         figure.rest();
+        let swing = Quat::from_rotation_x(0.4 * (frame as f32 * 0.1).sin());
+        figure.skeleton.turn(bone("LeftUpLeg"), swing);
+        figure.skeleton.turn(bone("RightUpLeg"), swing.conjugate());
+        figure.place.position.x += 0.02;
         figure.ground(&mut world);
         figure.aim(Vec3::new(frame as f32 * 0.1 - 10.0, 1.0, 5.0));
     }

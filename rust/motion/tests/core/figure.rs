@@ -5,6 +5,8 @@ use glam::{Quat, Vec3};
 use skitter_motion::aim::{Aim, AimInput, AimRig, AimSettings};
 use skitter_motion::body_plan::{AimBones, BodyPlan, Bone};
 use skitter_motion::grounding::{GroundRig, GroundSettings, Grounder, Stand};
+use skitter_motion::rig::StrideRig;
+use skitter_motion::solve::grounding::{Stride, StrideSettings};
 use skitter_motion::{Bones, Pose};
 
 const DELTA: f32 = 1.0 / 60.0;
@@ -75,6 +77,9 @@ pub struct Figure {
     pub grip: Pose,
     aim: (AimRig, Aim),
     feet: (GroundRig, Grounder),
+    stride: Option<(StrideRig, Stride)>,
+    /// Where it stands.
+    pub place: Pose,
 }
 
 impl Figure {
@@ -100,6 +105,8 @@ impl Figure {
             grip: into_hand * skeleton.poses[bone("LeftHand")],
             aim: (plan.aim(bone("RightHand"), &AimBones::default()).unwrap(), Aim::default()),
             feet: (plan.ground(&plan.ankles(Vec3::ZERO), Vec3::ZERO).unwrap(), Grounder::default()),
+            stride: None,
+            place: Pose::IDENTITY,
             skeleton,
             plan,
         }
@@ -109,6 +116,10 @@ impl Figure {
     pub fn rest(&mut self) {
         let Skeleton { rest, poses } = &mut self.skeleton;
         poses.iter_mut().zip(rest).for_each(|(pose, bone)| *pose = bone.rest);
+    }
+
+    pub fn warp_stride(&mut self) {
+        self.stride = Some((self.plan.stride(&self.feet.0), Stride::default()));
     }
 
     pub fn at(&self, name: &str) -> Pose {
@@ -127,13 +138,11 @@ impl Figure {
     }
 
     pub fn ground(&mut self, world: &mut Shapes) {
-        let stand = Stand {
-            skeleton: Pose::IDENTITY,
-            scale: 1.0,
-            model: Pose::IDENTITY,
-            is_airborne: false,
-        };
+        let stand =
+            Stand { skeleton: self.place, scale: 1.0, model: self.place, is_airborne: false };
         let (rig, grounder) = &mut self.feet;
-        grounder.solve(rig, &stand, &GroundSettings::default(), DELTA, world, &mut self.skeleton);
+        let (settings, warping) = (GroundSettings::default(), StrideSettings::default());
+        let stride = self.stride.as_mut().map(|(rig, stride)| (stride, &*rig, &warping));
+        grounder.solve_with(stride, rig, (&stand, &settings), DELTA, world, &mut self.skeleton);
     }
 }

@@ -22,6 +22,7 @@ mod swarm_ground;
 mod swarm_kit;
 mod tracks;
 mod wandering;
+mod whole_body;
 
 use proptest::test_runner::{Config, RngSeed};
 

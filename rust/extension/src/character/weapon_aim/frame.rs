@@ -26,6 +26,12 @@ const MAX_SPINE: usize = 16;
 const NO_MUZZLE: &str = "`muzzle` is not a node that a hand carries. Point it at a Node3D under a BoneAttachment3D on the hand that holds the weapon.";
 
 impl WeaponAim {
+    /// The bone that carries the weapon, while the other hand is on it too.
+    pub fn gripped_bone(&self) -> Option<usize> {
+        let grips = self.gripping && !self.foregrip.is_empty() && self.base().is_active();
+        self.carrier.filter(|_| grips).map(|bone| bone as usize)
+    }
+
     pub(super) fn pose(&mut self, delta: f32) -> Result<(), String> {
         let (mut settings, modifier) = (self.settings(), self.base().clone());
         let skeleton = self.binding.skeleton().ok_or(NO_MUZZLE)?;
@@ -176,4 +182,3 @@ impl WeaponAim {
         self.binding.forget(node);
     }
 }
-

@@ -1,8 +1,9 @@
 //! One leg's settings, and how they appear as `legs/N/…` properties.
 
+use crate::bridge::entries::{self, ANGLE, Field};
 use crate::bridge::skeleton::list_of_bones;
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
+use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
 use skitter_motion::ik::{BendLimit, MAX_SEGMENTS};
 use std::f32::consts::PI;
 
@@ -66,7 +67,6 @@ pub const LEG_FIELDS: [(&str, &str, &str); 16] = [
     ("sole_width", "float", "For an upright leg, the width of the sole in the skeleton's units."),
     ("limits/max_swing", "float", "How far the first segment may turn from rest."),
 ];
-const ANGLE: &str = "0,180,0.1,radians_as_degrees";
 
 #[derive(Clone)]
 pub(super) struct LegSettings {
@@ -113,28 +113,9 @@ impl Default for LegSettings {
     }
 }
 
-/// One setting, whatever its type.
-pub(super) trait Field {
-    fn read(&self) -> Variant;
-    /// Returns false, changing nothing, for a value of the wrong type.
-    fn write(&mut self, value: &Variant) -> bool;
-}
-
-impl<T: ToGodot + FromGodot> Field for T {
-    fn read(&self) -> Variant {
-        self.to_variant()
-    }
-
-    fn write(&mut self, value: &Variant) -> bool {
-        value.try_to_relaxed().map(|value| *self = value).is_ok()
-    }
-}
-
 /// Splits `legs/2/target` into the leg and the rest.
 pub(super) fn parse(property: &StringName) -> Option<(usize, String)> {
-    let property = property.to_string();
-    let (leg, field) = property.strip_prefix("legs/")?.split_once('/')?;
-    Some((leg.parse().ok()?, field.to_owned()))
+    entries::parse(property, "legs/")
 }
 
 impl LegSettings {
@@ -183,19 +164,10 @@ impl LegSettings {
             else {
                 return;
             };
-            let mut usage =
-                if is_shown { PropertyUsageFlags::EDITOR } else { PropertyUsageFlags::NONE };
+            let info = PropertyHintInfo { hint, hint_string: hint_string.clone() };
             // A limit on a joint that the chain lacks for now is hidden, and still kept.
-            if value != default.read() {
-                usage |= PropertyUsageFlags::STORAGE;
-            }
-            list.push(PropertyInfo {
-                variant_type: value.get_type(),
-                class_name: StringName::default(),
-                property_name: format!("legs/{leg}/{name}").as_str().into(),
-                hint_info: PropertyHintInfo { hint, hint_string: hint_string.clone() },
-                usage,
-            });
+            let path = format!("legs/{leg}/{name}");
+            list.push(entries::describe(&path, (&value, &default.read()), info, is_shown));
         };
         let angle = GString::from(ANGLE);
         for (name, kind, _) in LEG_FIELDS {

@@ -54,6 +54,12 @@ pub struct CrawlSettings {
     pub probe_interval: f32,
     /// Whether its up stays against gravity on a slope.
     pub stays_upright: bool,
+    /// The share of the speed asked for that its legs can make.
+    #[doc(hidden)]
+    pub pace: f32,
+    /// The velocity that it has been shoved to, in world space.
+    #[doc(hidden)]
+    pub drift: Vec3,
 }
 
 impl CrawlSettings {
@@ -69,6 +75,8 @@ impl CrawlSettings {
             gravity_scale: 1.0,
             probe_interval: 0.0,
             stays_upright: false,
+            pace: 1.0,
+            drift: Vec3::ZERO,
         }
     }
 }
@@ -237,6 +245,10 @@ impl<T: Tracking> Crawler<T> {
         }
 
         let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
+        let (mut travel, yaw) = (travel * settings.pace, yaw * settings.pace.sqrt());
+        if settings.drift != Vec3::ZERO {
+            travel += (self.pose.rotation.conjugate() * settings.drift).with_y(0.0) * delta;
+        }
         let half_turn = rotation_by(Vec3::Y * (0.5 * yaw));
         self.pose.rotation *= half_turn;
         if let Footing::Attached(mut ball) = self.footing {

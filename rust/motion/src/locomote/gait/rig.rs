@@ -38,12 +38,28 @@ pub struct LegLayout {
     pub search: Search,
     /// A leg that is switched off is held clear of the ground.
     pub enabled: bool,
+    /// How much it is spared, from 0 to 1.
+    #[doc(hidden)]
+    pub lameness: f32,
+    /// Whether it is switched off only for a moment, so that its neighbours stay as they are.
+    #[doc(hidden)]
+    pub is_borrowed: bool,
 }
 
 impl LegLayout {
     /// A working leg that can fold up completely.
     pub fn new(hip: Vec3, home: Vec3, reach: f32) -> Self {
-        Self { hip, home, reach, min_reach: 0.0, search: Search::default(), enabled: true }
+        let search = Search::default();
+        Self {
+            hip,
+            home,
+            reach,
+            min_reach: 0.0,
+            search,
+            enabled: true,
+            lameness: 0.0,
+            is_borrowed: false,
+        }
     }
 
     /// The nearest to the hip that a foot is taken. Any nearer, and the leg would whip round.
@@ -229,10 +245,10 @@ impl WalkerRig {
             [ring[(at + ring.len() - 1) % ring.len()], ring[(at + 1) % ring.len()]]
         };
         for at in 0..ring.len() {
-            let LegLayout { enabled, home: vacant, .. } = legs[ring[at]].layout;
+            let LegLayout { enabled, home: vacant, is_borrowed, .. } = legs[ring[at]].layout;
             for neighbour in around(ring, at) {
                 let leg = &mut legs[neighbour].layout;
-                if !enabled && leg.enabled {
+                if !enabled && !is_borrowed && leg.enabled {
                     let span = leg.home.distance(leg.hip);
                     leg.home =
                         leg.hip + (leg.home.lerp(vacant, 0.2) - leg.hip).clamp_length_max(span);

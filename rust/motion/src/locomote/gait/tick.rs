@@ -336,7 +336,8 @@ impl<T: Tracking> Foot<T> {
             report(FootEvent { leg, planted: false, at });
         }
         if let Support::Free { .. } = self.support {
-            let tuck = if layout.enabled { tuck } else { Some(1.0) };
+            let held = if layout.is_borrowed { HANGING } else { 1.0 };
+            let tuck = if layout.enabled { tuck } else { Some(held) };
             if self.hang(leg, tuck.unwrap_or(HANGING), stride, world) && tuck.is_none() {
                 self.step(leg, &neighbours(), stride, world);
             }

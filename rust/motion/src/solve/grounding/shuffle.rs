@@ -11,8 +11,9 @@ use glam::Vec3;
 const ASTRAY: [(f32, f32); 2] = [(0.09, 0.3), (0.025, 0.12)];
 /// The shortest and the longest step in seconds, where L is a metre.
 const DURATIONS: (f32, f32) = (0.13, 0.32);
-/// The most that the body turns in one step, in radians, unless the step is at its shortest.
+/// The most that the body turns in one step, in radians, and travels, unless the step is at its shortest.
 const STEP_TURN: f32 = 0.4;
+const STEP_TRAVEL: f32 = 0.2;
 /// A foot lands this share of a step's turn ahead of the body, and at most these radians.
 const LEAD: (f32, f32) = (0.6, 0.4);
 const LIFT: f32 = 0.07;
@@ -47,12 +48,19 @@ impl Shuffle {
     }
 
     /// Lifts `foot`, and returns its offset and its twist. `twist` is that of where it lifted.
-    pub fn advance(&mut self, foot: &mut ClipFoot, twist: f32, spin: f32) -> (Vec3, f32) {
+    pub fn advance(
+        &mut self,
+        foot: &mut ClipFoot,
+        twist: f32,
+        (velocity, spin): (Vec3, f32),
+    ) -> (Vec3, f32) {
         let [shortest, longest] = [DURATIONS.0, DURATIONS.1].map(|it| it * foot.length.sqrt());
-        let duration = (STEP_TURN / spin.abs()).clamp(shortest, longest);
+        let duration = (STEP_TURN / spin.abs()).min(STEP_TRAVEL * foot.length / velocity.length());
+        let duration = duration.clamp(shortest, longest);
         self.progress = (self.progress + foot.delta / duration).min(1.0);
         let (lead, ankle) = ((LEAD.0 * spin * duration).clamp(-LEAD.1, LEAD.1), foot.points[ANKLE]);
-        let to = Pose::about(foot.origin, rotation_by(foot.up * lead)).point(ankle);
+        let to = Pose::about(foot.origin, rotation_by(foot.up * lead)).point(ankle)
+            + (velocity * (LEAD.0 * duration)).clamp_length_max(STEP_TRAVEL * foot.length);
         let share = smoothstep(TRAVEL.0, TRAVEL.1, self.progress);
         foot.shift(foot.up * (LIFT * foot.length * wave(0.5 * self.progress - 0.25).max(0.0)));
         let offset = (self.from.lerp(to, share) - ankle).reject_from_normalized(foot.up);

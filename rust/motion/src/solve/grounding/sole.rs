@@ -119,7 +119,8 @@ impl Sole {
         self.shuffle.take_if(|_| !is_down);
         if let Some(shuffle) = &mut self.shuffle {
             let twist = twist_of(shuffle.heading, &foot, carriage);
-            (self.offset, self.twist) = shuffle.advance(&mut foot, twist, carriage.spin);
+            (self.offset, self.twist) =
+                shuffle.advance(&mut foot, twist, (carriage.velocity, carriage.spin));
             self.offset = self.offset.clamp_length_max(foot.settings.lock_distance * foot.length);
             is_down = self.shuffle.take_if(|shuffle| shuffle.is_over()).is_some();
             self.was_low = false;

@@ -1,12 +1,14 @@
 //! What can be told about a humanoid or an animal from its skeleton's rest pose and bone names.
 
 mod feet;
+mod fitting;
+mod links;
 mod upper_body;
 
 pub use upper_body::AimBones;
 
 use super::{Hints, Specimen};
-use crate::rig::{BodyType, Bone, Limb, LookRig, Rig, Skeleton};
+use crate::rig::{Articulation, BodyType, Bone, Limb, LookRig, Rig, Skeleton};
 use glam::{Mat3, Quat, Vec3};
 
 /// A skeleton at rest, with its facing worked out.
@@ -16,6 +18,8 @@ pub struct BodyPlan {
     orientation: Quat,
     /// What the analyser made of it, if anything.
     rig: Option<Rig>,
+    /// Its links: for posing, and for physics.
+    articulations: [Articulation; 2],
 }
 
 impl BodyPlan {
@@ -39,15 +43,27 @@ impl BodyPlan {
             forward: Some(up.cross(right.unwrap_or(model * Vec3::NEG_X))),
             ..Hints::default()
         };
-        let readings = Rig::readings(&specimen, &hints).unwrap_or_default();
-        let rig = readings.into_iter().next().filter(|rig| rig.stance.up().dot(up) > 0.95);
+        let read = |hints: &Hints| Rig::readings(&specimen, hints).ok()?.into_iter().next();
+        let stands = |rig: &Rig| rig.stance.up().dot(up) > 0.95;
+        // A spider or a snake may face any way, since no aim or stride goes by that.
+        let unhinted = || read(&Hints::default()).filter(|rig| rig.build != BodyType::Upright);
+        let rig = read(&hints).filter(stands).or_else(|| unhinted().filter(stands));
         let right = right.unwrap_or(model * Vec3::NEG_X);
         let orientation = Quat::from_mat3(&Mat3::from_cols(right, up, right.cross(up))).normalize();
-        Self {
+        let mut plan = Self {
             skeleton: rig.as_ref().map_or(skeleton, |rig| rig.skeleton.clone()),
             orientation,
             rig,
-        }
+            articulations: Default::default(),
+        };
+        plan.articulations = [false, true].map(|coarse| plan.articulate(&specimen.skin, coarse));
+        plan
+    }
+
+    /// Its links, if it could be read. For physics there are fewer.
+    #[doc(hidden)]
+    pub fn articulation(&self, is_for_physics: bool) -> Option<&Articulation> {
+        Some(&self.articulations[usize::from(is_for_physics)]).filter(|it| it.volume.is_normal())
     }
 
     /// With the carriers of its loose bones.

@@ -95,7 +95,7 @@ impl BodyPlan {
     }
 
     /// The limb that ends in `hand`, and its collar bone.
-    fn arm(&self, hand: usize) -> Option<(Limb, Option<usize>)> {
+    pub(super) fn arm(&self, hand: usize) -> Option<(Limb, Option<usize>)> {
         let elbow = self.joint_above(hand)?;
         let shoulder = self.joint_above(elbow)?;
         let collar = self.skeleton.carrier(shoulder).filter(|&collar| self.side(collar) != 0.0);

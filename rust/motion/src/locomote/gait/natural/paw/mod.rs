@@ -44,6 +44,8 @@ const DROP_ARC: f32 = 0.3;
 const AIM_INTERVAL: f32 = 0.1;
 /// How much a foot lifts with no energy.
 const LIMP_LIFT: f32 = 0.4;
+/// The share of its stance, and of its lift, that a wholly lame leg does without.
+const LAME: (f32, f32) = (0.3, 0.55);
 
 /// What one foot needs to know of the others.
 #[derive(Clone, Copy)]
@@ -67,6 +69,8 @@ pub(super) struct Paw {
     pub haste: f32,
     /// How far it is held over its arc, to clear the ground.
     raised: f32,
+    /// The share of its stance that a lame foot does without.
+    spared: f32,
     // How it is held now, in world space.
     heading: Vec3,
     normal: Vec3,
@@ -119,7 +123,12 @@ impl Paw {
 
     /// The share of a stride until a foot that is `progress` through its swing lands.
     pub fn swing_left(&self, progress: f32, rhythm: &Rhythm) -> f32 {
-        (1.0 - progress) * (1.0 - rhythm.duty) / (1.0 + self.haste)
+        (1.0 - progress) * (1.0 - self.duty(rhythm)) / (1.0 + self.haste)
+    }
+
+    /// The share of a stride for which it is planted.
+    pub fn duty(&self, rhythm: &Rhythm) -> f32 {
+        rhythm.duty * (1.0 - self.spared)
     }
 
     /// Whether a planted foot is too far from its home to stand there.
@@ -148,7 +157,9 @@ impl Paw {
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
     ) {
-        let (leg, duty, layout) = (cue.leg, rhythm.duty, context.legs.layout(cue.leg));
+        let (leg, layout) = (cue.leg, context.legs.layout(cue.leg));
+        self.spared = LAME.0 * layout.lameness;
+        let duty = self.duty(rhythm);
         let phase = foot.swing().map_or(foot.phase, |swing| lerp(duty, 1.0, swing.progress));
         let behind = wrap_cycle(rhythm.due(leg) - rhythm.passed - phase);
         let slowest = if foot.contact().is_some() { LINGERING } else { CATCH_UP.1 };
@@ -316,7 +327,8 @@ fn lift(leg: &Leg, rhythm: &Rhythm, context: &Context) -> f32 {
 fn clearance(leg: usize, rhythm: &Rhythm, context: &Context) -> Clearance {
     Clearance {
         up: context.root().up(),
-        height: lift(&context.rig.legs[leg], rhythm, context),
+        height: lift(&context.rig.legs[leg], rhythm, context)
+            * (1.0 - LAME.1 * context.legs.layout(leg).lameness),
         length: context.rig.legs[leg].height,
         is_rough: false,
         mask: (!context.input.coarse).then_some(context.legs.layout(leg).search.mask),
@@ -328,6 +340,7 @@ impl Plausible for Paw {
         plausible!(Unit(self.headings[0]), Unit(self.headings[1]), Unit(self.heading), self.raised)
             && self.normal.is_normalized()
             && self.haste.abs() <= CATCH_UP.1
+            && (0.0..=LAME.0).contains(&self.spared)
             && plausible!(Share(self.lifted_at), Share(self.pitch), Share(self.fold))
     }
 }

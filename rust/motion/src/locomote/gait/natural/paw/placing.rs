@@ -58,7 +58,7 @@ impl Paw {
         let [landing, leaving] = rhythm.pitches(leg);
         match &foot.support {
             Support::Planted(contact) => {
-                let stance = foot.phase / rhythm.duty;
+                let stance = foot.phase / self.duty(rhythm);
                 let pitch = landing * (1.0 - smoothstep(0.0, FLAT.0, stance))
                     + leaving * ramp(FLAT.1, 1.0, stance).powi(2);
                 (self.heading, self.normal, self.pitch, self.fold) =

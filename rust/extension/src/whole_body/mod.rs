@@ -1,0 +1,14 @@
+//! Modifiers that work on a whole body, over clips and gaits alike: reaching, flinching and falling.
+
+mod figure;
+mod full_body_ik;
+mod limits;
+mod ragdoll;
+mod reaction;
+
+pub use figure::problem_with;
+#[cfg(feature = "editor-docs")]
+pub use full_body_ik::EFFECTOR_FIELDS;
+pub use full_body_ik::SkitterFullBodyIK;
+pub use ragdoll::{SkitterRagdoll, build_bodies};
+pub use reaction::SkitterReaction;
