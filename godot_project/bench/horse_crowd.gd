@@ -1,6 +1,6 @@
 extends Node3D
-## Horses that trot in circles on a floor: rigged ones, or ones that blend two clips and are moved by
-## a script.
+## Horses that trot in circles on a floor: rigged ones, or ones that blend two clips and are moved
+## by a script.
 
 const WalkerCrowd := preload("walker_crowd.gd")
 const MODEL := preload("res://demos/models/horse.glb")

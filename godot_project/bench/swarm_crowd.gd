@@ -34,6 +34,23 @@ func _ready() -> void:
 	_starts = _swarm.get_positions()
 
 
+func hunt(has_map: bool) -> void:
+	var prey := Node3D.new()
+	add_child(prey)
+	create_tween().tween_property(prey, "position:x", 20.0, 4.0)
+	_swarm.target = prey.get_path()
+	_swarm.mode = CrawlerSwarm3D.MODE_SEEK
+	if has_map:
+		var map := SkitterSurfaceMap3D.new()
+		map.agent_radius = 1.0
+		add_child(map)
+		map.bake()
+		_swarm.surface_map = map.get_path()
+		# So that the field has reached them all.
+		_swarm.advance(2.0)
+		_swarm.advance(2.0)
+
+
 func verify() -> void:
 	var places := _swarm.get_positions()
 	var walking := 0

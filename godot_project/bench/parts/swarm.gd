@@ -17,6 +17,7 @@ func speed() -> Dictionary:
 		"swarm_us": main[1],
 		"swarm_speedup": main[0] / main[1],
 		"swarm_us_on_one_thread": threads[0],
+		"swarm_speedup_on_one_thread": main[0] / threads[0],
 		"swarm_us_on_two_threads": threads[1],
 		"swarm_two_thread_speedup": threads[0] / threads[1],
 		"swarm_eight_legs_ratio": legs[1] / legs[0],

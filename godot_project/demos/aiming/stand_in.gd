@@ -113,7 +113,7 @@ func _pair_arm(hand: int, spine: Array) -> void:
 				_turns[bone] = _turn_from(bone, _twins[bone], swing)
 
 
-## In a limb, each bone after the first is turned to lie along the soldier's, as arms rest in many ways.
+## Arms rest in many ways, so a limb's bones after the first are turned to lie along the soldier's.
 func _pair(names: Array[String], bones: Array, is_limb := false) -> void:
 	for i in mini(names.size(), bones.size()):
 		var twin := _soldier.find_bone(PREFIX + names[i])

@@ -12,7 +12,7 @@ const PAUSE := 3.0
 
 var _wounds := 0.0
 var _hits: Dictionary[Node, int] = {}
-## A round starts with the first key or click. Until then the controls are shown, and nothing counts.
+## A round starts with the first key or click. Until then it only shows the controls.
 var _is_playing := false
 var _outcome := ""
 

@@ -1,13 +1,14 @@
 extends Node3D
-## Keeps the spiders coming. Those over the lantern drop on it, those that reach it burn, and each
-## one that burns is replaced from a nest: one of this node's children.
+## Keeps the spiders coming. Those that reach the lantern burn, and each one that burns is replaced
+## from a nest: one of this node's children.
 
 ## Metres.
 const BURN_RADIUS := 1.25
-const DROP_RADIUS := 1.5
-const CEILING := 5.0
+## Seconds for which a burnt one lies there.
+const LYING := 1.2
 
 @export var swarm: CrawlerSwarm3D
+@export var map: SkitterSurfaceMap3D
 @export var lantern: Node3D
 @export var embers: CPUParticles3D
 
@@ -15,16 +16,17 @@ var _last_burnt := PackedVector3Array()
 var _quiet_for := INF
 
 
+func _ready() -> void:
+	map.bake()
+
+
 func _physics_process(delta: float) -> void:
 	var light := lantern.global_position
 	_quiet_for += delta
-	if swarm.mode == CrawlerSwarm3D.MODE_SEEK:
-		for id in swarm.intersect_sphere(Vector3(light.x, CEILING, light.z), DROP_RADIUS):
-			swarm.jump(id, Vector3.ZERO)
 	for id in swarm.intersect_sphere(light, BURN_RADIUS):
 		_last_burnt.append(swarm.get_creature_transform(id).origin)
 		_quiet_for = 0.0
-		swarm.remove(id)
+		swarm.kill(id, LYING)
 		_hatch()
 	_last_burnt = _last_burnt.slice(maxi(_last_burnt.size() - 4, 0))
 	embers.emission_points = _last_burnt

@@ -1,5 +1,5 @@
 extends CharacterBody3D
-## Walks round the cellar, with a lantern held out in front.
+## Walks round the cellars, with a lantern held out in front.
 
 const SPEED := 3.5
 const TURN_RATE := 2.2

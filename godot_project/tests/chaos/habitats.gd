@@ -22,6 +22,7 @@ const SCENES := {
 	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
+	"map": ["SkitterSurfaceMap3D", "SkitterSurfaceMapData"],
 }
 
 var meals := 0
@@ -54,6 +55,11 @@ func habitat(type: String) -> Node3D:
 		swarm.creature = load(SCENES.keys()[0])
 		swarm.count = 3
 		swarm.collision_root = ^"/root/Suite"
+	elif scene == "map":
+		var collision: CollisionShape3D = add(CollisionShape3D.new(), add(StaticBody3D.new(), root))
+		collision.shape = box_shape(Vector3(4, 1, 4))
+		add(SkitterSurfaceMap3D.new(), root).data = SkitterSurfaceMapData.new()
+		root.move_child(root.get_child(1), 0)
 	elif "soldier" in scene:
 		# The demo's scripts rightly expect their nodes to stay where they are.
 		for node in root.find_children("*", "", true, false) + [root]:
@@ -70,6 +76,9 @@ func subject(type: String, root: Node) -> Object:
 			return part(root, "HTNAgent").domain
 		"HTNTask":
 			return part(root, "HTNAgent").domain.root.subtasks[1]
+		"SkitterSurfaceMapData":
+			root.get_child(0).bake()
+			return root.get_child(0).data
 		"SkitterRigger":
 			return null
 	return root if root.is_class(type) else part(root, type)
@@ -82,6 +91,10 @@ func prove_it_works(root: Node3D, when: String):
 		await _prove_tank(root, when)
 	elif root.has_node("AimTarget"):
 		await _prove_soldier(root, when)
+	elif root.get_child(0) is SkitterSurfaceMap3D:
+		root.get_child(0).bake()
+		var path: Dictionary = root.get_child(0).query_path(Vector3.UP, Vector3.DOWN)
+		check(path.reachable and path.length > 4.0, "the path " + when)
 	elif root.get_child(0) is HTNAgent:
 		var agent: HTNAgent = root.get_child(0)
 		_feed(agent)

@@ -33,6 +33,8 @@ static func values(info: Dictionary, nodes: Array) -> Array:
 		TYPE_VECTOR3: vectors,
 		TYPE_COLOR: floats.map(func(value): return Color(value, value, value, value)),
 		TYPE_TRANSFORM3D: transforms,
+		TYPE_AABB:
+		vectors.map(func(size): return AABB(-size, size)) + [AABB(Vector3.ZERO, Vector3.ONE)],
 		TYPE_CALLABLE: [Callable(), nodes[0].get_name, Callable(nodes[0], "nonsense")],
 		TYPE_DICTIONARY: [{}, {"": null}, {"fact": nodes[0]}],
 		TYPE_PACKED_BYTE_ARRAY: bytes.map(func(list): return PackedByteArray(list)),

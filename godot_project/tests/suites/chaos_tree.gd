@@ -135,6 +135,18 @@ func _call_back(type: String, root: Node, object: Object):
 		root.position.y += 2.0
 		if object is TurretAim3D:
 			object.target = target.get_path()
+		elif object is SkitterSurfaceMap3D:
+			object.bake()
+		elif object is CrawlerSwarm3D:
+			object.spawn(Transform3D(Basis(), Vector3.UP * 3.0))
+		elif object is CrawlerWander:
+			var map := SkitterSurfaceMap3D.new()
+			map.bounds = AABB(-Vector3.ONE * 4.0, Vector3.ONE * 8.0)
+			add(map).bake()
+			target.position = Vector3(1, 0, 1)
+			object.surface_map = map.get_path()
+			object.target = target.get_path()
+			object.mode = CrawlerWander.MODE_SEEK
 		elif object is HTNAgent:
 			object.abort_plan()
 		elif object is SkitterFullBodyIK:

@@ -5,6 +5,8 @@ extends "../support/humanoid_suite.gd"
 ## Seconds. It is a whole number of frames at every rate.
 const BEAT := 1.0 / 6.0
 
+const ROBOT := preload("res://demos/creatures/spider_bot.tscn")
+
 
 func test_a_sprawling_walker_that_sets_off_turns_and_is_pushed():
 	ground()
@@ -77,7 +79,7 @@ func _trace(beats: int, point: Callable) -> Array:
 
 
 func _spider() -> Node3D:
-	return load("res://demos/creatures/spider_bot.tscn").instantiate()
+	return ROBOT.instantiate()
 
 
 func _rigged(model: String) -> Node3D:
@@ -113,7 +115,7 @@ func _jump() -> Array:
 
 func _swarm() -> Array:
 	var swarm := CrawlerSwarm3D.new()
-	swarm.creature = load("res://demos/creatures/spider_bot.tscn")
+	swarm.creature = ROBOT
 	swarm.count = 0
 	add(swarm).drive(swarm.spawn(Transform3D()), Vector3.FORWARD * 1.5, 0.4)
 	return await _trace(12, func(): return swarm.get_positions()[0])

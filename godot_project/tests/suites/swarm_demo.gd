@@ -13,26 +13,30 @@ func test_spiders_pour_over_the_cellar_toward_the_lantern():
 	await frames(2)
 	var first := swarm.get_ids()
 	await seconds(15.0)
-	same(Picture.new(swarm).count(), 300, "spiders drawn")
-	check("300 spiders" in demo.get_node("Hud").status, "the count is shown")
+	same(Picture.new(swarm).count(), swarm.count, "spiders drawn")
+	same(swarm.intersect_sphere(Vector3.ZERO, 99.0).size(), 300, "spiders alive")
+	check(" spiders" in demo.get_node("Hud").status, "the count is shown")
 	check("ms a frame" in demo.get_node("Hud").status, "the frame time is shown")
 	below(Array(first).filter(swarm.has_creature).size(), 200, "those that have not reached it")
 	var ups := swarm.get_transforms().map(func(at): return roundi(at.basis.y.normalized().y))
 	for up in [-1, 0, 1]:
 		above(ups.count(up), 10, "spiders on the ceiling, the walls and the floor")
 	for place in swarm.get_positions():
-		check(AABB(Vector3(-8, 0, -11), Vector3(16, 5, 22)).grow(0.1).has_point(place), "indoors")
+		check(AABB(Vector3(-17, 0, -20), Vector3(34, 5, 31)).grow(0.1).has_point(place), "indoors")
+	var strangers := Array(swarm.get_ids()).filter(func(id): return id not in first)
+	var is_in_hall := func(id): return swarm.get_creature_transform(id).origin.length() < 7.0
+	above(strangers.filter(is_in_hall).size(), 10, "those that have come from the other rooms")
 
 
 func test_the_player_walks_blasts_and_switches_mode():
 	var demo = add(DEMO.instantiate())
 	var swarm: CrawlerSwarm3D = demo.get_node("Swarm")
 	demo.find_child("Count").value = 0
-	var id := swarm.spawn(Transform3D(Basis(Vector3.RIGHT, PI / 2.0), Vector3(0, 1.8, -11)))
+	var id := swarm.spawn(Transform3D(Basis(Vector3.RIGHT, PI / 2.0), Vector3(0, 1.8, -20)))
 	swarm.drive(id, Vector3.ZERO, 0.0)
 	await frames(5)
 	await _hold("jump", 0.3)
-	above(swarm.get_creature_transform(id).origin.z, -10.5, "it is thrown off the wall")
+	above(swarm.get_creature_transform(id).origin.z, -19.5, "it is thrown off the wall")
 	await _hold("next", 0.1)
 	same(swarm.mode, CrawlerSwarm3D.MODE_FLEE, "the mode")
 	await _hold("move_forward", 0.5)
@@ -51,6 +55,7 @@ func test_the_manuals_scripts_run():
 	gun.fire()
 	same(swarm.get_creature_color(id), Color.RED, "after one hit")
 	gun.fire()
+	await seconds(3.2)
 	same(swarm.count, 0, "after two")
 	add(nodes[1]).most = 8
 	await seconds(1.5)

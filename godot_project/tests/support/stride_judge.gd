@@ -1,8 +1,8 @@
 extends "foot_judge.gd"
 ## Moves a figure in any way, and judges each step from its bones.
 
-## Metres: each step's slide, the least gap between the ankles across the hips, and the most that the
-## pelvis has been under the clip's.
+## Metres: each step's slide, the least gap between the ankles across the hips, and the most that
+## the pelvis has been under the clip's.
 var slides := []
 var narrowest := INF
 var drop := 0.0

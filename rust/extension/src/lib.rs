@@ -3,6 +3,8 @@
 // Each folder imports only from those above it.
 mod bridge;
 
+mod navigation;
+
 mod character;
 mod creature;
 

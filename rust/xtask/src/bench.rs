@@ -28,7 +28,14 @@ const GOALS: &[(&str, f64, f64)] = &[
     ("stride_cost", 0.0, 1.0),
     ("full_body_cost", 0.0, 0.5),
     ("htn_scaling", 1.0 / 1.5, 1.5),
-    ("swarm_speedup", 25.0, f64::INFINITY),
+    ("map_bake_cost", 0.0, 2.0),
+    ("map_bake_scaling", 0.0, 12.0),
+    ("map_memory_scaling", 0.0, 12.0),
+    ("map_query_cost", 0.0, 1.0),
+    ("flow_field_cost", 0.0, 1.15),
+    ("tank_scroll_speedup_at_1000", 1.5, f64::INFINITY),
+    ("tank_links_speedup_at_1000", 2.0, f64::INFINITY),
+    ("swarm_speedup", 40.0, f64::INFINITY),
     ("swarm_scaling", 1.0 / 1.5, 1.5),
     ("swarm_memory_kb", 0.0, 4.0),
 ];
@@ -105,8 +112,8 @@ mod tests {
 
     #[test]
     fn a_goal_is_missed_on_either_side_and_other_figures_have_none() {
-        assert_eq!(missed_goal("swarm_speedup", 24.0), Some(25.0));
-        assert_eq!(missed_goal("swarm_speedup", 25.0), None);
+        assert_eq!(missed_goal("swarm_speedup", 24.0), Some(40.0));
+        assert_eq!(missed_goal("swarm_speedup", 40.0), None);
         assert_eq!(missed_goal("rigging_ms", 301.0), Some(300.0));
         assert_eq!(missed_goal("swarm_us", 1e9), None);
     }

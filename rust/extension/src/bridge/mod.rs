@@ -4,6 +4,7 @@ pub mod bones;
 pub mod call_count;
 pub mod checks;
 pub mod choice;
+pub mod collision;
 pub mod convert;
 pub mod entries;
 pub mod gizmo;

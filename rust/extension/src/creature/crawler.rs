@@ -199,6 +199,19 @@ impl SurfaceCrawler3D {
         self.cell.lock().creature.crawler.surface_normal().unwrap_or_default().engine()
     }
 
+    /// Returns the ride height that is in use, in metres: [member ride_height], or else what its legs measure, scaled with the node. It must be in the tree.
+    #[func(gd_self)]
+    fn get_effective_ride_height(mut this: Gd<Self>) -> f32 {
+        let controller = children_of::<super::LegGaitController>(&this).into_iter().next();
+        controller.into_iter().for_each(|mut it| _ = it.bind_mut().get_leg_length());
+        let mut this = this.bind_mut();
+        let placed = this.base().is_inside_tree().then(|| this.locate()).flatten();
+        let ride = Ride { size: this.cell.lock().ride.size, ..Ride::default() };
+        let height = this.settings(&ride, placed.map_or(1.0, |it| it.scale.y)).0.ride_height;
+        flush!(this);
+        height
+    }
+
     /// Returns its global velocity in the last tick, with that of any platform included.
     #[func]
     fn get_velocity(&self) -> Vector3 {
@@ -298,7 +311,8 @@ impl SurfaceCrawler3D {
             let settings = self.settings(&guard.ride, placed.scale.y);
             (&mut *guard, settings)
         };
-        orders.into_iter().for_each(|orders| orders.steer(&mut state.creature, leg_length, delta));
+        let news = orders.and_then(|orders| orders.steer(&mut state.creature, leg_length, delta));
+        news.into_iter().zip(&mut self.wander).for_each(|(news, wander)| news.defer(wander));
         let Some(probe) = &mut self.probe else { return emissions };
         self.ticks = self.ticks.wrapping_add(1);
         probe.keeps_gravity = self.stay_upright

@@ -102,6 +102,7 @@ impl Creature {
         }
         if let (Some(node), Some(crawler)) = (&mut self.wander, &self.crawler) {
             node.bind_mut().start();
+            node.bind_mut().route = Default::default();
             crawler.bind().cell.lock().creature.wander = snapshot.wander;
         }
         Ok(())

@@ -1,18 +1,24 @@
 //! The node that steers a crawler.
 
 use super::SurfaceCrawler3D;
+use super::cell::Shared;
 use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::ToGlam;
 use crate::bridge::node_ref::{NodeRef, parent_of};
 use crate::bridge::number::Number;
 use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{Emission, is_editor};
+use crate::navigation::{MapRef, with_search};
 use glam::Vec3;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
+use skitter_motion::Pose;
 use skitter_motion::crawl::{Steering, Wander, WanderSettings};
 use skitter_motion::creature::Creature;
+use skitter_motion::locomote::route::{Errand, Outcome, Route};
+use skitter_motion::world::nav::SurfaceMap;
+use std::sync::Arc;
 
 const NO_CRAWLER: &str =
     "its parent is not a SurfaceCrawler3D, so it steers nothing. Move it under one.";
@@ -29,7 +35,7 @@ choice!(Mode);
 
 /// Steers its parent [SurfaceCrawler3D] at random, or toward or away from a target.
 ///
-/// It never turns in the middle of a corner. It follows surfaces and finds no paths, so a target behind a wall is reached by climbing over.
+/// With a [member surface_map] it seeks and flees by paths. Without one it makes straight for its goal and climbs over what is in the way, and it never turns in the middle of a corner.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node)]
 pub struct CrawlerWander {
@@ -78,7 +84,13 @@ pub struct CrawlerWander {
     #[export(range = (0.0, 50.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = Number::new(8.0, 0.0..=1e9))]
     flee_distance: Number,
+    /// A [SkitterSurfaceMap3D] to find paths in. It then follows a target that moves, drops and jumps where the map has it, and works itself free if it is stuck.
+    #[export(node_path = ("SkitterSurfaceMap3D"))]
+    #[var(set)]
+    surface_map: NodePath,
 
+    found_map: MapRef,
+    pub(super) route: Shared<Route>,
     /// The seed in use, or `None` until the choices are started from it.
     pub(super) started: Option<u64>,
     found_target: NodeRef,
@@ -112,10 +124,28 @@ impl CrawlerWander {
     #[constant]
     const MODE_FLEE: i64 = Mode::Flee as i64;
 
+    /// With a [member surface_map], emitted when it has come to its target, or has fled as far as it meant to.
+    #[signal]
+    fn arrived();
+
+    /// With a [member surface_map], emitted when it has come as near as it can to a target that no path leads to, or has given up on getting free. It tries again once the target has moved.
+    #[signal]
+    fn path_failed();
+
+    /// Sets [member surface_map].
+    #[func]
+    fn set_surface_map(&mut self, map: NodePath) {
+        (self.surface_map, self.found_map, self.route) =
+            (map, MapRef::default(), Shared::default());
+    }
+
     /// Sets [member mode].
     #[func]
     fn set_mode(&mut self, mode: i64) {
-        self.mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
+        let mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
+        if std::mem::replace(&mut self.mode, mode) != mode {
+            self.route = Shared::default();
+        }
     }
 
     /// Sets [member active].
@@ -138,6 +168,9 @@ impl CrawlerWander {
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
+        if self.target != target {
+            self.route = Shared::default();
+        }
         (self.target, self.found_target) = (target, NodeRef::default());
     }
 }
@@ -149,15 +182,45 @@ pub(super) struct Orders {
     settings: WanderSettings,
     seed: u64,
     is_restarted: bool,
+    /// The map, its place in the world, and the way through it.
+    guide: Option<(Arc<SurfaceMap>, Pose, Shared<Route>)>,
 }
 
 impl Orders {
-    pub fn steer(mut self, creature: &mut Creature, leg_length: f32, delta: f32) {
+    /// Returns the signal that the wanderer is to emit, if any.
+    pub fn steer(
+        mut self,
+        creature: &mut Creature,
+        leg_length: f32,
+        delta: f32,
+    ) -> Option<Emission> {
         self.settings.speed *= leg_length;
         creature.wander.take_if(|_| self.is_restarted);
         let wander = creature.wander.get_or_insert_with(|| Wander::new(self.seed));
+        if let (
+            Some((map, frame, route)),
+            Steering::Seek(target, distance) | Steering::Flee(target, distance),
+        ) = (&self.guide, self.steering)
+        {
+            let (mut route, flees) = (route.lock(), matches!(self.steering, Steering::Flee(..)));
+            if !flees
+                || route.is_under_way()
+                || creature.crawler.pose().position.distance(target) < distance
+            {
+                let errand = Errand { map, frame: *frame, target, distance, flees };
+                let outcome = with_search(|search| {
+                    route.steer(&mut creature.crawler, (&errand, &self.settings), search, delta)
+                })?;
+                return Some(Emission(
+                    if outcome == Outcome::Arrived { "arrived" } else { "path_failed" }.into(),
+                    Vec::new(),
+                ));
+            }
+            *route = Route::default();
+        }
         let drive = wander.steer(&creature.crawler, self.steering, &self.settings, delta);
         creature.crawler.drive(drive);
+        None
     }
 }
 
@@ -172,9 +235,14 @@ impl CrawlerWander {
         settings.turn_rate = number!(self.turn_rate);
         settings.turn_interval = number!(self.turn_interval);
         settings.pause_chance = number!(self.pause_chance);
+        let node = (steering != Steering::Roam && !self.surface_map.is_empty())
+            .then(|| self.base().clone());
+        let map =
+            node.and_then(|node| self.found_map.get(&node, &self.surface_map, &mut self.reporter));
+        let guide = map.map(|(map, frame)| (map, frame, self.route.clone()));
         flush!(self);
         let is_restarted = self.started.is_none();
-        Some(Orders { steering, settings, seed: self.start(), is_restarted })
+        Some(Orders { steering, settings, seed: self.start(), is_restarted, guide })
     }
 
     /// The seed that its choices are made from.

@@ -1,6 +1,5 @@
 //! Thousands of creatures in one node.
 
-mod collision;
 mod look;
 mod node;
 pub mod pools;

@@ -1,12 +1,13 @@
 //! Hands one level of detail to the renderer: a MultiMesh of bodies, and a texture of leg poses.
 
-use super::look::Look;
+use super::look::{Look, shader};
 use crate::bridge::convert::ToEngine;
+use glam::Vec3;
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::image::Format;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::PhysicsInterpolationMode;
-use godot::classes::{Image, ImageTexture, MultiMesh, MultiMeshInstance3D};
+use godot::classes::{Image, ImageTexture, MultiMesh, MultiMeshInstance3D, ShaderMaterial};
 use godot::prelude::*;
 use skitter_motion::swarm::{Canvas, Swarm, Workers};
 
@@ -15,12 +16,16 @@ const WIDTH: usize = 4096;
 const MOST_ROWS: usize = 16384;
 /// The texture keeps what was last sent under this name, as a headless renderer would not.
 const SENT: &str = "image";
+/// Makes a stamp of a place, as `skitter_is_earlier` does in the shader.
+const STAMP: Vec3 = Vec3::new(1.0, 0.754, 0.57);
 
 pub(super) struct View {
     /// To be made an internal child of the swarm. It is freed with the view.
     pub node: Gd<MultiMeshInstance3D>,
     multimesh: Gd<MultiMesh>,
     texture: Gd<ImageTexture>,
+    /// The poses of the frame before, while motion vectors are wanted.
+    earlier: Option<Gd<ImageTexture>>,
     far: bool,
     /// Texels for each creature.
     stride: usize,
@@ -42,7 +47,7 @@ impl View {
         node.set_layer_mask(look.layers);
         node.set_multimesh(&multimesh);
         let (transforms, texels) = Default::default();
-        Self { node, multimesh, texture, far, stride, rows: 0, transforms, texels }
+        Self { node, multimesh, texture, earlier: None, far, stride, rows: 0, transforms, texels }
     }
 
     /// Draws this level's `count` creatures, `fraction` of the way through the last tick.
@@ -51,7 +56,7 @@ impl View {
         swarm: &Swarm,
         count: usize,
         fraction: f32,
-        shadows: bool,
+        (shadows, motion_vectors): (bool, bool),
         workers: &Workers,
     ) {
         let per_row = WIDTH / self.stride;
@@ -74,13 +79,16 @@ impl View {
         if let Some([low, high]) = swarm.draw(self.far, fraction, canvas, workers) {
             self.multimesh.set_custom_aabb(Aabb::new(low.engine(), (high - low).engine()));
         }
+        if motion_vectors || self.earlier.is_some() {
+            self.keep_earlier(motion_vectors && !is_resized);
+        }
         self.multimesh.set_buffer(&self.transforms);
         self.multimesh.set_visible_instance_count(count as i32);
         let (width, height) = ((self.stride * per_row) as i32, self.rows as i32);
         if let Some(image) =
             Image::create_from_data(width, height, false, Format::RGBAF, &self.texels)
         {
-            if is_resized {
+            if self.texture.get_height() != height {
                 self.texture.set_image(&image)
             } else {
                 self.texture.update(&image)
@@ -90,6 +98,36 @@ impl View {
         let casting = if shadows { ShadowCastingSetting::ON } else { ShadowCastingSetting::OFF };
         if self.node.get_cast_shadows_setting() != casting {
             self.node.set_cast_shadows_setting(casting);
+        }
+    }
+}
+
+impl View {
+    /// Stamps the new poses, and has them go to the other of two textures. Or lets go of that.
+    fn keep_earlier(&mut self, keeps: bool) {
+        let transforms: &[[[f32; 4]; 3]] = bytemuck::cast_slice(self.transforms.as_slice());
+        let texels: &mut [[f32; 4]] = bytemuck::cast_slice_mut(self.texels.as_mut_slice());
+        for (rows, texels) in transforms.iter().zip(texels.chunks_exact_mut(self.stride)) {
+            texels
+                .get_mut(2)
+                .into_iter()
+                .for_each(|it| it[3] = STAMP.dot(rows.map(|row| row[3]).into()));
+        }
+        let spare = self.earlier.take();
+        if keeps {
+            self.earlier = Some(std::mem::replace(&mut self.texture, spare.unwrap_or_default()));
+        }
+        let Some(mesh) = self.multimesh.get_mesh() else { return };
+        let passes = |surface| {
+            std::iter::successors(mesh.surface_get_material(surface), |it| it.get_next_pass())
+        };
+        for mut material in (0..mesh.get_surface_count())
+            .flat_map(passes)
+            .filter_map(|it| it.try_cast::<ShaderMaterial>().ok())
+        {
+            material.set_shader_parameter(shader::POSES, &self.texture.to_variant());
+            material.set_shader_parameter(shader::EARLIER, &self.earlier.to_variant());
+            material.set_shader_parameter(shader::HAS_EARLIER, &keeps.to_variant());
         }
     }
 }

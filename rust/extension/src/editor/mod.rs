@@ -5,6 +5,7 @@ mod gizmos;
 #[cfg(feature = "editor-docs")]
 pub mod help;
 mod history;
+mod map_panel;
 mod panel;
 mod plugin;
 mod rig_options;

@@ -1,6 +1,7 @@
 //! Installs the panel and the gizmos, and runs the previews of the creatures that are selected.
 
 use super::gizmos::SkitterGizmos;
+use super::map_panel::SkitterMapPanel;
 use super::panel::SkitterPanel;
 use crate::bridge::node_ref::{children_of, descendants_of, parent_of};
 use crate::creature::{LegGaitController, SpiderLegIK3D};
@@ -137,7 +138,9 @@ impl IEditorInspectorPlugin for SkitterInspector {
 
     fn parse_begin(&mut self, object: Option<Gd<Object>>) {
         let Some(node) = object.and_then(|object| object.try_cast::<Node3D>().ok()) else { return };
-        if node.is_class("SpiderLegIK3D") {
+        if node.is_class("SkitterSurfaceMap3D") {
+            self.base_mut().add_custom_control(&SkitterMapPanel::for_map(node));
+        } else if node.is_class("SpiderLegIK3D") || node.is_class("SkitterFullBodyIK") {
             self.base_mut().call_deferred("share_leg_help", &[]);
         } else if let Some(panel) = SkitterPanel::for_node(node) {
             self.base_mut().add_custom_control(&panel);
@@ -147,20 +150,18 @@ impl IEditorInspectorPlugin for SkitterInspector {
 
 #[godot_api]
 impl SkitterInspector {
-    /// Help is looked up by a property's exact name, and only the first leg's has any.
+    /// Help is looked up by a property's exact name, and only the first leg's or effector's has any.
     #[func]
     fn share_leg_help() {
         let Some(inspector) = EditorInterface::singleton().get_inspector() else { return };
         for mut row in descendants_of::<EditorProperty>(&inspector) {
             let property = row.get_edited_property().to_string();
-            if let Some((_, field)) =
-                property.strip_prefix("legs/").and_then(|rest| rest.split_once('/'))
+            let mut parts = property.splitn(3, '/');
+            if let (Some(list @ ("legs" | "effectors")), Some(field)) = (parts.next(), parts.nth(1))
             {
-                let field: String = field
-                    .chars()
-                    .map(|letter| if letter.is_ascii_digit() { '1' } else { letter })
-                    .collect();
-                row.set_tooltip_text(&format!("property|SpiderLegIK3D|legs/0/{field}"));
+                let class = if list == "legs" { "SpiderLegIK3D" } else { "SkitterFullBodyIK" };
+                let field = field.replace(|letter: char| letter.is_ascii_digit(), "1");
+                row.set_tooltip_text(&format!("property|{class}|{list}/0/{field}"));
             }
         }
     }

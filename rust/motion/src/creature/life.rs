@@ -110,7 +110,7 @@ impl Life {
         }
     }
 
-    fn carry(&mut self, movement: &Pose) {
+    pub fn carry(&mut self, movement: &Pose) {
         self.natural.iter_mut().for_each(|natural| natural.carry(movement));
         self.body.carry(movement);
         self.trail.carry(movement);

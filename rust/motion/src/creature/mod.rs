@@ -12,6 +12,7 @@ pub mod trial;
 pub use build::{Build, Physique};
 pub use puppet::Puppet;
 
+use crate::base::Transfer;
 use crate::locomote::crawl::{CrawlEvent, CrawlSettings, Crawler};
 use crate::locomote::gait::natural::GaitKind;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait};
@@ -53,6 +54,14 @@ impl<T: Tracking> Creature<T> {
 
     pub fn is_placed(&self) -> bool {
         self.is_placed
+    }
+
+    /// The same in another world. At another size, a body that bends starts from rest.
+    pub(crate) fn transferred<U: Tracking>(&self, by: &Transfer) -> Creature<U> {
+        let mut life = self.life.clone().filter(|_| (by.scale - 1.0).abs() < 1e-3);
+        life.iter_mut().for_each(|life| life.carry(&by.pose));
+        let (gait, crawler) = (self.gait.transferred(by), self.crawler.transferred(by));
+        Creature { is_placed: self.is_placed, wander: self.wander.clone(), life, gait, crawler }
     }
 
     /// Takes over another's legs and body, and leaves it this one's.

@@ -1,7 +1,6 @@
 //! A creature's state as a few hundred bytes, for saved games and rollback.
 //!
-//! The bytes are `SKTR`, a version byte, the stored parts in postcard's encoding, and a CRC-32 of
-//! all that, little-endian. Settings are not included.
+//! Settings are not included.
 //!
 //! | Version | Parts |
 //! | --- | --- |
@@ -10,6 +9,7 @@
 
 use super::Creature;
 use super::life::Life;
+use crate::base::envelope::{Envelope, FormatError};
 use crate::base::plausible::{Plausible, plausible};
 use crate::locomote::crawl::Crawler;
 use crate::locomote::gait::{Foot, Walker};
@@ -17,9 +17,8 @@ use crate::locomote::steer::Wander;
 use crate::{Pose, SurfaceId};
 use serde::{Deserialize, Serialize};
 
-const MAGIC: &[u8; 4] = b"SKTR";
-/// Changes, with a migration, whenever any serialized type does.
 const VERSION: u8 = 2;
+const FORMAT: Envelope = Envelope { magic: b"SKTR", version: VERSION, name: "a snapshot" };
 /// The most bytes that [`Snapshot::from_bytes`] will read.
 pub const MAX_BYTES: usize = 64 * 1024;
 
@@ -63,14 +62,10 @@ pub struct Snapshot {
 impl Snapshot {
     /// Encodes the snapshot.
     pub fn to_bytes(&self) -> Vec<u8> {
-        const ROOM: &str = "a Vec takes any amount of plain data";
-        let header = [MAGIC.as_slice(), &[if self.life.is_some() { VERSION } else { 1 }]].concat();
-        let mut bytes = postcard::to_extend(self, header).expect(ROOM);
-        if let Some(life) = &self.life {
-            bytes = postcard::to_extend(life, bytes).expect(ROOM);
+        match &self.life {
+            Some(life) => FORMAT.seal(&(self, life)),
+            None => Envelope { version: 1, ..FORMAT }.seal(self),
         }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
     }
 
     /// Decodes what [`Self::to_bytes`] wrote, in this release or an earlier one.
@@ -78,26 +73,20 @@ impl Snapshot {
         if bytes.len() > MAX_BYTES {
             return Err(SnapshotError::TooLarge(bytes.len()));
         }
-        match bytes.strip_prefix(MAGIC).ok_or(SnapshotError::Foreign)? {
-            [version, ..] if *version > VERSION => Err(SnapshotError::Newer(*version)),
-            [version @ 1..=VERSION, body @ .., a, b, c, d]
-                if crc32fast::hash(&bytes[..bytes.len() - 4])
-                    == u32::from_le_bytes([*a, *b, *c, *d]) =>
-            {
-                let damaged = |_| SnapshotError::Damaged;
-                let (mut snapshot, rest): (Self, _) =
-                    postcard::take_from_bytes(body).map_err(damaged)?;
-                snapshot.life = (*version > 1)
-                    .then(|| postcard::from_bytes(rest))
-                    .transpose()
-                    .map_err(damaged)?;
-                let is_plausible =
-                    plausible!(snapshot.root, snapshot.crawler, snapshot.walker, snapshot.wander)
-                        && snapshot.life.as_deref().is_none_or(Life::is_plausible);
-                is_plausible.then_some(snapshot).ok_or(SnapshotError::Damaged)
-            }
-            _ => Err(SnapshotError::Damaged),
-        }
+        let (version, content) = FORMAT.open(bytes).map_err(|error| match error {
+            FormatError::Foreign(_) => SnapshotError::Foreign,
+            FormatError::Newer(version, _) => SnapshotError::Newer(version),
+            FormatError::Damaged => SnapshotError::Damaged,
+        })?;
+        let damaged = |_| SnapshotError::Damaged;
+        let (mut snapshot, rest): (Self, _) =
+            postcard::take_from_bytes(content).map_err(damaged)?;
+        snapshot.life =
+            (version > 1).then(|| postcard::from_bytes(rest)).transpose().map_err(damaged)?;
+        let is_plausible =
+            plausible!(snapshot.root, snapshot.crawler, snapshot.walker, snapshot.wander)
+                && snapshot.life.as_deref().is_none_or(Life::is_plausible);
+        is_plausible.then_some(snapshot).ok_or(SnapshotError::Damaged)
     }
 
     /// Calls `visit` on every surface id in the state, to list or to replace them.

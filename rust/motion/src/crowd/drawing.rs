@@ -45,8 +45,27 @@ fn texels_of(rotation: Quat, offset: Vec3A) -> [[f32; 4]; 2] {
 impl Swarm {
     /// Splits the creatures into near and far for [`draw`](Self::draw), and returns their numbers.
     pub fn sort_by_detail(&mut self, detail: Option<Detail>) -> [usize; 2] {
-        let (mut near, mut far) = (0, self.len());
-        for (index, figure) in self.now.figures.iter().enumerate() {
+        self.sort_in_view(detail, &[])
+    }
+
+    /// The same, leaving out regions that are beyond any of these planes. Each has its outward normal
+    /// and its negated distance.
+    #[doc(hidden)]
+    pub fn sort_in_view(&mut self, detail: Option<Detail>, planes: &[Vec4]) -> [usize; 2] {
+        let (mut near, mut far, radius) = (0, self.len(), self.breed.build.radius());
+        // Without planes they keep their order, on which the renderer's motion vectors depend.
+        if planes.is_empty() {
+            self.regions.forget()
+        } else {
+            self.index_regions()
+        }
+        let is_seen = |middle: Vec3, half_size: Vec3, size: f32| {
+            planes.iter().all(|it| {
+                it.dot(middle.extend(1.0)) < it.truncate().abs().dot(half_size) + radius * size
+            })
+        };
+        for index in self.regions.select(self.ids.len(), is_seen) {
+            let figure = &self.now.figures[index];
             if detail.is_some_and(|detail| detail.is_far(figure.position)) {
                 far -= 1;
                 self.order[far] = index as u32;
@@ -55,8 +74,8 @@ impl Swarm {
                 near += 1;
             }
         }
-        self.near_count = near;
-        [near, self.len() - near]
+        (self.near_count, self.far_count) = (near, self.len() - far);
+        [near, self.far_count]
     }
 
     /// Draws the near creatures or the far ones, `fraction` of the way from the tick before to the
@@ -69,7 +88,8 @@ impl Swarm {
         canvas: Canvas,
         workers: &Workers,
     ) -> Option<[Vec3; 2]> {
-        let (near_ones, far_ones) = self.order.split_at_checked(self.near_count)?;
+        let (near_ones, rest) = self.order.split_at_checked(self.near_count)?;
+        let far_ones = &rest[rest.len().saturating_sub(self.far_count)..];
         let (creatures, stride) =
             (if far { far_ones } else { near_ones }, self.breed.texel_count());
         let count = creatures.len().min(canvas.transforms.len()).min(canvas.texels.len() / stride);

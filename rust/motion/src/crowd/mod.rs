@@ -1,22 +1,30 @@
-//! Thousands of creatures of one build, on ground that does not move.
+//! Thousands of creatures of one build.
 //!
 //! Each runs the same wanderer, crawler and gait as a single walker. Their state lies in flat
 //! arrays, which worker threads step and draw in pieces.
 
 mod breed;
 mod crowding;
+mod death;
 mod drawing;
+mod handover;
+mod hunt;
 mod member;
+mod movers;
 mod parts;
 #[cfg(feature = "threads")]
 mod pool;
 mod queries;
+mod regions;
 mod scatter;
 mod stepping;
 mod workers;
 
 pub use breed::Breed;
 pub use drawing::Canvas;
+pub use handover::StateError;
+pub use hunt::MAX_TARGETS;
+pub use movers::{MAX_MOVERS, Mover};
 pub use parts::Parts;
 pub use queries::CreatureHit;
 pub use scatter::Scatter;
@@ -74,6 +82,15 @@ impl SwarmSettings {
     }
 }
 
+/// What can happen to a creature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum News {
+    Arrived = 1,
+    Landed = 2,
+    /// Out of the level.
+    Fell = 4,
+}
+
 /// What is drawn of one tick.
 #[derive(Debug, Default)]
 struct Frame {
@@ -89,6 +106,12 @@ struct Frame {
 pub struct Swarm {
     breed: Breed,
     ground: Ground,
+    /// Place them before each tick.
+    #[doc(hidden)]
+    pub movers: Vec<Mover>,
+    hunt: hunt::Hunt,
+    regions: regions::Regions,
+    has_dead: bool,
     // These run side by side, with one entry or a fixed number of them for each creature.
     ids: Vec<u32>,
     creatures: Vec<Member>,
@@ -97,9 +120,10 @@ pub struct Swarm {
     colours: Vec<[f32; 4]>,
     before: Frame,
     now: Frame,
-    /// Indices, with the `near_count` near ones first.
+    /// Indices, with the `near_count` near ones first and the `far_count` far ones last.
     order: Vec<u32>,
     near_count: usize,
+    far_count: usize,
     indices: HashMap<u32, u32>,
     grid: Grid,
     ticks: usize,
@@ -111,6 +135,10 @@ impl Swarm {
         Self {
             breed,
             ground,
+            movers: Vec::new(),
+            hunt: Default::default(),
+            regions: Default::default(),
+            has_dead: false,
             ids: Vec::new(),
             creatures: Vec::new(),
             neighbours: Vec::new(),
@@ -120,6 +148,7 @@ impl Swarm {
             now: Frame::default(),
             order: Vec::new(),
             near_count: 0,
+            far_count: 0,
             indices: HashMap::new(),
             grid: Grid::default(),
             ticks: 0,
@@ -195,6 +224,7 @@ impl Swarm {
         self.indices.insert(id, index as u32);
         self.order.push(index as u32);
         self.grid.reserve(index + 1);
+        self.regions.forget();
         true
     }
 
@@ -217,6 +247,7 @@ impl Swarm {
             self.indices.insert(moved, index as u32);
         }
         self.order.pop();
+        self.regions.forget();
         if self.len() < self.creatures.capacity() / 4 {
             self.creatures.shrink_to(2 * self.len());
             self.feet.shrink_to(2 * self.feet.len());
@@ -244,6 +275,25 @@ impl Swarm {
         self.creature_mut(id)
             .map(|creature| creature.creature.crawler.jump(velocity / creature.size))
             .is_some()
+    }
+
+    /// Hands over what has happened to each creature in the last tick, once.
+    #[doc(hidden)]
+    pub fn take_news(&mut self, mut tell: impl FnMut(News, u32)) {
+        for (creature, &id) in self.creatures.iter_mut().zip(&self.ids).filter(|it| it.0.news != 0)
+        {
+            let news = std::mem::take(&mut creature.news);
+            [News::Arrived, News::Landed, News::Fell]
+                .into_iter()
+                .filter(|&it| news & it as u8 != 0)
+                .for_each(|it| tell(it, id));
+        }
+    }
+
+    /// Makes queries quick, until the creatures next change.
+    #[doc(hidden)]
+    pub fn index_regions(&mut self) {
+        self.regions.sort(&self.now.figures);
     }
 
     fn index(&self, id: u32) -> Option<usize> {

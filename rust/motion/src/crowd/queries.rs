@@ -25,10 +25,17 @@ impl Swarm {
             .map_or(to, |hit| hit.point);
         let (direction, mut length) = (to - from).normalize_and_length();
         let mut found = None;
-        for (figure, &id) in self.now.figures.iter().zip(&self.ids) {
+        let whole = length;
+        let is_near = |middle: Vec3, half_size: Vec3, size: f32| {
+            let nearest = from + direction * (middle - from).dot(direction).max(0.0).min(whole);
+            nearest.distance(middle) <= half_size.length() + self.body_radius(size) + 2.0 * margin
+        };
+        for index in self.regions.select(self.len(), is_near) {
+            let (figure, id) = (&self.now.figures[index], self.ids[index]);
             let offset = figure.position - from;
             let nearest = direction * offset.dot(direction).max(0.0).min(length);
-            if offset.distance_squared(nearest) > (self.body_radius(figure) + 2.0 * margin).powi(2)
+            if offset.distance_squared(nearest)
+                > (self.body_radius(figure.size) + 2.0 * margin).powi(2)
             {
                 continue;
             }
@@ -37,7 +44,8 @@ impl Swarm {
             let faces = (half_size + margin).copysign(heading);
             let (enter, leave) = ((-faces - start) / heading, (faces - start) / heading);
             let distance = enter.max_element().max(0.0);
-            if distance <= leave.min_element().min(length) {
+            if distance <= leave.min_element().min(length) && self.creatures[index].death.is_none()
+            {
                 let normal =
                     figure.rotation * (Vec3::AXES[enter.max_position()] * -heading.signum());
                 found = Some(CreatureHit { id, point: from + direction * distance, normal });
@@ -50,18 +58,24 @@ impl Swarm {
     /// The creatures that a sphere touches, whatever lies between.
     pub fn within(&self, centre: Vec3, radius: f32) -> impl Iterator<Item = u32> {
         let touches = move |figure: &Figure| {
-            figure.position.distance_squared(centre) <= (self.body_radius(figure) + radius).powi(2)
+            figure.position.distance_squared(centre)
+                <= (self.body_radius(figure.size) + radius).powi(2)
                 && {
                     let (point, half_size) = self.in_box(figure, centre);
                     (point.abs() - half_size).max(Vec3::ZERO).length() <= radius
                 }
         };
-        let all = self.now.figures.iter().zip(&self.ids);
-        all.filter(move |(figure, _)| touches(figure)).map(|(_, &id)| id)
+        let is_near = move |middle: Vec3, half_size: Vec3, size: f32| {
+            ((centre - middle).abs() - half_size).max(Vec3::ZERO).length()
+                <= self.body_radius(size) + radius
+        };
+        let near = self.regions.select(self.len(), is_near);
+        near.filter(move |&it| touches(&self.now.figures[it]) && self.creatures[it].death.is_none())
+            .map(|it| self.ids[it])
     }
 
-    fn body_radius(&self, figure: &Figure) -> f32 {
-        (self.breed.body.0.abs() + self.breed.body.1).length() * figure.size
+    fn body_radius(&self, size: f32) -> f32 {
+        (self.breed.body.0.abs() + self.breed.body.1).length() * size
     }
 
     /// A point in the axes of a creature's box, from its centre, and half the box's size.

@@ -12,6 +12,8 @@ use crate::world::Immobile;
 
 /// How many creatures go through the stages of a tick together.
 const GROUP: usize = 8;
+/// A creature has left the level when it is this many leg lengths under all of that.
+const ABYSS: f32 = 5.0;
 
 /// A run of creatures, from the one at index `first`.
 struct Batch<'a> {
@@ -70,13 +72,27 @@ impl Batch<'_> {
                 self.creatures.get(at + GROUP).into_iter().for_each(prefetch);
                 let (feet, parts) =
                     (&mut self.feet[at * legs..][..legs], &mut self.parts[at * parts..][..parts]);
-                self.creatures[at].walk(feet, parts, tick);
+                if self.creatures[at].death.is_none() {
+                    self.creatures[at].walk(feet, parts, tick);
+                } else {
+                    parts.copy_from_slice(
+                        &tick.parts[(self.first + at) * parts.len()..][..parts.len()],
+                    );
+                }
             }
             for at in group {
                 let (feet, toes) = (&self.feet[at * legs..][..legs], &mut self.toes[at * quads..]);
                 let before = &tick.toes[(self.first + at) * quads..];
-                self.figures[at] =
-                    self.creatures[at].publish(feet, tick.breed, before, toes, tick.delta);
+                let creature = &self.creatures[at];
+                self.figures[at] = match creature.death {
+                    None => creature.publish(feet, tick.breed, before, toes, tick.delta),
+                    Some(death) => creature.publish_dead(
+                        death,
+                        (&tick.figures[self.first + at], before),
+                        toes,
+                        tick,
+                    ),
+                };
             }
         }
     }
@@ -91,11 +107,20 @@ impl Swarm {
         std::mem::swap(&mut self.before, &mut self.now);
         self.ticks = self.ticks.wrapping_add(1);
         let crowd = self.grid.survey(&self.before.figures, settings.spacing, self.ticks, delta);
+        let abyss = self.ground.bounds().map_or(f32::INFINITY, |[low, high]| {
+            let (gravity, margin) = (settings.gravity, ABYSS * self.breed.leg_length());
+            (low * gravity).max(high * gravity).element_sum() + margin * gravity.length()
+        });
         let tick = Tick {
             breed: &self.breed,
             settings,
             ground: &self.ground,
+            movers: &self.movers,
+            hunt: &self.hunt,
+            abyss,
             crowd,
+            figures: &self.before.figures,
+            parts: &self.before.parts,
             toes: &self.before.toes,
             delta,
         };
@@ -109,5 +134,7 @@ impl Swarm {
             parts: &mut self.now.parts,
         };
         workers.share(all, |batch| batch.advance(&tick), |(), ()| ());
+        self.regions.forget();
+        self.bury();
     }
 }

@@ -3,5 +3,6 @@
 pub mod air;
 pub mod crawl;
 pub mod gait;
+pub mod route;
 pub mod steer;
 pub(crate) mod trail;

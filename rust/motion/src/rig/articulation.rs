@@ -117,8 +117,9 @@ pub struct Chain {
     /// Where the last segment ends.
     pub tip: Vec3,
     pub is_leg: bool,
-    /// Its share of the body's mass.
+    /// Its share of the body's mass, and what of that counts as being at its tip when it swings.
     pub mass: f32,
+    pub distal_mass: f32,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,5 +1,6 @@
 //! Where a foot bears on a surface, for gaits and for grounding alike.
 
+use crate::base::Transfer;
 use crate::base::plausible::{Plausible, Unit, plausible};
 use crate::world::{Change, Tracking};
 use crate::{Hit, World};
@@ -48,6 +49,16 @@ impl<T: Tracking> Contact<T> {
             Change::Gone => return false,
         }
         true
+    }
+
+    pub fn transferred<U: Tracking>(&self, by: &Transfer) -> Contact<U> {
+        let on = Contact::on(
+            U::default(),
+            by.point(self.point),
+            by.direction(self.normal),
+            by.point(self.wanted()),
+        );
+        Contact { is_best: self.is_best, ..on }
     }
 
     pub fn wanted(&self) -> Vec3 {

@@ -3,6 +3,7 @@
 pub mod baked;
 mod contact;
 pub(crate) mod hit;
+pub mod nav;
 mod tracking;
 
 pub(crate) use contact::Contact;

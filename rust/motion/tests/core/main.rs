@@ -13,6 +13,7 @@ mod flight;
 mod gaits;
 mod ik;
 mod limits;
+mod paths;
 mod posture;
 mod revival;
 mod shapes;

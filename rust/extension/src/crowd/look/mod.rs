@@ -2,7 +2,7 @@
 
 mod binds;
 mod geometry;
-mod shader;
+pub(super) mod shader;
 mod standard;
 
 use crate::bridge::node_ref::descendants_of;

@@ -4,14 +4,16 @@ use godot::classes::{ResourceLoader, Shader, ShaderInclude};
 use godot::prelude::*;
 
 /// The uniforms that the skinning reads.
-pub(super) const POSES: &str = "skitter_poses";
+pub const POSES: &str = "skitter_poses";
+pub const EARLIER: &str = "skitter_earlier";
+pub const HAS_EARLIER: &str = "skitter_has_earlier";
 pub(super) const STRIDE: &str = "skitter_stride";
 
 const LIBRARY: &str = include_str!("skinning.gdshaderinc");
 const SKIN: &str = "
 	{
 		mat3 skitter_axes = mat3(TANGENT, BINORMAL, NORMAL);
-		skitter_skin(INSTANCE_ID, CUSTOM0, VERTEX, skitter_axes);
+		skitter_skin(INSTANCE_ID, MODEL_MATRIX[3].xyz, CUSTOM0, VERTEX, skitter_axes);
 ";
 /// With `world_vertex_coords`, the vertex is taken back to its own space and out again.
 const SKIN_IN_WORLD: &str = "
@@ -20,7 +22,7 @@ const SKIN_IN_WORLD: &str = "
 		mat3 skitter_back = inverse(skitter_basis);
 		mat3 skitter_axes = skitter_back * mat3(TANGENT, BINORMAL, NORMAL);
 		VERTEX = skitter_back * (VERTEX - MODEL_MATRIX[3].xyz);
-		skitter_skin(INSTANCE_ID, CUSTOM0, VERTEX, skitter_axes);
+		skitter_skin(INSTANCE_ID, MODEL_MATRIX[3].xyz, CUSTOM0, VERTEX, skitter_axes);
 		VERTEX = skitter_basis * VERTEX + MODEL_MATRIX[3].xyz;
 		skitter_axes = skitter_basis * skitter_axes;
 ";
@@ -28,7 +30,7 @@ const FINISH: &str = "
 		TANGENT = normalize(skitter_axes[0]);
 		BINORMAL = normalize(skitter_axes[1]);
 		NORMAL = normalize(skitter_axes[2]);
-		vec3 skitter_srgb = skitter_texel(INSTANCE_ID, 0).rgb;
+		vec3 skitter_srgb = skitter_texel(INSTANCE_ID, 0, false).rgb;
 		skitter_tint = OUTPUT_IS_SRGB ? skitter_srgb : skitter_linear(skitter_srgb);
 	}
 ";

@@ -1,5 +1,6 @@
 //! The node that runs a swarm: its properties and methods.
 
+mod handover;
 mod population;
 mod tick;
 
@@ -9,15 +10,18 @@ use super::view::View;
 use crate::bridge::choice::chosen;
 use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
+use crate::bridge::list::List;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::Number;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::is_editor;
 use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, can_advance, change_update_mode};
 use crate::creature::{FASTEST, WanderMode, bounded};
+use crate::navigation::MapRef;
 use glam::{Affine3A, Vec3};
-use godot::classes::Gradient;
 use godot::classes::notify::Node3DNotification;
+use godot::classes::{Gradient, PhysicsBody3D};
+use godot::global::Error;
 use godot::prelude::*;
 use population::{MAX_COUNT, NO_ROOT};
 use skitter_motion::Pose;
@@ -27,12 +31,13 @@ use std::sync::Arc;
 
 /// Metres. Points that are given are brought within this of the origin, so that squares stay finite.
 const FARTHEST: f32 = 1e9;
+const UNINDEXED_QUERIES: u8 = 4;
 
 /// Runs thousands of copies of a walker, with every foot planted and no node for any of them.
 ///
 /// Give it a [member creature] and a [member count]. The creatures are scattered over the surfaces within [member spawn_extents], and walk over floors, walls and ceilings with the same gait, crawling and leg IK as the single walker, on worker threads. They are drawn with the creature's own meshes and materials, in one draw call for each material and level of detail.
 ///
-/// They see only static collision, as it was when it was baked: see [member collision_root]. They are not physics bodies, so find them with [method intersect_ray] and [method intersect_sphere]. They live in global space, and do not follow this node when it moves. Each has an id, which it keeps until it is removed. L is the length of a creature's own leg.
+/// They see static collision as it was when it was baked, and bodies that move only with [member see_moving_bodies]. They are not physics bodies, so find them with [method intersect_ray] and [method intersect_sphere]. They live in global space, and do not follow this node when it moves. Each has an id, which it keeps until it is removed. L is the length of a creature's own leg.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct CrawlerSwarm3D {
@@ -44,11 +49,15 @@ pub struct CrawlerSwarm3D {
     #[export(range = (0.0, 131072.0, 1.0, exp))]
     #[var(get, set)]
     count: PhantomVar<i64>,
-    /// The creatures walk on the [StaticBody3D]s, CSG shapes and [GridMap]s at or under this node. Those are baked when they are first needed, and again after [method rebuild_collision]. Bodies that move, [AnimatableBody3D] among them, are not seen.
+    /// The creatures walk on the [StaticBody3D]s, CSG shapes and [GridMap]s at or under this node. Those are baked when they are first needed, and again after [method rebuild_collision].
     #[export]
     #[var(set)]
     #[init(val = NodePath::from(".."))]
     collision_root: NodePath,
+    /// If [code]true[/code], they also climb and ride up to 32 other bodies under [member collision_root] that are on their layers, such as doors, lifts and the player. Those are found when the rest is baked.
+    #[export]
+    #[var(set)]
+    see_moving_bodies: bool,
     /// When the creatures move. See the [code]UPDATE_MODE_*[/code] constants.
     #[export]
     #[var(set)]
@@ -108,6 +117,13 @@ pub struct CrawlerSwarm3D {
     #[export(node_path = ("Node3D"))]
     #[var(set)]
     target: NodePath,
+    /// Up to 15 more. Each creature minds the nearest of all.
+    #[export]
+    more_targets: List<NodePath>,
+    /// A [SkitterSurfaceMap3D]. With one, all creatures follow one flow field through it.
+    #[export(node_path = ("SkitterSurfaceMap3D"))]
+    #[var(set)]
+    surface_map: NodePath,
     /// When seeking, they stop this near the target.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = Number::new(0.5, 0.0..=1e9))]
@@ -122,6 +138,9 @@ pub struct CrawlerSwarm3D {
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Number::new(0.0, 0.0..=1e9))]
     detail_distance: Number,
+    /// If [code]true[/code], regions of the swarm that are outside the view of this viewport's camera are neither solved nor drawn. They then cast no shadows, and no other camera sees them.
+    #[export]
+    cull_regions: bool,
     /// If [code]true[/code], the creatures cast shadows.
     #[export]
     #[init(val = true)]
@@ -145,7 +164,14 @@ pub struct CrawlerSwarm3D {
     barren: Option<(Affine3A, Option<Vec3>)>,
     scatter: Option<Scatter>,
     next_id: u32,
+    /// Since the last tick.
+    queries: u8,
     found_target: NodeRef,
+    found_map: MapRef,
+    /// Where the targets are in this tick.
+    targets: Vec<Vec3>,
+    /// One for each of the swarm's movers.
+    moving: Vec<Gd<PhysicsBody3D>>,
     /// The pool, and the `thread_count` that it is for.
     workers: Option<(usize, Arc<Workers>)>,
     /// Near and far.
@@ -206,12 +232,91 @@ impl CrawlerSwarm3D {
     /// They make random turns and pauses.
     #[constant]
     const MODE_ROAM: i64 = WanderMode::Roam as i64;
-    /// They walk to [member target]. They find no paths, and climb over what is in the way.
+    /// They walk to [member target]. Without a [member surface_map] they make straight for it, and climb over what is in the way.
     #[constant]
     const MODE_SEEK: i64 = WanderMode::Seek as i64;
     /// They walk away from [member target].
     #[constant]
     const MODE_FLEE: i64 = WanderMode::Flee as i64;
+
+    /// Emitted after a tick in which seeking creatures have come within [member seek_distance] of a target.
+    #[signal]
+    fn creatures_arrived(ids: PackedInt32Array);
+
+    /// Emitted after a tick in which creatures have come down on something.
+    #[signal]
+    fn creatures_landed(ids: PackedInt32Array);
+
+    /// Emitted after a tick in which creatures have fallen below all baked collision. They fall on until they are removed.
+    #[signal]
+    fn creatures_fell(ids: PackedInt32Array);
+
+    /// Has a creature drop, roll over and curl its legs, and removes it after [param time] seconds. Queries miss it from now on. Returns [code]false[/code], and logs nothing, if no living one has this id.
+    #[func]
+    fn kill(&mut self, id: i64, #[opt(default = 3.0)] time: f32) -> bool {
+        self.accepts("kill", &[time])
+            && self
+                .populated()
+                .zip(u32::try_from(id).ok())
+                .is_some_and(|(swarm, id)| swarm.kill(id, time))
+    }
+
+    /// Replaces a creature with an instance of [member creature] beside this node, which goes on in mid-step, and returns that. Its root must be a [SurfaceCrawler3D]. It is not tinted. On failure it logs why and returns [code]null[/code].
+    #[func(gd_self)]
+    fn promote(this: Gd<Self>, id: i64) -> Option<Gd<Node3D>> {
+        handover::promote(this, id)
+    }
+
+    /// Does the reverse of [method promote]: frees [param node], and returns the id of the creature that goes on in its place, or -1. [param color] multiplies its albedo.
+    #[func]
+    fn demote(
+        &mut self,
+        node: Option<Gd<Node3D>>,
+        #[opt(default = Color::WHITE)] color: Color,
+    ) -> i64 {
+        let id = self
+            .take_in(node, color)
+            .inspect_err(|why| self.reporter.problem(&format!("`demote` did nothing: {why}")));
+        flush!(self);
+        id.map_or(-1, i64::from)
+    }
+
+    /// Returns the state of all living creatures, in a versioned format of about a kilobyte for each. Settings are not included.
+    #[func]
+    fn save_state(&mut self) -> PackedByteArray {
+        self.populated().map(|swarm| swarm.to_bytes().into()).unwrap_or_default()
+    }
+
+    /// Replaces all creatures with those that [method save_state] returned. Returns [constant OK], or logs why not and changes nothing.
+    #[func]
+    fn restore_state(&mut self, state: PackedByteArray) -> Error {
+        let outcome = self.measured().map(|swarm| swarm.restore(state.as_slice(), MAX_COUNT));
+        match &outcome {
+            Some(Ok(())) => (self.waiting, self.drawn) = (0, None),
+            Some(Err(error)) => report::log(
+                &self.base().clone().upcast(),
+                &format!(
+                    "{error}, so nothing was restored. Pass what `save_state` returned, unchanged."
+                ),
+            ),
+            None => {}
+        }
+        flush!(self);
+        if outcome == Some(Ok(())) { Error::OK } else { Error::ERR_INVALID_DATA }
+    }
+
+    /// Sets [member see_moving_bodies].
+    #[func]
+    fn set_see_moving_bodies(&mut self, sees: bool) {
+        self.see_moving_bodies = sees;
+        self.rebuild_collision();
+    }
+
+    /// Sets [member surface_map].
+    #[func]
+    fn set_surface_map(&mut self, map: NodePath) {
+        (self.surface_map, self.found_map) = (map, MapRef::default());
+    }
 
     /// Adds a creature and returns its id, or logs why not and returns -1. [param transform] is global, with +Y away from the surface, and its scale is the creature's. With no surface beneath it, the creature falls. [param color] multiplies its albedo.
     #[func]
@@ -228,7 +333,7 @@ impl CrawlerSwarm3D {
     /// Removes a creature. Returns [code]false[/code], and logs nothing, if there is none with this id.
     #[func]
     fn remove(&mut self, id: i64) -> bool {
-        self.drawn = None;
+        (self.drawn, self.queries) = (None, 0);
         self.populated().zip(u32::try_from(id).ok()).is_some_and(|(swarm, id)| swarm.remove(id))
     }
 
@@ -326,7 +431,7 @@ impl CrawlerSwarm3D {
     ) -> VarDictionary {
         let mut described = VarDictionary::new();
         if self.accepts("intersect_ray", &[from.x, from.y, from.z, to.x, to.y, to.z, margin])
-            && let Some(swarm) = self.populated()
+            && let Some(swarm) = self.indexed()
             && let Some(hit) = swarm.cast_ray(near(from), near(to), margin.clamp(0.0, FARTHEST))
         {
             described.set("id", hit.id);
@@ -340,7 +445,7 @@ impl CrawlerSwarm3D {
     #[func]
     fn intersect_sphere(&mut self, center: Vector3, radius: f32) -> PackedInt32Array {
         let is_sound = self.accepts("intersect_sphere", &[center.x, center.y, center.z, radius]);
-        let swarm = self.populated().filter(|_| is_sound);
+        let swarm = self.indexed().filter(|_| is_sound);
         swarm
             .iter()
             .flat_map(|swarm| swarm.within(near(center), radius))
@@ -429,6 +534,15 @@ impl CrawlerSwarm3D {
 }
 
 impl CrawlerSwarm3D {
+    /// The swarm, ready for a query. The first few in a tick cost less than sorting it would.
+    fn indexed(&mut self) -> Option<&mut Swarm> {
+        self.queries = self.queries.saturating_add(1);
+        let is_worth = self.queries > UNINDEXED_QUERIES;
+        let swarm = self.populated()?;
+        is_worth.then(|| swarm.index_regions());
+        Some(swarm)
+    }
+
     /// Whether a method's arguments are finite. If not, that is logged.
     fn accepts(&mut self, method: &str, numbers: &[f32]) -> bool {
         let is_finite = self.reporter.finite(method, numbers.iter().all(|it| it.is_finite()));

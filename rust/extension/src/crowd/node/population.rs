@@ -1,13 +1,15 @@
 //! Measures the creature, bakes the ground and scatters creatures, each when it is first needed.
 
 use super::CrawlerSwarm3D;
+use crate::bridge::collision::Collision;
 use crate::bridge::convert::{Placement, ToGlam};
 use crate::bridge::number::number;
 use crate::bridge::report::{self, flush};
-use crate::crowd::{collision, species};
-use glam::Vec3;
+use crate::crowd::species;
+use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use skitter_motion::Pose;
+use skitter_motion::crowd::{MAX_MOVERS, Mover};
 use skitter_motion::swarm::{Ground, Scatter, Swarm};
 use std::ops::RangeInclusive;
 
@@ -124,10 +126,22 @@ impl CrawlerSwarm3D {
     fn bake(&mut self) {
         let (root, world) = (self.find_collision_root(), self.base().get_world_3d());
         let Some((swarm, _)) = &mut self.herd else { return };
-        let (ground, problem) = match root {
-            Some(root) => collision::bake(root, world, swarm.breed().collision_mask()),
-            None => (Ground::default(), Some(NO_ROOT.to_owned())),
-        };
+        let lacks_root = root.is_none().then(|| NO_ROOT.to_owned());
+        let (collision, mut moving) = root
+            .map(|root| Collision::under(root, world, swarm.breed().collision_mask()))
+            .unwrap_or_default();
+        let (builder, left_out) = collision.builder(Affine3A::IDENTITY);
+        let (ground, problem) =
+            (builder.build(), left_out.map(|it| it.describe("`collision_root`")).or(lacks_root));
+        if self.see_moving_bodies && moving.len() > MAX_MOVERS {
+            self.reporter.problem(&format!("there are over {MAX_MOVERS} moving bodies under `collision_root`, and it sees only so many. Take the others off the creature's layers."));
+        }
+        moving.truncate(if self.see_moving_bodies { MAX_MOVERS } else { 0 });
+        let ground_of =
+            |body| Collision::of(body).map(|(shapes, space)| shapes.builder(space).0.build());
+        swarm.movers =
+            moving.iter().map(|body| Mover::new(ground_of(body).unwrap_or_default())).collect();
+        self.moving = moving;
         if let Some(problem) = problem.as_deref().or(ground.is_empty().then_some(NO_GROUND)) {
             self.reporter.problem(problem);
         }

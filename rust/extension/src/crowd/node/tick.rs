@@ -1,21 +1,22 @@
 //! A physics tick, and a drawn frame.
 
 use super::{CrawlerSwarm3D, near};
-use crate::bridge::convert::ToGlam;
+use crate::bridge::convert::{Placement, ToGlam};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::number;
 use crate::bridge::physics::gravity_at;
-use crate::bridge::ticking::is_on_main_thread;
-use crate::bridge::ticking::is_physics_threaded;
+use crate::bridge::ticking::{Emission, is_on_main_thread, is_physics_threaded};
 use crate::creature::WanderMode;
 use crate::crowd::{pools, view::View};
-use glam::Vec3;
-use godot::classes::Engine;
+use glam::{Vec3, Vec4};
 use godot::classes::node::InternalMode;
+use godot::classes::viewport::Scaling3DMode;
+use godot::classes::{Engine, Viewport};
 use godot::prelude::*;
 use skitter_motion::crawl::Steering;
-use skitter_motion::swarm::{Detail, SwarmSettings, Workers};
+use skitter_motion::crowd::{MAX_TARGETS, News};
+use skitter_motion::swarm::{Detail, Swarm, SwarmSettings, Workers};
 use std::sync::Arc;
 
 /// What a picture depends on, besides the creatures.
@@ -24,6 +25,8 @@ pub(super) struct Drawn {
     fraction: f32,
     detail: Option<Detail>,
     shadows: bool,
+    /// The camera's planes, if regions are culled.
+    view: Option<[Vec4; 6]>,
 }
 
 impl CrawlerSwarm3D {
@@ -41,9 +44,27 @@ impl CrawlerSwarm3D {
             return;
         }
         let (settings, workers) = (self.settings(leg_length), self.workers());
+        let mut node = self.base().clone();
+        let map = (!self.targets.is_empty())
+            .then(|| self.found_map.get(&node, &self.surface_map, &mut self.reporter))
+            .flatten();
         if let Some((swarm, _)) = &mut self.herd {
+            for (mover, body) in swarm.movers.iter_mut().zip(&self.moving) {
+                let is_there = body.is_instance_valid()
+                    && body.is_inside_tree()
+                    && body.get_collision_layer() != 0;
+                mover.place(
+                    is_there
+                        .then(|| Placement::of(body.get_global_transform()))
+                        .flatten()
+                        .map(|it| it.pose),
+                );
+            }
+            swarm.hunt(&self.targets, map.as_ref().map(|(map, frame)| (map, *frame)), delta);
             swarm.advance(&settings, delta, &workers);
+            announce(swarm, &mut node);
         }
+        self.queries = 0;
         let engine = Engine::singleton();
         self.ticked_in = engine.is_in_physics_frame().then(|| engine.get_physics_frames());
         self.drawn = None;
@@ -61,13 +82,23 @@ impl CrawlerSwarm3D {
         let is_between = self.interpolate && self.ticked_in == Some(engine.get_physics_frames());
         let fraction =
             if is_between { engine.get_physics_interpolation_fraction() as f32 } else { 1.0 };
-        let drawn = Drawn { fraction, detail: self.detail(), shadows: self.cast_shadow };
+        let drawn =
+            Drawn { fraction, detail: self.detail(), shadows: self.cast_shadow, view: self.view() };
         if self.drawn.replace(drawn) == Some(drawn) {
             return;
         }
-        let workers = self.workers();
+        let (workers, viewport) = (self.workers(), self.base().get_viewport());
         let Some((swarm, look)) = &mut self.herd else { return };
-        let counts = swarm.sort_by_detail(drawn.detail);
+        let counts =
+            swarm.sort_in_view(drawn.detail, drawn.view.as_ref().map_or(&[], |planes| planes));
+        let is_temporal = |it: Gd<Viewport>| {
+            it.is_using_taa()
+                || matches!(
+                    it.get_scaling_3d_mode(),
+                    Scaling3DMode::FSR2 | Scaling3DMode::METALFX_TEMPORAL
+                )
+        };
+        let extras = (drawn.shadows, viewport.is_some_and(is_temporal));
         let mut new_nodes = Vec::new();
         for (level, (slot, count)) in self.views.iter_mut().zip(counts).enumerate() {
             slot.take_if(|view| !view.node.is_instance_valid());
@@ -76,7 +107,7 @@ impl CrawlerSwarm3D {
                 new_nodes.push(view.node.clone());
             }
             if let Some(view) = slot {
-                view.draw(swarm, count, fraction, drawn.shadows, &workers);
+                view.draw(swarm, count, fraction, extras, &workers);
             }
         }
         for node in new_nodes.into_iter().filter(Gd::is_instance_valid) {
@@ -109,14 +140,26 @@ impl CrawlerSwarm3D {
     }
 
     fn steering(&mut self) -> Steering {
+        self.targets.clear();
         if self.mode == WanderMode::Roam {
             return Steering::Roam;
         }
         if self.found_target.get().is_none() {
             self.found_target = NodeRef::find(&self.base(), &self.target);
         }
-        let position = self.found_target.get().map(|node| node.get_global_position());
-        let Some(at) = position.filter(|position| position.is_finite()).map(near) else {
+        let node = self.base().clone();
+        let place = |found: &NodeRef| {
+            found.get().map(|it| it.get_global_position()).filter(|it| it.is_finite()).map(near)
+        };
+        self.targets.extend(place(&self.found_target));
+        for path in self.more_targets.entries().take(MAX_TARGETS - 1) {
+            let found = path.and_then(|path| place(&NodeRef::find(&node, &path)));
+            if found.is_none() {
+                self.reporter.problem("one of `more_targets` does not lead to a Node3D at a finite position, so it is left out. Remove it.");
+            }
+            self.targets.extend(found);
+        }
+        let Some(&at) = self.targets.first() else {
             self.reporter.problem("`target` does not lead to a Node3D at a finite position, so they roam. Set `target`, or set `mode` to Roam.");
             return Steering::Roam;
         };
@@ -125,6 +168,14 @@ impl CrawlerSwarm3D {
         } else {
             Steering::Flee(at, number!(self.flee_distance))
         }
+    }
+
+    fn view(&self) -> Option<[Vec4; 6]> {
+        let camera = self.base().get_viewport().filter(|_| self.cull_regions)?.get_camera_3d()?;
+        let planes = camera.get_frustum();
+        Some(std::array::from_fn(|side| {
+            planes.get(side).map_or(Vec4::NEG_W, |it| it.normal.glam().extend(-it.d))
+        }))
     }
 
     /// With no camera, everything is in full detail.
@@ -145,5 +196,27 @@ impl CrawlerSwarm3D {
         let workers = pools::shared(asked);
         self.workers = Some((asked, workers.clone()));
         workers
+    }
+}
+
+/// Has one signal emitted for each kind of news that anything listens to.
+fn announce(swarm: &mut Swarm, node: &mut Node3D) {
+    const SIGNALS: [(News, &str); 3] = [
+        (News::Arrived, "creatures_arrived"),
+        (News::Landed, "creatures_landed"),
+        (News::Fell, "creatures_fell"),
+    ];
+    let mut batches = SIGNALS.map(|_| Vec::new());
+    if SIGNALS.iter().any(|signal| node.has_connections(signal.1)) {
+        swarm.take_news(|news, id| {
+            SIGNALS
+                .iter()
+                .zip(&mut batches)
+                .filter(|it| it.0.0 == news)
+                .for_each(|it| it.1.push(id as i32));
+        });
+    }
+    for ((_, name), ids) in SIGNALS.into_iter().zip(batches).filter(|it| !it.1.is_empty()) {
+        Emission(name.into(), vec![PackedInt32Array::from(ids).to_variant()]).defer(node);
     }
 }

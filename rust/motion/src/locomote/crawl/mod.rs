@@ -13,6 +13,7 @@ mod senses;
 mod surroundings;
 mod upright;
 
+use crate::base::Transfer;
 use crate::base::math::{approach, renormalize, rotation_by, turn_between};
 use crate::base::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracked, Tracking, is_origin_shift};
@@ -132,6 +133,9 @@ pub struct Crawler<T = Tracked> {
     carrier: T,
     surroundings: Surroundings<T>,
     pub(super) blocked: bool,
+    /// Whether it is to get onto what is ahead, where it could duck under that or pass it. It is set for each tick.
+    #[serde(skip)]
+    pub(crate) climbs: bool,
 }
 
 impl Crawler {
@@ -158,6 +162,31 @@ impl<T: Tracking> Crawler<T> {
             carrier: T::default(),
             surroundings: Surroundings::default(),
             blocked: false,
+            climbs: false,
+        }
+    }
+
+    pub(crate) fn transferred<U: Tracking>(&self, by: &Transfer) -> Crawler<U> {
+        let (scaled, mut footing) =
+            (|it: Drive| Drive { velocity: it.velocity * by.scale, ..it }, self.footing);
+        if let Footing::Attached(ball) = &mut footing {
+            (ball.centre, ball.radius) = (ball.centre * by.scale, ball.radius * by.scale);
+            ball.coasted *= by.scale;
+            ball.shift(by.pose);
+        }
+        Crawler {
+            pose: by.pose(self.pose),
+            footing,
+            wanted: scaled(self.wanted),
+            drive: scaled(self.drive),
+            velocity: by.vector(self.velocity),
+            launch: self.launch.map(|launch| launch * by.scale),
+            carrier: U::default(),
+            surroundings: Surroundings {
+                patches: self.surroundings.patches.iter().map(|it| it.transferred(by)).collect(),
+            },
+            blocked: self.blocked,
+            climbs: false,
         }
     }
 
@@ -266,6 +295,7 @@ impl<T: Tracking> Crawler<T> {
             report(landing);
         }
         self.pose.rotation = renormalize(self.pose.rotation * half_turn);
+        self.climbs = false;
         if !self.is_sound() {
             *self = Self::at(placed);
         }

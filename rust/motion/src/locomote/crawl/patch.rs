@@ -6,6 +6,7 @@
 
 use super::half_space::{Plane, nearest_behind};
 use super::senses::Senses;
+use crate::base::Transfer;
 use crate::base::plausible::{Plausible, plausible};
 use crate::world::{Change, Tracking};
 use crate::{Hit, World};
@@ -48,6 +49,14 @@ impl<T: Tracking> Patch<T> {
             planes: [Plane { point: hit.point, normal: hit.normal }].into_iter().collect(),
             inside: hit.point - hit.normal * senses.skin,
         }
+    }
+
+    pub fn transferred<U: Tracking>(&self, by: &Transfer) -> Patch<U> {
+        let planes = self
+            .planes
+            .iter()
+            .map(|it| Plane { point: by.point(it.point), normal: by.direction(it.normal) });
+        Patch { tracked: U::default(), planes: planes.collect(), inside: by.point(self.inside) }
     }
 
     /// Follows the surface, and says how it moved.

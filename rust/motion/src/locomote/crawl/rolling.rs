@@ -2,7 +2,7 @@
 
 use super::half_space::{Plane, nearest_behind};
 use super::limits::Limits;
-use super::patch::{Patch, SAME_FACE};
+use super::patch::{Contact, Patch, SAME_FACE};
 use super::senses::Senses;
 use super::surroundings::{GENTLE, MAX_PATCHES};
 use super::{Crawler, Footing};
@@ -29,6 +29,9 @@ const PLAIN_COAST: f32 = 0.22;
 const SCOUTED: f32 = 0.5;
 /// The nearest that the centre comes to anything known.
 const TIGHTEST: f32 = 0.45;
+/// Half the width of a body, and the sine of the steepest angle at which a wall is passed along.
+const HALF_WIDTH: f32 = 0.6;
+const GLANCING: f32 = 0.1;
 const SMALLEST_RADIUS: f32 = 1.25;
 /// The creature's up trails the ball's normal by about this distance, which irons out stairs.
 const TURN_LAG: f32 = 0.5;
@@ -131,6 +134,16 @@ impl Ball {
             walls.retain(|wall| wall.normal.dot(self.normal) < -OPPOSED);
             seat(walls, smallest)
         })
+    }
+
+    /// Whether a patch is a jamb or a side wall that the creature's body will clear, and not ground to climb.
+    fn passes<T: Tracking>(&self, patch: &Patch<T>, contact: &Contact, height: f32) -> bool {
+        let aside = contact.normal.dot(self.normal.cross(self.felt)).abs() * contact.distance;
+        let is_edge =
+            || patch.planes.iter().all(|plane| plane.normal.dot(contact.normal) < SAME_FACE);
+        contact.normal.dot(self.normal).abs() < OPPOSED
+            && aside > HALF_WIDTH * height
+            && (contact.normal.dot(self.felt) > -GLANCING || is_edge())
     }
 
     /// Whether a hit is on gentle ground that lies below the ball or rises without a step.
@@ -371,17 +384,21 @@ impl<T: Tracking> Crawler<T> {
         is_even
     }
 
-    /// Ducks under what is overhead while the way is open, and grows back afterwards.
+    /// Ducks under what is overhead while the way is open, draws in past jambs, and grows back afterwards.
     fn fit_radius(&self, ball: &mut Ball, travelled: f32, senses: &Senses<impl World>) {
         let smallest = SMALLEST_RADIUS * senses.settings.ride_height;
         let mut radius = (ball.radius + 0.5 * travelled).min(senses.settings.corner_radius);
         if self.surroundings.patches.len() > 1 {
-            for contact in self.surroundings.contacts(ball.centre, senses.skin) {
+            for patch in &self.surroundings.patches {
+                let contact = patch.contact(ball.centre, senses.skin);
+                if !self.climbs && ball.passes(patch, &contact, senses.settings.ride_height) {
+                    radius = radius.min(contact.distance - senses.skin);
+                }
                 let overhead = -contact.normal.dot(ball.normal);
                 if overhead > CEILING.0 {
                     let fits = ball.radius
                         + (contact.distance - ball.radius - senses.skin) / (1.0 + overhead);
-                    radius = radius.min(if ball.open || overhead > CEILING.1 {
+                    radius = radius.min(if ball.open && !self.climbs || overhead > CEILING.1 {
                         fits
                     } else {
                         fits.max(ball.radius)
@@ -419,7 +436,10 @@ impl<T: Tracking> Crawler<T> {
             let mut walls = ArrayVec::<Plane, MAX_PATCHES>::new();
             for patch in &self.surroundings.patches {
                 let contact = patch.contact(ball.centre, skin);
-                if !limits.is_some_and(|limits| limits.is_obstacle(patch, &contact, ball, senses)) {
+                if (self.climbs || !ball.passes(patch, &contact, senses.settings.ride_height))
+                    && !limits
+                        .is_some_and(|limits| limits.is_obstacle(patch, &contact, ball, senses))
+                {
                     walls.push(contact.wall());
                 }
             }

@@ -4,6 +4,7 @@ use super::foothold::{FOOT_ROOM, FootholdQuery};
 use super::rig::LegLayout;
 use super::stride::Stride;
 use super::swing::{Clearance, Swing};
+use crate::base::Transfer;
 use crate::base::math::approach;
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::world::Contact;
@@ -118,6 +119,15 @@ impl<T: Tracking> Foot<T> {
             }
             Support::Free { .. } => None,
         }
+    }
+
+    pub(crate) fn transferred<U: Tracking>(&self, by: &Transfer) -> Foot<U> {
+        let support = match self.support {
+            Support::Planted(contact) => Support::Planted(contact.transferred(by)),
+            Support::Swinging(swing) => Support::Swinging(swing.transferred(by)),
+            Support::Free { held, wait } => Support::Free { held: held * by.scale, wait },
+        };
+        Foot { position: by.point(self.position), support, phase: self.phase }
     }
 
     /// A foot at its home, on the ground if there is any.

@@ -180,6 +180,12 @@ impl SupportPlane {
 }
 
 impl Posture {
+    pub fn scaled(mut self, by: f32) -> Self {
+        self.rise *= by;
+        self.shift = Spring { value: self.shift.value * by, velocity: self.shift.velocity * by };
+        self
+    }
+
     /// Follows the feet's plane. Without one, the body levels out on the root.
     pub fn settle(
         &mut self,

@@ -1,6 +1,7 @@
 //! A foot's path through the air.
 
 use crate::World;
+use crate::base::Transfer;
 use crate::base::math::smoothstep;
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::world::Contact;
@@ -49,6 +50,13 @@ pub(super) struct Clearance {
 }
 
 impl<T: Tracking> Swing<T> {
+    pub fn transferred<U: Tracking>(&self, by: &Transfer) -> Swing<U> {
+        let Self { progress, aimed_at, hold, guarded, .. } = *self;
+        let (from, to) = (self.from.transferred(by), self.to.transferred(by));
+        let (lifts, slip) = (self.lifts.map(|lift| by.vector(lift)), by.vector(self.slip));
+        Swing { from, to, progress, aimed_at, lifts, hold, slip, guarded }
+    }
+
     /// A swing that is at `from` when it has come as far as `progress`.
     pub fn new(
         from: Contact<T>,

@@ -8,6 +8,7 @@ use super::schedule::Scheduler;
 use super::settings::GaitSettings;
 use super::stride::Stride;
 use super::walker::{BodyInput, FootEvent};
+use crate::base::Transfer;
 use crate::base::math::ramp;
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::world::{Tracked, Tracking};
@@ -57,6 +58,19 @@ impl Gait {
     /// The body's movement on the root, in the creature's space, at `influence` of its full size.
     pub fn posture(&self, rig: &WalkerRig, influence: f32) -> Pose {
         self.posture.pose(rig.pivot, influence)
+    }
+
+    pub fn transferred(&self, by: &Transfer) -> Self {
+        let Motion { pose, velocity, spin, acceleration, .. } = self.motion;
+        let (velocity, acceleration) = (velocity * by.scale, acceleration * by.scale);
+        let motion = Motion {
+            pose: by.pose(pose),
+            carrier: Tracked::default(),
+            velocity,
+            spin,
+            acceleration,
+        };
+        Self { motion, posture: self.posture.scaled(by.scale), ..self.clone() }
     }
 
     /// The share of the gait's cycle that has passed.

@@ -21,8 +21,6 @@ const TOLERANCE: f32 = 2e-4;
 const COMFORT: (f32, f32) = (0.94, 0.85);
 /// A limb that the clip holds straighter is eased over a move of this share of its length.
 const EASING: f32 = 0.25;
-/// The share of a limb's mass that goes with its tip.
-const DISTAL_MASS: f32 = 0.4;
 /// The share of the way to the rim of its feet that the centre of mass may go.
 const SWAY: f32 = 0.4;
 /// Half the length of a foot, and the height at which a lifted one bears nothing, in leg lengths.
@@ -380,7 +378,7 @@ impl Balance {
         for leg in &footing.limbs {
             let chain = &body.chains[leg.chain];
             let left = leg.target - trunk.movement(chain.mount).point(leg.target);
-            centre += left * (DISTAL_MASS * chain.mass);
+            centre += left * chain.distal_mass;
         }
         for (goal, limb) in goals.iter().filter_map(|goal| Some((goal, goal.limb.as_ref()?))) {
             let (chain, carried) = (&body.chains[limb.chain], trunk.movement(goal.mount));
@@ -389,7 +387,7 @@ impl Balance {
                 if is_held { goal.start.position } else { carried.point(goal.start.position) };
             let moved =
                 (goal.place(chain, &carried) - from).clamp_length_max(1.5 * limb.span.longest);
-            centre += moved * (DISTAL_MASS * chain.mass);
+            centre += moved * chain.distal_mass;
         }
         for (axis, half) in self.sides {
             let off = (self.middle - centre).dot(axis);

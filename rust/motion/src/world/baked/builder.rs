@@ -1,5 +1,7 @@
 //! Collects solids, and bakes them.
 
+use super::faces::Shell;
+use super::heights::HeightField;
 use super::round::Round;
 use super::tree::Bounds;
 use super::triangles::Triangle;
@@ -9,6 +11,8 @@ use parry3d::transformation::try_convex_hull;
 
 /// The most triangles that can be baked. A two-sided one counts twice, and a box is twelve.
 pub const MAX_TRIANGLES: usize = 1 << 22;
+/// A height map with more heights than this is kept as it is, and has no triangles to count.
+const MOST_MESHED_HEIGHTS: usize = 1 << 18;
 /// Metres from the origin. Beyond this, squares of lengths would overflow.
 const FARTHEST: f32 = 1e9;
 
@@ -73,13 +77,35 @@ pub enum GroundError {
 /// Makes a [`Ground`].
 #[derive(Debug, Default)]
 pub struct GroundBuilder {
-    triangles: Vec<Triangle>,
-    ground: Ground,
+    pub(super) triangles: Vec<Triangle>,
+    pub(super) shells: Vec<Shell>,
+    pub(super) ground: Ground,
 }
 
 impl GroundBuilder {
     /// Adds a solid on the given layers, or adds nothing. `transform` may scale, shear or mirror it.
     pub fn add(
+        &mut self,
+        solid: Solid,
+        transform: Affine3A,
+        layers: u32,
+    ) -> Result<(), GroundError> {
+        let first = self.triangles.len();
+        self.add_faces(solid, transform, layers)?;
+        let (triangles, is_convex) =
+            (first..self.triangles.len(), matches!(solid, Solid::Cuboid(_) | Solid::Hull(_)));
+        if is_convex || matches!(solid, Solid::Mesh { two_sided: true, .. }) {
+            let bounds = self.triangles[first..]
+                .iter()
+                .filter(|_| is_convex)
+                .map(Triangle::bounds)
+                .reduce(Bounds::merged);
+            self.shells.push(Shell { triangles, bounds });
+        }
+        Ok(())
+    }
+
+    fn add_faces(
         &mut self,
         solid: Solid,
         transform: Affine3A,
@@ -95,6 +121,16 @@ impl GroundBuilder {
             Solid::Cuboid(size) => return faces.cuboid(size),
             Solid::Hull(points) => return faces.hull(points),
             Solid::Mesh { corners, two_sided } => return faces.mesh(corners, two_sided),
+            Solid::Heights { heights, width }
+                if heights.len() > MOST_MESHED_HEIGHTS
+                    && (2..=heights.len() / 2).contains(&width) =>
+            {
+                let field = HeightField::new(heights, width, transform, layers);
+                let is_sound = is_near(field.bounds.low) && is_near(field.bounds.high);
+                return is_sound
+                    .then(|| self.ground.fields.push(field))
+                    .ok_or(GroundError::BadShape);
+            }
             Solid::Heights { heights, width } => return faces.heights(heights, width),
             Solid::HalfSpace { normal, distance } => {
                 let point = transform.transform_point3(normal * distance);

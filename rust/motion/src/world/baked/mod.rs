@@ -1,17 +1,21 @@
 //! Static geometry, baked so that any thread can cast short rays at it quickly.
 
 mod builder;
+mod faces;
+mod heights;
 mod nearby;
 mod round;
 mod tree;
 mod triangles;
 
 pub use builder::{GroundBuilder, GroundError, MAX_TRIANGLES, Solid};
+pub(crate) use faces::Face;
 pub(crate) use nearby::Nearby;
 
 use crate::base::lanes::{Vec3x4, set_bits};
 use crate::{Hit, SurfaceId, World};
 use glam::{Vec3, Vec4};
+use heights::HeightField;
 use round::Round;
 use tree::{Branch, Node};
 use triangles::Packet;
@@ -25,6 +29,7 @@ pub struct Ground {
     rounds: Vec<Round>,
     /// Endless planes, which no box holds: the normal with the negated distance in W, and layers.
     planes: Vec<(Vec4, u32)>,
+    fields: Vec<HeightField>,
 }
 
 /// A segment on its way through the ground, and the nearest hit so far.
@@ -58,7 +63,18 @@ struct Lanes {
 impl Ground {
     /// Whether there is nothing to stand on.
     pub fn is_empty(&self) -> bool {
-        self.packets.is_empty() && self.rounds.is_empty() && self.planes.is_empty()
+        self.packets.is_empty()
+            && self.rounds.is_empty()
+            && self.planes.is_empty()
+            && self.fields.is_empty()
+    }
+
+    /// The lowest and highest corners of a box round all of it that has an end.
+    pub(crate) fn bounds(&self) -> Option<[Vec3; 2]> {
+        let lanes = (0..4).filter(|&lane| self.root.branch(lane) != Branch::Empty);
+        let boxes =
+            lanes.map(|lane| self.root.bounds(lane)).chain(self.fields.iter().map(|it| it.bounds));
+        boxes.reduce(tree::Bounds::merged).map(|all| [all.low, all.high])
     }
 
     /// The first surface on a layer in `mask` that the segment enters, if any.
@@ -88,6 +104,7 @@ impl Ground {
                 ray.offer(plane.dot(from.extend(1.0)) / closing, plane.truncate(), layers);
             }
         }
+        self.fields.iter().for_each(|field| field.cast(&mut ray));
         let (normal, layers) = ray.found?;
         let point = from + span * ray.free;
         point.is_finite().then_some(Hit { point, normal, surface: SurfaceId(layers.into()) })

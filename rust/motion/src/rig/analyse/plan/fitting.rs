@@ -32,9 +32,17 @@ pub(super) fn fit(body: &mut Articulation, skin: &[(Vec3, usize)]) {
         (link.along, link.shape, link.mass) = (along, shape, volume);
     }
     body.volume = body.links.iter().map(|link| link.mass).sum();
+    let roots: Vec<Vec3> =
+        body.chains.iter().map(|it| body.links[it.segments[0]].rest.position).collect();
     for link in &mut body.links {
         link.mass /= body.volume;
-        link.chain.into_iter().for_each(|chain| body.chains[chain].mass += link.mass);
+        if let Some(index) = link.chain {
+            let chain = &mut body.chains[index];
+            let (root, span) = (roots[index], (chain.tip - roots[index]).length().max(1e-9));
+            chain.mass += link.mass;
+            chain.distal_mass +=
+                link.mass * (link.shape.frame.position.distance(root) / span).min(1.0);
+        }
     }
 }
 

@@ -289,7 +289,15 @@ fn add_chain(body: &mut Articulation, limb: &Found) {
         link.joint = Joint { limit, twist: TWIST * limit, ..Joint::default() };
         link.chain = Some(body.chains.len());
     }
-    body.chains.push(Chain { segments, end, mount, tip: limb.tip, is_leg: limb.is_leg, mass: 0.0 });
+    body.chains.push(Chain {
+        segments,
+        end,
+        mount,
+        tip: limb.tip,
+        is_leg: limb.is_leg,
+        mass: 0.0,
+        distal_mass: 0.0,
+    });
 }
 
 fn upper_joint(body: &Articulation, limb: &Found, at: Vec3) -> Joint {

@@ -1,0 +1,256 @@
+//! The nodes of a map, which of them adjoin, and which is where.
+
+use super::bake::cells_between;
+use super::links::{Leaps, Links};
+use super::path::{Waypoint, span};
+use super::surfaces::{SIDE, Surfaces};
+use glam::{IVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+/// Nodes whose normals have a cosine under this face each other across a slot, and do not adjoin.
+const OPPOSED: f32 = -0.7;
+/// What a bend adds to a step, in radii for each unit between the normals.
+const BEND_COST: f32 = 0.15;
+/// Radii that are added to a node's distance if a point is behind it, and for each unit between their normals.
+const WRONG_SIDE: (f32, f32) = (4.0, 0.8);
+const ROWS: usize = (SIDE * SIDE) as usize;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub point: Vec3,
+    first_edge: u32,
+    pub normal: Vec3,
+    pub layers: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edge {
+    pub to: u32,
+    pub length: f32,
+}
+
+/// For each row along X, a bit for each cell that is a node, and the nodes before it.
+#[derive(Debug)]
+struct Chunk {
+    at: IVec3,
+    first: u32,
+    rows: [(u16, u16); ROWS],
+}
+
+impl Chunk {
+    #[inline]
+    fn node(&self, cell: IVec3) -> Option<u32> {
+        let (bits, before) = self.rows[((cell.z & 15) * SIDE + (cell.y & 15)) as usize];
+        let bit = 1u16 << (cell.x & 15);
+        (bits & bit != 0).then(|| self.first + u32::from(before) + (bits & (bit - 1)).count_ones())
+    }
+
+    fn nodes(&self) -> std::ops::Range<u32> {
+        let (bits, before) = self.rows[ROWS - 1];
+        self.first..self.first + u32::from(before) + bits.count_ones()
+    }
+}
+
+#[derive(Debug)]
+pub struct Graph {
+    pub radius: f32,
+    pub cell: f32,
+    pub(super) nodes: Vec<Node>,
+    pub(super) rims: Vec<bool>,
+    /// Nodes that no edge or link joins have different numbers here.
+    pub(super) islands: Vec<u32>,
+    pub(super) links: Links,
+    edges: Vec<Edge>,
+    chunks: Vec<Chunk>,
+    chunk_at: FxHashMap<IVec3, u32>,
+}
+
+impl Graph {
+    pub fn new(surfaces: &Surfaces, leaps: &Leaps) -> Self {
+        let count = surfaces.len();
+        let mut graph = Self {
+            radius: surfaces.radius,
+            cell: surfaces.cell,
+            nodes: Vec::with_capacity(count),
+            rims: Vec::with_capacity(count),
+            islands: Vec::new(),
+            links: Links::default(),
+            edges: Vec::with_capacity(9 * count),
+            chunks: Vec::with_capacity(surfaces.chunks.len()),
+            chunk_at: FxHashMap::default(),
+        };
+        let mut cells = Vec::with_capacity(count);
+        for (&at, spots) in &surfaces.chunks {
+            let mut chunk =
+                Chunk { at: at.into(), first: graph.nodes.len() as u32, rows: [(0, 0); ROWS] };
+            for spot in spots {
+                let (cell, point) = (spot.cell_in(at), spot.point);
+                let normal = (surfaces.centre_of(cell) - point).normalize_or(Vec3::Y);
+                chunk.rows[usize::from(spot.cell >> 4)].0 |= 1 << (spot.cell & 15);
+                graph.nodes.push(Node { point, first_edge: 0, normal, layers: spot.layers });
+                graph.rims.push(spot.is_rim);
+                cells.push(cell);
+            }
+            (1..ROWS).for_each(|row| {
+                chunk.rows[row].1 =
+                    chunk.rows[row - 1].1 + chunk.rows[row - 1].0.count_ones() as u16
+            });
+            graph.chunk_at.insert(chunk.at, graph.chunks.len() as u32);
+            graph.chunks.push(chunk);
+        }
+        graph.join(&cells);
+        graph.links = Links::find(&graph, &cells, leaps);
+        graph.islands = graph.find_islands();
+        graph
+    }
+
+    fn join(&mut self, cells: &[IVec3]) {
+        for chunk in &self.chunks {
+            let mut around = [None; 27];
+            for (slot, step) in around.iter_mut().zip(cells_between(IVec3::NEG_ONE, IVec3::ONE)) {
+                *slot = self.chunk_at.get(&(chunk.at + step)).map(|&it| &self.chunks[it as usize]);
+            }
+            for index in chunk.nodes() {
+                self.nodes[index as usize].first_edge = self.edges.len() as u32;
+                let (cell, from) =
+                    (cells[index as usize] - chunk.at * SIDE, self.nodes[index as usize]);
+                for step in 0..27 {
+                    let cell = cell + IVec3::new(step % 3, step / 3 % 3, step / 9) - 1;
+                    let beside: IVec3 = (cell >> 4) + 1;
+                    let other = around[(beside.x + 3 * beside.y + 9 * beside.z) as usize]
+                        .and_then(|it| it.node(cell));
+                    let Some(to) = other.filter(|&to| to != index) else { continue };
+                    let Node { point, normal, .. } = self.nodes[to as usize];
+                    if normal.dot(from.normal) > OPPOSED {
+                        let length = span((from.point, from.normal), (point, normal))
+                            + BEND_COST * self.radius * normal.distance(from.normal);
+                        self.edges.push(Edge { to, length });
+                    }
+                }
+            }
+        }
+        self.edges.shrink_to_fit();
+    }
+
+    fn find_islands(&self) -> Vec<u32> {
+        let (mut islands, mut open) = (vec![u32::MAX; self.len()], Vec::new());
+        for first in 0..self.len() as u32 {
+            if islands[first as usize] == u32::MAX {
+                islands[first as usize] = first;
+                open.push(first);
+            }
+            while let Some(node) = open.pop() {
+                let linked = self
+                    .links
+                    .from(node)
+                    .iter()
+                    .chain(self.links.to(node))
+                    .flat_map(|it| [it.from, it.to]);
+                for next in self.edges(node).iter().map(|edge| edge.to).chain(linked) {
+                    if std::mem::replace(&mut islands[next as usize], first) != first {
+                        open.push(next);
+                    }
+                }
+            }
+        }
+        islands
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    #[inline]
+    pub fn waypoint(&self, node: u32) -> Waypoint {
+        let Node { point, normal, .. } = self.nodes[node as usize];
+        Waypoint { point, normal, leap: None }
+    }
+
+    /// The same number for all nodes that are joined, in either direction.
+    pub fn island(&self, node: u32) -> u32 {
+        self.islands[node as usize]
+    }
+
+    #[inline]
+    pub(super) fn edges(&self, node: u32) -> &[Edge] {
+        let end =
+            self.nodes.get(node as usize + 1).map_or(self.edges.len(), |it| it.first_edge as usize);
+        &self.edges[self.nodes[node as usize].first_edge as usize..end]
+    }
+
+    #[inline]
+    pub(super) fn cell_of(&self, point: Vec3) -> IVec3 {
+        const FARTHEST: f32 = 1e8;
+        (point / self.cell).clamp(Vec3::splat(-FARTHEST), Vec3::splat(FARTHEST)).floor().as_ivec3()
+    }
+
+    #[inline]
+    pub(super) fn node_in(&self, cell: IVec3) -> Option<u32> {
+        self.chunks[*self.chunk_at.get(&(cell >> 4))? as usize].node(cell)
+    }
+
+    /// How far a node is from a point that stands on a surface facing `up`, if that is not zero.
+    #[inline]
+    fn remoteness(&self, node: u32, point: Vec3, up: Vec3) -> f32 {
+        let Node { point: own, normal, .. } = self.nodes[node as usize];
+        let is_behind = (point - own).dot(normal) < -0.25 * self.radius;
+        let turned = if up == Vec3::ZERO { 0.0 } else { WRONG_SIDE.1 * normal.distance(up) };
+        point.distance(own) + self.radius * (turned + WRONG_SIDE.0 * f32::from(u8::from(is_behind)))
+    }
+
+    /// The node that a creature is at, if it is on the map.
+    #[inline]
+    pub fn node_under(&self, point: Vec3, up: Vec3) -> Option<u32> {
+        let cell = self.cell_of(point + up * (self.radius + 0.5 * self.cell));
+        let remoteness = |&node: &u32| self.remoteness(node, point, up);
+        let best = |reach: i32| {
+            let near =
+                cells_between(cell - reach, cell + reach).filter_map(|cell| self.node_in(cell));
+            near.map(|node| (remoteness(&node), node)).min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let within = |reach: i32| best(reach).filter(|it| it.0 < (reach + 1) as f32 * self.radius);
+        (0..3).find_map(within).map(|it| it.1)
+    }
+
+    /// The nearest node to a point anywhere, of those that are `wanted`. If it `faces`, those that
+    /// the point is behind count as farther, and so do rims.
+    pub fn nearest(&self, point: Vec3, faces: bool, wanted: impl Fn(u32) -> bool) -> Option<u32> {
+        let (side, reach) = (SIDE as f32 * self.cell, self.radius + self.cell);
+        let gap = |chunk: &Chunk| {
+            let low = chunk.at.as_vec3() * side;
+            point.distance(point.clamp(low, low + side)) - reach
+        };
+        let (mut best, mut found) = (f32::INFINITY, None);
+        let mut offer = |node: u32, best: &mut f32| {
+            let squared = self.nodes[node as usize].point.distance_squared(point);
+            if squared < *best * *best {
+                let remoteness = if faces {
+                    self.remoteness(node, point, Vec3::ZERO)
+                        + self.cell * f32::from(u8::from(self.rims[node as usize]))
+                } else {
+                    squared.sqrt()
+                };
+                if remoteness < *best && wanted(node) {
+                    (*best, found) = (remoteness, Some(node));
+                }
+            }
+        };
+        let mut search = |chunk: &Chunk, best: &mut f32| {
+            if gap(chunk) < *best {
+                chunk.nodes().for_each(|node| offer(node, best));
+            }
+        };
+        let own: IVec3 = self.cell_of(point) >> 4;
+        let near = [own].into_iter().chain(cells_between(own - 1, own + 1).filter(|&at| at != own));
+        near.filter_map(|at| self.chunk_at.get(&at))
+            .for_each(|&it| search(&self.chunks[it as usize], &mut best));
+        if best > side - reach {
+            self.chunks.iter().for_each(|chunk| search(chunk, &mut best));
+        }
+        found
+    }
+}
