@@ -6,7 +6,9 @@ const FollowCamera := preload("../common/follow_camera.gd")
 const Hud := preload("../common/hud.gd")
 const PARTS: Array[String] = ["legs", "spine", "neck", "tail", "hands", "wings"]
 ## A model's longest side is scaled into this range, in metres, so that it suits the course.
+## The second range is for the length of a tank's tracks.
 const SIZES := Vector2(1.2, 3.6)
+const TANK_SIZES := Vector2(3.0, 4.5)
 
 @export var example: PackedScene
 @export var input: PlayerInput
@@ -27,7 +29,12 @@ func _ready() -> void:
 
 func _physics_process(_delta: float) -> void:
 	if creature and creature.position.y < -20.0:
-		creature.transform = Transform3D()
+		creature.position = Vector3.ZERO
+	var tank := creature as TrackedVehicle3D
+	if tank:
+		tank.throttle = Input.get_axis("move_back", "move_forward")
+		tank.brake_left = Input.get_action_strength("turn_left")
+		tank.brake_right = Input.get_action_strength("turn_right")
 
 
 ## If the file cannot be used, the last model stays.
@@ -56,6 +63,30 @@ func _on_files_dropped(paths: PackedStringArray) -> void:
 
 
 func _rig(model: Node3D, title: String) -> void:
+	if not _rig_tank(model, title):
+		_rig_walker(model, title)
+
+
+## Returns false, and leaves the model as it is, if it is no tank.
+func _rig_tank(model: Node3D, title: String) -> bool:
+	var found := SkitterRigger.rig_vehicle_with_report(model)
+	var tank: TrackedVehicle3D = found.vehicle
+	if not tank:
+		return false
+	tank.scale *= clampf(tank.track_length, TANK_SIZES.x, TANK_SIZES.y) / tank.track_length
+	tank.max_speed *= sqrt(tank.scale.y)
+	tank.max_reverse_speed *= sqrt(tank.scale.y)
+	tank.max_turn_rate /= sqrt(tank.scale.y)
+	tank.turn_acceleration /= tank.scale.y
+	tank.turn_in_place = true
+	tank.collision_layer = 2
+	_take(tank, title, 2.2 * tank.track_length, 0.35 * tank.track_length)
+	report.text = "A tank with %d wheels. Treads: %s." % [found.wheels, found.tread]
+	report.text += "\nBut " + found.problem if found.problem else ""
+	return true
+
+
+func _rig_walker(model: Node3D, title: String) -> void:
 	add_child(model)
 	var span := _span_of(model)
 	var size := clampf(span, SIZES.x, SIZES.y)
@@ -66,17 +97,23 @@ func _rig(model: Node3D, title: String) -> void:
 		report.text = "%s cannot be rigged: %s" % [title, found.problem]
 		model.free()
 		return
+	found.creature.basis = Basis()
+	_take(found.creature, title, 1.6 * size, 0.8 * found.size)
+	report.text = _describe(found)
+
+
+## The camera's `distance` and `height` are before the model's scale.
+func _take(rigged: Node3D, title: String, distance: float, height: float) -> void:
 	if creature:
 		creature.queue_free()
-	creature = found.creature
-	creature.transform = Transform3D()
+	creature = rigged
+	creature.position = Vector3.ZERO
 	add_child(creature)
-	input.crawler = creature
+	input.crawler = creature as SurfaceCrawler3D
 	camera.target = creature
-	camera.distance = 1.6 * size
-	camera.height = 0.8 * found.size
+	camera.distance = distance
+	camera.height = height
 	hud.status = title
-	report.text = _describe(found)
 
 
 static func _is_model(path: String) -> bool:

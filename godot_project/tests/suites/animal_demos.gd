@@ -31,7 +31,14 @@ func test_a_dropped_model_is_rigged_or_the_reason_shown():
 	drop.call("res://demos/models/horse.glb")
 	check("on 4 legs" in loader.report.text and "sound" in loader.report.text, loader.report.text)
 	var refused := {"res://project.godot": "is not a .glb", "res://gone.GLB": "cannot read"}
-	refused["res://demos/models/tank_treads.glb"] = "cannot be rigged"
+	var box := Node3D.new()
+	add(MeshInstance3D.new(), box).mesh = BoxMesh.new()
+	var document := GLTFDocument.new()
+	var state := GLTFState.new()
+	document.append_from_scene(box, state)
+	document.write_to_filesystem(state, "user://box.glb")
+	box.free()
+	refused["user://box.glb"] = "cannot be rigged"
 	for path in refused:
 		drop.call(path)
 		check(refused[path] in loader.report.text, loader.report.text)
@@ -39,3 +46,9 @@ func test_a_dropped_model_is_rigged_or_the_reason_shown():
 	await seconds(5.0)
 	Input.action_release("move_forward")
 	above(loader.creature.position.y, 1.3, "the horse's climb")
+	drop.call("res://demos/models/tank.glb")
+	check("A tank with 18 wheels" in loader.report.text, loader.report.text)
+	Input.action_press("move_forward")
+	await seconds(3.0)
+	Input.action_release("move_forward")
+	above(loader.creature.position.y, 1.0, "the tank's climb")

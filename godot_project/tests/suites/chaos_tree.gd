@@ -147,6 +147,9 @@ func _call_back(type: String, root: Node, object: Object):
 			object.surface_map = map.get_path()
 			object.target = target.get_path()
 			object.mode = CrawlerWander.MODE_SEEK
+		elif object is TrackAnimator3D:
+			object.mark_spacing = 0.1
+			root.throttle = 1.0
 		elif object is HTNAgent:
 			object.abort_plan()
 		elif object is SkitterFullBodyIK:

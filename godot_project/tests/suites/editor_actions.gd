@@ -27,6 +27,32 @@ func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
 		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
 
 
+func test_rigging_a_vehicle():
+	await _one_step(await open_with("res://demos/models/tank.glb"), "RigVehicle", "TurretAim3D")
+	await reopen()
+	check(scene().get_child(0) is TrackedVehicle3D, "the vehicle has taken its place")
+	for node in scene().find_children("*", "Node3D"):
+		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
+
+
+func test_baking_a_surface_map_is_one_undo_step():
+	await open_with(HEXAPOD)
+	for node in [CSGBox3D.new(), SkitterSurfaceMap3D.new()]:
+		add(node, scene()).owner = scene()
+	scene().get_child(1).use_collision = true
+	var map: SkitterSurfaceMap3D = scene().get_child(2)
+	await select(map)
+	await press("Bake")
+	while map.is_baking():
+		await frames()
+	await frames(5)
+	await undo()
+	same(map.data, null, "the data once it is undone")
+	await redo()
+	await reopen()
+	check(scene().get_child(2).query_path(Vector3.UP, Vector3.DOWN).reachable, "it is saved")
+
+
 func test_rigging_with_options():
 	await select(await open_with("res://demos/models/horse.glb"))
 	control("Legs").value = 40

@@ -75,3 +75,16 @@ func _key(key: Key, pressed: bool):
 	event.physical_keycode = key
 	event.pressed = pressed
 	Input.parse_input_event(event)
+
+
+func test_it_knocks_the_posts_over_and_leaves_marks():
+	var demo = add(DEMO.instantiate())
+	var is_standing := func(body): return body is RigidBody3D and absf(body.position.y - 1.1) < 0.05
+	await seconds(0.5)
+	same(demo.get_node("Clutter").get_children().filter(is_standing).size(), 6, "the posts")
+	_key(KEY_W, true)
+	await seconds(5.0)
+	_key(KEY_W, false)
+	below(demo.get_node("Clutter").get_children().filter(is_standing).size(), 5, "those left")
+	below(demo.get_node("LinkedTank").position.z, -14.0, "how far it has got")
+	above(demo.get_node("TreadMarks").multimesh.visible_instance_count, 100, "the marks")

@@ -7,14 +7,14 @@ use crate::bridge::node_ref::descendants_of;
 use crate::bridge::report;
 use crate::creature::{SkitterBody, SpiderLegIK3D};
 use crate::rigging::corrections::Creature;
-use crate::rigging::{Edit, bake, humanoid, walker, whole_body};
+use crate::rigging::{Edit, bake, humanoid, vehicle, walker, whole_body};
 use godot::classes::control::SizeFlags;
 use godot::classes::file_dialog::FileMode;
 use godot::classes::object::ConnectFlags;
 use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
 use godot::classes::{
-    CheckButton, EditorFileDialog, EditorInterface, Label, MenuButton, ResourceSaver, Skeleton3D,
-    SpinBox, VBoxContainer,
+    CheckButton, EditorFileDialog, EditorInterface, Label, MenuButton, MeshInstance3D,
+    ResourceSaver, Skeleton3D, SpinBox, VBoxContainer,
 };
 use godot::global::Error;
 use godot::prelude::*;
@@ -34,14 +34,28 @@ impl SkitterPanel {
     fn rig_walker(&mut self) {
         let Some(options) = self.options.clone() else { return };
         self.act("Rig Walker", |model, scene| {
-            if model.clone().upcast::<Node>() == *scene {
-                return Err("it is the scene's root, and a crawler must go above it. Drag the model into another 3D scene, and rig it there.".into());
-            } else if model.get_owner().as_ref() != Some(scene) {
-                return Err("it is part of an instanced scene, so it cannot be moved. Select that scene's root.".into());
-            }
+            can_be_wrapped(model, scene, "a crawler")?;
             let rigged = walker::rig(model, &options.read(model)?)?;
             if let Some(problem) = &rigged.study.problem {
-                report::log(&model.clone().upcast(), &format!("Rig Walker has rigged it, but {problem}"));
+                report::log(
+                    &model.clone().upcast(),
+                    &format!("Rig Walker has rigged it, but {problem}"),
+                );
+            }
+            Ok((rigged.edit, rigged.root.upcast()))
+        });
+    }
+
+    #[func]
+    fn rig_vehicle(&mut self) {
+        self.act("Rig Vehicle", |model, scene| {
+            can_be_wrapped(model, scene, "a vehicle")?;
+            let rigged = vehicle::rig(model)?;
+            if let Some(problem) = &rigged.problem {
+                report::log(
+                    &model.clone().upcast(),
+                    &format!("Rig Vehicle has rigged it, but {problem}"),
+                );
             }
             Ok((rigged.edit, rigged.root.upcast()))
         });
@@ -162,14 +176,30 @@ impl SkitterPanel {
                 && descendants_of::<SpiderLegIK3D>(&node).is_empty()
                 && descendants_of::<SkitterBody>(&node).is_empty()
         };
-        if creature.is_none() && !is_model() {
+        let has_bones = creature.is_none() && is_model();
+        // Any imported model may be a tank.
+        let is_prop = || {
+            node.get_class() == "Node3D"
+                && node.get_owner().is_some()
+                && !node.get_scene_file_path().is_empty()
+                && !descendants_of::<MeshInstance3D>(&node).is_empty()
+                && skeleton_in(&node).is_none()
+        };
+        if creature.is_none() && !has_bones && !is_prop() {
             return None;
         }
         let mut panel = Gd::from_init_fn(|base| Self { subject: Some(node), options: None, base });
         panel.set_name("SkitterPanel");
         match creature {
             Some(creature) => Self::show_creature(&mut panel, creature),
-            None => Self::show_model(&mut panel),
+            None => {
+                has_bones.then(|| Self::show_model(&mut panel));
+                let (tip, action) = (
+                    "Finds a tank's tracks, wheels, turret and gun, and makes it drive.",
+                    panel.callable("rig_vehicle"),
+                );
+                panel.add_child(&button("Rig Vehicle", "TrackedVehicle3D", tip, &action));
+            }
         }
         let mut message = label("");
         message.set_name("Message");
@@ -362,4 +392,18 @@ fn skeleton_in(model: &Gd<Node3D>) -> Option<Gd<Skeleton3D>> {
     let skeletons =
         descendants_of::<Skeleton3D>(model).into_iter().chain(model.clone().try_cast().ok());
     skeletons.max_by_key(|skeleton| skeleton.get_bone_count())
+}
+
+/// Whether `what` can go above a model in the scene that is being edited.
+fn can_be_wrapped(model: &Gd<Node3D>, scene: &Gd<Node>, what: &str) -> Result<(), String> {
+    if model.clone().upcast::<Node>() == *scene {
+        Err(format!(
+            "it is the scene's root, and {what} must go above it. Drag the model into another 3D scene, and rig it there."
+        ))
+    } else if model.get_owner().as_ref() != Some(scene) {
+        Err("it is part of an instanced scene, so it cannot be moved. Select that scene's root."
+            .into())
+    } else {
+        Ok(())
+    }
 }

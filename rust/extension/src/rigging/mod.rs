@@ -7,6 +7,7 @@ pub mod humanoid;
 pub mod options;
 mod settings;
 pub mod study;
+pub mod vehicle;
 pub mod walker;
 pub mod whole_body;
 
@@ -15,14 +16,15 @@ pub use edit::Edit;
 use crate::bridge::report;
 use crate::character::SkitterStride;
 use crate::creature::SurfaceCrawler3D;
+use crate::vehicles::TrackedVehicle3D;
 use crate::whole_body::SkitterFullBodyIK;
 use godot::classes::Animation;
 use godot::prelude::*;
 use options::Given;
 
-/// Turns a model into a walking creature or a character on clips, and bakes a walk.
+/// Turns a model into a walking creature, a character on clips or a tank, and bakes a walk.
 ///
-/// The inspector's Rig Walker, Rig Character, Rig Whole Body and Bake Walk buttons do the same, with undo.
+/// The inspector's Rig Walker, Rig Character, Rig Whole Body, Rig Vehicle and Bake Walk buttons do the same, with undo.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct SkitterRigger;
@@ -95,6 +97,35 @@ impl SkitterRigger {
     fn rig_whole_body(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterFullBodyIK>> {
         let model = given(model, "rig_whole_body")?;
         apply(&model, whole_body::rig)?.try_cast().ok()
+    }
+
+    /// Finds the tracks, wheels, turret and gun of [param model], and returns a vehicle that contains it, ready to drive. If the model had a parent, the vehicle takes its place there. The model keeps its size, and is turned to face -Z, gun first.
+    ///
+    /// Wheels that are merged into the hull are cut out of a copy of its mesh, and so is a tread that has neither link bones nor even UVs. It logs once what it could not find. If the model does not stand on two tracks, or has over a million triangles, it logs why, changes nothing and returns [code]null[/code].
+    #[func]
+    fn rig_vehicle(model: Option<Gd<Node3D>>) -> Option<Gd<TrackedVehicle3D>> {
+        let model = given(model, "rig_vehicle")?;
+        let mut rigged = vehicle::rig(&model).inspect_err(|why| refuse(&model, "rig", why)).ok()?;
+        rigged.edit.apply();
+        if let Some(problem) = rigged.problem {
+            report::log(&model.upcast(), &format!("SkitterRigger has rigged it, but {problem}"));
+        }
+        rigged.root.try_cast().ok()
+    }
+
+    /// Does what [method rig_vehicle] does, logs nothing, and returns the [code]vehicle[/code] or [code]null[/code], and a [code]problem[/code] that may be empty. With a vehicle there are also [code]wheels[/code], their number, and [code]tread[/code], which is [code]"bones"[/code], [code]"scroll"[/code], [code]"skinned"[/code] or [code]"none"[/code].
+    #[func]
+    fn rig_vehicle_with_report(model: Option<Gd<Node3D>>) -> VarDictionary {
+        match model
+            .ok_or_else(|| "it was given null. Pass a Node3D.".into())
+            .and_then(|model| vehicle::rig(&model))
+        {
+            Ok(vehicle::Rigged { mut edit, root, problem, tread, wheels }) => {
+                edit.apply();
+                vdict! { "vehicle" => &root, "problem" => problem.unwrap_or_default(), "tread" => tread, "wheels" => wheels as i64 }
+            }
+            Err(problem) => vdict! { "vehicle" => &Variant::nil(), "problem" => problem },
+        }
     }
 
     /// Records [param creature] walking straight ahead on level ground at [param speed], in m/s, as a looping clip that plays on the spot without Skitter.

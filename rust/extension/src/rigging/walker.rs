@@ -30,7 +30,7 @@ pub struct Rigged {
     pub study: Study,
 }
 
-fn node<T: NewAlloc + Inherits<Node>>(settings: Settings) -> Gd<Node> {
+pub(super) fn node<T: NewAlloc + Inherits<Node>>(settings: Settings) -> Gd<Node> {
     let mut node = T::new_alloc().upcast::<Node>();
     node.set_name(&T::class_id().to_string_name());
     settings.iter().for_each(|(property, value)| node.set(*property, value));

@@ -6,6 +6,12 @@ mod parts;
 mod turret;
 mod vehicle;
 
+pub use animator::TrackAnimator3D;
+pub use animator::meshes::{Corner, Reader, skeleton_of};
+pub use parts::Joint;
+pub use turret::TurretAim3D;
+pub use vehicle::TrackedVehicle3D;
+
 use crate::bridge::convert::Placement;
 
 /// Metres from the world's origin. Past this a float cannot place a wheel, and physics gives up.

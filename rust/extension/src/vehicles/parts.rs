@@ -12,7 +12,7 @@ use godot::prelude::*;
 const REST: &str = "_skitter_rest";
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Joint {
+pub enum Joint {
     Node(Gd<Node3D>),
     Bone(Gd<Skeleton3D>, i32),
 }

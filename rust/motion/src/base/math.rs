@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
 /// The share of the remaining gap that closes in `delta`. It compounds the same at any rate.
 #[inline]
-pub(crate) fn approach(half_life: f32, delta: f32) -> f32 {
+pub fn approach(half_life: f32, delta: f32) -> f32 {
     if half_life > 0.0 { decayed(LN_2 * delta / half_life) } else { 1.0 }
 }
 
@@ -89,7 +89,7 @@ pub(crate) fn wave(turns: f32) -> f32 {
 
 /// The orientation whose +Y is `up`, a unit vector, and whose −Z is as near to `forward` as can be.
 #[inline]
-pub(crate) fn facing(forward: Vec3, up: Vec3) -> Quat {
+pub fn facing(forward: Vec3, up: Vec3) -> Quat {
     let right = forward.cross(up).try_normalize().unwrap_or_else(|| up.any_orthonormal_vector());
     Quat::from_mat3a(&Mat3A::from_cols(right.into(), up.into(), right.cross(up).into())).normalize()
 }

@@ -52,10 +52,11 @@ impl Grid {
         self.hashes.reserve(count.saturating_sub(self.hashes.len()));
     }
 
-    /// `spacing` is the distance that creatures of size 1 keep, and `tick` counts the ticks.
+    /// `spacing` is the distance that creatures of size 1 keep, and `tick` counts the ticks. Nobody
+    /// gives way to one that `is_dead`.
     pub fn survey<'a>(
         &'a mut self,
-        figures: &'a [Figure],
+        (figures, is_dead): (&'a [Figure], impl Fn(usize) -> bool),
         spacing: f32,
         tick: usize,
         delta: f32,
@@ -63,12 +64,12 @@ impl Grid {
         let interval: usize = 1 << ((SEARCH_INTERVAL / delta) as usize).clamp(1, 64).ilog2();
         let is_due = tick.is_multiple_of((interval / 2).max(1)) || self.starts.is_empty();
         if spacing > 0.0 && is_due && !figures.is_empty() {
-            self.sort(figures, spacing);
+            self.sort(figures, is_dead, spacing);
         }
         Crowd { grid: self, figures, spacing, tick, interval }
     }
 
-    fn sort(&mut self, figures: &[Figure], spacing: f32) {
+    fn sort(&mut self, figures: &[Figure], is_dead: impl Fn(usize) -> bool, spacing: f32) {
         let largest = figures.iter().map(|figure| figure.size).fold(0.0, f32::max);
         self.per_metre = (2.0 * FORESIGHT * spacing * largest).recip();
         self.mask = figures.len().next_power_of_two() as u32 - 1;
@@ -90,8 +91,10 @@ impl Grid {
         for (index, (figure, &hash)) in figures.iter().zip(&self.hashes).enumerate() {
             self.starts[hash as usize] -= 1;
             let at = self.starts[hash as usize] as usize;
-            (self.places[at], self.indices[at]) =
-                (figure.position.extend(figure.size), index as u32);
+            (self.places[at], self.indices[at]) = (
+                if is_dead(index) { Vec4::NAN } else { figure.position.extend(figure.size) },
+                index as u32,
+            );
         }
     }
 

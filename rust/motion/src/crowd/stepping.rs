@@ -106,7 +106,9 @@ impl Swarm {
         }
         std::mem::swap(&mut self.before, &mut self.now);
         self.ticks = self.ticks.wrapping_add(1);
-        let crowd = self.grid.survey(&self.before.figures, settings.spacing, self.ticks, delta);
+        let is_dead = |index: usize| self.has_dead && self.creatures[index].death.is_some();
+        let crowd =
+            self.grid.survey((&self.before.figures, is_dead), settings.spacing, self.ticks, delta);
         let abyss = self.ground.bounds().map_or(f32::INFINITY, |[low, high]| {
             let (gravity, margin) = (settings.gravity, ABYSS * self.breed.leg_length());
             (low * gravity).max(high * gravity).element_sum() + margin * gravity.length()

@@ -3,7 +3,9 @@
 //! Speeds change linearly between instants that are solved for, so ticks only sample the motion.
 
 use crate::base::math::ramp;
+use crate::base::plausible::{Plausible, Share, plausible};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 /// The throttle at which turning in place has faded out.
 const NEUTRAL: f32 = 0.1;
@@ -17,7 +19,7 @@ const QUADRATURE: [(f64, f64); 3] = [
 const QUADRATURE_TURN: f64 = 0.2;
 
 /// The driver's levers.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controls {
     /// From −1, full reverse, to 1.
     pub throttle: f32,
@@ -85,7 +87,7 @@ pub(super) struct Move {
 }
 
 /// Sides run from −1, the left track, to 1, the right.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Drivetrain {
     /// As of the last tick, with whether they ran the tracks against each other.
     levers: (Controls, bool),
@@ -209,7 +211,7 @@ impl Drivetrain {
 }
 
 /// The speeds that the left and the right track settle at.
-fn goals(controls: Controls, settings: &DriveSettings, power: f32) -> (f64, f64) {
+pub(super) fn goals(controls: Controls, settings: &DriveSettings, power: f32) -> (f64, f64) {
     let Controls { throttle, brake_left, brake_right } = controls;
     let top = if throttle < 0.0 { settings.max_reverse_speed } else { settings.max_speed };
     let most_spread = settings.max_turn_rate * settings.track_gauge;
@@ -221,4 +223,11 @@ fn goals(controls: Controls, settings: &DriveSettings, power: f32) -> (f64, f64)
     let neutral = if settings.turn_in_place { ramp(NEUTRAL, 0.0, throttle.abs()) } else { 0.0 };
     let spin = neutral * (brake_left - brake_right) * (most_spread / 2.0).min(settings.max_speed);
     ((speed * (1.0 - brake_left) - spin).into(), (speed * (1.0 - brake_right) + spin).into())
+}
+
+impl Plausible for Drivetrain {
+    fn is_plausible(&self) -> bool {
+        self.anchor.abs() <= 1.0
+            && plausible!(Share(0.1 * self.speed as f32), Share(0.1 * self.spread as f32))
+    }
 }

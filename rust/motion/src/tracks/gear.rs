@@ -5,11 +5,11 @@
 use super::MAX_WHEELS;
 use super::belt::Belt;
 use super::odometer::Odometer;
-use super::profile::{CLOSE_RAYS, Profile, Scan};
+use super::profile::{CLOSE_RAYS, Lookout, Profile, Scan};
 use super::route::Pulley;
 use super::wheel::Wheel;
 use crate::base::math::{eased, ramp};
-use crate::{Pose, SurfaceId, World};
+use crate::{Hit, Pose, SurfaceId, World};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f64::consts::TAU;
 
@@ -83,7 +83,12 @@ pub struct RunningGear {
     odometer: Odometer,
     /// The travel in the track's own units.
     rolled: f64,
-    ground: Option<SurfaceId>,
+    ground: Option<Hit>,
+    lookout: Lookout,
+    /// How much faster the tread runs than the ground, in m/s.
+    spin: f32,
+    /// Whether road wheels that were modelled higher than others stay so.
+    keeps_heights: bool,
     /// Where the contact was in the last tick, and how far it had come.
     last_tick: Option<(Vec3, f32)>,
     /// Whether the last tick was a teleport, and whether the last frame was drawn within one.
@@ -132,6 +137,42 @@ impl RunningGear {
         }
     }
 
+    /// Has travel measured here, for a track with no wheels to say where.
+    #[doc(hidden)]
+    pub fn measure_at(&mut self, contact: Vec3) {
+        self.contact = contact;
+    }
+
+    /// Has each road wheel keep the gap to the ground that it was modelled with.
+    #[doc(hidden)]
+    pub fn keep_heights(&mut self) {
+        self.keeps_heights = true;
+    }
+
+    /// Has the tread run this many m/s faster than the ground.
+    #[doc(hidden)]
+    pub fn set_spin(&mut self, spin: f32) {
+        self.spin = spin;
+    }
+
+    /// How far the tread has run, in the track's own units.
+    #[doc(hidden)]
+    pub fn run(&self) -> f64 {
+        self.rolled
+    }
+
+    /// The ground under its middle, in world space.
+    #[doc(hidden)]
+    pub fn footing(&self) -> Option<Hit> {
+        self.ground
+    }
+
+    /// Whether the last tick has moved no wheel, and the tread does not spin.
+    #[doc(hidden)]
+    pub fn is_still(&self) -> bool {
+        self.spin == 0.0 && self.road_wheels.iter().all(|it| it.lifts[0] == it.lifts[1])
+    }
+
     /// Makes the next step count for nothing.
     pub fn skip_step(&mut self) {
         (self.odometer.last, self.last_tick) = (None, None);
@@ -160,15 +201,15 @@ impl RunningGear {
         let is_rigid = travel == 0.0 || self.road_wheels.is_empty();
         self.bumps.clear();
         // Asking where the ground is lets the rays meet it there, if it has just been moved.
-        self.ground.and_then(|ground| world.surface_pose(ground));
+        self.ground.and_then(|ground| world.surface_pose(ground.surface));
         if is_rigid {
             profile.scan(&scan, &[Vec2::new(self.contact.z, top)], world);
         } else {
             self.rays.iter_mut().for_each(|ray| ray.y = top);
-            profile.scan(&scan, &self.rays, world);
+            profile.survey(&scan, &self.rays, &mut self.lookout, world);
             self.bumps.extend_from_slice(&profile.points);
         }
-        self.ground = profile.surface();
+        self.ground = profile.footing();
         // A stone that one ray has seen lies between rays for much of its way under the track.
         self.rough_for = match (profile.is_rough, &self.rays[..]) {
             (true, [front, .., back]) => back.x - front.x,
@@ -188,7 +229,12 @@ impl RunningGear {
                 } else {
                     profile.wheel_height(*ray, centre.z, radius + self.thickness)
                 };
-                height.map_or(-travel, |height| (height - centre.y).clamp(-travel, travel))
+                let gap = if self.keeps_heights {
+                    centre.y - radius - self.thickness - self.contact.y
+                } else {
+                    0.0
+                };
+                height.map_or(-travel, |height| (height + gap - centre.y).clamp(-travel, travel))
             };
             *lifts = if self.is_jumping {
                 [goal; 2]
@@ -212,9 +258,9 @@ impl RunningGear {
         }
         let at_contact = Pose { position: pose.point(self.contact * scale), ..pose };
         self.odometer.advance(at_contact, carry, settings.teleport_distance);
-        self.rolled += f64::from(self.odometer.step) / f64::from(scale.z);
+        self.rolled += f64::from(self.odometer.step + self.spin * delta) / f64::from(scale.z);
 
-        let mut has_moved = self.odometer.step != 0.0;
+        let mut has_moved = self.odometer.step != 0.0 || self.spin != 0.0;
         for &RoadWheel { wheel, lifts: [last, next], .. } in &self.road_wheels {
             let lift = last + (next - last) * tick_share.unwrap_or(1.0);
             let height = self.wheels[wheel].centre.y + lift;
@@ -240,7 +286,7 @@ impl RunningGear {
 
     /// What it last stood on.
     pub fn ground(&self) -> Option<SurfaceId> {
-        self.ground
+        self.ground.map(|ground| ground.surface)
     }
 
     /// The middle of the tread's underside at rest, where travel is measured.

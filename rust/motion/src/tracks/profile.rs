@@ -1,9 +1,10 @@
 //! The ground under one track, seen from the side. Points are (z, y) in the track's own space.
 
 use super::MAX_WHEELS;
-use crate::{Hit, SurfaceId, World};
+use crate::{Hit, World};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// One under each wheel, one between each two, and two beyond each end.
 const MAX_SAMPLES: usize = 2 * MAX_WHEELS + 3;
@@ -13,6 +14,8 @@ const FLAT: f32 = 0.04;
 const STEEP: f32 = 2.0;
 /// The slope at which the belt leads a wheel up to an edge. A bare wheel would jump there.
 const LEAD: f32 = 0.8;
+/// Samples within this share of the track's length of one plane are on level ground.
+const LEVEL: f32 = 2e-4;
 /// Rays under each wheel on rough ground.
 pub(super) const CLOSE_RAYS: usize = 8;
 
@@ -43,6 +46,16 @@ pub(super) struct Profile {
     pub points: ArrayVec<Vec2, { 2 * MAX_SAMPLES }>,
     /// Whether any two neighbouring samples are not on one plane.
     pub is_rough: bool,
+}
+
+/// What a track remembers, so that on one plane two rays can stand for all. One goes ahead, where any
+/// bump must come from, and the other takes each place in turn.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Lookout {
+    /// Where the track was in the last scan, and when it last saw anything but one plane.
+    last: Option<Vec3>,
+    rough_at: Option<Vec3>,
+    turn: u8,
 }
 
 impl Scan<'_> {
@@ -105,17 +118,85 @@ impl Scan<'_> {
 }
 
 impl Sample {
+    fn is_level_with(&self, other: &Self, span: f32) -> bool {
+        self.hit.surface == other.hit.surface
+            && (self.plane_at(other.point.x).y - other.point.y).abs()
+                + (self.slope - other.slope).abs() * span
+                < LEVEL * span
+    }
+
     fn plane_at(&self, z: f32) -> Vec2 {
         Vec2::new(z, self.point.y + self.slope * (z - self.point.x))
     }
 }
 
 impl Profile {
+    /// Does what [`Self::scan`] does, with fewer rays where it can.
+    pub fn survey(
+        &mut self,
+        scan: &Scan,
+        starts: &[Vec2],
+        lookout: &mut Lookout,
+        world: &mut impl World,
+    ) {
+        let (place, span) = (
+            scan.to_world.transform_point3(Vec3::X * scan.x),
+            starts[starts.len() - 1].x - starts[0].x,
+        );
+        let moved =
+            lookout.last.replace(place).map(|last| scan.to_local.transform_vector3(place - last));
+        lookout
+            .rough_at
+            .take_if(|at| scan.to_local.transform_vector3(place - *at).z.abs() > 1.1 * span);
+        lookout.turn = lookout.turn.wrapping_add(1);
+        if let Some(moved) =
+            moved.filter(|it| lookout.rough_at.is_none() && it.length() < 0.25 * span)
+        {
+            let other = usize::from(lookout.turn) % (starts.len() - 1);
+            let rays = if moved.z > 0.0 { [starts.len() - 1, other] } else { [0, other + 1] };
+            if let [Some(lead), Some(other)] =
+                rays.map(|ray| scan.cast(world, starts[ray], starts[ray].with_y(scan.bottom)))
+                && lead.is_level_with(&other, span)
+                && starts.iter().all(|it| (scan.bottom..it.y).contains(&lead.plane_at(it.x).y))
+            {
+                let sample = |start: &Vec2| {
+                    let point = lead.plane_at(start.x);
+                    let hit = Hit {
+                        point: scan.to_world.transform_point3(Vec3::new(scan.x, point.y, point.x)),
+                        ..lead.hit
+                    };
+                    Some(Sample { point, hit, ..lead })
+                };
+                self.is_rough = false;
+                self.samples.clear();
+                self.samples.extend(starts.iter().map(sample));
+                self.points.clear();
+                return self
+                    .points
+                    .extend(self.samples.iter().flatten().map(|sample| sample.point));
+            }
+        }
+        self.scan(scan, starts, world);
+        if !self.samples.iter().all(|it| {
+            it.zip(self.samples[0]).is_some_and(|(it, first)| it.is_level_with(&first, span))
+        }) {
+            lookout.rough_at = Some(place);
+        }
+    }
+
     /// Casts down from each of `starts`, which are in order of z.
     pub fn scan(&mut self, scan: &Scan, starts: &[Vec2], world: &mut impl World) {
         self.is_rough = false;
         self.samples.clear();
         self.samples.extend(starts.iter().map(|&from| scan.sample(world, from)));
+        // A ray can slip between two triangles.
+        for ray in 2..starts.len() {
+            if let [Some(_), None, Some(_)] = self.samples[ray - 2..=ray] {
+                let nudge = LEVEL * (starts[ray].x - starts[0].x);
+                self.samples[ray - 1] = Scan { x: scan.x + nudge, ..*scan }
+                    .sample(world, starts[ray - 1] + Vec2::X * nudge);
+            }
+        }
         self.points.clear();
         self.points.extend(self.samples.iter().flatten().map(|sample| sample.point));
         for (samples, starts) in self.samples.windows(2).zip(starts.windows(2)) {
@@ -173,8 +254,8 @@ impl Profile {
     }
 
     /// What the track stands on, nearest its middle.
-    pub fn surface(&self) -> Option<SurfaceId> {
+    pub fn footing(&self) -> Option<Hit> {
         let (front, back) = self.samples.split_at(self.samples.len() / 2);
-        back.iter().chain(front.iter().rev()).flatten().next().map(|sample| sample.hit.surface)
+        back.iter().chain(front.iter().rev()).flatten().next().map(|sample| sample.hit)
     }
 }

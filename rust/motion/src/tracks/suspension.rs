@@ -2,7 +2,9 @@
 //!
 //! Each of those three is a vector's x, y and z. A spring's lever says how far each lifts it.
 
+use crate::base::plausible::{Plausible, plausible};
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 pub(super) const SPRINGS_PER_TRACK: usize = 5;
 pub(super) const SPRINGS: usize = 2 * SPRINGS_PER_TRACK;
@@ -50,7 +52,7 @@ impl Layout {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Suspension {
     pub velocity: Vec3,
     /// As the last tick left them.
@@ -129,5 +131,11 @@ impl Suspension {
     /// Pushes at `lever` until that place rises at `speed` or more.
     pub fn prop(&mut self, layout: &Layout, lever: Vec3, speed: f32) {
         self.velocity += layout.response(lever) * (speed - lever.dot(self.velocity)).max(0.0);
+    }
+}
+
+impl Plausible for Suspension {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.velocity, self.squeezes[..])
     }
 }

@@ -37,3 +37,12 @@ fn seeded(cases: u32) -> Config {
         ..Config::default()
     }
 }
+
+/// Stored bytes with some replaced, and with their checksum mended.
+fn altered(mut bytes: Vec<u8>, changes: &[(u16, u8)]) -> Vec<u8> {
+    let end = bytes.len() - 4;
+    changes.iter().for_each(|&(at, value)| bytes[usize::from(at) % end] = value);
+    let sum = crc32fast::hash(&bytes[..end]);
+    bytes[end..].copy_from_slice(&sum.to_le_bytes());
+    bytes
+}

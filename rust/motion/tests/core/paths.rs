@@ -1,6 +1,6 @@
 //! Surface maps: lengths against exact unfoldings, regions, and the stored form.
 
-use crate::seeded;
+use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 use skitter_motion::swarm::{GroundBuilder, Solid};
@@ -123,13 +123,9 @@ proptest! {
     #[test]
     fn altered_bytes_are_refused_or_give_a_map_that_can_be_searched(changes in prop::collection::vec(any::<(u16, u8)>(), 1..4)) {
         let surfaces = bake(&[(Vec3::splat(0.5), Affine3A::IDENTITY)]);
-        let mut bytes = surfaces.to_bytes();
-        prop_assert!(Surfaces::from_bytes(&bytes) == Ok(surfaces));
-        let end = bytes.len() - 4;
-        changes.iter().for_each(|&(at, value)| bytes[usize::from(at) % end] = value);
-        let sum = crc32fast::hash(&bytes[..end]);
-        bytes[end..].copy_from_slice(&sum.to_le_bytes());
-        if let Ok(altered) = Surfaces::from_bytes(&bytes) {
+        let bytes = altered(surfaces.to_bytes(), &changes);
+prop_assert!(Surfaces::from_bytes(&surfaces.to_bytes()) == Ok(surfaces));
+if let Ok(altered) = Surfaces::from_bytes(&bytes) {
             let path = Search::default().path(&map_of(&altered), (Vec3::Y, Vec3::ZERO), Vec3::NEG_Y);
             prop_assert!(path.iter().flat_map(|it| it.polyline()).all(|it| it.point.is_finite()));
         }

@@ -128,8 +128,8 @@ fn layers_sides_holes_and_endless_planes_count() {
 
 #[test]
 fn too_many_triangles_are_refused() {
-    let heights = vec![0.0; MAX_TRIANGLES];
-    let solid = Solid::Heights { heights: &heights, width: 2048 };
+    let corners = Vec3::AXES.repeat(MAX_TRIANGLES + 1);
+    let solid = Solid::Mesh { corners: &corners, two_sided: false };
     let mut builder = GroundBuilder::default();
     assert_eq!(builder.add(solid, Affine3A::IDENTITY, 1), Err(GroundError::TooLarge));
     assert!(builder.build().is_empty());

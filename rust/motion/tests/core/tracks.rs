@@ -1,10 +1,10 @@
 use crate::counting::allocations;
-use crate::seeded;
 use crate::shapes::{Shape, Shapes};
+use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
 use skitter_motion::tracks::*;
+use skitter_motion::{Pose, SurfaceId};
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 /// A hull with no shape, which nothing stops.
@@ -238,5 +238,45 @@ proptest! {
         prop_assert!(turret.advance(Some(target), &settings, 10.0));
         let (from, along) = turret.line_of_fire();
         prop_assert!((target - from).normalize().distance(along) < 1e-4);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn altered_bytes_are_refused_or_drive_on(changes in prop::collection::vec(any::<(u16, u8)>(), 1..4)) {
+        let mut tank = Tank::new(Shapes::floor());
+        (0..30).for_each(|_| tank.tick(levers(1.0, 0.3, 0.0), 1.0 / 60.0));
+        let bytes = altered(tank.vehicle.to_bytes(|_| String::new()), &changes);
+        if let Ok(vehicle) = Vehicle::from_bytes(&bytes, |_| SurfaceId::FIXED) {
+            tank.vehicle = vehicle;
+            (0..30).for_each(|_| tank.tick(levers(1.0, 0.0, 0.5), 1.0 / 60.0));
+            prop_assert!(tank.vehicle.pose().is_finite());
+        }
+    }
+
+    #[test]
+    fn links_of_any_loop_keep_pace_on_the_ground(count in 20..80usize, length in 2.0..9.0f32, shift in 0.0..1.0f32) {
+        let (radius, lap) = (0.15 * length, length * (2.0 + 0.15 * TAU));
+        let rests: Vec<Vec3> = (0..count).map(|link| {
+            let (place, side) = (link as f32 / count as f32 * lap % (0.5 * lap), if 2 * link < count { 1.0 } else { -1.0 });
+            let (sine, cosine) = ((place - length).max(0.0) / radius).sin_cos();
+            Vec3::new(0.0, -radius * cosine, place.min(length) - 0.5 * length + radius * sine) * side
+        }).collect();
+        let own = RestLoop::fit(&rests.iter().map(|&it| (it, Affine3A::from_translation(it))).collect::<Vec<_>>()).unwrap();
+        let at = |shift: f32| own.motions(shift, |_| 0.0).zip(&rests).map(|(it, &rest)| it.transform_point3(rest)).collect::<Vec<_>>();
+        let (start, step) = (0.9 * shift * own.length(), 0.01 * length);
+        for (before, after) in at(start).into_iter().zip(at(start + step)).filter(|it| it.0.y < 0.0 && it.0.z.abs() < 0.1 * length) {
+            prop_assert!((after - before).distance(Vec3::Z * step) < 0.01 * step);
+        }
+    }
+
+    #[test]
+    fn a_shell_meets_what_it_is_aimed_at(at in [-200.0..200.0f32, -20.0..20.0, -200.0..200.0], pace in -15.0..15.0f32) {
+        let (shell, target, velocity) = (Shell { speed: 90.0, gravity: Vec3::NEG_Y * 9.8 }, Vec3::from(at), Vec3::X * pace);
+        let (way, range) = shell.aim(Vec3::ZERO, target, velocity).unwrap().normalize_and_length();
+        let time = range / shell.speed;
+        prop_assert!((way * range + 0.5 * shell.gravity * time * time).distance(target + velocity * time) < 0.01);
     }
 }

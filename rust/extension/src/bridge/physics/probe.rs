@@ -95,6 +95,11 @@ impl Probe {
         self
     }
 
+    /// Has rays go through a body for the rest of this tick.
+    pub fn pass(&mut self, body: Rid) {
+        self.passed.push(body);
+    }
+
     /// Once many rays have been cast and none has hit, says once if the last one's mask is to blame.
     #[inline]
     pub fn blindness(&mut self) -> Option<String> {

@@ -9,6 +9,7 @@ use crate::bridge::report::flush;
 use crate::bridge::ticking::is_editor;
 use crate::bridge::ticking::is_on_main_thread;
 use crate::vehicles::{OUT_OF_RANGE, locate};
+use glam::Vec3;
 use godot::classes::{CharacterBody3D, Engine, RigidBody3D};
 use godot::prelude::*;
 use skitter_motion::tracks::{Frame, GearSettings};
@@ -20,6 +21,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 const RETRY: (u32, u32) = (2, 128);
 /// Frames between fittings in the editor, while the node is selected.
 const PREVIEW_INTERVAL: u32 = 20;
+
+/// A track that stands still does its work in one tick or frame of so many.
+const DOZE: u32 = 16;
+
+/// For how many ticks and frames a track has been where it is.
+#[derive(Default)]
+pub(super) struct Idle {
+    at: Transform3D,
+    ticks: u32,
+    frames: u32,
+}
 
 /// Decides when the rig is found again.
 #[derive(Default)]
@@ -50,15 +62,24 @@ impl TrackAnimator3D {
         if self.rig.is_none() {
             self.fit();
         }
+        let transform = self.base().get_global_transform();
+        if std::mem::replace(&mut self.idle.at, transform) != transform || !self.gear.is_still() {
+            (self.idle.ticks, self.idle.frames) = (0, 0);
+        }
+        self.idle.ticks = self.idle.ticks.wrapping_add(1);
+        if self.idle.ticks > DOZE && !self.idle.ticks.is_multiple_of(DOZE) {
+            return flush!(self);
+        }
         if !Probe::is_ready(&self.probe) {
             let vehicle = self.vehicle();
             let probe = Probe::new(&mut self.base_mut(), vehicle);
             self.probe = Some(probe);
         }
-        let (transform, settings) = (self.base().get_global_transform(), self.settings());
+        let settings = self.settings();
         let delta = self.base().get_physics_process_delta_time() as f32;
         if let Some(probe) = self.probe.as_mut().filter(|_| locate(transform).is_some()) {
             self.gear.follow_ground(&transform.glam(), &settings, delta, probe.begin_tick());
+            self.leave_mark(&transform.glam());
         }
         flush!(self);
     }
@@ -67,6 +88,15 @@ impl TrackAnimator3D {
         let _timer = Stage::Vehicles.time();
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
+        }
+        if self.idle.ticks > DOZE
+            && self.rig.is_some()
+            && self.base().get_global_transform() == self.idle.at
+        {
+            self.idle.frames = self.idle.frames.wrapping_add(1);
+            if !self.idle.frames.is_multiple_of(DOZE) {
+                return;
+            }
         }
         if self.needs_fitting() {
             self.fit();
@@ -81,6 +111,12 @@ impl TrackAnimator3D {
         }
     }
 
+    /// `speed` gives how much faster than the ground a tread runs, from its global place.
+    pub(in crate::vehicles) fn spin(&mut self, speed: impl FnOnce(Vec3) -> f32) {
+        let at = self.base().get_global_transform().glam().transform_point3(self.gear.contact());
+        self.gear.set_spin(speed(at));
+    }
+
     fn roll(&mut self) -> bool {
         let mut node = self.base().clone();
         let Some(Placement { pose, scale }) = locate(node.get_global_transform_interpolated())
@@ -93,6 +129,7 @@ impl TrackAnimator3D {
             .is_physics_interpolated_and_enabled()
             .then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
         let (carry, delta) = (self.follow_ground(), node.get_process_delta_time() as f32);
+        self.idle.ticks = if carry.is_some() { 0 } else { self.idle.ticks };
         let settings = self.settings();
         self.gear.roll(&Frame { pose, scale, carry, tick_share, delta }, &settings)
     }
@@ -159,7 +196,8 @@ impl TrackAnimator3D {
             [x, y, z, self.tread_thickness, self.scroll_length, self.link_length, self.link_sag];
         numbers.map(f32::to_bits).hash(&mut state);
         self.wheel_radii.as_slice().iter().take(64).for_each(|it| it.to_bits().hash(&mut state));
-        (self.tread_mode, self.scroll_axis, self.scroll_surface).hash(&mut state);
+        (self.tread_mode, self.scroll_axis, self.scroll_surface, self.link_keep_loop)
+            .hash(&mut state);
         (&self.skeleton, &self.scroll_mesh, &self.scroll_parameter).hash(&mut state);
         (self.wheel_nodes.0.hash_u32(), self.suspension_wheels.as_slice()).hash(&mut state);
         for bones in [&self.wheel_bones, &self.scroll_bones, &self.link_bones] {

@@ -14,14 +14,16 @@ use godot::prelude::*;
 const LEAST_ROUNDED_SIZE: f32 = 0.2;
 
 #[derive(Clone, Copy)]
-pub(super) struct Corner {
+pub struct Corner {
     pub position: Vec3,
     pub uv: Vec2,
     /// The bone that it is mostly skinned to.
-    bone: Option<i32>,
+    pub bone: Option<i32>,
+    /// Its index in its surface.
+    pub vertex: usize,
 }
 
-pub(super) struct Reader {
+pub struct Reader {
     space: Gd<Node3D>,
     /// The skeleton's meshes, which are read once for all its bones.
     skinned: Option<Vec<[Corner; 3]>>,
@@ -55,6 +57,27 @@ impl Reader {
         triangles
     }
 
+    /// The corners that move mostly with a bone, though their triangles may not.
+    pub fn points_of(&mut self, joint: &Joint) -> Vec<Vec3> {
+        let whole = self.triangles_of(joint).into_flattened();
+        let skinned = self.skinned.iter().flatten().flatten();
+        let own = skinned
+            .filter(|corner| matches!(joint, Joint::Bone(_, bone) if corner.bone == Some(*bone)));
+        if whole.is_empty() { own.map(|corner| corner.position).collect() } else { whole }
+    }
+
+    /// What takes a mesh's vertices into the space, for each bone that they may follow and for none.
+    pub fn spaces(&self, instance: &Gd<MeshInstance3D>) -> Vec<(Option<i32>, Affine3A)> {
+        let rigid =
+            Joint::Node(instance.clone().upcast()).rest_in(&self.space).map(|rest| (None, rest));
+        self.skin_of(instance)
+            .into_iter()
+            .flatten()
+            .map(|it| (Some(it.0), it.1))
+            .chain(rigid)
+            .collect()
+    }
+
     /// One surface's triangles. There are none if it is made of anything else.
     pub fn surface(&self, instance: &Gd<MeshInstance3D>, surface: i32) -> Option<Vec<[Corner; 3]>> {
         let mesh = instance.get_mesh()?;
@@ -83,6 +106,7 @@ impl Reader {
                 position: bound.map_or(rigid, |it| it.1).transform_point3(position.glam()),
                 uv: uvs.get(index).map_or(Vec2::ZERO, |uv| Vec2::new(uv.x, uv.y)),
                 bone: bound.map(|it| it.0),
+                vertex: index,
             }
         };
         let mut corners: Vec<_> = positions.as_slice().iter().enumerate().map(corner).collect();
@@ -138,7 +162,7 @@ impl Reader {
     }
 }
 
-fn skeleton_of(instance: &Gd<MeshInstance3D>) -> Option<Gd<Skeleton3D>> {
+pub fn skeleton_of(instance: &Gd<MeshInstance3D>) -> Option<Gd<Skeleton3D>> {
     let path = Some(instance.get_skeleton_path()).filter(|path| !path.is_empty())?;
     instance.get_node_or_null(&path)?.try_cast().ok()
 }

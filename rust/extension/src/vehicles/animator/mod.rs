@@ -3,7 +3,8 @@
 mod frame;
 mod gizmo;
 mod links;
-mod meshes;
+mod marks;
+pub mod meshes;
 mod rig;
 mod scroll;
 mod wheels;
@@ -78,6 +79,11 @@ pub struct TrackAnimator3D {
     #[init(val = 1)]
     collision_mask: i64,
 
+    /// The length of tread from one [signal tread_marked] to the next. At 0 there are none.
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = Number::new(0.0, 0.0..=1e6))]
+    mark_spacing: Number,
+
     /// This side's wheels, sprockets and rollers, in any order. Each is measured from the meshes at and under it. With [member wheel_bones], there may be 32.
     #[export_group(name = "Wheels", prefix = "wheel_")]
     #[export]
@@ -137,6 +143,9 @@ pub struct TrackAnimator3D {
     /// One bone for each link, in any order, on the link's middle or on one of its pins. There may be 512.
     #[export]
     link_bones: PackedStringArray,
+    /// If [code]true[/code], [member link_bones] run round the loop that they were modelled in, and not round a belt that is fitted to the wheels. Without wheels they always do.
+    #[export]
+    link_keep_loop: bool,
     /// How far the longest span of the top run hangs. It tightens as the road wheels drop.
     #[export(range = (0.0, 0.5, 0.001, or_greater, suffix = "m"))]
     #[init(val = 0.04)]
@@ -146,6 +155,9 @@ pub struct TrackAnimator3D {
     rig: Option<Rig>,
     fitting: frame::Fitting,
     ground: Option<frame::Ground>,
+    idle: frame::Idle,
+    /// How far the tread had run at the last mark.
+    marked: f64,
     link_instance: Option<Gd<MultiMeshInstance3D>>,
     probe: Option<Probe>,
     reporter: Reporter,
@@ -177,8 +189,10 @@ impl INode3D for TrackAnimator3D {
             hide(property, &["wheel_bones", "scroll_bones"]);
         }
         let unused: &[&str] = match self.tread_mode {
-            TreadMode::Scroll => &["link_mesh", "link_length", "link_bones", "link_sag"],
-            TreadMode::Links => &["link_bones"],
+            TreadMode::Scroll => {
+                &["link_mesh", "link_length", "link_bones", "link_keep_loop", "link_sag"]
+            }
+            TreadMode::Links => &["link_bones", "link_keep_loop"],
             TreadMode::Bones => &["link_mesh", "link_length"],
         };
         hide(property, unused);
@@ -210,7 +224,7 @@ impl TrackAnimator3D {
     const TREAD_MODE_LINKS: i64 = TreadMode::Links as i64;
     /// Runs [member link_bones] round the wheels.
     #[constant]
-    const TREAD_MODE_BONES: i64 = TreadMode::Bones as i64;
+    pub const TREAD_MODE_BONES: i64 = TreadMode::Bones as i64;
 
     /// The axis is measured from the mesh.
     #[constant]
@@ -228,6 +242,10 @@ impl TrackAnimator3D {
     #[constant]
     const SCROLL_AXIS_MINUS_V: i64 = ScrollAxis::MinusV as i64;
 
+    /// Emitted each time that the tread has run [member mark_spacing] on the ground, or spun there. [param place] is global, on the ground under the track's middle, with -Z along it. Put a decal or a puff of dust there.
+    #[signal]
+    fn tread_marked(place: Transform3D, collider: Option<Gd<Node3D>>);
+
     /// Returns how many metres this side has gone forward over the ground, less those in reverse.
     #[func]
     fn get_travel(&self) -> f64 {
@@ -244,6 +262,7 @@ impl TrackAnimator3D {
     #[func]
     pub(super) fn reset(&mut self) {
         self.gear.skip_step();
+        self.idle = frame::Idle::default();
     }
 
     /// Measures the wheels and the tread again. Call it after changing their meshes; a change of settings is noticed without it.

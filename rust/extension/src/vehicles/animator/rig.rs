@@ -1,22 +1,27 @@
 //! Everything that one track moves, as found in the scene.
 
 use super::links::{BoneLinks, MeshLinks};
+use super::meshes::Reader;
 use super::scroll::Scroll;
 use super::{TrackAnimator3D, TreadMode, wheels};
 use crate::vehicles::parts::{Joint, Parts, node_at};
 use glam::{Affine3A, Vec3};
 use godot::classes::{MultiMeshInstance3D, Skeleton3D};
 use godot::prelude::*;
-use skitter_motion::tracks::{RunningGear, Wheel};
+use skitter_motion::tracks::{RestLoop, RunningGear, Wheel};
 
 /// The most links in one track, and so the most bones in any of its lists.
 pub(super) const MAX_LINKS: usize = 512;
+
+/// Bones are on their links if their loop has this share of the height of the links' own.
+const ON_THE_LINKS: f32 = 0.8;
 
 enum Tread {
     /// With the z of each of its bones.
     Scroll(Option<Scroll>, Vec<f32>),
     Links(MeshLinks),
     Bones(BoneLinks),
+    Loop(RestLoop),
 }
 
 /// Finding one changes nothing in the scene, until it is claimed.
@@ -97,6 +102,15 @@ impl Rig {
                         "`link_bones` names fewer than three bones. Name one for each link.".into(),
                     );
                 }
+                if wheels.is_empty() || track.link_keep_loop {
+                    let (own, bottom) = rest_loop(track, &rests)?;
+                    let mut gear = gear_of(rims - bottom.y);
+                    gear.keep_heights();
+                    if wheels.is_empty() {
+                        gear.measure_at(bottom);
+                    }
+                    return Ok((Tread::Loop(own), gear));
+                }
                 let pins = rests.iter().map(|rest| rest.translation.y).fold(f32::MAX, f32::min);
                 let (belt, gear) = belted(gear_of(2.0 * (rims - pins)))?;
                 (Tread::Bones(BoneLinks::new(&belt, &rests)), gear)
@@ -151,12 +165,37 @@ impl Rig {
             }
             Some(Tread::Links(links)) => links.show(gear),
             Some(Tread::Bones(links)) => links.add_motions(gear, &mut self.motions),
+            Some(Tread::Loop(own)) => self
+                .motions
+                .extend(own.motions(gear.phase(own.length()) * own.length(), |z| gear.lift_at(z))),
             None => {}
         }
         if self.is_claimed {
             self.parts.pose(&self.motions);
         }
     }
+}
+
+/// The loop of the link bones, and the middle of the tread's underside.
+fn rest_loop(track: &TrackAnimator3D, rests: &[Affine3A]) -> Result<(RestLoop, Vec3), String> {
+    let mut reader = Reader::new(track.base().clone());
+    let bones = bones_named(track, "link_bones", &track.link_bones)?;
+    let skins: Vec<Vec<Vec3>> = bones.iter().map(|bone| reader.points_of(&bone.0)).collect();
+    let origins: Vec<Vec3> = rests.iter().map(|rest| rest.translation.into()).collect();
+    let middle = |(skin, &origin): (&Vec<Vec3>, &Vec3)| {
+        if skin.is_empty() { origin } else { skin.iter().sum::<Vec3>() / skin.len() as f32 }
+    };
+    let middles: Vec<Vec3> = skins.iter().zip(&origins).map(middle).collect();
+    let bottom = |points: &[Vec3]| points.iter().map(|it| it.y).fold(f32::MAX, f32::min);
+    let height =
+        |points: &[Vec3]| points.iter().map(|it| it.y).fold(f32::MIN, f32::max) - bottom(points);
+    // Some rigs have every bone on the track's axis, and only pointing at its link.
+    let places =
+        if height(&origins) > ON_THE_LINKS * height(&middles) { &origins } else { &middles };
+    let links: Vec<_> = places.iter().copied().zip(rests.iter().copied()).collect();
+    let own = RestLoop::fit(&links).ok_or("`link_bones` do not lie in one loop, as seen from the side. Name all of this side's links, and turn this node so that its -Z is forward.")?;
+    let centre = middles.iter().sum::<Vec3>() / middles.len() as f32;
+    Ok((own, centre.with_y(bottom(&skins.concat()).min(bottom(places)))))
 }
 
 /// A length that is 0, and so `None`, to have it measured.

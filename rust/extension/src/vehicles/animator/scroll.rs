@@ -64,7 +64,7 @@ impl Scroll {
         let length = length("scroll_length", track.scroll_length)?
             .unwrap_or(1.0 / rate.dot(direction).abs());
         if direction == Vec2::ZERO || !direction.is_finite() || !(1e-5..=1e4).contains(&length) {
-            return Err("the UVs of `scroll_mesh` do not run along its underside. Set `scroll_axis` and `scroll_length`, or use links.".into());
+            return Err("the UVs of `scroll_mesh` do not run along its underside. Set `scroll_axis` and `scroll_length`, or use Rig Vehicle, which runs a tread with any UVs.".into());
         }
         let bottom = mapped.as_flattened().iter().map(|it| it.0.y).fold(f32::MAX, f32::min);
         Ok(Self {

@@ -1,6 +1,7 @@
 //! The node that lays a turret and its gun on a target.
 
 mod gizmo;
+mod lead;
 mod rig;
 
 use super::inspector::hide;
@@ -74,6 +75,25 @@ pub struct TurretAim3D {
     #[var(set)]
     muzzle: NodePath,
 
+    /// From the turret's origin to its axis, in this node's space, for a model that does not have them together.
+    #[export]
+    #[var(set)]
+    turret_offset: Vector3,
+    /// The same for the gun.
+    #[export]
+    #[var(set)]
+    gun_offset: Vector3,
+
+    /// The speed at which a shell leaves the muzzle. With one, the gun leads a moving target and allows for the shell's drop, and is not on target out of range. At 0 it points straight at it.
+    #[export_group(name = "Shell", prefix = "shell_")]
+    #[export(range = (0.0, 1000.0, 0.1, or_greater, suffix = "m/s"))]
+    #[init(val = Number::new(0.0, 0.0..=1e9))]
+    shell_speed: Number,
+    /// Multiplies the project's default gravity, for the shell.
+    #[export(range = (0.0, 4.0, 0.01, or_greater))]
+    #[init(val = Number::new(1.0, 0.0..=1e3))]
+    shell_gravity_scale: Number,
+
     /// How fast the turret turns against the hull, in radians per second.
     #[export_group(name = "Traverse", prefix = "traverse_")]
     #[export(range = (0.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
@@ -111,6 +131,7 @@ pub struct TurretAim3D {
     angles: Option<Vec2>,
     is_on_target: bool,
     found_target: NodeRef,
+    lead: lead::Lead,
     reporter: Reporter,
     base: Base<Node3D>,
 }
@@ -223,7 +244,8 @@ impl TurretAim3D {
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
-        (self.target, self.found_target) = (target, NodeRef::default());
+        (self.target, self.found_target, self.lead) =
+            (target, NodeRef::default(), Default::default());
     }
 
     /// Sets [member skeleton].
@@ -269,6 +291,20 @@ impl TurretAim3D {
         self.unbind();
     }
 
+    /// Sets [member turret_offset].
+    #[func]
+    fn set_turret_offset(&mut self, offset: Vector3) {
+        self.turret_offset = offset;
+        self.unbind();
+    }
+
+    /// Sets [member gun_offset].
+    #[func]
+    fn set_gun_offset(&mut self, offset: Vector3) {
+        self.gun_offset = offset;
+        self.unbind();
+    }
+
     /// Sets [member traverse_limited].
     #[func]
     fn set_traverse_limited(&mut self, limited: bool) {
@@ -293,7 +329,10 @@ impl TurretAim3D {
             self.reporter.problem(OUT_OF_RANGE);
             return None;
         };
-        let target = self.target_position().map(|point| to_hull.transform_point3(point));
+        let muzzle = to_world.transform_point3(self.rig.as_ref()?.turret.line_of_fire().0);
+        let laid = self.target_position().map(|point| self.point_for(muzzle, point, delta));
+        let target =
+            laid.map(|point| to_hull.transform_point3(point.unwrap_or_else(|farthest| farthest)));
         let tolerance = number!(self.tolerance);
         let mut settings = self.settings();
         let rig = self.rig.as_mut()?;
@@ -306,7 +345,11 @@ impl TurretAim3D {
         rig.show(rig.turret);
         let Turret { traverse, elevation, .. } = rig.turret;
         self.angles = Some(Vec2::new(traverse, elevation));
-        Some(rig.turret.error(target?) <= tolerance && (has_caught_up || self.is_on_target))
+        Some(
+            rig.turret.error(target?) <= tolerance
+                && laid?.is_ok()
+                && (has_caught_up || self.is_on_target),
+        )
     }
 
     /// The engine interpolates nodes, but not bones.

@@ -1,6 +1,7 @@
 //! A turret's parts, as found in the scene.
 
 use super::TurretAim3D;
+use crate::bridge::convert::ToGlam;
 use crate::bridge::skeleton::find_bone;
 use crate::vehicles::parts::{Joint, Parts, node_at};
 use glam::{Affine3A, Vec2, Vec3};
@@ -33,13 +34,20 @@ impl Rig {
             (bone("turret_bone", &aim.turret_bone)?, gun.transpose()?)
         };
         let mut parts = Parts::default();
-        let ring = parts.add(turret.clone(), &space, "the turret")?.translation.into();
+        if !(aim.turret_offset + aim.gun_offset).is_finite() {
+            return Err(
+                "`turret_offset` or `gun_offset` is not finite. Give it finite values.".into()
+            );
+        }
+        let ring = Vec3::from(parts.add(turret.clone(), &space, "the turret")?.translation)
+            + aim.turret_offset.glam();
         let trunnion = match &gun {
             Some(gun) if turret.is_under(gun) => {
                 return Err("the turret hangs from the gun. Swap the two.".into());
             }
             Some(gun) if *gun != turret => {
-                parts.add(gun.clone(), &space, "the gun")?.translation.into()
+                Vec3::from(parts.add(gun.clone(), &space, "the gun")?.translation)
+                    + aim.gun_offset.glam()
             }
             _ => ring,
         };

@@ -1,5 +1,6 @@
 //! A character body's collision shapes, as the core's [`Hull`].
 
+use super::loose::{Loose, MOST_BODIES};
 use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::physics::surface_of;
 use glam::Vec3;
@@ -15,6 +16,9 @@ pub(super) struct BodyHull {
     /// The body's origin in the core's space of the vehicle, and its scale.
     offset: Vec3,
     scale: Vec3,
+    pub loose: Loose,
+    /// What it pushes in this tick.
+    pushed: Array<Rid>,
 }
 
 impl BodyHull {
@@ -23,11 +27,23 @@ impl BodyHull {
         // Or else a hull that turns into a wall would not be pushed clear.
         parameters.set_recovery_as_collision_enabled(true);
         let result = PhysicsTestMotionResult3D::new_gd();
-        Self { body, parameters, result, offset: Vec3::ZERO, scale: Vec3::ONE }
+        Self {
+            body,
+            parameters,
+            result,
+            offset: Vec3::ZERO,
+            scale: Vec3::ONE,
+            loose: Loose::default(),
+            pushed: Array::new(),
+        }
     }
 
     pub fn begin_tick(&mut self, offset: Vec3, scale: Vec3, margin: f32) -> &mut Self {
         self.parameters.set_margin(margin);
+        if !self.pushed.is_empty() {
+            self.pushed.clear();
+            self.parameters.set_exclude_bodies(&self.pushed);
+        }
         (self.offset, self.scale) = (offset, scale);
         self
     }
@@ -35,6 +51,19 @@ impl BodyHull {
 
 impl Hull for BodyHull {
     fn sweep(&mut self, from: Pose, motion: Vec3) -> Option<Obstruction> {
+        loop {
+            let met = self.test(from, motion)?;
+            let passed = (self.pushed.len() < MOST_BODIES)
+                .then(|| self.loose.meet(self.body, &met.hit, motion));
+            let Some(body) = passed.flatten() else { return Some(met) };
+            self.pushed.push(body);
+            self.parameters.set_exclude_bodies(&self.pushed);
+        }
+    }
+}
+
+impl BodyHull {
+    fn test(&mut self, from: Pose, motion: Vec3) -> Option<Obstruction> {
         let pose = Pose { position: from.point(self.offset), ..from };
         self.parameters.set_from(Placement { pose, scale: self.scale }.affine().engine());
         self.parameters.set_motion(motion.engine());

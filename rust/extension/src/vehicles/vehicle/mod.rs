@@ -2,6 +2,8 @@
 
 mod editor;
 mod hull;
+mod loose;
+mod snapshot;
 mod tick;
 
 use super::animator::TrackAnimator3D;
@@ -17,7 +19,8 @@ use crate::bridge::ticking::{
 };
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, ICharacterBody3D};
+use godot::classes::{CharacterBody3D, ICharacterBody3D, RigidBody3D};
+use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use hull::BodyHull;
@@ -60,6 +63,11 @@ pub struct TrackedVehicle3D {
         UpdateMode::Physics
     })]
     update_mode: UpdateMode,
+
+    /// With a mass, it pushes the [RigidBody3D]s that are lighter, crushes those of under 3% of it that cannot get away, and spins its treads when it is stalled. At 0 every body is a wall.
+    #[export(range = (0.0, 70000.0, 0.001, or_greater, suffix = "kg"))]
+    #[init(val = Number::new(0.0, 0.0..=1e15))]
+    mass: Number,
 
     /// From -1, full reverse, to 1, full ahead.
     #[export_group(name = "Controls")]
@@ -151,6 +159,10 @@ pub struct TrackedVehicle3D {
     /// The velocity as it was last set. Any difference is a shove.
     velocity_set: Vec3,
     hull: Option<BodyHull>,
+    /// Ticks for which it has not moved.
+    idle: u32,
+    /// Its tracks, while they spin.
+    spinning: Vec<Gd<TrackAnimator3D>>,
     probe: Option<Probe>,
     reporter: Reporter,
     base: Base<CharacterBody3D>,
@@ -198,6 +210,25 @@ impl TrackedVehicle3D {
     /// Emitted when its hull runs into a wall or another body. [param speed] is how fast it met that, in m/s.
     #[signal]
     fn collided(position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>, speed: f32);
+
+    /// Emitted when it starts to drive over or through a light [param body], which no longer stops it. Free that, or swap it for a wreck.
+    #[signal]
+    fn crushed(body: Option<Gd<RigidBody3D>>);
+
+    /// Returns its state as a versioned snapshot of a few hundred bytes. Settings and controls are not included, and nor are a turret's angles.
+    #[func]
+    fn save_state(&mut self) -> PackedByteArray {
+        self.save()
+    }
+
+    /// Restores what [method save_state] returned. Its ground is found again by node path. Returns [constant OK], or logs why not and changes nothing.
+    #[func(gd_self)]
+    fn restore_state(mut this: Gd<Self>, state: PackedByteArray) -> Error {
+        let outcome = this.bind_mut().restore(state.as_slice());
+        outcome
+            .inspect_err(|why| report::log(&this.clone().upcast(), why))
+            .map_or(Error::ERR_INVALID_DATA, |()| Error::OK)
+    }
 
     /// Turns it at once by [param angle] radians to the left, about the line through the global [param point] along its own up. Collisions are not checked on the way.
     #[func]
@@ -259,7 +290,7 @@ impl TrackedVehicle3D {
     /// Returns how fast the left track ([code]x[/code]) and the right ([code]y[/code]) are driven, in m/s forward.
     #[func]
     fn get_track_speeds(&self) -> Vector2 {
-        let speeds = self.vehicle.track_speeds();
+        let speeds = self.vehicle.track_speeds() + self.vehicle.spin();
         Vector2::new(speeds.x, speeds.y)
     }
 

@@ -304,8 +304,14 @@ impl<T: Tracking> Crawler<T> {
         ball.centre += step;
         self.fit_radius(ball, length, senses);
         if !self.seat(ball, wanted, limits, senses) {
+            // What it was passing may be all that is left to hold on to.
+            self.climbs = true;
             self.grope(centre, ball.normal, senses)?;
-            self.seat(ball, wanted, limits, senses).then_some(())?;
+            if !self.seat(ball, wanted, limits, senses) {
+                // Squeezed in a corner, it can shrink out of touch. It is then drawn back to the ground.
+                (ball.radius < before.radius - skin).then_some(())?;
+                ball.centre = before.centre + before.normal * (ball.radius - before.radius);
+            }
         }
         if limits.is_some_and(|limits| {
             limits.forbids_move(&before, ball, self.carrier.surface(), &self.surroundings, senses)

@@ -21,8 +21,10 @@ const TOLERANCE: f32 = 2e-4;
 const COMFORT: (f32, f32) = (0.94, 0.85);
 /// A limb that the clip holds straighter is eased over a move of this share of its length.
 const EASING: f32 = 0.25;
+/// How far a knee that bends takes its leg's mass forward, against twice its own move.
+const KNEE_MASS: f32 = 0.22;
 /// The share of the way to the rim of its feet that the centre of mass may go.
-const SWAY: f32 = 0.4;
+const SWAY: f32 = 0.22;
 /// Half the length of a foot, and the height at which a lifted one bears nothing, in leg lengths.
 const FOOT: (f32, f32) = (0.1, 0.15);
 /// The share of its gap to the ground that a trunk keeps.
@@ -379,14 +381,25 @@ impl Balance {
             let chain = &body.chains[leg.chain];
             let left = leg.target - trunk.movement(chain.mount).point(leg.target);
             centre += left * chain.distal_mass;
+            if body.is_erect {
+                let bulge = |hip: Vec3| {
+                    (leg.span.longest.powi(2) - hip.distance_squared(leg.target)).max(0.0).sqrt()
+                };
+                let bent =
+                    bulge(trunk.movement(chain.mount).point(leg.span.root)) - bulge(leg.span.root);
+                let right = (trunk.movement(chain.mount).rotation * body.stance.rotation) * Vec3::X;
+                centre += body.stance.up().cross(right) * (KNEE_MASS * chain.mass * bent);
+            }
         }
         for (goal, limb) in goals.iter().filter_map(|goal| Some((goal, goal.limb.as_ref()?))) {
             let (chain, carried) = (&body.chains[limb.chain], trunk.movement(goal.mount));
             let is_held = footing.limbs.iter().any(|leg| leg.chain == limb.chain);
             let from =
                 if is_held { goal.start.position } else { carried.point(goal.start.position) };
-            let moved =
-                (goal.place(chain, &carried) - from).clamp_length_max(1.5 * limb.span.longest);
+            let root = carried.point(limb.span.root);
+            let moved = root
+                + (goal.place(chain, &carried) - root).clamp_length_max(limb.span.longest)
+                - from;
             centre += moved * chain.distal_mass;
         }
         for (axis, half) in self.sides {

@@ -77,7 +77,8 @@ impl Muscles {
                 place.position - now.pose.position,
                 turn_of(place.rotation * now.pose.rotation.conjugate()),
             );
-            let own = goal.velocity - wanted.velocity_at(goal.pose.position);
+            let own = (goal.velocity - wanted.velocity_at(goal.pose.position))
+                .clamp_length_max(BRISKEST.0 * self.size);
             let carried = frame.velocity_at(now.pose.position);
             let velocity =
                 (errors.0 * gain).clamp_length_max(BRISKEST.0 * self.size) + fit.rotation * own;

@@ -2,6 +2,7 @@
 //! tick, while the last one stays in use.
 
 use super::costs::SurfaceMap;
+use super::links::Link;
 use super::path::{heading, is_climb};
 use super::search::{NONE, Search};
 use arrayvec::ArrayVec;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 
 /// How many steps ahead a creature looks.
 const FORESIGHT: usize = 4;
+/// A leap is taken though it costs this many radii more, or a crowd would queue for the best one.
+const SPREAD: f32 = 3.0;
 
 #[derive(Debug, Default)]
 struct Layer {
@@ -85,7 +88,15 @@ impl Layer {
         let ahead = std::iter::successors(Some(node), onward).take(FORESIGHT);
         let ahead: ArrayVec<_, FORESIGHT> = ahead.map(|node| graph.waypoint(node)).collect();
         let climbs = is_climb(ahead.iter().copied(), (point, up), graph.radius);
-        let leap = link(node, mark.parent).map(|link| link.velocity);
+        let is_good = |link: &&Link| {
+            self.search.settled(link.to).is_some_and(|end| {
+                end.cost + link.length < mark.cost + SPREAD * graph.radius
+                    && end.cost + graph.radius < mark.cost
+            })
+        };
+        let leap = link(node, mark.parent)
+            .or_else(|| graph.links.from(node).iter().find(is_good))
+            .map(|link| link.velocity);
         Some(Flow {
             way: heading(ahead.into_iter(), (point, up), graph.radius),
             cost: mark.cost,

@@ -13,6 +13,8 @@ const OPPOSED: f32 = -0.7;
 const BEND_COST: f32 = 0.15;
 /// Radii that are added to a node's distance if a point is behind it, and for each unit between their normals.
 const WRONG_SIDE: (f32, f32) = (4.0, 0.8);
+/// The cosine between the normals of nodes that lie in one plane.
+pub(super) const COPLANAR: f32 = 0.9999;
 const ROWS: usize = (SIDE * SIDE) as usize;
 
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +45,20 @@ impl Chunk {
         let (bits, before) = self.rows[((cell.z & 15) * SIDE + (cell.y & 15)) as usize];
         let bit = 1u16 << (cell.x & 15);
         (bits & bit != 0).then(|| self.first + u32::from(before) + (bits & (bit - 1)).count_ones())
+    }
+
+    /// The nodes of a cell and of its neighbours along X, within this chunk.
+    #[inline]
+    fn around(&self, cell: IVec3) -> std::ops::Range<u32> {
+        let (bits, before) = self.rows[((cell.z & 15) * SIDE + (cell.y & 15)) as usize];
+        let below = |x: i32| {
+            self.first + u32::from(before) + (u32::from(bits) & ((1 << x) - 1)).count_ones()
+        };
+        if u32::from(bits) & 7 << cell.x >> 1 == 0 {
+            0..0
+        } else {
+            below((cell.x - 1).max(0))..below(cell.x + 2)
+        }
     }
 
     fn nodes(&self) -> std::ops::Range<u32> {
@@ -114,17 +130,36 @@ impl Graph {
                 self.nodes[index as usize].first_edge = self.edges.len() as u32;
                 let (cell, from) =
                     (cells[index as usize] - chunk.at * SIDE, self.nodes[index as usize]);
-                for step in 0..27 {
-                    let cell = cell + IVec3::new(step % 3, step / 3 % 3, step / 9) - 1;
+                let chunk_of = |cell: IVec3| {
                     let beside: IVec3 = (cell >> 4) + 1;
-                    let other = around[(beside.x + 3 * beside.y + 9 * beside.z) as usize]
-                        .and_then(|it| it.node(cell));
-                    let Some(to) = other.filter(|&to| to != index) else { continue };
+                    around[(beside.x + 3 * beside.y + 9 * beside.z) as usize]
+                };
+                let mut join = |to: u32| {
                     let Node { point, normal, .. } = self.nodes[to as usize];
-                    if normal.dot(from.normal) > OPPOSED {
-                        let length = span((from.point, from.normal), (point, normal))
-                            + BEND_COST * self.radius * normal.distance(from.normal);
-                        self.edges.push(Edge { to, length });
+                    let cosine = normal.dot(from.normal);
+                    if to != index && cosine > OPPOSED {
+                        let bent = || {
+                            span((from.point, from.normal), (point, normal))
+                                + BEND_COST * self.radius * normal.distance(from.normal)
+                        };
+                        self.edges.push(Edge {
+                            to,
+                            length: if cosine > COPLANAR {
+                                point.distance(from.point)
+                            } else {
+                                bent()
+                            },
+                        });
+                    }
+                };
+                for row in (0..9).map(|step| cell + IVec3::new(0, step % 3 - 1, step / 3 - 1)) {
+                    chunk_of(row).into_iter().flat_map(|it| it.around(row)).for_each(&mut join);
+                    if row.x == 0 || row.x == SIDE - 1 {
+                        let outside = row.with_x(if row.x == 0 { -1 } else { SIDE });
+                        chunk_of(outside)
+                            .and_then(|it| it.node(outside))
+                            .into_iter()
+                            .for_each(&mut join);
                     }
                 }
             }
@@ -140,17 +175,14 @@ impl Graph {
                 open.push(first);
             }
             while let Some(node) = open.pop() {
-                let linked = self
-                    .links
-                    .from(node)
-                    .iter()
-                    .chain(self.links.to(node))
-                    .flat_map(|it| [it.from, it.to]);
-                for next in self.edges(node).iter().map(|edge| edge.to).chain(linked) {
+                let mut reach = |next: u32| {
                     if std::mem::replace(&mut islands[next as usize], first) != first {
                         open.push(next);
                     }
-                }
+                };
+                self.edges(node).iter().for_each(|edge| reach(edge.to));
+                self.links.from(node).iter().for_each(|link| reach(link.to));
+                self.links.to(node).iter().for_each(|link| reach(link.from));
             }
         }
         islands

@@ -4,6 +4,7 @@
 //! that its end has in that plane. If the walk arrives, and costs no more, it takes the stretch's place.
 
 use super::costs::SurfaceMap;
+use super::graph::COPLANAR;
 use super::path::{Waypoint, span};
 use crate::base::math::transport;
 use glam::{Vec2, Vec3};
@@ -14,7 +15,9 @@ const STRAY: (f32, f32) = (0.8, 1.6);
 const ALLOWANCE: f32 = 1.005;
 /// A stretch of this few nodes is left as it is.
 const SHORTEST: usize = 2;
-const COPLANAR: f32 = 0.9999;
+/// The cells within which a node lies in a plane, and the cosine from which one is on a wall across that.
+const FLUSH: f32 = 0.01;
+const WALL: f32 = 0.3;
 
 /// A node, with the way that is ahead on its surface.
 #[derive(Clone, Copy)]
@@ -73,7 +76,7 @@ pub(super) fn straighten(map: &SurfaceMap, nodes: &[u32], into: &mut Vec<Waypoin
         let (mut reached, mut failed, mut to) = (from + 1, nodes.len(), nodes.len() - 1);
         best.clear();
         while to >= from + SHORTEST && to > reached {
-            if pull.walk(from, to, &mut line) {
+            if pull.glide(from, to, &mut line).unwrap_or_else(|| pull.walk(from, to, &mut line)) {
                 reached = to;
                 std::mem::swap(&mut line, &mut best);
             } else {
@@ -88,6 +91,37 @@ pub(super) fn straighten(map: &SurfaceMap, nodes: &[u32], into: &mut Vec<Waypoin
 }
 
 impl Pull<'_> {
+    /// A quicker way for two nodes in one plane, which only looks up the cells along the line.
+    /// `None` if that cannot tell.
+    fn glide(&self, from: usize, to: usize, line: &mut Vec<Waypoint>) -> Option<bool> {
+        let (graph, weights) = (&self.map.graph, &self.map.weights);
+        let ([start, goal], weight) = (
+            [from, to].map(|it| graph.waypoint(self.nodes[it])),
+            weights[self.nodes[from] as usize],
+        );
+        let (offset, cost) = (goal.point - start.point, self.costs[to] - self.costs[from]);
+        let is_level = |it: &Waypoint| {
+            it.normal.dot(start.normal) > COPLANAR
+                && (it.point - start.point).dot(start.normal).abs() < FLUSH * graph.cell
+        };
+        (is_level(&goal) && weight * offset.length() <= ALLOWANCE * cost).then_some(())?;
+        let (steps, lift) = (
+            (offset.length() / graph.cell).ceil(),
+            start.normal * (graph.radius + 0.5 * graph.cell),
+        );
+        line.clear();
+        for point in (1..steps as u32).map(|step| start.point + offset * (step as f32 / steps)) {
+            let node = graph.node_in(graph.cell_of(point + lift))?;
+            let found = graph.waypoint(node);
+            if found.normal.dot(start.normal) < WALL {
+                return Some(false);
+            }
+            (is_level(&found) && weights[node as usize] == weight).then_some(())?;
+            line.push(Waypoint { point, ..start });
+        }
+        Some(true)
+    }
+
     /// Tries a straight walk between two of the nodes. If it is good, `line` has the points between them.
     fn walk(&mut self, from: usize, to: usize, line: &mut Vec<Waypoint>) -> bool {
         let (graph, start) = (&self.map.graph, self.map.graph.waypoint(self.nodes[from]));

@@ -1,13 +1,16 @@
 //! A hull that is driven over the ground, rides its springs, falls and runs into things.
 
-use super::drive::{Controls, DriveSettings, Drivetrain, Load};
-use super::profile::{Profile, Scan};
+mod snapshot;
+
+use super::drive::{Controls, DriveSettings, Drivetrain, Load, goals};
+use super::profile::{Lookout, Profile, Scan};
 use super::suspension::{Layout, SPRINGS, SPRINGS_PER_TRACK, Squeezes, Suspension};
 use crate::base::math::{approach, ramp, rotation_by, turn_between};
 use crate::base::spring::{Spring, SpringStep};
 use crate::world::{Change, Tracked, is_origin_shift};
 use crate::{Hit, Pose, World};
 use glam::{Affine3A, DQuat, DVec3, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// The slope of the run of track that leads up from the ground at each end.
 const APPROACH: f32 = 0.7;
@@ -25,6 +28,8 @@ const AIR_HALF_LIVES: (f32, f32) = (0.5, 1.5);
 /// Seconds. A hull that presses on a wall loses touch with it for shorter times than this.
 const QUIET: f32 = 0.25;
 const MOST_SLIDES: usize = 4;
+/// The share of their speed at which stalled tracks spin.
+const STALLED: f32 = 0.45;
 
 /// A vehicle's build and how it drives. Lengths are metres in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +113,7 @@ pub enum VehicleEvent {
 }
 
 /// A tracked vehicle's motion. Its origin is on the ground, midway between its tracks.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Vehicle {
     /// The hull before it is rocked. Doubles, so that rounding does not pile up over ticks.
     position: DVec3,
@@ -137,6 +142,12 @@ pub struct Vehicle {
     is_carried: bool,
     /// How far it has been put from where it was since the last tick.
     displaced: Vec3,
+    lookouts: [Lookout; 2],
+    /// Whether it has weight, and the share of its power that goes into what it pushes.
+    is_heavy: bool,
+    burden: f32,
+    /// How much faster each track runs than the ground, in m/s.
+    spin: Vec2,
 }
 
 impl Vehicle {
@@ -202,6 +213,40 @@ impl Vehicle {
         self.rock.velocity += Vec3::Y.cross(local) * (0.25 * rocking);
     }
 
+    /// With weight, its tracks spin when it is stalled, and it does not right itself in the air.
+    #[doc(hidden)]
+    pub fn set_heavy(&mut self, is_heavy: bool) {
+        self.is_heavy = is_heavy;
+    }
+
+    /// Has it lose this velocity to what it has pushed in the last tick, and this share of its power in the next.
+    #[doc(hidden)]
+    pub fn bear(&mut self, loss: Vec3, burden: f32, rocking: f32) {
+        let (speed, lost) =
+            (self.drivetrain.speed_at(0.0).abs(), (self.rotation.as_quat().conjugate() * loss).z);
+        self.drivetrain.limit((speed - f64::from(lost.abs())).max(0.0));
+        self.rock.velocity.x += 0.05 * lost * rocking;
+        self.burden = burden.min(1.0);
+    }
+
+    /// How much faster the left and the right track run than the ground, in m/s.
+    #[doc(hidden)]
+    pub fn spin(&self) -> Vec2 {
+        self.spin
+    }
+
+    /// Whether it stands still, on ground that does too.
+    #[doc(hidden)]
+    pub fn is_parked(&self, world: &mut impl World) -> bool {
+        let is_still = self.suspension.velocity == Vec3::ZERO
+            && self.drift + self.ride + self.displaced == Vec3::ZERO
+            && self.rock.velocity.length() < 1e-6;
+        is_still
+            && !self.is_airborne
+            && self.track_speeds() + self.spin == Vec2::ZERO
+            && matches!({ self.ground }.update(world), Change::Still)
+    }
+
     /// Moves on by `delta` seconds.
     pub fn advance(
         &mut self,
@@ -242,12 +287,24 @@ impl Vehicle {
             (self.drift, self.is_airborne) = (self.velocity(), true);
             (self.ground, self.ride) = (Tracked::default(), Vec3::ZERO);
         }
+        self.slip(controls, &settings.drive, delta);
         let pull = if self.is_airborne || self.is_on_wall { 0.0 } else { gain as f32 / delta };
         let lean = Vec3::X * (pull * ROCK.0 * settings.rocking).clamp(-ROCK.1, ROCK.1);
         self.rock.advance(lean, ROCK.1, &SpringStep::new(ROCK_HALF_LIFE, delta));
         self.rotation = self.rotation.normalize();
         let chassis = self.chassis();
         self.shown = Pose { rotation: chassis.rotation * rotation_by(self.rock.value), ..chassis };
+    }
+
+    fn slip(&mut self, controls: Controls, drive: &DriveSettings, delta: f32) {
+        let mut wanted = Vec2::ZERO;
+        if self.is_heavy && (self.quiet_for > 0.0 || self.burden > 0.0) {
+            let (left, right) = goals(controls, drive, STALLED);
+            let driven = Vec2::new(left as f32, right as f32);
+            wanted = (driven - self.track_speeds())
+                .clamp(driven.min(Vec2::ZERO), driven.max(Vec2::ZERO));
+        }
+        self.spin = self.spin.move_towards(wanted, drive.braking * delta);
     }
 
     fn chassis(&self) -> Pose {
@@ -296,7 +353,7 @@ impl Vehicle {
         );
         let is_rising = nose_up * self.drivetrain.speed_at(0.0) as f32 > 0.0;
         Load {
-            power: (1.0 - settings.hill_slowdown * climb).max(0.0) * hold,
+            power: (1.0 - settings.hill_slowdown * climb).max(0.0) * hold * (1.0 - self.burden),
             drag: if is_rising { nose_up.abs() * settings.gravity.length() } else { 0.0 },
         }
     }
@@ -322,8 +379,8 @@ impl Vehicle {
         self.suspension.velocity *= Vec3::new(0.0, kept, kept);
         self.turn_rate *= kept;
         let Vec3 { y: pitch, z: roll, .. } = self.suspension.velocity;
-        let righting =
-            turn_between(self.chassis().up(), settings.up) * approach(AIR_HALF_LIVES.1, delta);
+        let righting = turn_between(self.chassis().up(), settings.up)
+            * if self.is_heavy { 0.0 } else { approach(AIR_HALF_LIVES.1, delta) };
         let tumble = Vec3::new(pitch, self.turn_rate, roll) * delta;
         self.rotation = (exact(righting) * self.rotation * exact(tumble)).normalize();
     }
@@ -368,7 +425,7 @@ impl Vehicle {
 
     /// The springs' squeezes, and the ground that they touch, with its mean normal.
     fn feel(
-        &self,
+        &mut self,
         layout: &Layout,
         settings: &VehicleSettings,
         sinking: f32,
@@ -387,7 +444,9 @@ impl Vehicle {
         }
         let (mut squeezes, mut profile) = ([None; SPRINGS], Profile::default());
         let (mut normals, mut firmest) = (Vec3::ZERO, None::<(f32, Hit)>);
-        for (squeezes, side) in squeezes.chunks_mut(SPRINGS_PER_TRACK).zip([-0.5, 0.5]) {
+        for ((squeezes, side), lookout) in
+            squeezes.chunks_mut(SPRINGS_PER_TRACK).zip([-0.5, 0.5]).zip(&mut self.lookouts)
+        {
             let (x, bottom) = (side * settings.drive.track_gauge, -2.0 * travel);
             let scan = Scan {
                 to_world: &to_world,
@@ -396,7 +455,7 @@ impl Vehicle {
                 bottom,
                 mask: settings.collision_mask,
             };
-            profile.scan(&scan, &starts, world);
+            profile.survey(&scan, &starts, lookout, world);
             for (spring, squeeze) in squeezes.iter_mut().enumerate() {
                 *squeeze = profile.draped(layout.z(spring), APPROACH);
                 let near = [spring + 1, spring, spring + 2]
