@@ -9,6 +9,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+/// Where the addon is, in the checkout and in a project.
+pub const FOLDER: &str = "addons/skitter";
+
+pub const STRIP: [&str; 2] = [
+    "--config=profile.dev.package.skitter.strip=true",
+    "--config=profile.release.package.skitter.strip=true",
+];
+
 #[derive(Clone, Copy)]
 pub enum Library {
     /// For the editor and for games run from it: with help pages and gdext's safeguards.
@@ -20,7 +28,7 @@ pub enum Library {
 }
 
 impl Library {
-    fn arguments(self) -> &'static [&'static str] {
+    pub fn arguments(self) -> &'static [&'static str] {
         match self {
             Self::Editor => &["--features", "editor-docs"],
             Self::Debug => &[],
@@ -45,11 +53,7 @@ pub fn install_as_editors(library: Library, project: &Path) -> Result<()> {
 
 /// Builds a library to ship, for this machine if there are no `targets`.
 pub fn build_stripped(library: Library, targets: &[&str], file: &Path) -> Result<()> {
-    let strip = [
-        "--config=profile.dev.package.skitter.strip=true",
-        "--config=profile.release.package.skitter.strip=true",
-    ];
-    let build = |target: &[&str]| compile(&[library.arguments(), &strip, target].concat());
+    let build = |target: &[&str]| compile(&[library.arguments(), &STRIP, target].concat());
     match targets {
         [] => paths::copy(&build(&[])?, file),
         [target] => paths::copy(&build(&["--target", target])?, file),
@@ -65,18 +69,18 @@ pub fn build_stripped(library: Library, targets: &[&str], file: &Path) -> Result
 }
 
 /// The first import crashes on exit unless the extension is listed already (godot#111048).
-pub fn list_extension(project: &Path) -> Result<()> {
+pub fn list_extension(project: &Path, folder: &str) -> Result<()> {
     let list = project.join(".godot/extension_list.cfg");
     if !list.exists() {
         fs::create_dir_all(project.join(".godot"))?;
-        fs::write(list, "res://addons/skitter/skitter.gdextension\n")?;
+        fs::write(list, format!("res://{folder}/skitter.gdextension\n"))?;
     }
     Ok(())
 }
 
 pub fn import(godot: &Godot, project: &Path) -> Result<()> {
     eprintln!("Importing the project");
-    list_extension(project)?;
+    list_extension(project, FOLDER)?;
     let mut command = godot.at_project(project);
     command.args(["--headless", "--import"]);
     let run = process::capture(command, Duration::from_secs(600))?;

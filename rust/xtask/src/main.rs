@@ -3,6 +3,7 @@
 mod addon;
 mod bench;
 mod course;
+mod cross;
 mod export;
 mod godot;
 mod log_scan;
@@ -59,7 +60,7 @@ enum Task {
     Reference,
     /// Record this version's API and sample files, which every later version must honour
     Freeze,
-    /// Write the addon's zip and the demo project's to dist/
+    /// Write the addon's zips and the demo project's to dist/
     Package(package::Options),
 }
 

@@ -2,9 +2,11 @@
 
 use crate::addon::Library;
 use anyhow::{Result, bail};
+use clap::ValueEnum;
 use std::env::consts::{ARCH, OS};
+use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Platform {
     #[value(name = "linux-x86_64")]
     LinuxX86,
@@ -16,6 +18,14 @@ pub enum Platform {
     AndroidArm64,
     #[value(name = "android-x86_64")]
     AndroidX86,
+    Web,
+    WebThreads,
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
 }
 
 impl Platform {
@@ -30,6 +40,18 @@ impl Platform {
         })
     }
 
+    pub fn is_web(self) -> bool {
+        matches!(self, Self::Web | Self::WebThreads)
+    }
+
+    /// Cargo's arguments for the features that it needs.
+    pub fn features(self) -> &'static [&'static str] {
+        match self {
+            Self::Web => &["--no-default-features", "--features=web-nothreads"],
+            _ => &[],
+        }
+    }
+
     /// Rust's names for it. Two are joined into one library.
     pub fn targets(self) -> &'static [&'static str] {
         match self {
@@ -40,12 +62,15 @@ impl Platform {
             Self::Macos => &["x86_64-apple-darwin", "aarch64-apple-darwin"],
             Self::AndroidArm64 => &["aarch64-linux-android"],
             Self::AndroidX86 => &["x86_64-linux-android"],
+            Self::Web | Self::WebThreads => &["wasm32-unknown-emscripten"],
         }
     }
 
     pub fn libraries(self) -> &'static [Library] {
         match self {
-            Self::AndroidArm64 | Self::AndroidX86 => &[Library::Debug, Library::Release],
+            Self::AndroidArm64 | Self::AndroidX86 | Self::Web | Self::WebThreads => {
+                &[Library::Debug, Library::Release]
+            }
             _ => &[Library::Editor, Library::Debug, Library::Release],
         }
     }
@@ -56,6 +81,7 @@ impl Platform {
             Self::LinuxX86 | Self::WindowsX86 | Self::AndroidX86 => "x86_64",
             Self::LinuxArm64 | Self::WindowsArm64 | Self::AndroidArm64 => "arm64",
             Self::Macos => "universal",
+            Self::Web | Self::WebThreads => "wasm32",
         }
     }
 
@@ -66,6 +92,8 @@ impl Platform {
             Self::WindowsX86 | Self::WindowsArm64 => ("", "windows", "dll"),
             Self::Macos => ("", "macos", "dylib"),
             Self::AndroidArm64 | Self::AndroidX86 => ("lib", "android", "so"),
+            Self::Web => ("", "web.nothreads", "wasm"),
+            Self::WebThreads => ("", "web.threads", "wasm"),
         };
         let infix = match library {
             Library::Editor => ".editor",
@@ -79,7 +107,6 @@ impl Platform {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use clap::ValueEnum;
 
     #[test]
     fn the_extension_file_and_the_release_workflow_name_every_library() {
@@ -87,12 +114,13 @@ mod tests {
         let workflow = include_str!("../../../.github/workflows/release.yml");
         let mut count = 0;
         for platform in Platform::value_variants() {
-            assert!(workflow.contains(platform.to_possible_value().unwrap().get_name()));
+            assert!(workflow.contains(&platform.to_string()));
             for &library in platform.libraries() {
                 assert!(extension.contains(&format!("\"bin/{}\"", platform.file_name(library))));
                 count += 1;
             }
         }
         assert_eq!(extension.matches("\"bin/").count(), count);
+        assert_eq!(extension.matches(".single = \"bin/").count(), count);
     }
 }

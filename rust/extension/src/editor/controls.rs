@@ -3,7 +3,10 @@
 use godot::classes::control::SizeFlags;
 use godot::classes::object::ConnectFlags;
 use godot::classes::text_server::OverrunBehavior;
-use godot::classes::{Button, Control, EditorInterface, HBoxContainer, Label, ResourceLoader};
+use godot::classes::{
+    Button, Control, EditorInterface, GDExtensionManager, HBoxContainer, Label, ResourceLoader,
+    Texture2D,
+};
 use godot::prelude::*;
 
 pub fn label(text: &str) -> Gd<Label> {
@@ -27,16 +30,22 @@ pub fn dress<T: Inherits<Button>>(button: &mut Gd<T>, text: &str, icon: &str, ti
     button.set_text(text);
     button.set_tooltip_text(tip);
     button.set_h_size_flags(SizeFlags::EXPAND_FILL);
-    let ours = format!("res://addons/skitter/icons/{icon}.svg");
     let theme = EditorInterface::singleton()
         .get_editor_theme()
         .filter(|theme| theme.has_icon(icon, "EditorIcons"));
     let texture = match theme {
         Some(theme) => theme.get_icon(icon, "EditorIcons"),
-        None if ResourceLoader::singleton().exists(&ours) => try_load(&ours).ok(),
-        None => None,
+        None => own_icon(icon),
     };
     button.set_button_icon(texture.as_ref());
+}
+
+/// The addon may be in any folder.
+fn own_icon(name: &str) -> Option<Gd<Texture2D>> {
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let ours = extensions.as_slice().iter().find(|it| it.get_file() == "skitter.gdextension")?;
+    let path = ours.get_base_dir().path_join(&format!("icons/{name}.svg"));
+    ResourceLoader::singleton().exists(&path).then(|| try_load(&path).ok())?
 }
 
 pub fn icon_only(mut button: Gd<Button>) -> Gd<Control> {

@@ -1,17 +1,15 @@
-//! Builds the libraries that are shipped, and zips the addon and the demo project.
+//! Builds the libraries that are shipped, and has them zipped and tried.
 
 mod notices;
 mod trial;
+mod zips;
 
-use crate::addon;
-use crate::paths;
+use crate::cross::{self, Toolchain};
 use crate::platform::Platform;
-use anyhow::{Context, Result, ensure};
-use std::fs::{self, File};
-use std::io::Write;
+use crate::{addon, paths};
+use anyhow::Result;
+use std::fs;
 use std::path::{Path, PathBuf};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -20,83 +18,74 @@ pub struct Options {
     /// The platforms to build for, instead of this machine's. Each needs its Rust targets and linker
     #[arg(long, value_delimiter = ',', conflicts_with = "prebuilt")]
     platform: Vec<Platform>,
+    /// Build those platforms on Linux, with toolchains that are installed into the cache
+    #[arg(long, requires = "platform")]
+    cross: bool,
+    /// The same for Linux, Windows x86-64, macOS and the web
+    #[arg(long, conflicts_with_all = ["platform", "prebuilt"])]
+    all_platforms: bool,
     /// Build nothing, and ship the libraries in this folder
     #[arg(long, value_name = "FOLDER")]
     prebuilt: Option<PathBuf>,
-    /// Then try the zips, a fresh clone and the crates, as their users would
+    /// Then try the zips as their users would. Also try a fresh clone and the crates, or after a
+    /// cross build, each platform's libraries
     #[arg(long)]
     test: bool,
+}
+
+impl Options {
+    fn is_cross(&self) -> bool {
+        self.cross || self.all_platforms
+    }
+
+    fn platforms(&self) -> Result<Vec<Platform>> {
+        let mut platforms =
+            if self.all_platforms { cross::PLATFORMS.to_vec() } else { self.platform.clone() };
+        // It is this machine's editor that exports the games that are tried.
+        let needs_host = platforms.is_empty() || (self.test && self.cross);
+        if needs_host && !platforms.contains(&Platform::host()?) {
+            platforms.push(Platform::host()?);
+        }
+        Ok(platforms)
+    }
 }
 
 pub fn run(options: &Options) -> Result<bool> {
     let dist = paths::root().join("dist");
     let libraries = match &options.prebuilt {
         Some(folder) => folder.clone(),
-        None => build(&options.platform, &dist.join("bin"))?,
+        None => build(options, &dist.join("bin"))?,
     };
-    let names = paths::names_in(&libraries)?;
-    ensure!(
-        names.iter().any(|name| name.contains("skitter.")),
-        "there are no libraries in {}",
-        libraries.display()
-    );
-
-    let staged = paths::scratch("package")?;
-    let (source, addon) = (paths::root().join("addons/skitter"), staged.join("addons/skitter"));
-    for name in paths::names_in(&source)?.into_iter().filter(|name| name != "bin") {
-        paths::copy(&source.join(&name), &addon.join(&name))?;
-    }
-    paths::copy(&libraries, &addon.join("bin"))?;
-    fs::write(addon.join("THIRD_PARTY_NOTICES.txt"), notices::text()?)?;
-    fs::create_dir_all(&dist)?;
-    let zips = [format!("skitter-{VERSION}.zip"), format!("skitter-demo-{VERSION}.zip")]
-        .map(|name| dist.join(name));
-    zip_folder(&staged, "", &zips[0])?;
-
-    paths::copy(&paths::project().join("demos"), &staged.join("demos"))?;
-    let settings = fs::read_to_string(paths::project().join("project.godot"))?;
-    let settings = settings.lines().filter(|line| !line.contains("res://bench"));
-    fs::write(
-        staged.join("project.godot"),
-        settings.map(|line| format!("{line}\n")).collect::<String>(),
-    )?;
-    addon::list_extension(&staged)?;
-    zip_folder(&staged, "skitter-demo/", &zips[1])?;
-    zips.iter().for_each(|zip| println!("Wrote {}", zip.display()));
+    let zips = zips::write(&libraries, &dist)?;
     if options.test {
-        trial::run(&zips[0], &zips[1])?;
+        trial::run(&zips)?;
     }
     Ok(true)
 }
 
-fn build(platforms: &[Platform], folder: &Path) -> Result<PathBuf> {
+fn build(options: &Options, folder: &Path) -> Result<PathBuf> {
+    // The toolchains come first, so that a missing one is known before the long builds.
+    let mut jobs = Vec::new();
+    for platform in options.platforms()? {
+        let is_cross = options.is_cross() || platform.is_web();
+        jobs.push((platform, is_cross.then(|| Toolchain::install(platform)).transpose()?));
+    }
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
-    let host = if platforms.is_empty() { Some(Platform::host()?) } else { None };
-    for &platform in platforms.iter().chain(&host) {
-        let targets = if host.is_some() { &[] } else { platform.targets() };
+    let count: usize = jobs.iter().map(|(platform, _)| platform.libraries().len()).sum();
+    let mut number = 0;
+    for (platform, toolchain) in jobs {
+        let targets = if options.platform.is_empty() { &[] } else { platform.targets() };
         for &library in platform.libraries() {
-            addon::build_stripped(library, targets, &folder.join(platform.file_name(library)))?;
-        }
-    }
-    Ok(folder.to_owned())
-}
-
-fn zip_folder(folder: &Path, prefix: &str, file: &Path) -> Result<()> {
-    let file = File::create(file).with_context(|| format!("cannot write {}", file.display()))?;
-    let (mut zip, mut open) = (ZipWriter::new(file), vec![(folder.to_owned(), prefix.to_owned())]);
-    while let Some((folder, prefix)) = open.pop() {
-        for name in paths::names_in(&folder)? {
-            let path = folder.join(&name);
-            if path.is_dir() {
-                open.push((path, format!("{prefix}{name}/")));
-            } else {
-                zip.start_file(format!("{prefix}{name}"), SimpleFileOptions::default())?;
-                zip.write_all(&fs::read(path)?)?;
+            let name = platform.file_name(library);
+            number += 1;
+            eprintln!("[{number}/{count}] Building {name}");
+            match &toolchain {
+                Some(toolchain) => toolchain.build(library, &folder.join(name))?,
+                None => addon::build_stripped(library, targets, &folder.join(name))?,
             }
         }
     }
-    zip.finish()?;
-    Ok(())
+    Ok(folder.to_owned())
 }

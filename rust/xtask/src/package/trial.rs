@@ -8,7 +8,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-pub fn run(addon_zip: &Path, demo_zip: &Path) -> Result<()> {
+pub fn run(zips: &super::zips::Zips) -> Result<()> {
+    let (addon_zip, demo_zip) = (&zips.addon, &zips.demo);
     let godot = Godot::locate()?;
     let folder = std::env::temp_dir().join(format!("skitter trial {}", std::process::id()));
     let outcome = new_game(&godot, addon_zip, &folder.join("game"))
