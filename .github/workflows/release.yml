@@ -14,55 +14,61 @@ defaults:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
+        # Those with no targets use xtask's own toolchains, so the runner's glibc does not matter.
         include:
-          # The oldest runners give the libraries that load on the most Linux systems.
-          - name: linux-x86_64
-            runner: ubuntu-22.04
-            platforms: linux-x86_64
-            targets: x86_64-unknown-linux-gnu
-          - name: linux-arm64
-            runner: ubuntu-22.04-arm
-            platforms: linux-arm64
-            targets: aarch64-unknown-linux-gnu
-          - name: windows
-            runner: windows-2022
-            platforms: windows-x86_64,windows-arm64
-            targets: x86_64-pc-windows-msvc aarch64-pc-windows-msvc
-          - name: macos
-            runner: macos-14
-            platforms: macos
-            targets: x86_64-apple-darwin aarch64-apple-darwin
-          - name: android
+          - platforms: linux-x86_64
             runner: ubuntu-24.04
-            platforms: android-arm64,android-x86_64
+          - platforms: linux-arm64
+            runner: ubuntu-24.04
+          - platforms: web,web-threads
+            runner: ubuntu-24.04
+          - platforms: windows-x86_64
+            runner: windows-2025
+            targets: x86_64-pc-windows-msvc
+          - platforms: windows-arm64
+            runner: windows-2025
+            targets: aarch64-pc-windows-msvc
+          - platforms: macos
+            runner: macos-26
+            targets: x86_64-apple-darwin aarch64-apple-darwin
+          - platforms: android-arm64,android-x86_64
+            runner: ubuntu-24.04
             targets: aarch64-linux-android x86_64-linux-android
+    name: ${{ matrix.platforms }}
     runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup target add ${{ matrix.targets }}
+      - uses: actions/checkout@v5
+      - if: matrix.targets
+        run: rustup target add ${{ matrix.targets }}
+      - if: ${{ !matrix.targets }}
+        uses: mamba-org/setup-micromamba@v2
       - name: Use the NDK's linkers
-        if: matrix.name == 'android'
+        if: startsWith(matrix.platforms, 'android')
         run: |
           tools="$ANDROID_NDK_LATEST_HOME/toolchains/llvm/prebuilt/linux-x86_64/bin"
           {
             echo "CARGO_TARGET_AARCH64_LINUX_ANDROID_LINKER=$tools/aarch64-linux-android24-clang"
             echo "CARGO_TARGET_X86_64_LINUX_ANDROID_LINKER=$tools/x86_64-linux-android24-clang"
           } >> "$GITHUB_ENV"
-      - run: cargo xtask package --platform ${{ matrix.platforms }}
+      - run: cargo xtask package --platform ${{ matrix.platforms }} ${{ !matrix.targets && '--cross' || '' }}
       - uses: actions/upload-artifact@v4
         with:
-          name: libraries-${{ matrix.name }}
+          name: libraries-${{ strategy.job-index }}
           path: dist/bin/
           if-no-files-found: error
 
   assemble:
     needs: build
+    # A platform that failed is left out of the zips.
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: actions/download-artifact@v4
         with:
           pattern: libraries-*
@@ -72,7 +78,13 @@ jobs:
       - name: Draft a release, if the tag is the workspace's version
         env:
           GH_TOKEN: ${{ github.token }}
+          IS_WHOLE: ${{ needs.build.result == 'success' }}
         run: |
           version="${GITHUB_REF_NAME#v}"
-          gh release create "$GITHUB_REF_NAME" --draft --title "Skitter $version" --notes "" \
-            "dist/skitter-$version.zip" "dist/skitter-demo-$version.zip"
+          {
+            [ "$IS_WHOLE" = true ] || printf '**Some platforms failed to build.**\n\n'
+            printf 'Libraries in this release:\n\n'
+            (cd dist/bin && printf -- '- %s\n' *)
+          } > notes.md
+          gh release create "$GITHUB_REF_NAME" --draft --title "Skitter $version" --notes-file notes.md \
+            dist/skitter{,-asset-library,-demo}-"$version.zip"

@@ -16,7 +16,7 @@ jobs:
       SKITTER_RIGS: ""
       GODOT_VERSION: 4.6.3-stable
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           # The API check compares with each release.
           fetch-depth: 0
@@ -35,10 +35,10 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [windows-2022, macos-14]
+        runner: [windows-2025, macos-26]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask test
