@@ -1,22 +1,21 @@
-//! Exports a project for this machine.
+//! Exports a project.
 
 use crate::godot::Godot;
 use crate::platform::Platform;
 use crate::{log_scan, process};
-use anyhow::{Result, ensure};
-use std::env::consts::OS;
+use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Debug,
     Release,
 }
 
 impl Kind {
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Debug => "debug",
             Self::Release => "release",
@@ -24,7 +23,15 @@ impl Kind {
     }
 }
 
-/// Replaces the project's export presets, and returns the game's executable, in `folder`.
+pub struct Preset<'a> {
+    pub platform: Platform,
+    pub kind: Kind,
+    /// Without one, Godot uses the one that it has installed.
+    pub template: Option<PathBuf>,
+    pub features: &'a str,
+}
+
+/// Exports for this machine. See [`Preset::export`].
 pub fn game(
     godot: &Godot,
     project: &Path,
@@ -32,28 +39,56 @@ pub fn game(
     features: &str,
     folder: &Path,
 ) -> Result<PathBuf> {
-    let kind = kind.name();
-    let (platform, output, game) = match OS {
-        "windows" => ("Windows Desktop", "game.exe", "game.exe"),
-        "macos" => ("macOS", "game.app", "game.app/Contents/MacOS/Skitter"),
-        _ => ("Linux", "game", "game"),
-    };
-    let architecture = Platform::host()?.architecture();
-    let template = godot.template(kind).unwrap_or_default().display().to_string();
-    let preset = format!(
-        "[preset.0]\nname=\"game\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"{features}\"\n\
-         export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
-         [preset.0.options]\ncustom_template/{kind}={template:?}\n\
-         binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.game\"\n"
-    );
-    fs::write(project.join("export_presets.cfg"), preset)?;
-    let mut command = godot.at_project(project);
-    command.args(["--headless", &format!("--export-{kind}"), "game"]).arg(folder.join(output));
-    let run = process::capture(command, Duration::from_secs(600))?;
-    ensure!(
-        run.code == Some(0) && folder.join(game).is_file() && log_scan::is_clean(&run.log),
-        "cannot export. Install Godot's export templates, or set GODOT_TEMPLATE to the release one.\n{}",
-        run.log
-    );
-    Ok(folder.join(game))
+    let template = godot.template(kind.name());
+    Preset { platform: Platform::host()?, kind, template, features }
+        .export(godot, project, folder)
+        .context("Install Godot's export templates, or set GODOT_TEMPLATE to the release one")
+}
+
+impl Preset<'_> {
+    /// Replaces the project's export presets, and returns the game's executable, in `folder`.
+    pub fn export(&self, godot: &Godot, project: &Path, folder: &Path) -> Result<PathBuf> {
+        let (_, output, game) = self.names();
+        fs::create_dir_all(folder)?;
+        self.run(godot, project, self.kind.name(), &folder.join(output))?;
+        ensure!(folder.join(game).is_file(), "the export has no {game}");
+        Ok(folder.join(game))
+    }
+
+    /// Exports the data alone, which needs no template. It fails if Godot finds no library to use.
+    pub fn export_pack(&self, godot: &Godot, project: &Path, file: &Path) -> Result<()> {
+        self.run(godot, project, "pack", file)
+    }
+
+    /// Godot's name for the platform, what it is asked to write, and the program in that.
+    fn names(&self) -> (&'static str, &'static str, &'static str) {
+        use Platform::*;
+        match self.platform {
+            LinuxX86 | LinuxArm64 => ("Linux", "game", "game"),
+            WindowsX86 | WindowsArm64 => ("Windows Desktop", "game.exe", "game.exe"),
+            Macos => ("macOS", "game.app", "game.app/Contents/MacOS/Skitter"),
+            AndroidArm64 | AndroidX86 => ("Android", "game.apk", "game.apk"),
+            Web | WebThreads => ("Web", "index.html", "index.html"),
+        }
+    }
+
+    fn run(&self, godot: &Godot, project: &Path, what: &str, output: &Path) -> Result<()> {
+        let (platform, kind, features) = (self.names().0, self.kind.name(), self.features);
+        let architecture = self.platform.architecture();
+        let template = self.template.clone().unwrap_or_default().display().to_string();
+        let has_threads = self.platform == Platform::WebThreads;
+        let preset = format!(
+            "[preset.0]\nname=\"game\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"{features}\"\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
+             [preset.0.options]\ncustom_template/{kind}={template:?}\n\
+             binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.game\"\n\
+             variant/extensions_support=true\nvariant/thread_support={has_threads}\n"
+        );
+        fs::write(project.join("export_presets.cfg"), preset)?;
+        let mut command = godot.at_project(project);
+        command.args(["--headless", &format!("--export-{what}"), "game"]).arg(output);
+        let run = process::capture(command, Duration::from_secs(600))?;
+        ensure!(run.code == Some(0) && log_scan::is_clean(&run.log), "cannot export:\n{}", run.log);
+        Ok(())
+    }
 }

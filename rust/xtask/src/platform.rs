@@ -68,9 +68,9 @@ impl Platform {
 
     pub fn libraries(self) -> &'static [Library] {
         match self {
-            Self::AndroidArm64 | Self::AndroidX86 | Self::Web | Self::WebThreads => {
-                &[Library::Debug, Library::Release]
-            }
+            Self::AndroidArm64 | Self::AndroidX86 => &[Library::Debug, Library::Release],
+            // A panic ends a web game, so the safeguards would save nothing.
+            Self::Web | Self::WebThreads => &[Library::Release],
             _ => &[Library::Editor, Library::Debug, Library::Release],
         }
     }

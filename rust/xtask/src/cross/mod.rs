@@ -14,9 +14,9 @@ pub const PLATFORMS: [Platform; 6] = [
     Platform::LinuxX86,
     Platform::LinuxArm64,
     Platform::WindowsX86,
-    Platform::Macos,
     Platform::Web,
     Platform::WebThreads,
+    Platform::Macos,
 ];
 
 /// The oldest that Godot's own builds run on.
@@ -35,6 +35,10 @@ const QUICKER: [&str; 3] = [
     "parry3d.hint-mostly-unused=true",
     "godot-ffi.opt-level=\"z\"",
 ];
+
+/// The editor's and the debug library share the release library's build of the core. gdext keeps
+/// its safeguards if the first of these has debug assertions.
+const SAFEGUARDED: [&str; 2] = ["godot-bindings.debug-assertions=true", "skitter.opt-level=1"];
 
 pub struct Toolchain {
     platform: Platform,
@@ -66,7 +70,10 @@ impl Toolchain {
 
     pub fn build_with(&self, library: Library, features: &[&str], file: &Path) -> Result<()> {
         let mut cargo = self.cargo("build")?;
-        cargo.arg("--package=skitter").args(library.arguments()).args(features).args(addon::STRIP);
+        cargo.arg("--package=skitter").args(features).args(addon::STRIP);
+        if !matches!(library, Library::Release) {
+            cargo.args(library.arguments()).args(SAFEGUARDED.map(for_package));
+        }
         process::run(&mut cargo)?;
         let name = match self.platform {
             Platform::WindowsX86 => "skitter.dll",
@@ -74,13 +81,11 @@ impl Toolchain {
             Platform::Web | Platform::WebThreads => "skitter.wasm",
             _ => "libskitter.so",
         };
-        paths::copy(&self.output(library).join(name), file)
+        paths::copy(&self.output().join(name), file)
     }
 
-    /// Where Cargo leaves what it builds with this library's profile.
-    pub fn output(&self, library: Library) -> PathBuf {
-        let profile = if let Library::Release = library { "release" } else { "debug" };
-        build_folder().join(self.target).join(profile)
+    pub fn output(&self) -> PathBuf {
+        build_folder().join(self.target).join("release")
     }
 
     pub fn cargo(&self, task: &str) -> Result<Command> {
@@ -102,10 +107,7 @@ impl Toolchain {
         } else if !tools::PACKAGED_TARGETS.contains(&self.target) {
             cargo.arg("-Zbuild-std");
         }
-        cargo.arg("-Zprofile-hint-mostly-unused");
-        for profile in ["dev", "release"] {
-            cargo.args(QUICKER.map(|it| format!("--config=profile.{profile}.package.{it}")));
-        }
+        cargo.args(["--release", "-Zprofile-hint-mostly-unused"]).args(QUICKER.map(for_package));
         Ok(cargo)
     }
 
@@ -125,6 +127,10 @@ impl Toolchain {
         }
         Ok(command)
     }
+}
+
+fn for_package(setting: &str) -> String {
+    format!("--config=profile.release.package.{setting}")
 }
 
 /// Not the usual one, so that the two compilers do not undo each other's work.

@@ -1,6 +1,8 @@
 //! Builds the libraries that are shipped, and has them zipped and tried.
 
+mod game;
 mod notices;
+mod platforms;
 mod trial;
 mod zips;
 
@@ -58,7 +60,7 @@ pub fn run(options: &Options) -> Result<bool> {
     };
     let zips = zips::write(&libraries, &dist)?;
     if options.test {
-        trial::run(&zips)?;
+        trial::run(&zips, options.is_cross().then_some(&options.platforms()?))?;
     }
     Ok(true)
 }

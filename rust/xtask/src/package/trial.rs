@@ -1,60 +1,90 @@
 //! Uses what is shipped as its users would, in a folder outside the checkout.
 
+use super::game::{self, run_cleanly, unzip};
+use super::platforms;
+use super::zips::{self, Zips};
+use crate::export::{self, Kind};
 use crate::godot::Godot;
-use crate::{addon, export, log_scan, paths, process};
-use anyhow::{Context, Result, ensure};
+use crate::platform::Platform;
+use crate::{addon, paths, process};
+use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
 
-pub fn run(zips: &super::zips::Zips) -> Result<()> {
-    let (addon_zip, demo_zip) = (&zips.addon, &zips.demo);
+/// After a cross build, those platforms are tried in place of the source.
+pub fn run(zips: &Zips, cross_built: Option<&[Platform]>) -> Result<()> {
     let godot = Godot::locate()?;
     let folder = std::env::temp_dir().join(format!("skitter trial {}", std::process::id()));
-    let outcome = new_game(&godot, addon_zip, &folder.join("game"))
-        .and_then(|()| demos(&godot, demo_zip, &folder))
-        .and_then(|()| fresh_clone(&folder.join("clone")))
-        .and_then(|()| git_dependencies(&folder.join("clone"), &folder.join("user")));
+    let outcome = (|| {
+        unzipped_by_hand(&godot, &zips.addon, &folder.join("game"))?;
+        from_the_asset_library(&godot, &zips.asset_library, &folder.join("moved"))?;
+        demos(&godot, &zips.demo, &folder)?;
+        if let Some(cross_built) = cross_built {
+            return platforms::try_all(&godot, cross_built, &folder.join("game/project"), &folder);
+        }
+        fresh_clone(&folder.join("clone"))?;
+        git_dependencies(&folder.join("clone"), &folder.join("user"))
+            .inspect(|()| println!("The packages, the clone and the crates all work"))
+    })();
     fs::remove_dir_all(&folder)?;
-    outcome.inspect(|()| println!("The packages, the clone and the crates all work"))
+    outcome
 }
 
-fn new_game(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
+fn unzipped_by_hand(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
     println!("Rigging a model in an empty project, and exporting that");
     let project = folder.join("project");
     unzip(zip, &project)?;
-    paths::copy(&paths::project().join("demos/models/hexapod.glb"), &project.join("hexapod.glb"))?;
-    paths::copy(
-        &paths::project().join("demos/gunner/guard.htn.json"),
-        &project.join("guard.htn.json"),
-    )?;
-    paths::copy(&paths::project().join("tests/package/game.gd"), &project.join("game.gd"))?;
-    let scene = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://game.gd\" id=\"1\"]\n\
-        [node name=\"Game\" type=\"Node3D\"]\nscript = ExtResource(\"1\")\n";
-    fs::write(project.join("game.tscn"), scene)?;
-    fs::write(
-        project.join("project.godot"),
-        "config_version=5\n[application]\nconfig/name=\"Skitter\"\nrun/main_scene=\"res://game.tscn\"\n",
-    )?;
+    holds_the_addon(&project)?;
+    game::write(&project)?;
     addon::import(godot, &project)?;
-    let mut commands = vec![godot.at_project(&project)];
-    for (kind, name) in [(export::Kind::Debug, "debug"), (export::Kind::Release, "release")] {
-        let folder = folder.join(name);
-        fs::create_dir_all(&folder)?;
-        commands.push(Command::new(export::game(godot, &project, kind, "", &folder)?));
-        let has_checked =
-            paths::names_in(&folder)?.iter().any(|file| file.contains("skitter.debug."));
-        ensure!(
-            has_checked == (name == "debug") || cfg!(target_os = "macos"),
-            "the {name} export has the wrong library"
-        );
-    }
-    for command in commands {
-        let log = run_cleanly(command, &[])?;
-        ensure!(log.contains("The game works"), "the game did not finish:\n{log}");
-    }
+    game::play(godot.at_project(&project))?;
+    export_and_play(godot, &project, Kind::Release, folder)
+}
+
+fn from_the_asset_library(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
+    const ELSEWHERE: &str = "third party/legs";
+    println!("Installing as the Asset Library does, and moving the addon to another folder");
+    unzip(zip, folder)?;
+    let project = match &paths::names_in(folder)?[..] {
+        [top] => folder.join(top),
+        names => bail!("the Asset Library would not strip {names:?}"),
+    };
+    holds_the_addon(&project)?;
+    fs::create_dir_all(project.join(ELSEWHERE).with_file_name(""))?;
+    fs::rename(project.join(addon::FOLDER), project.join(ELSEWHERE))?;
+    addon::list_extension(&project, ELSEWHERE)?;
+    game::write(&project)?;
+    addon::import(godot, &project)?;
+    export_and_play(godot, &project, Kind::Debug, folder)?;
+    game::write_scene(&project, "editor")?;
+    let log = run_cleanly(godot.at_project(&project), &["--editor", "res://editor.tscn"])?;
+    ensure!(log.contains(&format!("The icon is res://{ELSEWHERE}/")), "an icon is lost:\n{log}");
     Ok(())
+}
+
+/// The project has the addon alone, which names exactly the libraries that it has.
+fn holds_the_addon(project: &Path) -> Result<()> {
+    ensure!(paths::names_in(project)? == ["addons"], "the zip has more than the addon");
+    let addon = project.join(addon::FOLDER);
+    let extension = fs::read_to_string(addon.join("skitter.gdextension"))?;
+    let mut named: Vec<_> = extension.lines().filter_map(zips::library_in).collect();
+    named.sort();
+    let present = paths::names_in(&addon.join("bin"))?;
+    ensure!(named == present, "skitter.gdextension names {named:?}, and the zip has {present:?}");
+    Ok(())
+}
+
+fn export_and_play(godot: &Godot, project: &Path, kind: Kind, folder: &Path) -> Result<()> {
+    let folder = folder.join(kind.name());
+    let program = export::game(godot, project, kind, "", &folder)?;
+    let has_checked = paths::names_in(&folder)?.iter().any(|file| file.contains("skitter.debug."));
+    ensure!(
+        has_checked == (kind == Kind::Debug) || cfg!(target_os = "macos"),
+        "the {} export has the wrong library",
+        kind.name()
+    );
+    game::play(Command::new(program))
 }
 
 fn demos(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
@@ -130,21 +160,6 @@ fn git_dependencies(clone: &Path, user: &Path) -> Result<()> {
         process::run(cargo.args(["run", "--quiet", "--bin", example]))?;
     }
     Ok(())
-}
-
-fn run_cleanly(mut game: Command, arguments: &[&str]) -> Result<String> {
-    game.args(["--headless", "--fixed-fps", "60"]).args(arguments);
-    let run = process::capture(game, Duration::from_secs(300))?;
-    ensure!(
-        run.code == Some(0) && log_scan::is_clean(&run.log),
-        "{arguments:?} did not run cleanly:\n{}",
-        run.log
-    );
-    Ok(run.log)
-}
-
-fn unzip(zip: &Path, folder: &Path) -> Result<()> {
-    Ok(zip::ZipArchive::new(File::open(zip)?)?.extract(folder)?)
 }
 
 fn url_of(folder: &Path) -> String {

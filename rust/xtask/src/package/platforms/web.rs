@@ -1,0 +1,23 @@
+//! The web: under Node.js, the library loads as a side module, and the core walks a creature.
+
+use super::{ENTRY, Trial};
+use crate::addon::Library;
+use crate::cross::Toolchain;
+use crate::process;
+use anyhow::Result;
+
+pub fn run(trial: &Trial) -> Result<()> {
+    let toolchain = Toolchain::install(trial.platform)?;
+    let mut cargo = toolchain.cargo("rustc")?;
+    cargo.args(["--package=skitter-motion", "--no-default-features", "--example=walk", "--"]);
+    // The program loads the library before it starts, and does not link unless that has the entry
+    // point and every symbol that it needs.
+    let library = toolchain.output().join("examples/skitter.wasm");
+    crate::paths::copy(&trial.library(Library::Release), &library)?;
+    let options = ["-sMAIN_MODULE=2", "-sASSERTIONS", "-sALLOW_MEMORY_GROWTH", "-sEXIT_RUNTIME"];
+    cargo.args(options.map(|option| format!("-Clink-arg={option}")));
+    cargo.arg(format!("-Clink-arg={}", library.display()));
+    let _ = ENTRY;
+    process::run(&mut cargo)?;
+    process::run(toolchain.command("node")?.arg(toolchain.output().join("examples/walk.js")))
+}
