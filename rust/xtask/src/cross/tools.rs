@@ -33,10 +33,7 @@ pub fn rust() -> Result<PathBuf> {
 /// Zig is the linker: it has stubs of every glibc, and of Windows' and macOS's own libraries.
 pub fn zig() -> Result<PathBuf> {
     install(&format!("zig-{ZIG}"), |folder| {
-        process::run(Command::new("python3").args(["-m", "venv"]).arg(folder))
-            .context("Zig comes from PyPI, which needs Python 3 with its venv module")?;
-        let packages = [format!("ziglang=={ZIG}"), format!("cargo-zigbuild=={ZIGBUILD}")];
-        process::run(Command::new(folder.join("bin/pip")).arg("install").args(packages))
+        pip(folder, &[format!("ziglang=={ZIG}"), format!("cargo-zigbuild=={ZIGBUILD}")])
     })
 }
 
@@ -45,6 +42,11 @@ pub fn emscripten() -> Result<PathBuf> {
     install(&format!("emscripten-{EMSCRIPTEN}"), |folder| {
         process::run(micromamba(folder)?.arg(format!("emscripten={EMSCRIPTEN}")))
     })
+}
+
+/// It drives the machine's own Chromium.
+pub fn playwright() -> Result<PathBuf> {
+    install("playwright", |folder| pip(folder, &["playwright==1.*".into()]))
 }
 
 /// What `tools/install-NAME` unpacks from Debian's packages.
@@ -67,6 +69,12 @@ fn install(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf
         fs::write(mark, "")?;
     }
     Ok(folder)
+}
+
+fn pip(folder: &Path, packages: &[String]) -> Result<()> {
+    process::run(Command::new("python3").args(["-m", "venv"]).arg(folder))
+        .context("it needs Python 3 with its venv module")?;
+    process::run(Command::new(folder.join("bin/pip")).arg("install").args(packages))
 }
 
 fn micromamba(folder: &Path) -> Result<Command> {

@@ -9,7 +9,8 @@ mod zips;
 use crate::cross::{self, Toolchain};
 use crate::platform::Platform;
 use crate::{addon, paths};
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use platforms::Plan;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,10 @@ pub struct Options {
     /// cross build, each platform's libraries
     #[arg(long)]
     test: bool,
+    /// After a cross build, also build export templates from Debian's source of Godot, and play
+    /// games in Chromium and under Wine. Each takes about half an hour of CPU the first time
+    #[arg(long, requires = "test")]
+    templates: bool,
 }
 
 impl Options {
@@ -53,6 +58,10 @@ impl Options {
 }
 
 pub fn run(options: &Options) -> Result<bool> {
+    ensure!(
+        options.is_cross() || !options.templates,
+        "--templates needs --cross or --all-platforms"
+    );
     let dist = paths::root().join("dist");
     let libraries = match &options.prebuilt {
         Some(folder) => folder.clone(),
@@ -60,7 +69,8 @@ pub fn run(options: &Options) -> Result<bool> {
     };
     let zips = zips::write(&libraries, &dist)?;
     if options.test {
-        trial::run(&zips, options.is_cross().then_some(&options.platforms()?))?;
+        let cross = Plan { platforms: options.platforms()?, with_templates: options.templates };
+        trial::run(&zips, options.is_cross().then_some(&cross))?;
     }
     Ok(true)
 }

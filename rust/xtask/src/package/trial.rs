@@ -1,11 +1,10 @@
 //! Uses what is shipped as its users would, in a folder outside the checkout.
 
 use super::game::{self, run_cleanly, unzip};
-use super::platforms;
+use super::platforms::Plan;
 use super::zips::{self, Zips};
 use crate::export::{self, Kind};
 use crate::godot::Godot;
-use crate::platform::Platform;
 use crate::{addon, paths, process};
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::{self, File};
@@ -13,15 +12,15 @@ use std::path::Path;
 use std::process::Command;
 
 /// After a cross build, those platforms are tried in place of the source.
-pub fn run(zips: &Zips, cross_built: Option<&[Platform]>) -> Result<()> {
+pub fn run(zips: &Zips, cross_built: Option<&Plan>) -> Result<()> {
     let godot = Godot::locate()?;
     let folder = std::env::temp_dir().join(format!("skitter trial {}", std::process::id()));
     let outcome = (|| {
         unzipped_by_hand(&godot, &zips.addon, &folder.join("game"))?;
         from_the_asset_library(&godot, &zips.asset_library, &folder.join("moved"))?;
         demos(&godot, &zips.demo, &folder)?;
-        if let Some(cross_built) = cross_built {
-            return platforms::try_all(&godot, cross_built, &folder.join("game/project"), &folder);
+        if let Some(plan) = cross_built {
+            return plan.run(&godot, &folder);
         }
         fresh_clone(&folder.join("clone"))?;
         git_dependencies(&folder.join("clone"), &folder.join("user"))

@@ -2,6 +2,7 @@
 
 mod linux;
 mod macos;
+mod templates;
 mod web;
 mod windows;
 
@@ -14,12 +15,19 @@ use std::path::{Path, PathBuf};
 
 const ENTRY: &str = "gdext_rust_init";
 
+pub struct Plan {
+    pub platforms: Vec<Platform>,
+    pub with_templates: bool,
+}
+
 struct Trial<'a> {
     platform: Platform,
     /// This machine's.
     godot: &'a Godot,
     /// The small game, with the addon unzipped in it and imported.
     game: &'a Path,
+    /// The demo project, likewise.
+    demos: &'a Path,
     /// For this platform's own files.
     folder: PathBuf,
 }
@@ -37,7 +45,7 @@ impl Trial<'_> {
         Preset { platform: self.platform, kind, template, features: "" }
     }
 
-    fn run(&self) -> Result<()> {
+    fn run(&self, with_templates: bool) -> Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         let pack = self.folder.join("game.pck");
         self.preset(Kind::Release, None).export_pack(self.godot, self.game, &pack)?;
@@ -47,24 +55,32 @@ impl Trial<'_> {
             Platform::Macos => macos::run(self),
             Platform::Web | Platform::WebThreads => web::run(self),
             other => bail!("{other} has no trial"),
+        }?;
+        match self.platform {
+            Platform::Web if with_templates => templates::web(self),
+            Platform::WindowsX86 if with_templates => templates::windows(self),
+            _ => Ok(()),
         }
     }
 }
 
-/// One platform's failure does not keep the others from being tried.
-pub fn try_all(godot: &Godot, platforms: &[Platform], game: &Path, folder: &Path) -> Result<()> {
-    let mut failed = Vec::new();
-    for &platform in platforms {
-        println!("Trying {platform}");
-        let trial = Trial { platform, godot, game, folder: folder.join(platform.to_string()) };
-        match trial.run() {
-            Ok(()) => println!("Passed {platform}"),
-            Err(error) => {
-                println!("FAILED {platform}: {error:#}");
-                failed.push(platform.to_string());
+impl Plan {
+    /// `folder` has what the trial of the zips has left. One platform's failure stops no other.
+    pub fn run(&self, godot: &Godot, folder: &Path) -> Result<()> {
+        let (game, demos) = (&folder.join("game/project"), &folder.join("skitter-demo"));
+        let mut failed = Vec::new();
+        for &platform in &self.platforms {
+            println!("Trying {platform}");
+            let folder = folder.join(platform.to_string());
+            match (Trial { platform, godot, game, demos, folder }).run(self.with_templates) {
+                Ok(()) => println!("Passed {platform}"),
+                Err(error) => {
+                    println!("FAILED {platform}: {error:#}");
+                    failed.push(platform.to_string());
+                }
             }
         }
+        ensure!(failed.is_empty(), "these platforms failed: {}", failed.join(", "));
+        Ok(())
     }
-    ensure!(failed.is_empty(), "these platforms failed: {}", failed.join(", "));
-    Ok(())
 }
