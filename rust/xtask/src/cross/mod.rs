@@ -95,6 +95,8 @@ impl Toolchain {
             let threads = if self.platform == Platform::WebThreads { WEB_THREAD_FLAGS } else { "" };
             let flags = format!("{WEB_FLAGS} {threads}");
             cargo.arg(task).env("CARGO_TARGET_WASM32_UNKNOWN_EMSCRIPTEN_RUSTFLAGS", flags);
+            // Higher levels add only a pass of Binaryen, and conda-forge's is too old for that.
+            cargo.env("EMCC_CFLAGS", "-O1");
         } else {
             cargo = self.command("cargo-zigbuild")?;
             cargo.arg(if task == "build" { "zigbuild" } else { task });
