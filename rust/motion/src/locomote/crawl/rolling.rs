@@ -304,13 +304,14 @@ impl<T: Tracking> Crawler<T> {
         ball.centre += step;
         self.fit_radius(ball, length, senses);
         if !self.seat(ball, wanted, limits, senses) {
-            // What it was passing may be all that is left to hold on to.
+            // What it was passing may be all that is left to hold on to, and a ball that was drawn in
+            // may be out of touch.
             self.climbs = true;
-            self.grope(centre, ball.normal, senses)?;
-            if !self.seat(ball, wanted, limits, senses) {
-                // Squeezed in a corner, it can shrink out of touch. It is then drawn back to the ground.
-                (ball.radius < before.radius - skin).then_some(())?;
-                ball.centre = before.centre + before.normal * (ball.radius - before.radius);
+            let was_drawn_in = ball.radius < senses.settings.corner_radius - skin;
+            ball.radius = ball.radius.max(senses.settings.corner_radius);
+            if !(was_drawn_in && self.seat(ball, wanted, limits, senses)) {
+                self.grope(centre, ball.normal, senses)?;
+                self.seat(ball, wanted, limits, senses).then_some(())?;
             }
         }
         if limits.is_some_and(|limits| {

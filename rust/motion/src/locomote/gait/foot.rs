@@ -360,7 +360,7 @@ impl<T: Tracking> Foot<T> {
         let wanted =
             self.position + (wanted - self.position).clamp_length_max(FREE_SPEED * longest_move);
         let position = deflect(self.position, wanted, leg, stride, world).unwrap_or(wanted);
-        self.position = layout.within_reach(hip, position);
+        self.position = drag(position, hip, layout, world);
         *held = root.local_point(self.position);
         *wait -= stride.delta;
         let is_due = *wait <= 0.0;
@@ -443,6 +443,19 @@ fn deflect(
     let off = GAP * layout.reach;
     let slid = stop + (slide + hit.normal * off).clamp_length_max(stop.distance(to).max(off));
     Some(if world.cast_ray(stop, slid, layout.search.mask).is_some() { stop } else { slid })
+}
+
+/// Brings a foot within reach of its hip. One that is caught behind a jamb slides along that.
+fn drag(foot: Vec3, hip: Vec3, layout: &LegLayout, world: &mut impl World) -> Vec3 {
+    let dragged = layout.within_reach(hip, foot);
+    let reach_squared = dragged.distance_squared(hip);
+    if reach_squared >= foot.distance_squared(hip) {
+        return dragged;
+    }
+    let Some(hit) = world.cast_ray(foot, dragged, layout.search.mask) else { return dragged };
+    let along = (foot - hip).reject_from_normalized(hit.normal);
+    let room = reach_squared - (foot - hip - along).length_squared();
+    if room > 0.0 { foot - along + along.clamp_length_max(room.sqrt()) } else { dragged }
 }
 
 impl<T: Plausible> Plausible for Foot<T> {
