@@ -1,5 +1,3 @@
-#![allow(dead_code)]
-
 use skitter_htn::{Agent, Event, Status};
 
 /// The input with its last four bytes made a valid checksum, or nothing would get past that.

@@ -1,5 +1,6 @@
 //! Surface maps: lengths against exact unfoldings, regions, and the stored form.
 
+use crate::revival::revive_map;
 use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
@@ -20,11 +21,6 @@ fn bake(boxes: &[(Vec3, Affine3A)]) -> Surfaces {
     let mut surfaces = Surfaces::new(RADIUS, 0.75 * RADIUS);
     bake_into(&mut surfaces, boxes, EVERYWHERE);
     surfaces
-}
-
-fn map_of(surfaces: &Surfaces) -> SurfaceMap {
-    let leaps = Leaps { drop: 3.0, speed: 4.0, gravity: 9.8 };
-    SurfaceMap::new(Graph::new(surfaces, &leaps).into(), &Costs::default())
 }
 
 /// The shortest line over a box from `from`, on the last of `faces`, to `to` on the face `last`.
@@ -123,11 +119,7 @@ proptest! {
     #[test]
     fn altered_bytes_are_refused_or_give_a_map_that_can_be_searched(changes in prop::collection::vec(any::<(u16, u8)>(), 1..4)) {
         let surfaces = bake(&[(Vec3::splat(0.5), Affine3A::IDENTITY)]);
-        let bytes = altered(surfaces.to_bytes(), &changes);
-prop_assert!(Surfaces::from_bytes(&surfaces.to_bytes()) == Ok(surfaces));
-if let Ok(altered) = Surfaces::from_bytes(&bytes) {
-            let path = Search::default().path(&map_of(&altered), (Vec3::Y, Vec3::ZERO), Vec3::NEG_Y);
-            prop_assert!(path.iter().flat_map(|it| it.polyline()).all(|it| it.point.is_finite()));
-        }
+        revive_map(&altered(surfaces.to_bytes(), &changes));
+        prop_assert!(Surfaces::from_bytes(&surfaces.to_bytes()) == Ok(surfaces));
     }
 }

@@ -1,10 +1,13 @@
-//! Runs a snapshot on for a few ticks. The fuzzer shares this with the tests.
+//! Puts stored bytes to use for a few ticks. The fuzzer shares this with the tests.
 
 use skitter_motion::crawl::CrawlSettings;
 use skitter_motion::gait::{BodyInput, GaitSettings, LegLayout, PostureSettings, WalkerRig};
 use skitter_motion::glam::Vec3;
 use skitter_motion::snapshot::Snapshot;
-use skitter_motion::{Hit, SurfaceId, World};
+use skitter_motion::swarm::{Swarm, SwarmSettings, Workers};
+use skitter_motion::tracks::{Controls, Hull, Obstruction, Vehicle, VehicleSettings};
+use skitter_motion::world::nav::{Costs, Graph, Leaps, Search, SurfaceMap, Surfaces};
+use skitter_motion::{Hit, Pose, SurfaceId, World};
 
 struct Floor;
 
@@ -43,4 +46,40 @@ pub fn revive(bytes: &[u8]) {
             );
         }
     }
+}
+
+/// A hull with no shape, which nothing stops.
+pub struct Ghost;
+
+impl Hull for Ghost {
+    fn sweep(&mut self, _from: Pose, _motion: Vec3) -> Option<Obstruction> {
+        None
+    }
+}
+
+/// The same for a vehicle.
+pub fn revive_vehicle(bytes: &[u8]) {
+    let Ok(mut vehicle) = Vehicle::from_bytes(bytes, |_| SurfaceId::FIXED) else { return };
+    let levers = Controls { throttle: 1.0, brake_left: 0.0, brake_right: 0.5 };
+    for _tick in 0..30 {
+        vehicle.advance(levers, &VehicleSettings::default(), 0.02, &mut Floor, &mut Ghost, |_| {});
+        assert!(vehicle.pose().is_finite());
+    }
+}
+
+/// The same for the members of a swarm.
+pub fn revive_swarm(swarm: &mut Swarm, bytes: &[u8]) {
+    if swarm.restore(bytes, 16).is_ok() {
+        (0..6).for_each(|_| swarm.advance(&SwarmSettings::new(1.8), 0.05, &Workers::default()));
+        assert!(swarm.placements().all(|(root, _)| root.is_finite()));
+    }
+}
+
+/// Panics unless the bytes are refused, or give a map that can be searched.
+pub fn revive_map(bytes: &[u8]) {
+    let Ok(surfaces) = Surfaces::from_bytes(bytes) else { return };
+    let leaps = Leaps { drop: 3.0, speed: 4.0, gravity: 9.8 };
+    let map = SurfaceMap::new(Graph::new(&surfaces, &leaps).into(), &Costs::default());
+    let path = Search::default().path(&map, (Vec3::Y, Vec3::ZERO), Vec3::NEG_Y);
+    assert!(path.iter().flat_map(|it| it.polyline()).all(|it| it.point.is_finite()));
 }

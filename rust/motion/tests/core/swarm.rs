@@ -1,10 +1,11 @@
 //! Swarms, judged by what they hand to a renderer.
 
 use crate::counting::allocations;
-use crate::seeded;
+use crate::revival::revive_swarm;
 use crate::swarm_kit::{
     Picture, breed, breed_with, gait, hills, joints, mounted, populate, rig, room,
 };
+use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 use skitter_motion::Pose;
@@ -260,4 +261,16 @@ fn rays_and_spheres_find_bodies() {
     assert_eq!(along(5.0, 0.5, 0.0), None, "behind a wall");
     let within = |radius| swarm.within(Vec3::new(1.2, 0.6, 0.0), radius).collect::<Vec<_>>();
     assert_eq!([0.99, 1.01, 1.41].map(within), [vec![], vec![1], vec![1, 2]]);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn altered_bytes_are_refused_or_walk_on(changes in prop::collection::vec((0..40u16, any::<u8>()), 1..4)) {
+        let mut swarm = in_room(2, 3.0, (0.5, 1.0));
+        run(&mut swarm, &crowded(), 0.2);
+        let bytes = altered(swarm.to_bytes(), &changes);
+        revive_swarm(&mut swarm, &bytes);
+    }
 }

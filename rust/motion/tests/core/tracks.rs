@@ -1,20 +1,12 @@
 use crate::counting::allocations;
+use crate::revival::{Ghost, revive_vehicle};
 use crate::shapes::{Shape, Shapes};
 use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use proptest::prelude::*;
+use skitter_motion::Pose;
 use skitter_motion::tracks::*;
-use skitter_motion::{Pose, SurfaceId};
 use std::f32::consts::{FRAC_PI_2, TAU};
-
-/// A hull with no shape, which nothing stops.
-struct Ghost;
-
-impl Hull for Ghost {
-    fn sweep(&mut self, _from: Pose, _motion: Vec3) -> Option<Obstruction> {
-        None
-    }
-}
 
 struct Tank {
     vehicle: Vehicle,
@@ -248,12 +240,7 @@ proptest! {
     fn altered_bytes_are_refused_or_drive_on(changes in prop::collection::vec(any::<(u16, u8)>(), 1..4)) {
         let mut tank = Tank::new(Shapes::floor());
         (0..30).for_each(|_| tank.tick(levers(1.0, 0.3, 0.0), 1.0 / 60.0));
-        let bytes = altered(tank.vehicle.to_bytes(|_| String::new()), &changes);
-        if let Ok(vehicle) = Vehicle::from_bytes(&bytes, |_| SurfaceId::FIXED) {
-            tank.vehicle = vehicle;
-            (0..30).for_each(|_| tank.tick(levers(1.0, 0.0, 0.5), 1.0 / 60.0));
-            prop_assert!(tank.vehicle.pose().is_finite());
-        }
+        revive_vehicle(&altered(tank.vehicle.to_bytes(|_| String::new()), &changes));
     }
 
     #[test]
