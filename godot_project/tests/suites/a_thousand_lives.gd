@@ -48,6 +48,26 @@ func test_swarms():
 	await _live_and_die("swarm", make)
 
 
+func test_rigged_animals_and_characters():
+	ground()
+	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	var soldier: Node3D = load("res://demos/aiming/soldier.tscn").instantiate()
+	for model in [horse, soldier]:
+		SkitterRigger.rig_whole_body(add(model))
+		remove_child(model)
+		await _live_and_die(model.name, model.duplicate.bind(DUPLICATE_SCRIPTS))
+		model.free()
+
+
+func test_maps_that_are_freed_as_they_bake():
+	block(Vector3.ZERO, Vector3.ONE)
+	var make := func():
+		var map := SkitterSurfaceMap3D.new()
+		map.ready.connect(map.bake.bind(true))
+		return map
+	await _live_and_die("map", make)
+
+
 func _live_and_die(what: String, make: Callable):
 	var counts := []
 	for life in 1000:

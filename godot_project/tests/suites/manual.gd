@@ -3,7 +3,7 @@ extends "../support/humanoid_suite.gd"
 const Manual := preload("../support/manual.gd")
 ## How many scripts each page has. Those that are not run here are run by their feature's suites.
 const SCRIPTS := {
-	"setup": 2, "aiming": 1, "whole-body": 1, "planning": 3, "vehicles": 2, "swarm": 2, "paths": 1
+	"setup": 2, "animals": 1, "aiming": 1, "whole-body": 1, "planning": 3, "vehicles": 2, "swarm": 2, "paths": 1
 }
 
 
@@ -27,6 +27,19 @@ func test_steering_a_rigged_model():
 	await seconds(1.0)
 	Input.action_release("ui_up")
 	below(creature.position.z, -0.7, "its walk")
+
+
+func test_riding_a_horse():
+	ground()
+	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	horse.set_script(Manual.scripts("animals")[0])
+	var gait: LegGaitController = add(horse).get_node("LegGaitController")
+	var gaits := {}
+	Input.action_press("ui_up")
+	await seconds(5.0, func(): gaits[gait.get_gait()] = true)
+	Input.action_release("ui_up")
+	above(gaits.size(), 2.5, "how many gaits it takes")
+	below(horse.position.z, -25.0, "its ride")
 
 
 func test_rigging_at_run_time():
