@@ -18,6 +18,7 @@ func _initialize():
 	_store_settings()
 	_store_planner()
 	await _store_walker()
+	await _store_world()
 	quit()
 
 
@@ -107,6 +108,34 @@ func _store_walker():
 		func(ray): return ray.get_foot_position()
 	)
 	_write("walker.txt", var_to_str([creature.position] + feet))
+	stage.free()
+
+
+## A small map, and the states of a tank and a swarm that are under way.
+func _store_world():
+	var stage := Suite.new()
+	root.add_child(stage)
+	var box: Node = stage.block(Vector3.ZERO, Vector3.ONE * 2.0)
+	var map: SkitterSurfaceMap3D = stage.add(SkitterSurfaceMap3D.new())
+	map.bake()
+	ResourceSaver.save(map.data, _folder.path_join("map.tres"))
+	var path := map.find_path(Vector3(1, 2, 1), Vector3(2, 1, 1))
+	box.free()
+	stage.ground()
+	var tank: TrackedVehicle3D = load("res://demos/tank/tank.tscn").instantiate()
+	tank.position.x = 20.0
+	stage.add(tank).throttle = 1.0
+	var swarm := CrawlerSwarm3D.new()
+	swarm.creature = load("res://demos/creatures/spider_bot.tscn")
+	swarm.count = 0
+	stage.add(swarm)
+	for x in 3:
+		swarm.spawn(Transform3D(Basis(), Vector3.LEFT * 3.0 * x))
+	await stage.seconds(2.0)
+	_write("tank.state", tank.save_state())
+	_write("swarm.state", swarm.save_state())
+	var places := [tank.position] + Array(swarm.get_positions())
+	_write("world.txt", var_to_str({"path": path, "places": places}))
 	stage.free()
 
 

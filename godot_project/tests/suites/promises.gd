@@ -64,6 +64,38 @@ func test_saved_domains_take_an_agents_snapshot():
 			same(state, _recorded(release + "agent.txt"), "its state")
 
 
+func test_a_game_made_with_the_first_release_moves_as_it_did():
+	var game: Node = add(load("res://tests/promises/0.1.0/game/game.gd").new())
+	var motion: Dictionary = await game.play()
+	var then: Dictionary = _recorded(game.HERE + "motion.txt")
+	for actor in then:
+		for sample in then[actor].size():
+			below(farthest(motion[actor][sample], then[actor][sample]), 0.01, "the drift of " + actor)
+
+
+func test_a_saved_map_tank_and_swarm_go_on():
+	ground()
+	for release in releases.filter(func(it): return FileAccess.file_exists(it + "map.tres")):
+		var saved: Dictionary = _recorded(release + "world.txt")
+		var map: SkitterSurfaceMap3D = add(SkitterSurfaceMap3D.new())
+		map.data = load(release + "map.tres")
+		var path := map.find_path(saved.path[0], saved.path[-1])
+		below(farthest(Array(path), Array(saved.path)), 0.3, "the change in a path")
+		var tank: TrackedVehicle3D = add(load("res://demos/tank/tank.tscn").instantiate())
+		var swarm := CrawlerSwarm3D.new()
+		swarm.creature = load("res://demos/creatures/spider_bot.tscn")
+		swarm.count = 0
+		add(swarm)
+		await frames(2)
+		same(tank.restore_state(FileAccess.get_file_as_bytes(release + "tank.state")), OK, "tank")
+		same(swarm.restore_state(FileAccess.get_file_as_bytes(release + "swarm.state")), OK, "swarm")
+		var places := [tank.position] + Array(swarm.get_positions())
+		below(farthest(places, saved.places), 0.0001, "the distance from where they were")
+		await seconds(0.3)
+		above(tank.position.distance_to(places[0]), 0.3, "the tank's run")
+		[map, tank, swarm].map(func(node): node.free())
+
+
 func test_everything_has_help_and_an_icon_and_the_reference_is_current():
 	var reference := Reference.new()
 	var is_current := reference.text() == FileAccess.get_file_as_string(Reference.path())
