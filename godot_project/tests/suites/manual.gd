@@ -3,7 +3,14 @@ extends "../support/humanoid_suite.gd"
 const Manual := preload("../support/manual.gd")
 ## How many scripts each page has. Those that are not run here are run by their feature's suites.
 const SCRIPTS := {
-	"setup": 2, "animals": 1, "aiming": 1, "whole-body": 1, "planning": 3, "vehicles": 2, "swarm": 2, "paths": 1
+	"setup": 2,
+	"animals": 1,
+	"aiming": 1,
+	"whole-body": 1,
+	"planning": 3,
+	"vehicles": 2,
+	"swarm": 2,
+	"paths": 1
 }
 
 

@@ -70,7 +70,9 @@ func test_a_game_made_with_the_first_release_moves_as_it_did():
 	var then: Dictionary = _recorded(game.HERE + "motion.txt")
 	for actor in then:
 		for sample in then[actor].size():
-			below(farthest(motion[actor][sample], then[actor][sample]), 0.01, "the drift of " + actor)
+			below(
+				farthest(motion[actor][sample], then[actor][sample]), 0.01, "the drift of " + actor
+			)
 
 
 func test_a_saved_map_tank_and_swarm_go_on():
@@ -88,7 +90,9 @@ func test_a_saved_map_tank_and_swarm_go_on():
 		add(swarm)
 		await frames(2)
 		same(tank.restore_state(FileAccess.get_file_as_bytes(release + "tank.state")), OK, "tank")
-		same(swarm.restore_state(FileAccess.get_file_as_bytes(release + "swarm.state")), OK, "swarm")
+		same(
+			swarm.restore_state(FileAccess.get_file_as_bytes(release + "swarm.state")), OK, "swarm"
+		)
 		var places := [tank.position] + Array(swarm.get_positions())
 		below(farthest(places, saved.places), 0.0001, "the distance from where they were")
 		await seconds(0.3)
