@@ -1,7 +1,7 @@
 extends Node3D
 ## The demo's tanks, each driving in a circle of its own on level ground and training its turret.
 
-enum Kind { SCROLL, LINKS, RECIPE_SCROLL, RECIPE_LINKS }
+enum Kind { SCROLL, LINKS, RECIPE_SCROLL, RECIPE_LINKS, PARKED }
 
 const Recipe := preload("recipe/tank.gd")
 const SCENES: Array[PackedScene] = [
@@ -10,7 +10,7 @@ const SCENES: Array[PackedScene] = [
 const SPACING := 20.0
 
 var count: int
-var _tanks: Array[Node3D] = []
+var _driving: Array[Node3D] = []
 
 
 func _init(tanks: int, kind: Kind) -> void:
@@ -30,15 +30,18 @@ func _init(tanks: int, kind: Kind) -> void:
 			tank.set("throttle", 0.5)
 			tank.set("brake_left", 0.5)
 			tank.get_node("TurretAim3D").set("target", ^"../../Ground")
+		elif kind == Kind.PARKED:
+			tank = SCENES[Kind.LINKS].instantiate()
 		else:
 			tank = Recipe.new(kind == Kind.RECIPE_LINKS, ground)
 		tank.position = Vector3(i % side + 0.5, 0.0, floorf(float(i) / side)) * SPACING
-		_tanks.append(tank)
+		if kind != Kind.PARKED:
+			_driving.append(tank)
 		add_child(tank)
 
 
 func verify() -> void:
-	for tank in _tanks:
+	for tank in _driving:
 		var wheel: Node3D = tank.find_child("LeftRoad1", true, false)
 		var turret: Node3D = tank.find_child("Turret", true, false)
 		if tank.rotation.y < 0.5 or wheel.basis == Basis() or turret.basis == Basis():

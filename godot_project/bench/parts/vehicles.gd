@@ -18,6 +18,9 @@ func speed() -> Dictionary:
 			figures["tank_%s_us_at_%d" % [tread, count]] = times[0]
 			figures["tank_%s_baseline_us_at_%d" % [tread, count]] = times[1]
 			figures["tank_%s_speedup_at_%d" % [tread, count]] = times[1] / times[0]
+	var parked := (await compare([_tanks.bind(1000, TankCrowd.Kind.PARKED)], 1))[0]
+	figures["tank_parked_us"] = parked
+	figures["tank_parked_cost"] = parked / figures["tank_links_us_at_1000"]
 	return figures
 
 

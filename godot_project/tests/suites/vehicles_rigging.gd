@@ -22,7 +22,9 @@ func test_the_real_tank_without_bones():
 	if _has_real():
 		await _try("boneless", Tanks.merged(Tanks.real(), str), "skinned")
 		expect_error("no turret is a node or a bone")
-		await _try("one mesh", Tanks.merged(Tanks.real(), func(_part): return "All"), "skinned", false)
+		await _try(
+			"one mesh", Tanks.merged(Tanks.real(), func(_part): return "All"), "skinned", false
+		)
 
 
 func test_ours_turned_rescaled_and_renamed():
@@ -69,7 +71,9 @@ func test_link_bones_with_no_wheels_can_be_set_up_by_hand():
 
 func test_a_rigged_tank_is_saved_whole():
 	ground()
-	var tank := SkitterRigger.rig_vehicle(Tanks.merged(Tanks.ours(), str, func(uv): return uv * 0.001))
+	var tank := SkitterRigger.rig_vehicle(
+		Tanks.merged(Tanks.ours(), str, func(uv): return uv * 0.001)
+	)
 	var scene := PackedScene.new()
 	scene.pack(tank)
 	tank.free()

@@ -36,7 +36,9 @@ func test_heavier_bodies_slow_it_more_and_the_heaviest_stop_it():
 		if share > 1.0:
 			above(crate.position.z, 32.5, "where the heaviest is")
 		get_children().map(func(child): child.free())
-	check(speeds[0] > 6.0 and speeds[1] > 2.0 and speeds[1] < 5.0 and speeds[2] < 0.1, "speeds: %s" % [speeds])
+	above(speeds[0], 6.0, "its speed against the lightest")
+	check(speeds[1] > 2.0 and speeds[1] < 5.0, "its speed against the next is %s" % speeds[1])
+	below(speeds[2], 0.1, "its speed against the heaviest")
 
 
 func test_what_cannot_get_away_is_crushed_if_it_is_light():
@@ -44,7 +46,9 @@ func test_what_cannot_get_away_is_crushed_if_it_is_light():
 	block(Vector3(-9, 0, 28), Vector3(9, 3, 29))
 	var tank := _heavy()
 	var crushed := []
-	var crates := [_crate(20.0, Vector3(1.2, 0.15, 36), 0.3), _crate(50.0, Vector3(0, 0.6, 31), 1.2)]
+	var crates := [
+		_crate(20.0, Vector3(1.2, 0.15, 36), 0.3), _crate(50.0, Vector3(0, 0.6, 31), 1.2)
+	]
 	tank.crushed.connect(func(body): crushed.append(body))
 	steer(tank, 0.3)
 	await seconds(6.0, func(): below(tank.position.y, 0.03, "how high it rides on them"))

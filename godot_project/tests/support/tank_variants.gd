@@ -76,7 +76,9 @@ static func merged(model: Node3D, group: Callable, remap := func(uv): return uv)
 
 
 ## A surface's vertices as they are posed, or at rest, in the space of a node above it.
-static func skin(instance: MeshInstance3D, surface: int, space: Node, at_rest := false) -> PackedVector3Array:
+static func skin(
+	instance: MeshInstance3D, surface: int, space: Node, at_rest := false
+) -> PackedVector3Array:
 	var arrays := instance.mesh.surface_get_arrays(surface)
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 	if not instance.skin:
@@ -85,8 +87,12 @@ static func skin(instance: MeshInstance3D, surface: int, space: Node, at_rest :=
 	var poses := []
 	for bind in instance.skin.get_bind_count():
 		var bone_name := instance.skin.get_bind_name(bind)
-		var bone := skeleton.find_bone(bone_name) if bone_name else instance.skin.get_bind_bone(bind)
-		var pose := skeleton.get_bone_global_rest(bone) if at_rest else skeleton.get_bone_global_pose(bone)
+		var bone := (
+			skeleton.find_bone(bone_name) if bone_name else instance.skin.get_bind_bone(bind)
+		)
+		var pose := (
+			skeleton.get_bone_global_rest(bone) if at_rest else skeleton.get_bone_global_pose(bone)
+		)
 		poses.append(pose * instance.skin.get_bind_pose(bind))
 	var bones: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
 	var weights: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS]
