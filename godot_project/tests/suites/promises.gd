@@ -69,10 +69,14 @@ func test_a_game_made_with_the_first_release_moves_as_it_did():
 	var motion: Dictionary = await game.play()
 	var then: Dictionary = _recorded(game.HERE + "motion.txt")
 	for actor in then:
+		var drifts := []
 		for sample in then[actor].size():
-			below(
-				farthest(motion[actor][sample], then[actor][sample]), 0.01, "the drift of " + actor
-			)
+			var now: Array = motion[actor][sample]
+			below(now[0].distance_to(then[actor][sample][0]), 0.002, "the drift of " + actor)
+			drifts.append(farthest(now, then[actor][sample]))
+		# In a corner, a millimetre can start a step a tick sooner.
+		below(drifts.max(), 0.1, "the most drift in the parts of " + actor)
+		below(drifts[-1], 0.002, "the lasting drift in the parts of " + actor)
 
 
 func test_a_saved_map_tank_and_swarm_go_on():

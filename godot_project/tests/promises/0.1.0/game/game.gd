@@ -7,6 +7,8 @@ const HERE := "res://tests/promises/0.1.0/game/"
 
 ## For each actor, a list of points every half second.
 func play() -> Dictionary:
+	# Starts at the same point in a frame, whoever calls it.
+	await frames()
 	ground()
 	block(Vector3(-20, 0, -9), Vector3(-2, 6, -5))
 	block(Vector3(8, 0, -9), Vector3(16, 0.25, -7))
