@@ -95,10 +95,10 @@ impl SkitterReaction {
         let (figure, space) = (bound.rig, Space::drawn(bound.skeleton)?);
         let (body, cuts, hits) = (&figure.body, &self.cuts, &mut self.hits);
         let (flinch, wounds) = (&mut self.flinch, &mut self.wounds);
-        let aims = (0..bound.skeleton.get_child_count()).filter_map(|child| {
+        let mut aims = (0..bound.skeleton.get_child_count()).filter_map(|child| {
             bound.skeleton.get_child(child)?.try_cast::<WeaponAim>().ok()?.bind().gripped_bone()
         });
-        let gripped = aims.last().filter(|_| flinch.is_moving() || !hits.is_empty());
+        let gripped = aims.next_back().filter(|_| flinch.is_moving() || !hits.is_empty());
         bound.run(|bones| {
             let carries = |top: usize, link: usize| {
                 figure.plan.skeleton().carries(top, body.links[link].bone)

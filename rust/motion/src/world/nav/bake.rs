@@ -115,7 +115,7 @@ impl Surfaces {
             let [from, to] = face.bounds();
             let (from, to) = (from.max(low), to.min(high));
             if from.cmple(to).all() {
-                if !(from.abs().max(to.abs()).max_element() <= farthest) {
+                if !from.abs().max(to.abs()).cmple(Vec3::splat(farthest)).all() {
                     return Err(BakeError::TooFar(farthest));
                 }
                 let [a, b, c] = face.corners;
