@@ -4,6 +4,8 @@ extends Node3D
 const WOOD := Color(0.62, 0.44, 0.24)
 const STONE := Color(0.45, 0.46, 0.48)
 
+@export var camera_arm: SpringArm3D
+
 
 func _ready() -> void:
 	for row in 4:
@@ -35,6 +37,8 @@ func _add(size: Vector3, at: Vector3, mass: float, colour: Color) -> void:
 	body.mass = mass
 	body.collision_mask = 3
 	add_child(body)
+	# Or the camera would jump in front of each post that it passes.
+	camera_arm.add_excluded_object(body.get_rid())
 
 
 func _flatten(body: RigidBody3D) -> void:

@@ -133,6 +133,7 @@ pub(super) struct Parts {
     parts: Vec<Part>,
     watch: Option<SkeletonWatch>,
     is_claimed: bool,
+    has_carriers: bool,
 }
 
 impl Parts {
@@ -169,6 +170,11 @@ impl Parts {
         self.parts.len()
     }
 
+    /// Whether any part hangs from another, once they are claimed.
+    pub fn has_carriers(&self) -> bool {
+        self.has_carriers
+    }
+
     /// Forgets the parts after the first `count`, before any are claimed.
     pub fn truncate(&mut self, count: usize) {
         self.parts.truncate(count);
@@ -180,6 +186,7 @@ impl Parts {
         for index in 0..self.parts.len() {
             self.parts[index].carrier = self.carrier_of(index);
             let part = &mut self.parts[index];
+            self.has_carriers |= part.carrier.is_some();
             match &mut part.joint {
                 Joint::Node(node) => {
                     node.set_meta(REST, &part.local_rest.to_variant());
@@ -211,7 +218,7 @@ impl Parts {
             })
     }
 
-    /// Moves each part from its rest by its own of `motions`. The parts must be intact.
+    /// Moves each part from its rest by its own of `motions`, as far as those go. The parts must be intact.
     pub fn pose(&mut self, motions: &[Affine3A]) {
         for (part, &motion) in self.parts.iter_mut().zip(motions) {
             let own = part.carrier.map_or(motion, |carrier| motions[carrier].inverse() * motion);

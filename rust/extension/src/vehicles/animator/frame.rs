@@ -1,4 +1,4 @@
-//! When a track does what: rays in physics ticks, and everything that is seen in drawn frames.
+//! When a track does what: rays in physics ticks, and what is seen once for each drawn frame.
 
 use super::{Rig, TrackAnimator3D};
 use crate::bridge::convert::{Placement, ToGlam};
@@ -31,6 +31,17 @@ pub(super) struct Idle {
     at: Transform3D,
     ticks: u32,
     frames: u32,
+}
+
+/// A track that moves in ticks, and is not interpolated, is posed in the tick. The engine then hands
+/// each wheel's transform to the renderer once, and not after both the hull's move and its own.
+#[derive(Default)]
+pub(super) struct Posing {
+    /// Where the track was when it was last posed, and whether that was in a tick.
+    at: Transform3D,
+    is_from_tick: bool,
+    /// The ticks since the last frame, and in that frame. With several, the frame does the posing.
+    ticks: [u32; 2],
 }
 
 /// Decides when the rig is found again.
@@ -67,6 +78,8 @@ impl TrackAnimator3D {
             (self.idle.ticks, self.idle.frames) = (0, 0);
         }
         self.idle.ticks = self.idle.ticks.wrapping_add(1);
+        self.posing.ticks[0] = self.posing.ticks[0].saturating_add(1);
+        self.posing.is_from_tick = false;
         if self.idle.ticks > DOZE && !self.idle.ticks.is_multiple_of(DOZE) {
             return flush!(self);
         }
@@ -81,6 +94,13 @@ impl TrackAnimator3D {
             self.gear.follow_ground(&transform.glam(), &settings, delta, probe.begin_tick());
             self.leave_mark(&transform.glam());
         }
+        if transform != self.posing.at
+            && self.posing.ticks.iter().all(|&count| count <= 1)
+            && !self.base().is_physics_interpolated_and_enabled()
+        {
+            (self.posing.at, self.posing.is_from_tick) = (transform, true);
+            self.pose(delta);
+        }
         flush!(self);
     }
 
@@ -89,24 +109,30 @@ impl TrackAnimator3D {
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
-        if self.idle.ticks > DOZE
-            && self.rig.is_some()
-            && self.base().get_global_transform() == self.idle.at
-        {
+        let transform = self.base().get_global_transform();
+        self.posing.ticks = [0, self.posing.ticks[0]];
+        self.posing.is_from_tick &= std::mem::replace(&mut self.posing.at, transform) == transform;
+        if self.posing.is_from_tick && self.rig.is_some() {
+            return;
+        }
+        if self.idle.ticks > DOZE && self.rig.is_some() && transform == self.idle.at {
             self.idle.frames = self.idle.frames.wrapping_add(1);
             if !self.idle.frames.is_multiple_of(DOZE) {
                 return;
             }
         }
+        let delta = self.base().get_process_delta_time() as f32;
+        self.pose(delta);
+        flush!(self);
+    }
+
+    fn pose(&mut self, delta: f32) {
         if self.needs_fitting() {
             self.fit();
         }
-        let mut has_moved = std::mem::take(&mut self.fitting.is_fresh);
-        if !is_editor() {
-            has_moved |= self.roll();
-            flush!(self);
-        }
-        if let Some(rig) = self.rig.as_mut().filter(|_| has_moved) {
+        let is_fresh = std::mem::take(&mut self.fitting.is_fresh);
+        let has_moved = !is_editor() && self.roll(delta);
+        if let Some(rig) = self.rig.as_mut().filter(|_| has_moved || is_fresh) {
             rig.show(&self.gear);
         }
     }
@@ -117,7 +143,7 @@ impl TrackAnimator3D {
         self.gear.set_spin(speed(at));
     }
 
-    fn roll(&mut self) -> bool {
+    fn roll(&mut self, delta: f32) -> bool {
         let mut node = self.base().clone();
         let Some(Placement { pose, scale }) = locate(node.get_global_transform_interpolated())
         else {
@@ -128,7 +154,7 @@ impl TrackAnimator3D {
         let tick_share = node
             .is_physics_interpolated_and_enabled()
             .then(|| Engine::singleton().get_physics_interpolation_fraction() as f32);
-        let (carry, delta) = (self.follow_ground(), node.get_process_delta_time() as f32);
+        let carry = self.follow_ground();
         self.idle.ticks = if carry.is_some() { 0 } else { self.idle.ticks };
         let settings = self.settings();
         self.gear.roll(&Frame { pose, scale, carry, tick_share, delta }, &settings)

@@ -156,6 +156,7 @@ pub struct TrackAnimator3D {
     fitting: frame::Fitting,
     ground: Option<frame::Ground>,
     idle: frame::Idle,
+    posing: frame::Posing,
     /// How far the tread had run at the last mark.
     marked: f64,
     link_instance: Option<Gd<MultiMeshInstance3D>>,

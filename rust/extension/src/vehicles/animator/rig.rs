@@ -17,8 +17,8 @@ pub(super) const MAX_LINKS: usize = 512;
 const ON_THE_LINKS: f32 = 0.8;
 
 enum Tread {
-    /// With the z of each of its bones.
-    Scroll(Option<Scroll>, Vec<f32>),
+    /// With the z of each of its bones, and how far that was last lifted.
+    Scroll(Option<Scroll>, Vec<(f32, f32)>),
     Links(MeshLinks),
     Bones(BoneLinks),
     Loop(RestLoop),
@@ -82,7 +82,7 @@ impl Rig {
                 if !rests.is_empty() && !wheels.iter().any(|wheel| wheel.is_sprung) {
                     return Err("`scroll_bones` has no road wheels to follow. List them in `wheel_nodes` or `wheel_bones`.".into());
                 }
-                let places = rests.iter().map(|rest| rest.translation.z).collect();
+                let places = rests.iter().map(|rest| (rest.translation.z, f32::NAN)).collect();
                 let gear = gear_of(scroll.as_ref().map_or(0.0, |scroll| rims - scroll.bottom));
                 (Tread::Scroll(scroll, places), gear)
             }
@@ -159,8 +159,15 @@ impl Rig {
         self.motions.extend((0..gear.wheels().len()).map(|wheel| gear.wheel_motion(wheel)));
         match &mut self.tread {
             Some(Tread::Scroll(scroll, places)) => {
-                let lifts = places.iter().map(|&z| Vec3::Y * gear.lift_at(z));
-                self.motions.extend(lifts.map(Affine3A::from_translation));
+                let mut has_bent = false;
+                for (z, lift) in places.iter_mut() {
+                    has_bent |= std::mem::replace(lift, gear.lift_at(*z)) != *lift;
+                }
+                // Bones that are left alone save the engine an update of the skeleton.
+                if has_bent || self.parts.has_carriers() {
+                    let lifts = places.iter().map(|place| Vec3::Y * place.1);
+                    self.motions.extend(lifts.map(Affine3A::from_translation));
+                }
                 scroll.iter_mut().for_each(|scroll| scroll.show(gear));
             }
             Some(Tread::Links(links)) => links.show(gear),

@@ -2,7 +2,6 @@
 
 use super::TurretAim3D;
 use crate::bridge::convert::ToGlam;
-use crate::bridge::number::number;
 use glam::Vec3;
 use godot::classes::ProjectSettings;
 use godot::prelude::*;
@@ -20,19 +19,20 @@ pub(super) struct Lead {
 }
 
 impl TurretAim3D {
-    /// The global point to lay the gun on, as an error if the target is out of range.
+    /// The global point to lay the gun on, as an error if the target is out of range. The pair is the
+    /// shell's speed and its share of gravity.
     pub(super) fn point_for(
         &mut self,
         muzzle: Vec3,
         target: Vec3,
+        (speed, scale): (f32, f32),
         delta: f32,
     ) -> Result<Vec3, Vec3> {
-        let speed = number!(self.shell_speed);
         if speed <= 0.0 {
             self.lead.last = None;
             return Ok(target);
         }
-        let (scale, lead) = (number!(self.shell_gravity_scale), &mut self.lead);
+        let lead = &mut self.lead;
         if delta > 0.0 {
             // Nothing outruns a shell, unless it has been put somewhere else.
             let seen = lead

@@ -330,7 +330,8 @@ impl TurretAim3D {
             return None;
         };
         let muzzle = to_world.transform_point3(self.rig.as_ref()?.turret.line_of_fire().0);
-        let laid = self.target_position().map(|point| self.point_for(muzzle, point, delta));
+        let shell = (number!(self.shell_speed), number!(self.shell_gravity_scale));
+        let laid = self.target_position().map(|point| self.point_for(muzzle, point, shell, delta));
         let target =
             laid.map(|point| to_hull.transform_point3(point.unwrap_or_else(|farthest| farthest)));
         let tolerance = number!(self.tolerance);
