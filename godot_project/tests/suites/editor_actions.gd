@@ -28,6 +28,7 @@ func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
 
 
 func test_rigging_a_vehicle():
+	expect_error("no tread could be told from the hull")
 	await _one_step(await open_with("res://demos/models/tank.glb"), "RigVehicle", "TurretAim3D")
 	await reopen()
 	check(scene().get_child(0) is TrackedVehicle3D, "the vehicle has taken its place")

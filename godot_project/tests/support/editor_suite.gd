@@ -74,6 +74,9 @@ func saved() -> String:
 func saves_as(text: String, what: String):
 	var lines := Array((await saved()).split("\n"))
 	var wanted := Array(text.split("\n"))
+	for index in mini(lines.size(), wanted.size()):
+		if _is_same_transform(lines[index], wanted[index]):
+			lines[index] = wanted[index]
 	var odd := lines.filter(func(line): return line not in wanted)
 	check(
 		lines == wanted,
@@ -115,3 +118,12 @@ func _shortcut(with_shift: bool):
 	event.pressed = true
 	get_tree().root.push_input(event)
 	await frames(5)
+
+
+## The editor works a physical bone's offsets out again, with rounding, whenever it enters the tree.
+func _is_same_transform(line: String, other: String) -> bool:
+	var values := [line, other].map(func(it): return it.get_slice(" = Transform3D", 1))
+	if line.get_slice(" = ", 0) != other.get_slice(" = ", 0) or not " = Transform3D(" in line:
+		return false
+	var transforms := values.map(func(it): return str_to_var("Transform3D" + it))
+	return transforms[1] is Transform3D and transforms[0].is_equal_approx(transforms[1])

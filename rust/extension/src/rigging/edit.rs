@@ -7,6 +7,8 @@ pub struct Edit {
     steps: Vec<Step>,
     /// Nodes lose their owner when they leave its scene, so owners are set after all the steps.
     owners: Vec<(Gd<Node>, Owners)>,
+    /// Instanced models, each with its scene, and whether that saved changes inside it before the edit.
+    opened: Vec<(Gd<Node>, Gd<Node>, bool)>,
     is_applied: bool,
 }
 
@@ -15,21 +17,8 @@ type Owners = [Option<Gd<Node>>; 2];
 
 /// Each step holds the state that is not the present one, and swaps the two.
 enum Step {
-    Place {
-        node: Gd<Node>,
-        place: Option<Place>,
-    },
-    Set {
-        node: Gd<Node>,
-        property: StringName,
-        value: Variant,
-    },
-    /// Whether the scene saves changes inside an instanced model.
-    Open {
-        owner: Gd<Node>,
-        instance: Gd<Node>,
-        is_editable: bool,
-    },
+    Place { node: Gd<Node>, place: Option<Place> },
+    Set { node: Gd<Node>, property: StringName, value: Variant },
 }
 
 struct Place {
@@ -72,7 +61,9 @@ impl Edit {
         let instances = std::iter::successors(node.get_owner(), |instance| instance.get_owner());
         let instances = instances.take_while(|instance| instance != owner);
         for instance in instances.filter(|instance| !instance.get_scene_file_path().is_empty()) {
-            self.steps.push(Step::Open { owner: owner.clone(), instance, is_editable: true });
+            let was_editable =
+                owner.is_ancestor_of(&instance) && owner.is_editable_instance(&instance);
+            self.opened.push((instance, owner.clone(), was_editable));
         }
     }
 
@@ -96,6 +87,14 @@ impl Edit {
             let owner =
                 owner.filter(|owner| owner.is_instance_valid() && owner.is_ancestor_of(&*node));
             node.set_owner(owner);
+        }
+        for (instance, owner, was_editable) in &mut self.opened {
+            if owner.is_instance_valid()
+                && instance.is_instance_valid()
+                && owner.is_ancestor_of(&*instance)
+            {
+                owner.set_editable_instance(&*instance, self.is_applied || *was_editable);
+            }
         }
     }
 }
@@ -126,17 +125,6 @@ impl Step {
             Self::Set { node, property, value } if node.is_instance_valid() => {
                 let old = node.get(&*property);
                 node.set(&*property, &std::mem::replace(value, old));
-            }
-            Self::Open { owner, instance, is_editable }
-                if owner.is_instance_valid()
-                    && instance.is_instance_valid()
-                    && owner.is_ancestor_of(&*instance) =>
-            {
-                let was_editable = owner.is_editable_instance(&*instance);
-                owner.set_editable_instance(
-                    &*instance,
-                    std::mem::replace(is_editable, was_editable),
-                );
             }
             _ => {}
         }
