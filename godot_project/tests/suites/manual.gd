@@ -46,7 +46,7 @@ func test_riding_a_horse():
 	await seconds(5.0, func(): gaits[gait.get_gait()] = true)
 	Input.action_release("ui_up")
 	above(gaits.size(), 2.5, "how many gaits it takes")
-	below(horse.position.z, -25.0, "its ride")
+	above(-horse.basis.z.dot(horse.position), 25.0, "its ride")
 
 
 func test_rigging_at_run_time():

@@ -130,7 +130,7 @@ func test_any_spatial_shader_is_skinned_and_compiles():
 		var drawn := await _drawn_with(material)
 		same(drawn.get_shader_parameter("lift"), 0.5, "the parameter")
 		same(drawn.shader.code.count("skitter_skin(INSTANCE_ID"), 1, "skinnings")
-		same(drawn.shader.get_shader_uniform_list().size(), 3, "uniforms that compiled")
+		same(drawn.shader.get_shader_uniform_list().size(), 5, "uniforms that compiled")
 
 
 func _drawn_with(material: Material) -> ShaderMaterial:

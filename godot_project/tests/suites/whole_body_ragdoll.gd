@@ -13,6 +13,11 @@ func test_it_tells_which_way_up_it_lies():
 	await each(["soldier"], _topple.bind(-1.0))
 
 
+func test_a_person_gets_up_by_way_of_a_squat():
+	for way in [1.0, -1.0]:
+		await each(["soldier", "ual_rigify"], _squat.bind(way))
+
+
 func test_it_keeps_the_speed_that_it_had():
 	await each(["soldier", "horse"], _run)
 
@@ -66,6 +71,8 @@ func _fall(who: Subject):
 	var has_skin: bool = skin.rest.size() > 0 and who.kind != "soldier_cm"
 	await frames()
 	var standing := who.middle().y
+	var spread := func(): return who.footing().map(who.middle().distance_to).max()
+	var sprawl: float = spread.call()
 	var pairs := range(who.hips.size()).map(func(leg): return who.bones.at(who.hips[leg]))
 	var span: float = pairs[0].distance_to(pairs[1])
 	who.ragdoll.go_limp()
@@ -73,7 +80,13 @@ func _fall(who: Subject):
 	var fastest := await roughness(who, 6.0) * minf(1.0 / get_process_delta_time(), 60.0)
 	below(fastest, 15.0, "the fastest bone of " + who.kind)
 	below(await roughness(who, 0.5), 0.002, "the jitter of " + who.kind)
-	below(who.middle().y, maxf(0.7 * standing, 0.6), "the hips' height of " + who.kind)
+	if "spider" in who.kind:
+		# It curls into a ball, which may come to rest on any side.
+		var heights := Array(who.bones.all()).map(func(it): return it.y)
+		below(heights.min(), 0.1, "the lowest joint of " + who.kind)
+		below(spread.call(), 0.7 * sprawl, "the spread of the legs of " + who.kind)
+	else:
+		below(who.middle().y, maxf(0.7 * standing, 0.6), "the hips' height of " + who.kind)
 	var now := who.bones.at(who.hips[0]).distance_to(who.bones.at(who.hips[1]))
 	below(absf(now - span), 0.02, "the change between the hips of " + who.kind)
 	if has_skin:
@@ -106,6 +119,20 @@ func _topple(who: Subject, way: float):
 	await seconds(1.0)
 	above(who.root.basis.z.z, 0.5, "it gets up facing as it did")
 	above(who.root.position.z * way, 0.4, "where it fell")
+
+
+func _squat(who: Subject, way: float):
+	await frames()
+	var standing := who.middle().y
+	who.ragdoll.go_limp()
+	who.ragdoll.hit(who.bones.at(who.head), Vector3(0, 0, way * who.reaction.get_body_mass()))
+	await seconds(3.0)
+	who.ragdoll.recover(1.5)
+	await seconds(0.85)
+	below(who.middle().y, 0.7 * standing, "the hips of " + who.kind)
+	above(who.bones.at(who.head).y - who.middle().y, 0.3, "its head over its hips")
+	for foot in who.footing():
+		below((foot - who.middle()).slide(Vector3.UP).length(), 0.5, "how far out a foot is")
 
 
 func _run(who: Subject):

@@ -135,14 +135,14 @@ impl SkitterFullBodyIK {
             })?;
         }
         for (index, effector) in self.effectors.iter_mut().enumerate() {
-            if !is_settled {
+            let miss =
+                effector.posed.zip(effector.goal).map(|(at, goal)| at.distance(goal.position));
+            let is_short = miss.is_some_and(|miss| miss > REACHED * body.size);
+            if is_short && !is_settled {
                 effector.is_full = false;
                 continue;
             }
-            let miss =
-                effector.posed.zip(effector.goal).map(|(at, goal)| at.distance(goal.position));
-            let is_missing =
-                effector.is_full && miss.is_some_and(|miss| miss > REACHED * body.size);
+            let is_missing = effector.is_full && is_short;
             if !std::mem::replace(&mut effector.is_missing, is_missing) && is_missing {
                 _ = signals.try_push(("target_missed", index));
             }

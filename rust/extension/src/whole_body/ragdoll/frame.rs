@@ -22,6 +22,9 @@ const CURLING: (f32, f32) = (0.7, 0.8);
 const SHRUNK: f32 = 0.01;
 /// The last share of a recovery, in which the ground stops holding the body up.
 const LAST_SHARE: f32 = 0.2;
+/// A person gets up by way of a squat: the share of a recovery that it takes to gather into one, and
+/// the last share, in which to stand up from it. They overlap, so that there is no pause.
+const BY_A_SQUAT: (f32, f32) = (0.62, 0.55);
 
 #[derive(Default)]
 pub(super) struct State {
@@ -121,12 +124,22 @@ impl SkitterRagdoll {
             }
         }
         if state.share > 0.0 && state.fallen.len() == body.links.len() {
-            let share = state.share * state.share * (3.0 - 2.0 * state.share);
-            freeze(bound.skeleton, &state.frozen, share * (1.0 - strength));
+            let floor = state.rising.and_then(|rising| rising.1);
+            let (down, squat) = if floor.is_some() && body.is_erect {
+                (ease(1.0 - (1.0 - state.share) / BY_A_SQUAT.0), ease(state.share / BY_A_SQUAT.1))
+            } else {
+                (ease(state.share), 0.0)
+            };
+            freeze(bound.skeleton, &state.frozen, down * (1.0 - strength));
             bound.run(|bones| {
-                whole::show(body, &state.fallen, share, bones);
-                if let Some((_, Some(floor))) = &state.rising {
-                    whole::keep_above(body, floor, (share / LAST_SHARE).min(1.0), bones);
+                if squat > 0.0 {
+                    whole::rise(body, &state.fallen, (down, squat), bones);
+                } else {
+                    whole::show(body, &state.fallen, down, bones);
+                }
+                if let Some(floor) = &floor {
+                    let share = (ease(state.share) / LAST_SHARE).min(1.0);
+                    whole::keep_above(body, floor, share, bones);
                 }
             })?;
         }
@@ -271,6 +284,11 @@ impl SkitterRagdoll {
         self.hits.clear();
         self.base_mut().set_physics_process_internal(false);
     }
+}
+
+fn ease(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
 }
 
 /// Takes every bone a share of the way to a local pose.

@@ -73,6 +73,8 @@ pub(super) struct Simulation {
     size: f32,
     /// Where the middle of the bodies has been, and for how many seconds.
     rest: (Vec3, f32),
+    /// As of the last tick, since physics on its own thread cannot be asked in a frame.
+    gravity: Vec3,
 }
 
 impl Simulation {
@@ -99,6 +101,7 @@ impl Simulation {
             exceptions: Vec::new(),
             size,
             rest: (Vec3::ZERO, 0.0),
+            gravity: Vec3::ZERO,
         };
         for start in starts {
             let shape = figure.body.links[start.link].shape;
@@ -131,6 +134,9 @@ impl Simulation {
         node.reset_physics_interpolation();
         server.body_set_state(rid, BodyState::TRANSFORM, &affine_of(&pose).engine().to_variant());
         server.body_set_param(rid, BodyParameter::INERTIA, &Vector3::splat(inertia).to_variant());
+        // Or a limp arm could catch on the hips.
+        let friction = if is_limp { node.get_friction() } else { 0.0 };
+        server.body_set_param(rid, BodyParameter::FRICTION, &friction.to_variant());
         server.body_set_enable_continuous_collision_detection(rid, true);
         if is_limp {
             node.set_linear_velocity(now.velocity.engine());
@@ -220,6 +226,7 @@ impl Simulation {
     /// One tick. `goals` has each link's bone as the animation has it. `dials` are tension and strength.
     pub fn drive(&mut self, goals: &[Moving], (tension, strength): (f32, f32), delta: f32) {
         let (mut server, is_whole) = (PhysicsServer3D::singleton(), self.parts[0].is_limp);
+        self.gravity = self.bodies[0].node.get_gravity().glam();
         if is_whole && strength == 0.0 && (self.is_resting(delta) || tension == 0.0) {
             return;
         }
@@ -241,7 +248,7 @@ impl Simulation {
                 );
             }
         }
-        let gravity = self.bodies[0].node.get_gravity().glam();
+        let gravity = self.gravity;
         Muscles { tension, strength, size: self.size, gravity }.pull(&mut self.parts, delta);
         for (body, Part { now, is_limp, .. }) in self.bodies.iter_mut().zip(&self.parts) {
             if *is_limp && tension > 0.0 && (now.velocity + now.spin).is_finite() {
@@ -316,7 +323,7 @@ impl Simulation {
     }
 
     pub fn gravity(&self) -> Vec3 {
-        self.bodies[0].node.get_gravity().glam()
+        self.gravity
     }
 }
 

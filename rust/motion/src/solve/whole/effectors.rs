@@ -243,7 +243,11 @@ impl Goal {
         };
         let chain = &body.chains[limb.chain];
         let now = bones.pose(bone).position;
-        let wanted = now.lerp(target.position, position_weight);
+        // Blending toward a place that it cannot reach would snap the limb as that came into reach.
+        let root = bones.pose(body.links[chain.segments[0]].bone).position;
+        let (offset, longest) = (target.position - root, limb.span.longest);
+        let excess = offset - offset.clamp_length_max(longest);
+        let wanted = now.lerp(target.position - excess, position_weight);
         let carried = moved.map_or(Pose::IDENTITY, |trunk| trunk.movement(self.mount));
         if carried.point(self.start.position).abs_diff_eq(now, 1e-6 * body.size) {
             let target = limb.span.within_cone(carried.local_point(wanted));

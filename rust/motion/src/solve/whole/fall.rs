@@ -1,9 +1,9 @@
 //! Between a pose and a ragdoll: its joints, how it is shown, and how it lies.
 
 use super::chain::Hinge;
-use super::footing::Held;
+use super::footing::{Footing, Held};
 use super::move_body;
-use crate::base::math::{arc, facing, rotation_by, turn_between};
+use crate::base::math::{arc, facing, ramp, rotation_by, turn_between};
 use crate::rig::Articulation;
 use crate::rig::articulation::{MAX_LINKS, Role};
 use crate::{Bones, Pose};
@@ -16,6 +16,11 @@ const SLACK: (f32, f32) = (0.8, 0.1);
 const UNLOCKED: f32 = 0.05;
 /// Where a curled leg's tip goes from its hip: outward and down, in its own length.
 const CURLED: (f32, f32) = (-0.04, 0.22);
+
+/// How a squat moves the hips, in their standing height, and the radians that the trunk leans forward.
+const SQUAT: (Vec3, f32) = (Vec3::new(0.0, -0.55, 0.14), 0.7);
+/// The heights of the hips, in their standing height, between which a pose counts more and more as standing.
+const STANDING: (f32, f32) = (0.6, 0.9);
 
 /// A joint between two bodies, as they are posed. Its range always holds that pose.
 #[derive(Clone, Copy, Debug)]
@@ -82,6 +87,43 @@ pub fn show(body: &Articulation, fallen: &[Option<Pose>], share: f32, bones: &mu
         let to = fallen[parent].unwrap_or(posed[parent]).rotation.conjugate() * own.rotation;
         let wanted = bones.pose(body.links[parent].bone).rotation * from.slerp(to, share);
         bones.turn(link.bone, (wanted * bones.pose(link.bone).rotation.conjugate()).normalize());
+    }
+}
+
+/// Does what [`show`] does with the share `down`, for a person who gets up by way of a squat, and is a
+/// share `low` of the way into that. A pose that is low already, as in a clip of getting up, gets none.
+pub fn rise(
+    body: &Articulation,
+    fallen: &[Option<Pose>],
+    (down, low): (f32, f32),
+    bones: &mut impl Bones,
+) {
+    let hips = body.links[0].movement(bones).point(body.pivot);
+    let [height, standing] = [hips, body.pivot].map(|it| body.stance.local_point(it).y);
+    let upright = ramp(STANDING.0, STANDING.1, height / standing);
+    let has = |leg: usize| body.chains[leg].segments.iter().all(|&it| fallen[it].is_some());
+    let (footing, axes, low) =
+        (Footing::read(body, has, bones), body.stance.rotation, low * upright);
+    let lean = Pose::about(hips, rotation_by(axes * Vec3::NEG_X * (SQUAT.1 * low)));
+    let lowered = axes * SQUAT.0 * (standing * low);
+    move_body(body, &Pose { position: lean.position + lowered, ..lean }, bones);
+    footing.restore(body, bones);
+    show(body, fallen, down, bones);
+
+    // The hips stay down until the feet have been drawn in along the ground.
+    let Some(first) = fallen[0] else { return };
+    let (up, risen) = (body.stance.up(), 1.0 - down);
+    let climb = (hips + lowered - first.point(body.links[0].rest.local_point(body.pivot))).dot(up);
+    let lag = upright * climb * (risen - risen.powi(4));
+    move_body(body, &Pose { position: -up * lag, ..Pose::IDENTITY }, bones);
+    for stood in &footing.limbs {
+        let Some(lay) = body.chains[stood.chain].end.and_then(|end| fallen[end]) else { continue };
+        let leg = Held::read(body, stood.chain, bones);
+        let target = leg.target.lerp(stood.target.lerp(lay.position, down), upright);
+        let rotation = leg.rotation.zip(stood.rotation);
+        let rotation =
+            rotation.map(|(now, flat)| now.slerp(flat.slerp(lay.rotation, down), upright));
+        Held { target, rotation, ..leg }.restore(body, bones);
     }
 }
 

@@ -13,7 +13,7 @@ mod trunk;
 mod wounds;
 
 pub use effectors::{Effector, MAX_EFFECTORS, reach};
-pub use fall::{Lying, Socket, curl, keep_above, show};
+pub use fall::{Lying, Socket, curl, keep_above, rise, show};
 pub use flinch::{Flinch, Stagger};
 pub use footing::Footing;
 pub use muscles::{FALLS_BELOW, Moving, Muscles, Part};
