@@ -32,12 +32,13 @@ pub mod crowd;
 
 pub mod tracks;
 
-// What is released, at the paths that it was released at.
+// What is released, at the paths that it was released at. A trait must have no hidden path as well,
+// or cargo-semver-checks takes it for sealed.
 pub use base::transform::Pose;
 /// The version of glam whose types this crate takes.
 pub use glam;
-pub use pose::Bones;
-pub use world::World;
+pub use pose::bones::Bones;
+pub use world::geometry::World;
 pub use world::hit::{Hit, SurfaceId};
 
 /// Turns bones toward targets on top of a clip. Everything is in the skeleton's space.

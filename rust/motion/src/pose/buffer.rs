@@ -3,7 +3,8 @@
 //! Moves are kept in the buffer's one space, and not in each bone's own. So no solver needs to know
 //! which way a bone's axes point, or whether it is scaled or mirrored.
 
-use super::{Bones, MAX_SELECTED, Selection};
+use super::{MAX_SELECTED, Selection};
+use crate::Bones;
 use crate::Pose;
 use crate::base::math::renormalize;
 use crate::rig::Skeleton;
