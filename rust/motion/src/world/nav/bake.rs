@@ -2,16 +2,14 @@
 
 use super::rasterize::{Chunk, Level};
 use super::surfaces::{FARTHEST_CHUNK, MAX_NODES, SIDE, Surfaces};
+use super::threads::each_chunk;
 use crate::world::baked::{Face, GroundBuilder};
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::thread;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 /// The area that a thin face counts as having, as a share of its longest side squared.
 const THINNEST: f32 = 1.0 / 256.0;
-/// A bake takes a thread for each so many chunks, so a small region leaves the game its cores.
-const CHUNKS_A_THREAD: usize = 64;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BakeError {
@@ -70,35 +68,16 @@ impl Surfaces {
         }
         self.chunks.retain(|&chunk, _| IVec3::from(chunk).clamp(first, last) != chunk.into());
         let (level, bins) = (Level { faces: &faces, solids: level, bounds }, Vec::from_iter(bins));
-        let taken = AtomicUsize::new(0);
-        let work = || {
-            let (mut scratch, mut found) = (Chunk::default(), Vec::new());
-            while let done = taken.fetch_add(1, Relaxed)
-                && let Some((chunk, near)) =
-                    bins.get(done).filter(|_| !progress.is_cancelled.load(Relaxed))
-            {
-                found.push((chunk.to_array(), scratch.spots(self, *chunk, &level, near)));
-                progress.thousandths.store((1000 * done / bins.len()) as u32, Relaxed);
-            }
-            found
-        };
-        let cores = if cfg!(feature = "threads") {
-            thread::available_parallelism().map_or(1, usize::from)
-        } else {
-            1
-        };
-        let found = thread::scope(|scope| {
-            let helpers = (1..cores.min(bins.len() / CHUNKS_A_THREAD))
-                .filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok());
-            helpers.collect::<Vec<_>>().into_iter().fold(work(), |mut all, helper| {
-                all.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-                all
-            })
+        let found = each_chunk(bins.len(), |index, scratch: &mut Chunk| {
+            progress.thousandths.fetch_max((1000 * index / bins.len()) as u32, Relaxed);
+            let (chunk, near) = &bins[index];
+            let is_wanted = !progress.is_cancelled.load(Relaxed);
+            is_wanted.then(|| (chunk.to_array(), scratch.spots(self, *chunk, &level, near)))
         });
         if progress.is_cancelled.load(Relaxed) {
             return Err(BakeError::Cancelled);
         }
-        self.chunks.extend(found.into_iter().filter(|chunk| !chunk.1.is_empty()));
+        self.chunks.extend(found.into_iter().flatten().filter(|chunk| !chunk.1.is_empty()));
         if self.len() > MAX_NODES { Err(BakeError::TooLarge) } else { Ok(()) }
     }
 

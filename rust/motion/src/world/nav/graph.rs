@@ -4,6 +4,7 @@ use super::bake::cells_between;
 use super::links::{Leaps, Links};
 use super::path::{Waypoint, span};
 use super::surfaces::{SIDE, Surfaces};
+use super::threads::each_chunk;
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -91,7 +92,7 @@ impl Graph {
             rims: Vec::with_capacity(count),
             islands: Vec::new(),
             links: Links::default(),
-            edges: Vec::with_capacity(9 * count),
+            edges: Vec::new(),
             chunks: Vec::with_capacity(surfaces.chunks.len()),
             chunk_at: FxHashMap::default(),
         };
@@ -121,50 +122,62 @@ impl Graph {
     }
 
     fn join(&mut self, cells: &[IVec3]) {
-        for chunk in &self.chunks {
-            let mut around = [None; 27];
-            for (slot, step) in around.iter_mut().zip(cells_between(IVec3::NEG_ONE, IVec3::ONE)) {
-                *slot = self.chunk_at.get(&(chunk.at + step)).map(|&it| &self.chunks[it as usize]);
+        let found = each_chunk(self.chunks.len(), |chunk, (): &mut ()| {
+            self.edges_in(&self.chunks[chunk], cells)
+        });
+        self.edges.reserve_exact(found.iter().map(|it| it.0.len()).sum());
+        let mut nodes = self.nodes.iter_mut();
+        for (edges, firsts) in found {
+            for (first, node) in firsts.into_iter().zip(&mut nodes) {
+                node.first_edge = self.edges.len() as u32 + first;
             }
-            for index in chunk.nodes() {
-                self.nodes[index as usize].first_edge = self.edges.len() as u32;
-                let (cell, from) =
-                    (cells[index as usize] - chunk.at * SIDE, self.nodes[index as usize]);
-                let chunk_of = |cell: IVec3| {
-                    let beside: IVec3 = (cell >> 4) + 1;
-                    around[(beside.x + 3 * beside.y + 9 * beside.z) as usize]
-                };
-                let mut join = |to: u32| {
-                    let Node { point, normal, .. } = self.nodes[to as usize];
-                    let cosine = normal.dot(from.normal);
-                    if to != index && cosine > OPPOSED {
-                        let bent = || {
-                            span((from.point, from.normal), (point, normal))
-                                + BEND_COST * self.radius * normal.distance(from.normal)
-                        };
-                        self.edges.push(Edge {
-                            to,
-                            length: if cosine > COPLANAR {
-                                point.distance(from.point)
-                            } else {
-                                bent()
-                            },
-                        });
-                    }
-                };
-                for row in (0..9).map(|step| cell + IVec3::new(0, step % 3 - 1, step / 3 - 1)) {
-                    chunk_of(row).into_iter().flat_map(|it| it.around(row)).for_each(&mut join);
-                    if row.x == 0 || row.x == SIDE - 1 {
-                        let outside = row.with_x(if row.x == 0 { -1 } else { SIDE });
-                        chunk_of(outside)
-                            .and_then(|it| it.node(outside))
-                            .into_iter()
-                            .for_each(&mut join);
+            self.edges.extend(edges);
+        }
+    }
+
+    /// The edges of a chunk's nodes, and where each node's start among them.
+    fn edges_in(&self, chunk: &Chunk, cells: &[IVec3]) -> (Vec<Edge>, Vec<u32>) {
+        let mut around = [None; 27];
+        for (slot, step) in around.iter_mut().zip(cells_between(IVec3::NEG_ONE, IVec3::ONE)) {
+            *slot = self.chunk_at.get(&(chunk.at + step)).map(|&it| &self.chunks[it as usize]);
+        }
+        let chunk_of = |cell: IVec3| {
+            let beside: IVec3 = (cell >> 4) + 1;
+            around[(beside.x + 3 * beside.y + 9 * beside.z) as usize]
+        };
+        let count = chunk.nodes().len();
+        let (mut edges, mut firsts) = (Vec::with_capacity(9 * count), Vec::with_capacity(count));
+        for index in chunk.nodes() {
+            firsts.push(edges.len() as u32);
+            let (cell, from) =
+                (cells[index as usize] - chunk.at * SIDE, &self.nodes[index as usize]);
+            for row in (0..9).map(|step| cell + IVec3::new(0, step % 3 - 1, step / 3 - 1)) {
+                for to in chunk_of(row).map_or(0..0, |it| it.around(row)).filter(|&to| to != index)
+                {
+                    self.add_edge(from, to, &mut edges);
+                }
+                if row.x == 0 || row.x == SIDE - 1 {
+                    let outside = row.with_x(if row.x == 0 { -1 } else { SIDE });
+                    if let Some(to) = chunk_of(outside).and_then(|it| it.node(outside)) {
+                        self.add_edge(from, to, &mut edges);
                     }
                 }
             }
         }
-        self.edges.shrink_to_fit();
+        (edges, firsts)
+    }
+
+    #[inline(always)]
+    fn add_edge(&self, from: &Node, to: u32, edges: &mut Vec<Edge>) {
+        let Node { point, normal, .. } = self.nodes[to as usize];
+        let cosine = normal.dot(from.normal);
+        if cosine > COPLANAR {
+            edges.push(Edge { to, length: point.distance(from.point) });
+        } else if cosine > OPPOSED {
+            let bend = BEND_COST * self.radius * normal.distance(from.normal);
+            edges
+                .push(Edge { to, length: span((from.point, from.normal), (point, normal)) + bend });
+        }
     }
 
     fn find_islands(&self) -> Vec<u32> {
@@ -181,8 +194,10 @@ impl Graph {
                     }
                 };
                 self.edges(node).iter().for_each(|edge| reach(edge.to));
-                self.links.from(node).iter().for_each(|link| reach(link.to));
-                self.links.to(node).iter().for_each(|link| reach(link.from));
+                if !self.links.is_empty() {
+                    self.links.from(node).iter().for_each(|link| reach(link.to));
+                    self.links.to(node).iter().for_each(|link| reach(link.from));
+                }
             }
         }
         islands

@@ -16,6 +16,7 @@ mod rasterize;
 mod search;
 mod straighten;
 mod surfaces;
+mod threads;
 
 pub use bake::{BakeError, Progress};
 pub use costs::{Costs, IMPASSABLE, SurfaceMap};

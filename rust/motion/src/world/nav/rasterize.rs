@@ -91,7 +91,7 @@ impl Chunk {
         let [a, b, c] = corners;
         let Some(normal) = (b - a).cross(c - a).try_normalize() else { return };
         let edges = [(a, b - a), (b, c - b), (c, a - c)].map(|(from, span)| {
-            let inward = Vec3x4::splat(normal.cross(span));
+            let inward = Vec3x4::splat(normal.cross(span).normalize_or_zero());
             (
                 Vec3x4::splat(from),
                 Vec3x4::splat(span),
@@ -101,32 +101,40 @@ impl Chunk {
         });
         let low = (a.min(b).min(c) - reach).ceil().as_ivec3().max(IVec3::ZERO);
         let high = (a.max(b).max(c) + reach).floor().as_ivec3().min(IVec3::splat(WIDE as i32 - 1));
-        for IVec3 { x: four, y, z } in
-            cells_between(low.with_x(low.x >> 2), high.with_x(high.x >> 2))
-        {
+        let (normal, farthest) = (Vec3x4::splat(normal), Vec4::splat(reach * reach + 0.1));
+        let mut note = |four: i32, y: i32, z: i32| {
             let x = Vec4::new(0.0, 1.0, 2.0, 3.0) + (4 * four) as f32;
             let points = Vec3x4 { x, y: Vec4::splat(y as f32), z: Vec4::splat(z as f32) };
-            let height = (points - edges[0].0).dot(Vec3x4::splat(normal));
+            let height = (points - edges[0].0).dot(normal);
             let slot = (z as usize * WIDE + y as usize) * FOURS + four as usize;
             let (known, square) = (self.distances[slot], height * height);
-            if !(square - TIE_BREAK * height)
-                .cmplt(known.min(Vec4::splat(reach * reach + 0.1)))
-                .any()
-            {
-                continue;
+            if !(square - TIE_BREAK * height).cmplt(known.min(farthest)).any() {
+                return;
             }
-            let (mut to_edge, mut inside) = (Vec4::INFINITY, Vec4::INFINITY);
-            for (from, span, per_length, inward) in edges {
-                let offset = points - from;
-                let along = (offset.dot(span) * per_length).max(Vec4::ZERO).min(Vec4::ONE);
-                let gap = offset - span * along;
-                (to_edge, inside) = (to_edge.min(gap.dot(gap)), inside.min(offset.dot(inward)));
+            let insides = edges.iter().map(|edge| (points - edge.0).dot(edge.3));
+            let inside = insides.fold(Vec4::ZERO, Vec4::min);
+            // It is no nearer than it is to the line of any edge, and over the face it is just that near.
+            let mut distance = square + inside * inside - TIE_BREAK * height;
+            if (distance.cmplt(known.min(farthest)) & inside.cmplt(Vec4::ZERO)).any() {
+                let gaps = edges.iter().map(|&(from, span, per_length, _)| {
+                    let offset = points - from;
+                    let along = (offset.dot(span) * per_length).max(Vec4::ZERO).min(Vec4::ONE);
+                    let gap = offset - span * along;
+                    gap.dot(gap)
+                });
+                let to_edge = gaps.fold(Vec4::INFINITY, Vec4::min);
+                distance =
+                    Vec4::select(inside.cmplt(Vec4::ZERO), to_edge, square) - TIE_BREAK * height;
             }
-            let distance =
-                Vec4::select(inside.cmpge(Vec4::ZERO), square, to_edge) - TIE_BREAK * height;
             self.distances[slot] = known.min(distance);
             set_bits(distance.cmplt(known).bitmask())
                 .for_each(|lane| self.nearest[slot][lane & 3] = index);
+        };
+        // Plain loops, since this is most of a bake.
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
+                ((low.x >> 2)..(high.x >> 2) + 1).for_each(|four| note(four, y, z));
+            }
         }
     }
 }
