@@ -70,7 +70,7 @@ pub fn run(options: &Options) -> Result<bool> {
     let zips = zips::write(&libraries, &dist)?;
     if options.test {
         let cross = Plan { platforms: options.platforms()?, with_templates: options.templates };
-        trial::run(&zips, options.is_cross().then_some(&cross))?;
+        trial::run(&zips, &libraries, options.is_cross().then_some(&cross))?;
     }
     Ok(true)
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// After a cross build, those platforms are tried in place of the source.
-pub fn run(zips: &Zips, cross_built: Option<&Plan>) -> Result<()> {
+pub fn run(zips: &Zips, libraries: &Path, cross_built: Option<&Plan>) -> Result<()> {
     let godot = Godot::locate()?;
     let folder = std::env::temp_dir().join(format!("skitter trial {}", std::process::id()));
     let outcome = (|| {
@@ -22,7 +22,7 @@ pub fn run(zips: &Zips, cross_built: Option<&Plan>) -> Result<()> {
         if let Some(plan) = cross_built {
             return plan.run(&godot, &folder);
         }
-        fresh_clone(&folder.join("clone"))?;
+        fresh_clone(&folder.join("clone"), &std::path::absolute(libraries)?)?;
         git_dependencies(&folder.join("clone"), &folder.join("user"))
             .inspect(|()| println!("The packages, the clone and the crates all work"))
     })();
@@ -99,8 +99,8 @@ fn demos(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {
 }
 
 /// It tries what is committed. Commands that run until they are closed, or that would lead back to
-/// here, are cut short.
-fn fresh_clone(clone: &Path) -> Result<()> {
+/// here, are cut short, and the `libraries` that ship are not built a second time.
+fn fresh_clone(clone: &Path, libraries: &Path) -> Result<()> {
     println!("Running the README's commands in a clone");
     process::run(
         Command::new("git").args(["clone", "--quiet", &url_of(&paths::root())]).arg(clone),
@@ -111,16 +111,10 @@ fn fresh_clone(clone: &Path) -> Result<()> {
         .nth(2)
         .context("xtask is in a build folder")?
         .to_owned();
-    for part in [
-        "debug/.fingerprint",
-        "debug/build",
-        "debug/deps",
-        "release/.fingerprint",
-        "release/build",
-        "release/deps",
-    ] {
+    for part in ["debug/.fingerprint", "debug/build", "debug/deps"] {
         copy_dependencies(&built.join(part), &clone.join("target").join(part))?;
     }
+    let libraries = libraries.to_string_lossy();
     let readme = fs::read_to_string(clone.join("README.md"))?;
     let commands = readme
         .lines()
@@ -131,6 +125,7 @@ fn fresh_clone(clone: &Path) -> Result<()> {
         let extra: &[&str] = match command {
             "demo" => &["--", "--headless", "--quit-after", "10"],
             "test" => &["rigging"],
+            "package" => &["--prebuilt", &libraries],
             _ => &[],
         };
         let mut cargo = process::cargo();
