@@ -133,7 +133,6 @@ pub(super) struct Parts {
     parts: Vec<Part>,
     watch: Option<SkeletonWatch>,
     is_claimed: bool,
-    has_carriers: bool,
 }
 
 impl Parts {
@@ -172,7 +171,7 @@ impl Parts {
 
     /// Whether any part hangs from another, once they are claimed.
     pub fn has_carriers(&self) -> bool {
-        self.has_carriers
+        self.parts.iter().any(|part| part.carrier.is_some())
     }
 
     /// Forgets the parts after the first `count`, before any are claimed.
@@ -186,7 +185,6 @@ impl Parts {
         for index in 0..self.parts.len() {
             self.parts[index].carrier = self.carrier_of(index);
             let part = &mut self.parts[index];
-            self.has_carriers |= part.carrier.is_some();
             match &mut part.joint {
                 Joint::Node(node) => {
                     node.set_meta(REST, &part.local_rest.to_variant());

@@ -69,9 +69,9 @@ pub(crate) fn ramp(from: f32, to: f32, value: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
-/// A [`ramp`] that starts and ends at rest.
+/// A ramp from 0 at `from` to 1 at `to`, which starts and ends at rest.
 #[inline]
-pub(crate) fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ramp(from, to, value);
     t * t * (3.0 - 2.0 * t)
 }

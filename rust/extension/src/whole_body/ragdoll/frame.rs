@@ -11,6 +11,7 @@ use crate::whole_body::figure::{Figure, Space, root_of};
 use glam::{Quat, Vec3};
 use godot::classes::{Engine, PhysicalBone3D, Skeleton3D};
 use godot::prelude::*;
+use skitter_motion::base::math::smoothstep;
 use skitter_motion::solve::whole::{self, FALLS_BELOW, Lying, Moving, Socket};
 use skitter_motion::{Bones, Pose};
 
@@ -125,10 +126,11 @@ impl SkitterRagdoll {
         }
         if state.share > 0.0 && state.fallen.len() == body.links.len() {
             let floor = state.rising.and_then(|rising| rising.1);
+            let eased = |from: f32, to: f32| smoothstep(from, to, state.share);
             let (down, squat) = if floor.is_some() && body.is_erect {
-                (ease(1.0 - (1.0 - state.share) / BY_A_SQUAT.0), ease(state.share / BY_A_SQUAT.1))
+                (eased(1.0 - BY_A_SQUAT.0, 1.0), eased(0.0, BY_A_SQUAT.1))
             } else {
-                (ease(state.share), 0.0)
+                (eased(0.0, 1.0), 0.0)
             };
             freeze(bound.skeleton, &state.frozen, down * (1.0 - strength));
             bound.run(|bones| {
@@ -138,7 +140,7 @@ impl SkitterRagdoll {
                     whole::show(body, &state.fallen, down, bones);
                 }
                 if let Some(floor) = &floor {
-                    let share = (ease(state.share) / LAST_SHARE).min(1.0);
+                    let share = (eased(0.0, 1.0) / LAST_SHARE).min(1.0);
                     whole::keep_above(body, floor, share, bones);
                 }
             })?;
@@ -284,11 +286,6 @@ impl SkitterRagdoll {
         self.hits.clear();
         self.base_mut().set_physics_process_internal(false);
     }
-}
-
-fn ease(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
 }
 
 /// Takes every bone a share of the way to a local pose.
