@@ -1,33 +1,30 @@
 //! A hull that is driven over the ground, rides its springs, falls and runs into things.
 
+mod collisions;
 mod snapshot;
+mod springs;
+
+pub use collisions::{Hull, Obstruction};
 
 use super::drive::{Controls, DriveSettings, Drivetrain, Load, goals};
-use super::profile::{Lookout, Profile, Scan};
-use super::suspension::{Layout, SPRINGS, SPRINGS_PER_TRACK, Squeezes, Suspension};
+use super::profile::Lookout;
+use super::suspension::{Layout, Suspension};
 use crate::base::math::{approach, ramp, rotation_by, turn_between};
 use crate::base::spring::{Spring, SpringStep};
 use crate::world::{Change, Tracked, is_origin_shift};
 use crate::{Hit, Pose, World};
-use glam::{Affine3A, DQuat, DVec3, Vec2, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// The slope of the run of track that leads up from the ground at each end.
-const APPROACH: f32 = 0.7;
 /// The tracks' friction against a skid.
 const GRIP: f32 = 0.9;
 /// Radians under the steepest slope over which the tracks lose their hold.
 const FADE: f32 = 0.1;
-/// Radians from upright. It never rolls over.
-const MOST_TILT: f32 = 1.3;
 /// Radians of rocking for each m/s² of acceleration, at a `rocking` of 1, and the most of it.
 const ROCK: (f32, f32) = (0.0035, 0.08);
 const ROCK_HALF_LIFE: f32 = 0.16;
 /// Seconds in which a tumble dies down by half, and in which a falling hull half rights itself.
 const AIR_HALF_LIVES: (f32, f32) = (0.5, 1.5);
-/// Seconds. A hull that presses on a wall loses touch with it for shorter times than this.
-const QUIET: f32 = 0.25;
-const MOST_SLIDES: usize = 4;
 /// The share of their speed at which stalled tracks spin.
 const STALLED: f32 = 0.45;
 
@@ -71,25 +68,6 @@ impl Default for VehicleSettings {
             collision_mask: 1,
         }
     }
-}
-
-/// Where a moving hull was stopped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Obstruction {
-    /// How far it got, with any push out of what it started in.
-    pub travel: Vec3,
-    /// The part of the motion that is left.
-    pub remainder: Vec3,
-    /// How deep it still is in the obstacle, in metres.
-    pub depth: f32,
-    /// What it met.
-    pub hit: Hit,
-}
-
-/// A vehicle's solid body, which rays alone cannot stand for.
-pub trait Hull {
-    /// Moves the body from `from` along `motion`, in world space. `None` if nothing is touched.
-    fn sweep(&mut self, from: Pose, motion: Vec3) -> Option<Obstruction>;
 }
 
 /// Something that happened in a tick.
@@ -383,175 +361,6 @@ impl Vehicle {
             * if self.is_heavy { 0.0 } else { approach(AIR_HALF_LIVES.1, delta) };
         let tumble = Vec3::new(pitch, self.turn_rate, roll) * delta;
         self.rotation = (exact(righting) * self.rotation * exact(tumble)).normalize();
-    }
-
-    /// Returns whether the tracks touch the ground.
-    fn ride_springs(
-        &mut self,
-        layout: &Layout,
-        settings: &VehicleSettings,
-        delta: f32,
-        world: &mut impl World,
-        on_event: &mut impl FnMut(VehicleEvent),
-    ) -> bool {
-        let sinking = -self.velocity().dot(self.chassis().up()) * delta;
-        let (squeezes, ground) = self.feel(layout, settings, sinking, world);
-        let mut moved = Vec3::ZERO;
-        if !self.is_airborne {
-            let speed = self.track_speeds().abs().max_element() + self.drift.length();
-            let gravity = (-settings.gravity.dot(settings.up)).max(0.0);
-            moved = self.suspension.swing(layout, &squeezes, gravity, speed, delta);
-        }
-        // A hull that is already on its way up is not caught again.
-        let ground =
-            ground.filter(|ground| !self.is_airborne || self.drift.dot(ground.normal) < 0.0);
-        if let Some(ground) = ground {
-            self.land(ground, on_event);
-            if ground.surface != self.ground.surface {
-                self.ground = Tracked::new(ground.surface, world);
-            }
-        }
-        let moved = self.suspension.bottom_out(layout, &squeezes, moved);
-        self.position += self.rotation * DVec3::Y * f64::from(moved.x);
-        self.rotation *= exact(Vec3::new(moved.y, 0.0, moved.z));
-        let up = self.chassis().up();
-        if up.dot(settings.up) < MOST_TILT.cos() {
-            let upright = turn_between(up, settings.up);
-            self.rotation = exact(upright - upright.clamp_length_max(MOST_TILT)) * self.rotation;
-            self.suspension.velocity *= Vec3::X;
-        }
-        ground.is_some()
-    }
-
-    /// The springs' squeezes, and the ground that they touch, with its mean normal.
-    fn feel(
-        &mut self,
-        layout: &Layout,
-        settings: &VehicleSettings,
-        sinking: f32,
-        world: &mut impl World,
-    ) -> (Squeezes, Option<Hit>) {
-        let chassis = self.chassis();
-        let to_world = Affine3A::from_rotation_translation(chassis.rotation, chassis.position);
-        let to_local = to_world.inverse();
-        let (travel, step) = (settings.suspension_travel, 1.02 * settings.max_step_height);
-        let nose = settings.track_length / 2.0 + step.max(travel) / APPROACH;
-        let mut starts = [Vec2::new(-nose, step); SPRINGS_PER_TRACK + 2];
-        starts[SPRINGS_PER_TRACK + 1].x = nose;
-        for spring in 0..SPRINGS_PER_TRACK {
-            starts[spring + 1] =
-                Vec2::new(layout.z(spring), step.max(travel) + travel + sinking.max(0.0));
-        }
-        let (mut squeezes, mut profile) = ([None; SPRINGS], Profile::default());
-        let (mut normals, mut firmest) = (Vec3::ZERO, None::<(f32, Hit)>);
-        for ((squeezes, side), lookout) in
-            squeezes.chunks_mut(SPRINGS_PER_TRACK).zip([-0.5, 0.5]).zip(&mut self.lookouts)
-        {
-            let (x, bottom) = (side * settings.drive.track_gauge, -2.0 * travel);
-            let scan = Scan {
-                to_world: &to_world,
-                to_local: &to_local,
-                x,
-                bottom,
-                mask: settings.collision_mask,
-            };
-            profile.survey(&scan, &starts, lookout, world);
-            for (spring, squeeze) in squeezes.iter_mut().enumerate() {
-                *squeeze = profile.draped(layout.z(spring), APPROACH);
-                let near = [spring + 1, spring, spring + 2]
-                    .into_iter()
-                    .find_map(|ray| profile.samples[ray]);
-                if let Some(near) = near.filter(|_| layout.touches(*squeeze)) {
-                    normals += near.hit.normal;
-                    let rank = -layout.z(spring).abs();
-                    firmest = firmest.filter(|best| best.0 >= rank).or(Some((rank, near.hit)));
-                }
-            }
-        }
-        (squeezes, firmest.map(|(_, hit)| Hit { normal: normals.normalize_or(hit.normal), ..hit }))
-    }
-
-    fn land(&mut self, on: Hit, on_event: &mut impl FnMut(VehicleEvent)) {
-        self.ground_normal = on.normal;
-        if std::mem::take(&mut self.is_airborne) {
-            on_event(VehicleEvent::Landed { on, speed: (-self.drift.dot(on.normal)).max(0.0) });
-            let rotation = self.rotation.as_quat();
-            let local = rotation.conjugate() * self.drift;
-            self.suspension.velocity.x = local.y;
-            let skid = Vec3::new(local.x, 0.0, local.z + self.drivetrain.speed_at(0.0) as f32);
-            (self.drift, self.has_just_landed) = (rotation * skid, true);
-        }
-    }
-
-    /// Slides the hull from `start` to as near as it gets to where it is. Returns whether it rests
-    /// on its belly.
-    fn collide(
-        &mut self,
-        start: DVec3,
-        layout: &Layout,
-        settings: &VehicleSettings,
-        hull: &mut impl Hull,
-        on_event: &mut impl FnMut(VehicleEvent),
-    ) -> bool {
-        self.is_on_wall = false;
-        let (mut goal, mut is_propped) = (std::mem::replace(&mut self.position, start), false);
-        for _ in 0..MOST_SLIDES {
-            let motion = (goal - self.position).as_vec3();
-            let Some(Obstruction { travel, remainder, hit, .. }) =
-                hull.sweep(self.chassis(), motion)
-            else {
-                self.position = goal;
-                break;
-            };
-            self.position += travel.as_dvec3();
-            let mut normal = hit.normal;
-            let speed = (self.ride - self.velocity()).dot(normal);
-            if normal.dot(settings.up) >= settings.max_slope.cos() {
-                is_propped = true;
-                self.land(hit, on_event);
-                let chassis = self.chassis();
-                let at = chassis.local_point(hit.point);
-                let needed = self.suspension.velocity.x + speed / normal.dot(chassis.up()).max(0.5);
-                self.suspension.prop(layout, Vec3::new(1.0, -at.z, at.x), needed.max(0.0));
-            } else {
-                if !self.is_airborne && normal.dot(settings.up) > 0.0 {
-                    // Sliding along a steep bank must not climb it.
-                    normal = normal.reject_from_normalized(settings.up).normalize_or(normal);
-                }
-                if std::mem::replace(&mut self.quiet_for, QUIET) <= 0.0 && speed > 0.0 {
-                    on_event(VehicleEvent::Collided { with: hit, speed });
-                }
-                self.stop_at(normal, settings);
-            }
-            let slide = remainder - normal * remainder.dot(normal).min(0.0);
-            if slide.length_squared() < 1e-12 {
-                break;
-            }
-            goal = self.position + slide.as_dvec3();
-        }
-        is_propped
-    }
-
-    fn stop_at(&mut self, normal: Vec3, settings: &VehicleSettings) {
-        self.is_on_wall = true;
-        self.drift -= normal * self.drift.dot(normal).min(0.0);
-        let local = self.rotation.as_quat().conjugate() * normal;
-        let speed = self.drivetrain.speed_at(0.0);
-        if local.z * speed as f32 > 0.0 {
-            self.drivetrain
-                .limit(((1.0 - local.z * local.z).max(0.0) * settings.drive.max_speed).into());
-            let lost = (speed - self.drivetrain.speed_at(0.0)) as f32;
-            self.rock.velocity.x -= 0.05 * lost * settings.rocking;
-        }
-        if local.y < -0.5 {
-            self.suspension.velocity.x = self.suspension.velocity.x.min(0.0);
-        }
-    }
-
-    /// Whether it has turned into something that it cannot be pushed clear of, as in an alley.
-    fn is_jammed(&self, settings: &VehicleSettings, hull: &mut impl Hull) -> bool {
-        let is_deep = |found: Obstruction| found.depth > 0.004 * settings.track_length;
-        self.turn_rate != 0.0 && hull.sweep(self.chassis(), Vec3::ZERO).is_some_and(is_deep)
     }
 }
 
