@@ -149,7 +149,7 @@ pub struct CrawlerSwarm3D {
     #[export]
     #[init(val = true)]
     interpolate: bool,
-    /// The number of threads that share the work, up to 64. At 0 there is one for each processor. It makes no difference to the result.
+    /// The number of threads that share the work, up to 64. At 0 there is one for each processor, or in a browser at most two. It makes no difference to the result.
     #[export(range = (0.0, 64.0, 1.0))]
     thread_count: i64,
 

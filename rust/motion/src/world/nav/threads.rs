@@ -17,7 +17,8 @@ pub(super) fn each_chunk<Scratch: Default, R: Send>(
         let turns = std::iter::repeat_with(|| taken.fetch_add(1, Relaxed));
         Vec::from_iter(turns.take_while(|&it| it < count).map(|it| (it, work(it, &mut scratch))))
     };
-    let cores = if cfg!(feature = "threads") {
+    // A browser may not start a thread until the frame is over, so waiting for one could be for ever.
+    let cores = if cfg!(feature = "threads") && !cfg!(target_family = "wasm") {
         thread::available_parallelism().map_or(1, usize::from)
     } else {
         1
