@@ -1,71 +1,80 @@
-"""Plays a web export in headless Chromium, and prints its console.
+"""Plays a web export in headless Chromium until it quits, and prints its console.
 
-    browse.py FOLDER --until TEXT             waits for the game to print TEXT
-    browse.py FOLDER --walk SECONDS PICTURE   holds W for that long, and takes a screenshot
+    browse.py PAGE [GODOT'S ARGUMENTS]
+    browse.py PAGE --walk-and-shoot PICTURE    holds W for a while, and takes a screenshot
 """
 
-import argparse
 import functools
 import http.server
+import json
+import pathlib
 import shutil
 import sys
 import threading
-import time
 
 from playwright.sync_api import sync_playwright
 
-PATIENCE = 600
+WALK_MS = 10_000
+# More than an export has threads ready for, as on a player's machine.
+CORES = "Object.defineProperty(navigator, 'hardwareConcurrency', {value: 16})"
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def end_headers(self):
+        # Threads need these.
+        self.send_header("Cross-Origin-Opener-Policy", "same-origin")
+        self.send_header("Cross-Origin-Embedder-Policy", "require-corp")
+        super().end_headers()
+
     def log_message(self, *_):
         pass
 
 
-def play(page, address, options):
-    lines = []
+def play(page, address, html, arguments):
+    """Returns the exit code. It waits as long as that takes, so the caller sets the time limit."""
+    picture = arguments[1] if arguments[:1] == ["--walk-and-shoot"] else None
+    codes = []
 
-    def show(line):
-        lines.append(line)
-        print(line, flush=True)
+    def crash(error):
+        print(f"ERROR: {error.stack or error}", flush=True)
+        codes.append(1)
 
     def wait(is_done):
-        deadline = time.monotonic() + PATIENCE
-        while not is_done():
-            if time.monotonic() > deadline or any(it.startswith("ERROR: page") for it in lines):
-                sys.exit("ERROR: the game did not get that far")
-            page.wait_for_timeout(500)
+        while not codes and not is_done():
+            page.wait_for_timeout(200)
 
-    page.on("console", lambda message: show(message.text))
-    page.on("pageerror", lambda error: show(f"ERROR: page: {error.stack or error}"))
-    page.set_default_timeout(PATIENCE * 1000)
+    config = f'"args":{json.dumps([] if picture else arguments)},"onExit":window.exited'
+    page.route(address, lambda route: route.fulfill(response=route.fetch(), body=html.replace('"args":[]', config)))
+    page.expose_function("exited", lambda code: codes.append(code))
+    page.add_init_script(CORES)
+    page.on("console", lambda message: print(message.text, flush=True))
+    page.on("pageerror", crash)
+    page.on("crash", lambda _: codes.append(1))
+    page.set_default_timeout(0)
     page.goto(address)
-    if options.until:
-        wait(lambda: any(options.until in line for line in lines))
-        return
     # Godot's page takes its progress bar away once the game runs.
-    wait(lambda: not page.query_selector("#status"))
-    page.keyboard.down("w")
-    page.wait_for_timeout(float(options.walk[0]) * 1000)
-    page.screenshot(path=options.walk[1])
+    wait(lambda: picture and not page.query_selector("#status"))
+    if not codes:
+        page.keyboard.down("w")
+        page.wait_for_timeout(WALK_MS)
+        page.screenshot(path=picture)
+    return codes[0] if codes else 0
 
 
 def main():
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("folder")
-    goal = parser.add_mutually_exclusive_group(required=True)
-    goal.add_argument("--until")
-    goal.add_argument("--walk", nargs=2)
-    options = parser.parse_args()
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    file = pathlib.Path(sys.argv[1])
     chromium = shutil.which("chromium") or sys.exit("ERROR: chromium is not on PATH")
-    handler = functools.partial(QuietHandler, directory=options.folder)
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=file.parent))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         page = browser.new_page(viewport={"width": 960, "height": 540})
-        play(page, f"http://127.0.0.1:{server.server_port}/index.html", options)
+        address = f"http://127.0.0.1:{server.server_port}/{file.name}"
+        code = play(page, address, file.read_text(encoding="utf-8"), sys.argv[2:])
         browser.close()
+    sys.exit(code)
 
 
 main()

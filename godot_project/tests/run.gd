@@ -19,8 +19,10 @@ func _ready():
 		return
 	# The first frames have uneven deltas, even with --fixed-fps.
 	await tree.create_timer(0.5).timeout
-	while Engine.is_editor_hint() and EditorInterface.get_resource_filesystem().is_scanning():
-		await tree.process_frame
+	if Engine.is_editor_hint():
+		# By name, since an export has no such class.
+		while Engine.get_singleton("EditorInterface").get_resource_filesystem().is_scanning():
+			await tree.process_frame
 	for method in script.get_script_method_list():
 		if (
 			not method.name.begins_with("test_")

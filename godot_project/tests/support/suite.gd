@@ -123,8 +123,9 @@ func third_party(file: String) -> Node3D:
 	if folder.is_empty():
 		skip("it needs the third-party rig %s. Set SKITTER_RIGS to their folder" % file)
 		return null
-	var document := GLTFDocument.new()
-	var state := GLTFState.new()
+	# By name, so that suites also run in export templates that lack these classes.
+	var document = ClassDB.instantiate("GLTFDocument")
+	var state = ClassDB.instantiate("GLTFState")
 	return (
 		document.generate_scene(state)
 		if check(document.append_from_file(folder.path_join(file), state) == OK, "it loads")

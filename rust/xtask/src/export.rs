@@ -29,6 +29,8 @@ pub struct Preset<'a> {
     /// Without one, Godot uses the one that it has installed.
     pub template: Option<PathBuf>,
     pub features: &'a str,
+    /// A pattern of files to leave out.
+    pub exclude: &'a str,
 }
 
 /// Exports for this machine. See [`Preset::export`].
@@ -40,7 +42,7 @@ pub fn game(
     folder: &Path,
 ) -> Result<PathBuf> {
     let template = godot.template(kind.name());
-    Preset { platform: Platform::host()?, kind, template, features }
+    Preset { platform: Platform::host()?, kind, template, features, exclude: "tests/*" }
         .export(godot, project, folder)
         .context("Install Godot's export templates, or set GODOT_TEMPLATE to the release one")
 }
@@ -73,13 +75,14 @@ impl Preset<'_> {
     }
 
     fn run(&self, godot: &Godot, project: &Path, what: &str, output: &Path) -> Result<()> {
-        let (platform, kind, features) = (self.names().0, self.kind.name(), self.features);
+        let (platform, kind) = (self.names().0, self.kind.name());
+        let Self { features, exclude, .. } = self;
         let architecture = self.platform.architecture();
         let template = self.template.clone().unwrap_or_default().display().to_string();
         let has_threads = self.platform == Platform::WebThreads;
         let preset = format!(
             "[preset.0]\nname=\"game\"\nrunnable=false\nplatform=\"{platform}\"\ncustom_features=\"{features}\"\n\
-             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"tests/*\"\n\
+             export_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"{exclude}\"\n\
              [preset.0.options]\ncustom_template/{kind}={template:?}\n\
              binary_format/architecture=\"{architecture}\"\napplication/bundle_identifier=\"skitter.game\"\n\
              variant/extensions_support=true\nvariant/thread_support={has_threads}\n"

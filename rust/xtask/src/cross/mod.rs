@@ -65,12 +65,8 @@ impl Toolchain {
     }
 
     pub fn build(&self, library: Library, file: &Path) -> Result<()> {
-        self.build_with(library, self.platform.features(), file)
-    }
-
-    pub fn build_with(&self, library: Library, features: &[&str], file: &Path) -> Result<()> {
         let mut cargo = self.cargo("build")?;
-        cargo.arg("--package=skitter").args(features).args(addon::STRIP);
+        cargo.arg("--package=skitter").args(self.platform.features()).args(addon::STRIP);
         if !matches!(library, Library::Release) {
             cargo.args(library.arguments()).args(SAFEGUARDED.map(for_package));
         }

@@ -19,15 +19,16 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(clap::Args)]
 pub struct Options {
     /// The platforms to build for, instead of this machine's. Each needs its Rust targets and linker
-    #[arg(long, value_delimiter = ',', conflicts_with = "prebuilt")]
+    #[arg(long, value_delimiter = ',')]
     platform: Vec<Platform>,
     /// Build those platforms on Linux, with toolchains that are installed into the cache
     #[arg(long, requires = "platform")]
     cross: bool,
     /// The same for Linux, Windows x86-64, macOS and the web
-    #[arg(long, conflicts_with_all = ["platform", "prebuilt"])]
+    #[arg(long, conflicts_with = "platform")]
     all_platforms: bool,
-    /// Build nothing, and ship the libraries in this folder
+    /// Build nothing, and ship the libraries in this folder. With `--cross` or `--all-platforms`,
+    /// `--test` tries those platforms' libraries
     #[arg(long, value_name = "FOLDER")]
     prebuilt: Option<PathBuf>,
     /// Then try the zips as their users would. Also try a fresh clone and the crates, or after a
@@ -61,6 +62,10 @@ pub fn run(options: &Options) -> Result<bool> {
     ensure!(
         options.is_cross() || !options.templates,
         "--templates needs --cross or --all-platforms"
+    );
+    ensure!(
+        options.cross || options.platform.is_empty() || options.prebuilt.is_none(),
+        "--prebuilt builds nothing, so leave out --platform, or add --cross --test to try those"
     );
     let dist = paths::root().join("dist");
     let libraries = match &options.prebuilt {

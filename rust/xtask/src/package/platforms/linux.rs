@@ -1,22 +1,16 @@
 //! Linux: the oldest glibc, and then Godot itself, under qemu for ARM64.
 
-use super::Trial;
+use super::{Trial, suites};
 use crate::cross::{GLIBC, tools};
 use crate::export::Kind;
 use crate::godot::Godot;
 use crate::package::game;
 use crate::platform::Platform;
-use crate::{addon, log_scan, paths, process};
 use anyhow::{Context, Result, ensure};
 use goblin::elf::Elf;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
-
-/// Short ones, since qemu is slow.
-const SUITES: [&str; 6] =
-    ["leg_ik", "aiming_two_bone", "planning_agent", "vehicles_turret", "swarm_collision", "state"];
 
 pub fn run(trial: &Trial) -> Result<()> {
     for library in trial.libraries() {
@@ -24,8 +18,9 @@ pub fn run(trial: &Trial) -> Result<()> {
         ensure!(needed <= numbers(GLIBC), "{} needs glibc {needed:?}", library.display());
     }
     println!("  The libraries need no glibc after {GLIBC}");
+    let tests = suites::project(trial)?;
     if trial.platform == Platform::LinuxX86 {
-        return run_suites(trial, trial.godot);
+        return suites::run(|| trial.godot.at_project(&tests));
     }
     let prefix = tools::from_debian("arm64-godot")?;
     let emulated = Godot { path: prefix.join("bin/godot") };
@@ -38,7 +33,7 @@ pub fn run(trial: &Trial) -> Result<()> {
         game::play(command)?;
     }
     println!("  The game works in the editor's binary, and in a debug and a release export");
-    run_suites(trial, &emulated)
+    suites::run(|| emulated.at_project(&tests))
 }
 
 fn glibc_of(library: &Path) -> Result<Vec<u32>> {
@@ -55,23 +50,4 @@ fn glibc_of(library: &Path) -> Result<Vec<u32>> {
 /// What is not a number, as in `GLIBC_ABI_DT_RELR`, counts as too new.
 fn numbers(version: &str) -> Vec<u32> {
     version.split('.').map(|part| part.parse().unwrap_or(u32::MAX)).collect()
-}
-
-fn run_suites(trial: &Trial, godot: &Godot) -> Result<()> {
-    let project = trial.folder.join("suites");
-    for part in ["project.godot", "demos", "tests"] {
-        paths::copy(&paths::project().join(part), &project.join(part))?;
-    }
-    paths::copy(&trial.game.join(addon::FOLDER), &project.join(addon::FOLDER))?;
-    addon::import(trial.godot, &project)?;
-    for suite in SUITES {
-        let mut command = godot.simulate_in(&project, 60, "godot_physics");
-        command.args(["res://tests/run.tscn", "--", &format!("res://tests/suites/{suite}.gd")]);
-        let run = process::capture(command, Duration::from_secs(1800))?;
-        let outcomes = log_scan::outcomes(&run.log, run.code);
-        let failed: Vec<_> = outcomes.iter().filter(|it| !it.failures.is_empty()).collect();
-        ensure!(failed.is_empty() && !outcomes.is_empty(), "{suite} failed: {failed:#?}");
-        println!("  {suite}: {} tests passed", outcomes.len());
-    }
-    Ok(())
 }

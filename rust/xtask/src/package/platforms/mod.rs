@@ -2,6 +2,7 @@
 
 mod linux;
 mod macos;
+mod suites;
 mod templates;
 mod web;
 mod windows;
@@ -9,8 +10,10 @@ mod windows;
 use crate::addon::{self, Library};
 use crate::export::{Kind, Preset};
 use crate::godot::Godot;
+use crate::paths;
 use crate::platform::Platform;
 use anyhow::{Result, bail, ensure};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 const ENTRY: &str = "gdext_rust_init";
@@ -42,11 +45,21 @@ impl Trial<'_> {
     }
 
     fn preset(&self, kind: Kind, template: Option<PathBuf>) -> Preset<'static> {
-        Preset { platform: self.platform, kind, template, features: "" }
+        Preset { platform: self.platform, kind, template, features: "", exclude: "" }
+    }
+
+    /// A copy of the demo project, in a folder of that `name`.
+    fn demos_starting_with(&self, scene: &str, name: &str) -> Result<PathBuf> {
+        let project = self.folder.join(name);
+        paths::copy(self.demos, &project)?;
+        let settings = project.join("project.godot");
+        let text = fs::read_to_string(&settings)?;
+        fs::write(settings, text.replace("res://demos/menu.tscn", scene))?;
+        Ok(project)
     }
 
     fn run(&self, with_templates: bool) -> Result<()> {
-        std::fs::create_dir_all(&self.folder)?;
+        fs::create_dir_all(&self.folder)?;
         let pack = self.folder.join("game.pck");
         self.preset(Kind::Release, None).export_pack(self.godot, self.game, &pack)?;
         match self.platform {
@@ -57,7 +70,7 @@ impl Trial<'_> {
             other => bail!("{other} has no trial"),
         }?;
         match self.platform {
-            Platform::Web if with_templates => templates::web(self),
+            Platform::Web | Platform::WebThreads if with_templates => templates::web(self),
             Platform::WindowsX86 if with_templates => templates::windows(self),
             _ => Ok(()),
         }

@@ -1,13 +1,11 @@
 //! Plays exported games on minimal templates that are built from Debian's source of Godot.
 
-use super::Trial;
-use crate::addon::Library;
+use super::{Trial, suites};
 use crate::cross::{Toolchain, tools};
 use crate::export::Kind;
 use crate::package::game;
 use crate::{log_scan, paths, process};
 use anyhow::{Result, ensure};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -15,64 +13,60 @@ use std::time::Duration;
 const SPIDER: &str = "spider_bot";
 
 pub fn web(trial: &Trial) -> Result<()> {
-    let preset = trial.preset(Kind::Release, Some(build(trial, "web", "web.zip")?));
-    let folder = trial.folder.join("game");
-    preset.export(trial.godot, trial.game, &folder)?;
-    browse(&folder, &["--until", "The game works"])?;
+    let [game, spider, tests] = export_all(trial, "zip")?;
+    let python = tools::playwright()?.join("bin/python");
+    let browser = |page: &Path| {
+        let mut command = Command::new(&python);
+        command.arg(paths::root().join("tools/browse.py")).arg(page);
+        command
+    };
+    game::play(browser(&game))?;
     println!("  The game works in Chromium");
 
-    let (folder, picture) = (trial.folder.join(SPIDER), paths::root().join("dist/web-spider.png"));
-    preset.export(trial.godot, &spider_demo(trial)?, &folder)?;
-    browse(&folder, &["--walk", "10", &picture.to_string_lossy()])?;
+    let picture = paths::root().join(format!("dist/{}-spider.png", trial.platform));
+    let mut walk = browser(&spider);
+    walk.arg("--walk-and-shoot").arg(&picture);
+    let run = process::capture(walk, Duration::from_secs(900))?;
+    ensure!(run.code == Some(0) && log_scan::is_clean(&run.log), "in Chromium:\n{}", run.log);
     println!("  The spider demo runs in Chromium: {}", picture.display());
-    Ok(())
+    suites::run(|| browser(&tests))
 }
 
 pub fn windows(trial: &Trial) -> Result<()> {
-    let preset = trial.preset(Kind::Release, Some(build(trial, "windows", "windows.exe")?));
-    // The shipped library asks for every engine class as it loads, and this template lacks many.
-    let lazy = trial.folder.join("lazy.dll");
-    let features = ["--no-default-features", "--features=godot/lazy-function-tables"];
-    Toolchain::install(trial.platform)?.build_with(Library::Debug, &features, &lazy)?;
+    let [game, spider, tests] = export_all(trial, "exe")?;
     let wine = tools::from_debian("wine")?.join("bin/wine");
-    let export = |project: &Path, name: &str| -> Result<Command> {
-        let folder = trial.folder.join(name);
-        let program = preset.export(trial.godot, project, &folder)?;
-        paths::copy(&lazy, &folder.join(trial.platform.file_name(Library::Release)))?;
+    let under_wine = |program: &Path| {
         let mut command = Command::new(&wine);
-        command.current_dir(folder).arg(program);
-        Ok(command)
+        command.current_dir(program.with_file_name("")).arg(program);
+        command
     };
-    game::play(export(trial.game, "game")?)?;
-    game::run_cleanly(export(&spider_demo(trial)?, SPIDER)?, &["--quit-after", "120"])?;
+    game::play(under_wine(&game))?;
+    game::run_cleanly(under_wine(&spider), &["--quit-after", "120"])?;
     println!("  The game works under Wine, and the spider demo runs");
-    Ok(())
+    suites::run(|| under_wine(&tests))
 }
 
-fn build(trial: &Trial, platform: &str, file: &str) -> Result<PathBuf> {
+/// The programs of the small game, the spider demo and the suites.
+fn export_all(trial: &Trial, extension: &str) -> Result<[PathBuf; 3]> {
+    let preset = trial.preset(Kind::Release, Some(template(trial, extension)?));
+    let export = |project: &Path, name: &str| {
+        preset.export(trial.godot, project, &trial.folder.join("exported").join(name))
+    };
+    Ok([
+        export(trial.game, "game")?,
+        export(&trial.demos_starting_with(&paths::demos()?[SPIDER], SPIDER)?, SPIDER)?,
+        export(&suites::project(trial)?, "suites")?,
+    ])
+}
+
+fn template(trial: &Trial, extension: &str) -> Result<PathBuf> {
     let cache = paths::cache()?.join("cross");
     let (folder, _lock) = (cache.join("templates"), paths::lock(&cache, "templates")?);
-    if !folder.join(file).exists() {
+    let file = folder.join(format!("{}.{extension}", trial.platform));
+    if !file.exists() {
         let mut script = Toolchain::install(trial.platform)?.command("bash")?;
-        process::run(script.arg("tools/build-template").arg(&folder).arg(platform))?;
+        script.arg("tools/build-template").arg(&folder).arg(trial.platform.to_string());
+        process::run(&mut script)?;
     }
-    Ok(folder.join(file))
-}
-
-/// A copy of the demo project that starts with the spider.
-fn spider_demo(trial: &Trial) -> Result<PathBuf> {
-    let project = trial.folder.join("demos");
-    paths::copy(trial.demos, &project)?;
-    let settings = project.join("project.godot");
-    let text = fs::read_to_string(&settings)?;
-    fs::write(settings, text.replace("res://demos/menu.tscn", &paths::demos()?[SPIDER]))?;
-    Ok(project)
-}
-
-fn browse(folder: &Path, goal: &[&str]) -> Result<()> {
-    let mut python = Command::new(tools::playwright()?.join("bin/python"));
-    python.arg(paths::root().join("tools/browse.py")).arg(folder).args(goal);
-    let run = process::capture(python, Duration::from_secs(1800))?;
-    ensure!(run.code == Some(0) && log_scan::is_clean(&run.log), "in Chromium:\n{}", run.log);
-    Ok(())
+    Ok(file)
 }
