@@ -17,6 +17,8 @@ from playwright.sync_api import sync_playwright
 WALK_MS = 10_000
 # More than an export has threads ready for, as on a player's machine.
 CORES = "Object.defineProperty(navigator, 'hardwareConcurrency', {value: 16})"
+# Without threads, Godot never frees the groups of tasks that its own physics makes.
+ENGINE_LEAK = "Pages in use exist at exit in PagedAllocator: N16WorkerThreadPool5GroupE"
 
 
 class Handler(http.server.SimpleHTTPRequestHandler):
@@ -43,11 +45,13 @@ def play(page, address, html, arguments):
         while not codes and not is_done():
             page.wait_for_timeout(200)
 
+    # Godot's web build crashes without its own display server.
+    arguments = ["--disable-render-loop" if it == "--headless" else it for it in arguments]
     config = f'"args":{json.dumps([] if picture else arguments)},"onExit":window.exited'
     page.route(address, lambda route: route.fulfill(response=route.fetch(), body=html.replace('"args":[]', config)))
     page.expose_function("exited", lambda code: codes.append(code))
     page.add_init_script(CORES)
-    page.on("console", lambda message: print(message.text, flush=True))
+    page.on("console", lambda message: ENGINE_LEAK in message.text or print(message.text, flush=True))
     page.on("pageerror", crash)
     page.on("crash", lambda _: codes.append(1))
     page.set_default_timeout(0)

@@ -236,6 +236,9 @@ func test_it_explains_itself():
 
 
 func test_it_can_be_copied_and_made_on_a_thread():
+	if not OS.has_feature("threads"):
+		skip("this engine has no threads")
+		return
 	var scene := PackedScene.new()
 	scene.pack(actor(a_or_b()).agent)
 	var make := func():

@@ -7,9 +7,18 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-/// Short ones, since an emulator and an unoptimised engine are slow.
-const SAMPLE: [&str; 6] =
-    ["leg_ik", "aiming_two_bone", "planning_agent", "vehicles_turret", "swarm_collision", "state"];
+/// Short ones, since an emulator is slow, that need no class which the minimal templates lack.
+/// The last two start threads.
+const SAMPLE: [&str; 8] = [
+    "leg_ik",
+    "walking",
+    "aiming_two_bone",
+    "planning_agent",
+    "vehicles_turret",
+    "swarm_collision",
+    "swarm_creatures",
+    "paths_map",
+];
 
 /// A project that starts with the tests' runner.
 pub fn project(trial: &Trial) -> Result<PathBuf> {
