@@ -1,7 +1,7 @@
 """Plays a web export in headless Chromium until it quits, and prints its console.
 
     browse.py PAGE [GODOT'S ARGUMENTS]
-    browse.py PAGE --walk-and-shoot PICTURE    holds W for a while, and takes a screenshot
+    browse.py PAGE --screenshot PICTURE    holds W for a while first
 """
 
 import functools
@@ -34,16 +34,17 @@ class Handler(http.server.SimpleHTTPRequestHandler):
 
 def play(page, address, html, arguments):
     """Returns the exit code. It waits as long as that takes, so the caller sets the time limit."""
-    picture = arguments[1] if arguments[:1] == ["--walk-and-shoot"] else None
+    picture = arguments[1] if arguments[:1] == ["--screenshot"] else None
+    has_threads = "GODOT_THREADS_ENABLED = true" in html
     codes = []
 
     def crash(error):
         print(f"ERROR: {error.stack or error}", flush=True)
         codes.append(1)
 
-    def wait(is_done):
-        while not codes and not is_done():
-            page.wait_for_timeout(200)
+    def show(message):
+        if has_threads or ENGINE_LEAK not in message.text:
+            print(message.text, flush=True)
 
     # Godot's web build crashes without its own display server.
     arguments = ["--disable-render-loop" if it == "--headless" else it for it in arguments]
@@ -51,13 +52,14 @@ def play(page, address, html, arguments):
     page.route(address, lambda route: route.fulfill(response=route.fetch(), body=html.replace('"args":[]', config)))
     page.expose_function("exited", lambda code: codes.append(code))
     page.add_init_script(CORES)
-    page.on("console", lambda message: ENGINE_LEAK in message.text or print(message.text, flush=True))
+    page.on("console", show)
     page.on("pageerror", crash)
     page.on("crash", lambda _: codes.append(1))
     page.set_default_timeout(0)
     page.goto(address)
     # Godot's page takes its progress bar away once the game runs.
-    wait(lambda: picture and not page.query_selector("#status"))
+    while not codes and (not picture or page.query_selector("#status")):
+        page.wait_for_timeout(200)
     if not codes:
         page.keyboard.down("w")
         page.wait_for_timeout(WALK_MS)

@@ -25,7 +25,7 @@ pub fn web(trial: &Trial) -> Result<()> {
 
     let picture = paths::root().join(format!("dist/{}-spider.png", trial.platform));
     let mut walk = browser(&spider);
-    walk.arg("--walk-and-shoot").arg(&picture);
+    walk.arg("--screenshot").arg(&picture);
     let run = process::capture(walk, Duration::from_secs(900))?;
     ensure!(run.code == Some(0) && log_scan::is_clean(&run.log), "in Chromium:\n{}", run.log);
     println!("  The spider demo runs in Chromium: {}", picture.display());
