@@ -9,9 +9,10 @@ use std::time::Duration;
 
 /// Short ones, since an emulator is slow, that need no class which the minimal templates lack.
 /// The last two start threads.
-const SAMPLE: [&str; 8] = [
+const SAMPLE: [&str; 9] = [
     "leg_ik",
     "walking",
+    "state",
     "aiming_two_bone",
     "planning_agent",
     "vehicles_turret",
