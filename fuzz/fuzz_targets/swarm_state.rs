@@ -7,7 +7,7 @@ mod revival;
 #[path = "../../rust/motion/tests/core/swarm_kit.rs"]
 mod swarm_kit;
 
-use skitter_motion::swarm::Swarm;
+use skitter_motion::crowd::Swarm;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut swarm = Swarm::new(swarm_kit::breed(4), swarm_kit::room(12.0).build());

@@ -35,8 +35,6 @@ var _is_turning := false
 
 func _ready() -> void:
 	soldier.rifle.set("has_laser", false)
-	soldier.weapon_aim.wall_mask = WORLD
-	soldier.weapon_aim.instant_tracking = true
 	soldier.skeleton.add_child(reaction)
 
 
@@ -87,8 +85,7 @@ func shoot() -> void:
 	_since_shot = 0.0
 	var muzzle := soldier.weapon_aim.get_muzzle_transform()
 	var end := muzzle * (Vector3.FORWARD * RANGE)
-	# From the stock, so that a barrel pushed into a wall does not fire beyond it.
-	var hit := cast(muzzle * (Vector3.BACK * 0.7), end, WORLD | TROOPERS)
+	var hit := cast(muzzle.origin, end, WORLD | TROOPERS)
 	end = hit.get("position", end)
 	soldier.fire()
 	var tracer: Node3D = TRACER.instantiate()

@@ -5,7 +5,6 @@ extends RefCounted
 const KNOCKOUT := 2.2
 const DOWN_TIME := 2.5
 ## Seconds that it takes to get up.
-const RISING_TIME := 1.4
 
 var root: Node3D
 var skeleton: Skeleton3D
@@ -52,7 +51,7 @@ func strike(point: Vector3, impulse: Vector3) -> void:
 func knock_down() -> void:
 	if not ragdoll.is_limp():
 		ragdoll.go_limp()
-		root.create_tween().tween_callback(ragdoll.recover.bind(RISING_TIME)).set_delay(DOWN_TIME)
+		root.create_tween().tween_callback(ragdoll.recover).set_delay(DOWN_TIME)
 
 
 func _read() -> void:

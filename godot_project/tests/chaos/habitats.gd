@@ -18,7 +18,7 @@ const SCENES := {
 	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder", "SkitterStride"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
-	"horse": ["SkitterBody"],
+	"horse": ["SkitterBody", "SkitterRig"],
 	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
@@ -79,8 +79,8 @@ func subject(type: String, root: Node) -> Object:
 		"SkitterSurfaceMapData":
 			root.get_child(0).bake()
 			return root.get_child(0).data
-		"SkitterRigger":
-			return null
+		"SkitterRig", "SkitterRigger":
+			return SkitterRig.of(root) if type == "SkitterRig" else null
 	return root if root.is_class(type) else part(root, type)
 
 

@@ -2,33 +2,51 @@
 extends RefCounted
 ## The public Godot API, found by reflection, as lines of text.
 
-## Any other class whose name starts so is internal.
-const NEW_CLASSES := ["SkitterRigger", "SkitterBody"]
+## For each class with a list of entries: the property that counts them, and how their names start.
+const LISTS := {
+	"SpiderLegIK3D": {"count": "leg_count", "prefix": "legs/"},
+	"SkitterFullBodyIK": {"count": "effector_count", "prefix": "effectors/"},
+}
+
+static var _classes := []
 
 
+## Every class of the addon that is not marked `internal`.
 static func classes() -> Array:
-	var is_ours := func(type): return ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION
-	var is_public := func(type): return not type.begins_with("Skitter") or type in NEW_CLASSES
-	return Array(ClassDB.get_class_list()).filter(is_ours).filter(is_public)
+	if _classes.is_empty():
+		var is_ours := func(type): return ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION
+		_classes = Array(ClassDB.get_class_list()).filter(is_ours).filter(_is_public)
+	return _classes
 
 
-## Those of a class's own properties that hold a value. A leg's are listed for the first one.
+## ClassDB does not tell which classes are internal, but a script cannot name one that is.
+static func _is_public(type: String) -> bool:
+	var script := GDScript.new()
+	script.source_code = "var instance: " + type
+	Engine.print_error_messages = false
+	var outcome := script.reload()
+	Engine.print_error_messages = true
+	return outcome == OK
+
+
+## Those of a class's own properties that hold a value. A list's are given for its first entry.
 static func properties(type: String) -> Array:
 	var listed := ClassDB.class_get_property_list(type, true)
-	if type == "SpiderLegIK3D":
-		var legs := SpiderLegIK3D.new()
-		legs.leg_count = 1
-		listed.append_array(legs.get_property_list().filter(func(it): return "legs/" in it.name))
-		legs.free()
+	if type in LISTS:
+		var node: Node = ClassDB.instantiate(type)
+		node.set(LISTS[type].count, 1)
+		var is_entry := func(it): return it.name.begins_with(LISTS[type].prefix)
+		listed.append_array(node.get_property_list().filter(is_entry))
+		node.free()
 	var headings := PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP | PROPERTY_USAGE_CATEGORY
 	return listed.filter(func(property): return not property.usage & headings)
 
 
 static func default_of(type: String, property: String):
-	if property.begins_with("legs/"):
-		var legs := SpiderLegIK3D.new()
-		var value = legs.property_get_revert(property)
-		legs.free()
+	if type in LISTS and property.begins_with(LISTS[type].prefix):
+		var node: Node = ClassDB.instantiate(type)
+		var value = node.property_get_revert(property)
+		node.free()
 		return value
 	return ClassDB.class_get_property_default_value(type, property)
 

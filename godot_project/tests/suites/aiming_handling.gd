@@ -87,6 +87,34 @@ func test_it_gives_way_to_a_wall_and_stays_out_of_the_trunk():
 	below(who.miss(), 0.1, "the miss afterwards")
 
 
+func test_with_nothing_set_it_is_raised_and_level_over_a_clip_that_holds_no_weapon():
+	for rig in ["ual_rigify", "mannequiny"]:
+		var who := figure(rig)
+		if not who:
+			return
+		weapon_aim(who)
+		who.player.get_animation(RIGS[rig][WALK]).loop_mode = Animation.LOOP_LINEAR
+		who.player.play(RIGS[rig][WALK])
+		await seconds(1.0)
+		await seconds(2.0, _check_hold.bind(who, rig, 0.0))
+		who.model.free()
+
+
+func test_no_shot_starts_beyond_a_wall_and_an_enemy_is_no_wall():
+	var who := figure("soldier")
+	var aim := weapon_aim(who)
+	var enemy = block(Vector3(-1, 0, 0.5), Vector3(1, 2, 0.6), CharacterBody3D.new())
+	await seconds(0.5)
+	below(who.miss(), 0.1, "the miss with an enemy at arm's length")
+	enemy.free()
+	block(Vector3(-5, 0, 2), Vector3(5, 3, 2.05))
+	await frames(3)
+	for _frame in 20:
+		await get_tree().physics_frame
+		who.model.position.z = 1.65
+		below(aim.get_muzzle_transform().origin.z, 2.0, "the shot's start after a dash")
+
+
 func test_a_new_target_is_faded_to():
 	var who := figure("soldier")
 	var hand := "mixamorig_LeftHand"

@@ -27,6 +27,27 @@ func test_rigging_is_one_undo_step_and_survives_reopening_and_reimporting():
 		same(await warnings_of(node) if node.owner == scene() else "", "", "the warnings")
 
 
+func test_moving_a_character_while_a_clip_previews_keeps_its_bodies_offsets():
+	var model := await open_with(SOLDIER)
+	var player: AnimationPlayer = add(AnimationPlayer.new(), model)
+	player.add_animation_library("", load("res://demos/models/soldier_clips.res"))
+	SkitterRigger.rig_whole_body(model)
+	await frames(5)
+	var bodies := model.find_children("*", "PhysicalBone3D", true, false)
+	var offsets := bodies.map(func(body): return body.body_offset)
+	player.play("run")
+	player.seek(0.2, true)
+	player.pause()
+	await frames(5)
+	model.position.x += 1.0
+	await frames(5)
+	above(bodies.size(), 10, "the bodies")
+	for index in bodies.size():
+		var change: Transform3D = offsets[index].affine_inverse() * bodies[index].body_offset
+		below(change.origin.length(), 0.001, "a body's shift")
+		below(change.basis.get_rotation_quaternion().get_angle(), 0.01, "a body's rotation")
+
+
 func test_rigging_a_vehicle():
 	expect_error("no tread could be told from the hull")
 	await _one_step(await open_with("res://demos/models/tank.glb"), "RigVehicle", "TurretAim3D")
@@ -151,6 +172,46 @@ func test_what_was_found_can_be_corrected():
 	await saves_as(rigged, "the scene, with the corrections undone")
 
 
+func test_a_clicked_bone_is_told_what_it_is_as_one_undo_step():
+	await select(await open_with(HEXAPOD))
+	await press("RigWalker")
+	var rigged := await saved()
+	var creature: Node3D = scene().get_child(0)
+	var legs: SpiderLegIK3D = scene().find_child("SpiderLegIK3D")
+	var menu: PopupMenu = get_tree().root.find_child("SkitterPartMenu", true, false)
+	await select(creature)
+	await _click_leg(creature)
+	if not check(menu.visible, "a click on a leg opens the menu"):
+		return
+	var bone := menu.get_item_text(0)
+	same(SkitterRig.of(creature).get_part(bone), "leg", "the clicked bone's part")
+	var choices := range(menu.item_count).map(menu.get_item_text)
+	menu.id_pressed.emit(menu.get_item_id(choices.find("Other")))
+	menu.hide()
+	await frames(5)
+	same([legs.leg_count, SkitterRig.of(creature).get_part(bone)], [4, "other"], "what it has now")
+	var corrected := await saved()
+	await undo()
+	await saves_as(rigged, "the scene, undone")
+	await redo()
+	await saves_as(corrected, "the scene, redone")
+	await reopen()
+	same(SkitterRig.of(scene().get_child(0)).get_part(bone), "other", "the part after reopening")
+
+
+func test_a_build_is_chosen_as_one_undo_step():
+	await select(await open_with("res://demos/models/horse.glb"))
+	await press("RigWalker")
+	var rigged := await saved()
+	var builds: OptionButton = control("Build")
+	builds.item_selected.emit(range(builds.item_count).map(builds.get_item_text).find("Swimming"))
+	await frames(5)
+	same(SkitterRig.of(scene().get_child(0)).get_build(), "swimming", "its build")
+	same(scene().find_child("SpiderLegIK3D"), null, "its legs")
+	await undo()
+	await saves_as(rigged, "the scene, undone")
+
+
 func test_previews_step_and_are_never_saved():
 	await select(await open_with(HEXAPOD))
 	await press("RigWalker")
@@ -209,6 +270,25 @@ func test_an_fbx_is_rigged_too():
 	)
 	await _one_step(await open_with(file), "RigWalker", "SpiderLegIK3D")
 	same(scene().find_child("SpiderLegIK3D").leg_count, 4, "the legs")
+
+
+## Clicks the middle of the first segment of a leg, in the viewport.
+func _click_leg(creature: Node3D):
+	EditorInterface.set_main_screen_editor("3D")
+	await frames(5)
+	var viewport := EditorInterface.get_editor_viewport_3d()
+	var surface: Control = viewport.get_parent().get_parent().get_child(1)
+	var bones := Bones.new(creature)
+	var hip := bones.skeleton.find_bone(scene().find_child("SpiderLegIK3D").get("legs/0/root_bone"))
+	var knee: int = bones.skeleton.get_bone_children(hip)[0]
+	var click := InputEventMouseButton.new()
+	click.button_index = MOUSE_BUTTON_LEFT
+	click.pressed = true
+	click.position = viewport.get_camera_3d().unproject_position(
+		bones.at(hip).lerp(bones.at(knee), 0.5)
+	)
+	surface.gui_input.emit(click)
+	await frames(2)
 
 
 ## Presses a button, undoes and redoes it, and reopens the scene. It must add a node of `type`.

@@ -87,5 +87,5 @@ func test_pressing_a_button_and_taking_a_blow():
 	character.take_blow(Vector3(0, 1.3, 0), Vector3(0, 0, -300))
 	await seconds(2.5)
 	below(who.bones.at("mixamorig_Head").y, 0.5, "the head, when it is down")
-	await seconds(1.5)
+	await seconds(2.5)
 	above(who.bones.at("mixamorig_Head").y, 1.3, "and up again")

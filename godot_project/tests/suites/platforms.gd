@@ -38,6 +38,33 @@ func test_carried_on_any_kind_of_body():
 		platform.free()
 
 
+func test_a_lift_that_comes_down_does_not_press_it_through_the_floor():
+	ground()
+	var lift = block(Vector3(-2, 1, -2), Vector3(2, 1.12, 2), AnimatableBody3D.new())
+	var random := RandomNumberGenerator.new()
+	random.seed = 1
+	var crowd := []
+	for i in 40:
+		var axes := Basis(Vector3.UP, random.randf() * TAU) * Basis(Vector3.BACK, PI)
+		var place := Vector3(random.randf_range(-1.5, 1.5), 1.0, random.randf_range(-1.5, 1.5))
+		var size := Vector3.ONE * random.randf_range(0.3, 1.0)
+		var insect := spawn(["hexapod", "octopod"][i % 2], Transform3D(axes.scaled(size), place))
+		crowd.append({"node": insect, "bones": Bones.new(insect), "starts": random.randi() % 120})
+	var lowest := INF
+	for tick in 600:
+		if lift.position.y > 0.07:
+			lift.position += Vector3(0.006, -0.003, 0.0)
+		for member in crowd:
+			if tick == 200 + member.starts:
+				member.node.drive(Vector3.FORWARD * 1.2, 0.0)
+		await frames()
+		for member in crowd:
+			lowest = minf(lowest, member.bones.at("Body").y)
+	above(lowest, 0.0, "the lowest body")
+	for member in crowd:
+		above(member.node.basis.y.y, 0.0, "the up of one that has left the lift")
+
+
 func test_as_the_platforms_child_it_is_carried_once():
 	var platform = block(Vector3(-9, -1, -9), Vector3(9, 0, 9), AnimatableBody3D.new())
 	await _ride(add(build("hexapod", Transform3D(Basis(), Vector3.UP * 0.5)), platform), [platform])

@@ -127,6 +127,20 @@ func test_shifting_the_origin_moves_nothing_against_the_ground():
 	same(steps.size(), 0, "the steps")
 
 
+func test_shifting_the_origin_between_ticks_leaves_a_walker_as_it_stands():
+	var level: Node3D = ground()
+	var robot := spawn("spider_bot")
+	var bones := Bones.new(robot)
+	await seconds(2.0)
+	var before := bones.feet().map(level.to_local)
+	await get_tree().process_frame
+	for node in [level, robot]:
+		node.position += Vector3(-1000, 0, 0)
+	for _frame in 10:
+		await get_tree().process_frame
+		below(farthest(before, bones.feet().map(level.to_local)), 0.02, "the move of its feet")
+
+
 func test_feet_find_ground_that_has_been_swapped():
 	for is_same_body in [true, false]:
 		for rise in [0.15, 0.03, -0.03, -0.15]:

@@ -48,6 +48,21 @@ func test_a_replica_walks_on_the_roots_transform_alone():
 	server.close()
 
 
+func test_a_replica_tucks_its_legs_in_a_jump():
+	room(12.0)
+	var original: SurfaceCrawler3D = add(build())
+	var replica: SurfaceCrawler3D = add(build())
+	replica.update_mode = SurfaceCrawler3D.UPDATE_MODE_MANUAL
+	var copy := func(): replica.transform = original.transform.translated(Vector3.RIGHT * 3.0)
+	var bones := [Bones.new(original), Bones.new(replica)]
+	await seconds(0.5, copy)
+	original.jump(Vector3.UP * 6.0)
+	await seconds(0.5, copy)
+	var tuck: float = bones[0].feet()[0].y - original.position.y
+	above(tuck, 0.03, "how far the original draws a foot up")
+	above(bones[1].feet()[0].y - replica.position.y, 0.5 * tuck, "how far the replica does")
+
+
 func _networked(side: String, peer: MultiplayerPeer) -> SurfaceCrawler3D:
 	var branch: Node3D = add(Node3D.new())
 	branch.name = side

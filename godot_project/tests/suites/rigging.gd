@@ -102,6 +102,7 @@ func test_wrong_set_ups_are_reported_once_at_run_time():
 	expect_error("in its StepTargetRay children, no solid in the scene is on a layer")
 	var sheared := spawn()
 	sheared.collision_mask = 4
+	gait_of(sheared).get_children().map(func(ray): ray.collision_mask = 1)
 	sheared.scale.x = 1.2
 	await seconds(4.0)
 

@@ -75,7 +75,7 @@ func test_what_cannot_be_restored_changes_nothing():
 		"not a Skitter snapshot": PackedByteArray([1, 2]),
 		"cut short": before.slice(0, 60),
 		"at most 65536": huge,
-		"another number of legs": ant.save_state()
+		"other nodes or other legs": ant.save_state()
 	}
 	for message in cases:
 		expect_error(message)

@@ -54,7 +54,7 @@ func test_a_grid_map_with_turned_cells():
 	await _walk_on(add(map))
 
 
-func test_only_static_bodies_under_the_root_and_on_its_layers_count():
+func test_only_bodies_under_the_root_and_on_its_layers_count():
 	var level: Node3D = add(Node3D.new())
 	var slab := box_shape(Vector3(9, 0.2, 9))
 	var at := func(height): return Transform3D(Basis(), Vector3.UP * (height - 0.1))
@@ -66,9 +66,13 @@ func test_only_static_bodies_under_the_root_and_on_its_layers_count():
 	solid(slab, at.call(5), null, level).get_child(0).disabled = true
 	var swarm := swarm_of("spider_bot", {"speed": 0.0, "turn_rate": 0.0})
 	swarm.collision_root = swarm.get_path_to(level)
+	solid(slab, at.call(6), null, level).process_mode = Node.PROCESS_MODE_DISABLED
 	swarm.spawn(at.call(8))
 	await seconds(2.5)
-	below(absf(swarm.get_positions()[0].y), 0.01, "where it came down")
+	below(absf(swarm.get_positions()[0].y - 3.0), 0.01, "where it came down")
+	swarm.see_moving_bodies = false
+	await seconds(2.5)
+	below(absf(swarm.get_positions()[0].y), 0.01, "where it is if it sees no moving bodies")
 
 
 func test_a_changed_level_is_seen_after_a_rebuild():
@@ -77,9 +81,8 @@ func test_a_changed_level_is_seen_after_a_rebuild():
 	var swarm := swarm_of("spider_bot", {"speed": 0.0, "turn_rate": 0.0})
 	swarm.spawn(Transform3D(Basis(), Vector3.UP * 3.0))
 	await frames(5)
-	shelf.queue_free()
-	await seconds(0.5)
 	below(absf(swarm.get_positions()[0].y - 3.0), 0.01, "on the baked shelf")
+	shelf.queue_free()
 	swarm.rebuild_collision()
 	await seconds(2.0)
 	for toe in toes(Picture.new(swarm)):
@@ -97,8 +100,8 @@ func test_the_creature_keeps_to_its_own_slopes_and_layers():
 	var swarm := swarm_of(
 		packed(creature), settings.merged({"spawn_extents": Vector3(3.5, 9, 3.5)})
 	)
-	swarm.position.y = -1.0
-	swarm.spawn_extents.y = 9.5
+	swarm.position.y = 1.0
+	swarm.spawn_extents.y = 7.5
 	var judge := func():
 		for place in swarm.get_positions():
 			below(place.y, 0.15, "a creature's height")
@@ -108,6 +111,7 @@ func test_the_creature_keeps_to_its_own_slopes_and_layers():
 ## Small robots walk over `what`, and the engine's own rays say whether their feet are on it.
 func _walk_on(what: Node):
 	var settings := {"count": 40, "scale_min": 0.3, "scale_max": 0.3, "speed": 2.0}
+	settings.spawn_facing_only = false
 	var swarm := swarm_of("spider_bot", settings)
 	var starts := swarm.get_positions()
 	same(starts.size(), 40, "creatures scattered")

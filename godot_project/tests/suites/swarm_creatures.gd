@@ -131,7 +131,7 @@ func test_threads_and_manual_steps_give_the_same_walk():
 	check(before == swarms[1].get_transforms() and before != swarms[0].get_transforms(), "it waits")
 
 
-func test_threads_are_shared_and_idle_ones_do_not_pile_up():
+func test_all_swarms_share_one_pool_of_threads():
 	if OS.get_name() != "Linux":
 		skip("it lists threads in /proc")
 		return
@@ -146,19 +146,20 @@ func test_threads_are_shared_and_idle_ones_do_not_pile_up():
 		func(_i): return swarm_of("hexapod", {"count": 5, "thread_count": 3})
 	)
 	await frames(2)
-	for _try in 200:
-		if count.call() < 3:
-			OS.delay_msec(10)
-	same(count.call(), 3, "threads, shared by both")
+	OS.delay_msec(200)
+	var pool: int = count.call()
+	check(
+		pool in range(1, OS.get_processor_count() + 1), "%d is at most a thread a processor" % pool
+	)
 	swarms.map(remove_child)
 	OS.delay_msec(50)
-	same(count.call(), 3, "threads, kept for the next swarm")
+	same(count.call(), pool, "threads, kept for the next swarm")
 	for swarm in swarms:
-		swarm.thread_count = 1
+		swarm.thread_count = 7
 		add(swarm)
 	await frames(2)
 	OS.delay_msec(50)
-	same(count.call(), 0, "threads left, once another number is asked for")
+	same(count.call(), pool, "threads, once another number is asked for")
 	same(Picture.new(swarms[0]).count(), 5, "drawn on its return")
 
 

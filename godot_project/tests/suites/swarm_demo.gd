@@ -5,6 +5,8 @@ const DEMO := preload("res://demos/swarm/swarm.tscn")
 
 
 func test_spiders_pour_over_the_cellar_toward_the_lantern():
+	# The demo picks its nests at random.
+	seed(1)
 	var demo = add(DEMO.instantiate())
 	var swarm: CrawlerSwarm3D = demo.get_node("Swarm")
 	var slider: HSlider = demo.find_child("Count")

@@ -158,12 +158,16 @@ func test_they_walk_on_a_height_map_of_4097_squared():
 	var shape := HeightMapShape3D.new()
 	shape.update_map_data_from_image(image, 0.0, 2.0)
 	# Only the swarm is to read it.
-	solid(shape).process_mode = Node.PROCESS_MODE_DISABLED
+	process_mode = Node.PROCESS_MODE_DISABLED
+	solid(shape)
 	var swarm := swarm_of("spider_bot", {"count": 50, "position": Vector3(1900, 2, 1900)})
+	swarm.process_mode = Node.PROCESS_MODE_ALWAYS
 	await seconds(2.0)
 	same(swarm.count, 50, "the count")
 	for at in swarm.get_positions():
 		below(absf(at.y - 2.0), 0.01, "the height")
+	get_children().map(func(child): child.free())
+	process_mode = Node.PROCESS_MODE_INHERIT
 
 
 func _small(at: Vector3) -> Transform3D:

@@ -5,7 +5,7 @@ extends "../support/vehicle_suite.gd"
 const MASS := 20000.0
 
 
-func test_a_light_crate_is_thrown_aside_and_without_a_mass_it_is_a_wall():
+func test_a_light_crate_is_thrown_aside_whether_its_mass_is_given_or_estimated():
 	ground()
 	var tanks := [_heavy(), spawn("tank", Transform3D(Basis(), Vector3(20, 0, 40)))]
 	tanks[1].mass = 0.0
@@ -18,7 +18,8 @@ func test_a_light_crate_is_thrown_aside_and_without_a_mass_it_is_a_wall():
 			slowest[index] = minf(slowest[index], -tanks[index].velocity.z)
 	await seconds(3.0, watch)
 	above(slowest[0], 7.9, "the speed with a mass")
-	below(slowest[1], 1.0, "the speed without")
+	above(slowest[1], 7.9, "the speed with an estimated one")
+	below(absf(tanks[1].get_effective_mass() - 30000.0), 15000.0, "the error in that")
 	below(crates[0].position.z, 5.0, "where the crate is")
 	below(crates[0].linear_velocity.length(), 20.0, "its speed")
 

@@ -192,6 +192,32 @@ func test_a_shared_pattern_holds_no_state_and_can_change():
 	below(farthest(bones.feet(), feet), 0.001, "the other's feet")
 
 
+func test_removed_legs_make_it_sag_as_severed_ones_do_until_they_are_added_again():
+	ground()
+	var spiders := [spawn("octopod"), spawn("octopod")]
+	SkitterRigger.rig_whole_body(spiders[1])
+	var bones := spiders.map(Bones.new)
+	var solver = part(spiders[0], "SpiderLegIK3D")
+	await seconds(0.5)
+	var field := func(leg, what): return solver.get("legs/%d/%s" % [leg, what])
+	var is_left := func(leg): return bones[0].at(field.call(leg, "tip_bone")).x < 0.0
+	var lost := range(7, -1, -1).filter(is_left)
+	var legs := lost.map(
+		func(leg):
+			return ["root_bone", "tip_bone", "target"].map(func(it): return field.call(leg, it))
+	)
+	var hips := func(which): return legs.map(func(leg): return bones[which].at(leg[0]))
+	var stood: Array = hips.call(0)
+	lost.map(solver.remove_leg)
+	legs.map(func(leg): part(spiders[1], "SkitterReaction").sever(leg[0]))
+	await seconds(2.0)
+	above(stood[0].y - hips.call(0)[0].y, 0.05, "how far a hip has come down")
+	below(farthest(hips.call(0), hips.call(1)), 0.02, "the difference from severing")
+	legs.map(func(leg): solver.callv("add_leg", leg))
+	await seconds(2.0)
+	below(farthest(hips.call(0), stood), 0.03, "the difference once they are back")
+
+
 func test_a_leg_switched_off_and_a_leg_lost():
 	ground()
 	var spider := spawn("octopod")

@@ -211,6 +211,7 @@ func _slither(snake: SurfaceCrawler3D):
 	for joint in spine.size() - 1:
 		length += bones.at(spine[joint]).distance_to(bones.at(spine[joint + 1]))
 	var track := Curve3D.new()
+	track.up_vector_enabled = false
 	track.bake_interval = 0.005 * length
 	track.add_point(bones.at(spine[0]))
 	var follow := func():

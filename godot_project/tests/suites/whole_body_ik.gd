@@ -70,12 +70,27 @@ func test_bad_effectors_get_one_message_each():
 	await seconds(0.5)
 	who.ik.remove_effector(2)
 	who.ik.remove_effector(0)
-	expect_error("`effectors/0/pull` is NaN")
-	who.ik.set("effectors/0/pull", NAN)
+	expect_error("`effectors/1/pull` is NaN")
+	who.ik.set("effectors/1/pull", NAN)
 	await frames(2)
-	expect_error("in effector 0, `target` does not lead to a Node3D")
+	expect_error("in effector 1, `target` does not lead to a Node3D")
 	target.free()
 	below(await roughness(who, 0.6) / get_process_delta_time(), 6.0, "its speed as it fades out")
+
+
+func test_an_index_stays_good_while_another_effector_is_removed():
+	ground()
+	var who := await subject("soldier")
+	var marks := [mark(Vector3(-0.3, 1.3, 0.4)), mark(Vector3(0.3, 1.3, 0.4))]
+	var right := who.ik.add_effector("mixamorig_RightHand", marks[0])
+	var left := who.ik.add_effector("mixamorig_LeftHand", marks[1])
+	await seconds(1.0)
+	who.ik.remove_effector(right)
+	below(await roughness(who, 0.6) / get_process_delta_time(), 6.0, "its speed as one fades out")
+	check(who.ik.is_reached(left), "the other still reaches")
+	same(who.ik.add_effector("mixamorig_RightHand", marks[0]), right, "the index that is used next")
+	[right, left].map(who.ik.remove_effector)
+	same(who.ik.effector_count, 0, "the count")
 
 
 func _arm_of(who: Subject) -> Array:

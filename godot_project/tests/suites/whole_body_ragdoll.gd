@@ -36,16 +36,25 @@ func test_a_dead_spider_curls_and_drops_off_the_ceiling():
 
 func test_it_passes_through_its_own_body_and_can_be_freed_while_limp():
 	ground()
-	var capsule := CapsuleShape3D.new()
-	var body: CharacterBody3D = solid(capsule, Transform3D(), CharacterBody3D.new())
-	body.get_child(0).position.y = 1.0
-	var who := figure("soldier", STAND, body)
-	var ragdoll: SkitterRagdoll = modifier(who, SkitterRagdoll.new())
-	ragdoll.go_limp()
-	await seconds(2.5)
-	below(who.bones.at("mixamorig_Hips").length(), 0.7, "how far the hips are from its origin")
-	body.free()
+	var falls := []
+	for is_solid in [true, false]:
+		await frames(3)
+		var body: CharacterBody3D = solid(
+			CapsuleShape3D.new(), Transform3D(), CharacterBody3D.new()
+		)
+		body.get_child(0).position.y = 1.0
+		body.get_child(0).disabled = not is_solid
+		var who := figure("soldier", STAND, body)
+		var ragdoll: SkitterRagdoll = modifier(who, SkitterRagdoll.new())
+		ragdoll.go_limp()
+		# Once it hits the floor, no two falls are alike.
+		await seconds(0.25)
+		falls.append(who.bones.all())
+		await seconds(2.25)
+		below(who.bones.at("mixamorig_Hips").y, 0.3, "the height of its hips")
+		body.free()
 	await frames(3)
+	below(farthest(falls[0], falls[1]), 0.03, "what its capsule changes in its fall")
 
 
 func test_bad_calls_get_one_message_each():
@@ -57,7 +66,7 @@ func test_bad_calls_get_one_message_each():
 	for _again in 2:
 		who.ragdoll.go_limp(["Paw"])
 		who.ragdoll.hit(Vector3.ZERO, Vector3.ONE)
-		who.ragdoll.recover(-1.0)
+		who.ragdoll.recover(-2.0)
 	who.ragdoll.go_limp()
 	await frames(9)
 	expect_error("one of its bodies was removed")

@@ -15,6 +15,7 @@ func test_it_shows_through_aiming_with_both_hands_on_the_rifle():
 	var who := figure("soldier")
 	var reaction: SkitterReaction = modifier(who, SkitterReaction.new())
 	weapon_aim(who)
+	var order := who.skeleton.get_children()
 	await seconds(1.0)
 	reaction.hit(who.bones.at("mixamorig_Spine2"), Vector3(10, 0, -20))
 	var misses := []
@@ -24,6 +25,21 @@ func test_it_shows_through_aiming_with_both_hands_on_the_rifle():
 	await seconds(2.0, watch)
 	above(misses.max(), 3.0, "how far the rifle is thrown")
 	below(misses[-1], 0.1, "the miss afterwards")
+	same(who.skeleton.get_children(), order, "the order of the modifiers")
+
+
+func test_the_muzzle_of_a_corpse_is_where_its_rifle_lies():
+	ground()
+	var who := figure("soldier")
+	var aim := weapon_aim(who)
+	# A barrel that dips into the floor would have its muzzle drawn back.
+	aim.wall_mask = 0
+	SkitterRigger.rig_whole_body(who.model)
+	await seconds(0.5)
+	who.skeleton.get_node("SkitterRagdoll").go_limp()
+	await seconds(3.0)
+	var muzzle: Node3D = aim.get_node(aim.muzzle)
+	below(aim.get_muzzle_transform().origin.distance_to(muzzle.global_position), 0.02, "the gap")
 
 
 func test_a_shove_is_taken_with_steps():

@@ -10,12 +10,12 @@ func own_keys() -> Dictionary:
 
 
 ## Empty, after skipping the test, without SKITTER_RIGS.
-func third_party_keys() -> Dictionary:
+func third_party_keys(list := "paddock.json") -> Dictionary:
 	var folder := OS.get_environment("SKITTER_RIGS")
 	if folder.is_empty():
 		skip("it needs the third-party rigs. Set SKITTER_RIGS to their folder")
 		return {}
-	return Paddock.keys_in(folder.path_join("paddock.json"))
+	return Paddock.keys_in(folder.path_join(list))
 
 
 ## In the tree, on y = 0 and facing +Z.

@@ -41,3 +41,14 @@ func steps_of(creature: Node) -> Array:
 		func(leg, at, normal, on): steps.append([true, leg, at, normal, on])
 	)
 	return steps
+
+
+## A scene of a creature that has been changed. The creature is freed.
+func packed(creature: Node) -> PackedScene:
+	for node in creature.find_children("*", "", true, false):
+		node.owner = creature
+		node.scene_file_path = ""
+	var scene := PackedScene.new()
+	scene.pack(creature)
+	creature.free()
+	return scene

@@ -19,17 +19,6 @@ func swarm_of(creature = "spider_bot", properties := {}) -> CrawlerSwarm3D:
 	return add(swarm)
 
 
-## A scene of a creature that has been changed. The creature is freed.
-func packed(creature: Node) -> PackedScene:
-	for node in creature.find_children("*", "", true, false):
-		node.owner = creature
-		node.scene_file_path = ""
-	var scene := PackedScene.new()
-	scene.pack(creature)
-	creature.free()
-	return scene
-
-
 ## Where a robot's toes are drawn.
 func toes(picture: Picture, creature := 0) -> Array:
 	var corners := [Vector3(-1, 0, -1), Vector3(1, 0, -1), Vector3(-1, 0, 1), Vector3(1, 0, 1)]

@@ -9,5 +9,4 @@
 //! tree, but not for resources: do not edit a `GaitPattern`, an `HTNDomain` or an `HTNTask` on one
 //! thread while another uses it. Fixes that gdext makes to its own cell do not reach this one.
 
-pub use upstream::panicking;
-pub use upstream::panicking as blocking;
+pub use upstream::{panicking, panicking as blocking};

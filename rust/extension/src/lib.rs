@@ -39,8 +39,12 @@ unsafe impl ExtensionLibrary for Skitter {
 
     fn on_stage_deinit(stage: InitStage) {
         match stage {
-            InitStage::MainLoop => bridge::monitors::unregister(),
-            InitStage::Scene => crowd::pools::shut_down(),
+            InitStage::MainLoop => {
+                bridge::monitors::unregister();
+                whole_body::remains::shut_down();
+                vehicles::shut_down();
+            }
+            InitStage::Scene => bridge::workers::shut_down(),
             _ => {}
         }
     }

@@ -1,12 +1,14 @@
 //! One character's facts and plan, and the order of things within a tick.
 
-use crate::domain::{CompiledTask, Domain, FactId};
+use crate::compiled_task::CompiledTask;
+use crate::domain::Domain;
 use crate::error::Error;
+use crate::facts::FactId;
 use crate::library::Library;
-use crate::plan::{Address, Plan, Room};
+use crate::plan::{Goal, Plan, PlanCapacity, TaskAddress};
 use crate::random::Random;
-use crate::rule::{Effect, Links};
-use crate::search::{Goal, Overrun, Scratch, Search};
+use crate::rule::{Effect, FactMap};
+use crate::search::{LimitHit, Scratch, Search};
 use crate::value::Value;
 use std::sync::Arc;
 
@@ -54,6 +56,7 @@ pub enum Event {
     TaskEnded(Outcome),
 }
 
+/// What the next poll does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
     Idle,
@@ -64,27 +67,33 @@ enum Phase {
 
 /// Why the last plan that failed did.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Setback {
-    Action(Address),
-    Condition(Address, usize),
+pub(crate) enum PlanFailure {
+    Action(TaskAddress),
+    /// A task, and the index of its condition that did not hold.
+    Condition(TaskAddress, usize),
     Resuming,
 }
 
-/// Whether the start of the current task or plan has been told, and an end that has not.
+/// Pairs each start event of a task or a plan with exactly one end event.
 #[derive(Debug, Default)]
-struct Telling {
+struct Lifecycle {
+    /// Whether a start has been polled and has not ended.
     has_started: bool,
+    /// An end that has yet to be polled.
     end: Option<Outcome>,
 }
 
-impl Telling {
-    /// Returns whether this is news.
+impl Lifecycle {
+    /// Returns whether a start event is due.
     fn start(&mut self) -> bool {
-        !std::mem::replace(&mut self.has_started, true)
+        let is_new = !self.has_started;
+        self.has_started = true;
+        is_new
     }
 
     fn finish(&mut self, outcome: Outcome) {
-        if std::mem::take(&mut self.has_started) {
+        if self.has_started {
+            self.has_started = false;
             self.end = Some(outcome);
         }
     }
@@ -103,13 +112,15 @@ pub struct Agent {
     pub(crate) is_stale: bool,
     /// Seconds that the current task has run. `None` until it has passed its preconditions.
     pub(crate) task_time: Option<f64>,
-    pub(crate) setback: Option<Setback>,
+    pub(crate) setback: Option<PlanFailure>,
     delta: f64,
     phase: Phase,
+    /// Whether a lost plan has already been replaced in this tick.
     has_retried: bool,
+    /// Whether [`Event::PlanningFailed`] has been sent since a plan was last found.
     is_stuck: bool,
-    task_telling: Telling,
-    plan_telling: Telling,
+    task_events: Lifecycle,
+    plan_events: Lifecycle,
 }
 
 impl Agent {
@@ -118,7 +129,7 @@ impl Agent {
         // The thread's scratch space is made now, and not in the first search.
         Scratch::with(|_| ());
         let mut plan = Plan::default();
-        plan.reserve(domain.room);
+        plan.reserve(domain.capacity);
         Self {
             facts: domain.facts.list.iter().map(|fact| fact.initial.clone()).collect(),
             library: Library::new(domain),
@@ -131,8 +142,8 @@ impl Agent {
             phase: Phase::Idle,
             has_retried: false,
             is_stuck: false,
-            task_telling: Telling::default(),
-            plan_telling: Telling::default(),
+            task_events: Lifecycle::default(),
+            plan_events: Lifecycle::default(),
         }
     }
 
@@ -147,12 +158,13 @@ impl Agent {
         self.abort();
         let facts = domain.facts.list.iter().map(|fact| {
             let old = self.library.own.facts.find(&fact.name);
-            let kept = old.and_then(|old| fact.admit(self.facts[usize::from(old)].clone()).ok());
+            let kept = old.and_then(|old| fact.coerce(self.facts[usize::from(old)].clone()).ok());
             kept.unwrap_or_else(|| fact.initial.clone())
         });
         self.facts = facts.collect();
-        self.plan.reserve(domain.room);
-        (self.library, self.setback) = (Library::new(domain), None);
+        self.plan.reserve(domain.capacity);
+        self.library = Library::new(domain);
+        self.setback = None;
     }
 
     /// Starts its random choices afresh.
@@ -168,10 +180,10 @@ impl Agent {
     /// Sets a fact. If that changes it, the next tick looks for a better plan. The id must be from
     /// [`Self::domain`].
     pub fn set_fact(&mut self, fact: FactId, value: impl Into<Value>) -> Result<(), Error> {
-        let place = usize::from(fact.0);
-        let value = self.library.own.facts.list[place].admit(value.into())?;
-        self.is_stale |= self.facts[place] != value;
-        self.facts[place] = value;
+        let index = usize::from(fact.0);
+        let value = self.library.own.facts.list[index].coerce(value.into())?;
+        self.is_stale |= self.facts[index] != value;
+        self.facts[index] = value;
         Ok(())
     }
 
@@ -190,20 +202,23 @@ impl Agent {
         if self.plan.addresses().any(|at| Some(at.mount) == mount) {
             self.abort();
         }
-        self.plan.reserve(Room::MOST);
-        (self.is_stale, self.setback) = (true, None);
+        self.plan.reserve(PlanCapacity::MAX);
+        self.is_stale = true;
+        self.setback = None;
         Ok(())
     }
 
     /// The primitive tasks that are still to do, from the current one to any pause.
     pub fn plan(&self) -> impl Iterator<Item = &CompiledTask> {
-        self.plan.steps.iter().map(|at| self.library.task(*at).0)
+        self.plan.steps.iter().map(|at| self.library.task(*at)).map(|(task, _)| task)
     }
 
     /// The task that has started and not ended, and the domain that it is from.
     pub fn task(&self) -> Option<(&CompiledTask, &Arc<Domain>)> {
         let at = *self.plan.steps.first().filter(|_| self.task_time.is_some())?;
-        Some((self.library.task(at).0, self.library.domain(at.mount)?.0))
+        let (task, _) = self.library.task(at);
+        let (domain, _) = self.library.domain(at.mount)?;
+        Some((task, domain))
     }
 
     /// The seconds that the current task has run, counting an update that is under way.
@@ -220,20 +235,23 @@ impl Agent {
     /// Begins a tick of `delta` seconds, in which at most one action is updated.
     pub fn tick(&mut self, delta: f64) {
         self.delta = if delta.is_finite() { delta.max(0.0) } else { 0.0 };
-        (self.phase, self.has_retried) = (Phase::Plan, false);
+        self.phase = Phase::Plan;
+        self.has_retried = false;
     }
 
     /// The next thing that happens, or `None` when there is no more until the next tick.
     pub fn poll(&mut self) -> Option<Event> {
         loop {
-            if let Some(outcome) = self.task_telling.end.take() {
+            if let Some(outcome) = self.task_events.end.take() {
                 return Some(Event::TaskEnded(outcome));
-            } else if let Some(outcome) = self.plan_telling.end.take() {
+            } else if let Some(outcome) = self.plan_events.end.take() {
                 return Some(Event::PlanEnded(outcome));
             }
-            let event = match std::mem::replace(&mut self.phase, Phase::Idle) {
+            let phase = self.phase;
+            self.phase = Phase::Idle;
+            let event = match phase {
                 Phase::Idle | Phase::AwaitReport => return None,
-                Phase::Plan => self.think(),
+                Phase::Plan => self.replan(),
                 Phase::Act => self.act(),
             };
             if event.is_some() {
@@ -252,9 +270,9 @@ impl Agent {
         match status {
             Status::Running => {}
             Status::Success => {
-                let (task, links) = self.library.task(at);
-                self.is_stale |= apply(&task.effects, &mut self.facts, links);
-                self.task_telling.finish(Outcome::Succeeded);
+                let (task, fact_map) = self.library.task(at);
+                self.is_stale |= apply(&task.effects, &mut self.facts, fact_map);
+                self.task_events.finish(Outcome::Succeeded);
                 self.task_time = None;
                 self.plan.finish_step();
                 if self.plan.is_empty() {
@@ -262,37 +280,44 @@ impl Agent {
                 }
             }
             Status::Failure => {
-                self.task_telling.finish(Outcome::Failed);
-                self.fail(Setback::Action(at));
+                self.task_events.finish(Outcome::Failed);
+                self.fail(PlanFailure::Action(at));
             }
         }
     }
 
-    fn think(&mut self) -> Option<Event> {
+    /// Looks for a plan, or for a better one, if anything has changed.
+    fn replan(&mut self) -> Option<Event> {
         self.phase = Phase::Act;
-        if std::mem::take(&mut self.is_stale) {
-            let dice = self.random;
-            match self.search(false) {
-                Ok(true) => self.is_stuck = false,
-                Ok(false) if self.plan.is_empty() => {
-                    // Another throw of the dice may do better.
-                    self.is_stale = self.random != dice;
-                    let is_news = !std::mem::replace(&mut self.is_stuck, true);
-                    return is_news.then_some(Event::PlanningFailed);
-                }
-                Ok(false) => {}
-                Err(overrun) => return Some(Event::LimitReached(overrun.error(&self.library))),
-            }
+        if !self.is_stale {
+            return None;
         }
-        None
+        self.is_stale = false;
+        let random_before = self.random;
+        match self.search(false) {
+            Ok(true) => {
+                self.is_stuck = false;
+                None
+            }
+            Ok(false) if self.plan.is_empty() => {
+                // If it drew at random, another draw may do better.
+                self.is_stale = self.random != random_before;
+                let was_stuck = self.is_stuck;
+                self.is_stuck = true;
+                (!was_stuck).then_some(Event::PlanningFailed)
+            }
+            Ok(false) => None,
+            Err(limit_hit) => Some(Event::LimitReached(limit_hit.error(&self.library))),
+        }
     }
 
+    /// Takes the plan one event further: its start, the start of a task, or an update.
     fn act(&mut self) -> Option<Event> {
         if self.plan.is_empty() {
             return None;
         }
         self.phase = Phase::Act;
-        if self.plan_telling.start() {
+        if self.plan_events.start() {
             return Some(Event::PlanStarted);
         }
         let Some(&at) = self.plan.steps.first() else { return self.resume() };
@@ -302,37 +327,39 @@ impl Agent {
             return None;
         }
         let time = self.task_time.get_or_insert(0.0);
-        if self.task_telling.start() {
+        if self.task_events.start() {
             return Some(Event::TaskStarted);
         }
         *time = (*time + self.delta).min(f64::MAX);
         self.phase = Phase::AwaitReport;
-        if self.library.task(at).0.action().is_none() {
+        let (task, _) = self.library.task(at);
+        if task.action().is_none() {
             self.report(Status::Success);
             return None;
         }
         Some(Event::Update)
     }
 
+    /// Plans the part after a pause.
     fn resume(&mut self) -> Option<Event> {
         let found = self.search(true);
         match found {
             Ok(true) if !self.plan.is_empty() => return Some(Event::PlanResumed),
             Ok(true) => self.end_plan(Outcome::Succeeded),
-            _ => self.fail(Setback::Resuming),
+            _ => self.fail(PlanFailure::Resuming),
         }
         self.retry();
-        found.err().map(|overrun| Event::LimitReached(overrun.error(&self.library)))
+        found.err().map(|limit_hit| Event::LimitReached(limit_hit.error(&self.library)))
     }
 
     /// Plans again in this tick, once, so that a lost plan does not cost a tick of standing still.
     fn retry(&mut self) {
-        let has_retried = std::mem::replace(&mut self.has_retried, true);
-        self.phase = if has_retried { Phase::Idle } else { Phase::Plan };
+        self.phase = if self.has_retried { Phase::Idle } else { Phase::Plan };
+        self.has_retried = true;
     }
 
-    /// Adopts what it finds, and returns whether it did.
-    fn search(&mut self, is_resuming: bool) -> Result<bool, Overrun> {
+    /// Searches from the root or from a pause. Returns whether it found a plan, which it then adopts.
+    fn search(&mut self, is_resuming: bool) -> Result<bool, LimitHit> {
         Scratch::with(|scratch| {
             let goal = if is_resuming { Goal::Resume(&self.plan.open) } else { self.plan.goal() };
             if !Search::new(&self.library, &mut self.facts, &mut self.random, scratch).run(goal)? {
@@ -343,44 +370,48 @@ impl Agent {
                 self.is_stale = false;
                 self.plan.record.clone_from(&scratch.plan.record);
             }
-            self.plan.take_tasks(&scratch.plan);
+            self.plan.copy_tasks_from(&scratch.plan);
             for at in &self.plan.steps {
-                let (task, links) = self.library.task(*at);
-                self.is_stale |= apply(&task.permanent_effects, &mut self.facts, links);
+                let (task, fact_map) = self.library.task(*at);
+                self.is_stale |= apply(&task.permanent_effects, &mut self.facts, fact_map);
             }
             Ok(true)
         })
     }
 
-    fn broken_condition(&self, step: Address) -> Option<Setback> {
-        let check = |at: Address, is_starting: bool| {
-            let (task, links) = self.library.task(at);
+    /// The first condition that does not hold, of the current step or of a task that it is within.
+    fn broken_condition(&self, step: TaskAddress) -> Option<PlanFailure> {
+        let check = |at: TaskAddress, is_starting: bool| {
+            let (task, fact_map) = self.library.task(at);
             let first = if is_starting { 0 } else { task.first_executing };
             (first..task.conditions.len())
-                .find(|place| !task.conditions[*place].holds(&self.facts, links))
-                .map(|place| Setback::Condition(at, place))
+                .find(|index| !task.conditions[*index].holds(&self.facts, fact_map))
+                .map(|index| PlanFailure::Condition(at, index))
         };
         let mut guards = self.plan.guards.iter().filter(|guard| guard.first == 0);
         check(step, self.task_time.is_none()).or_else(|| guards.find_map(|it| check(it.at, false)))
     }
 
-    fn fail(&mut self, setback: Setback) {
+    fn fail(&mut self, setback: PlanFailure) {
         self.setback = Some(setback);
         self.end_plan(Outcome::Failed);
     }
 
     fn end_plan(&mut self, outcome: Outcome) {
-        self.task_telling.finish(Outcome::Stopped);
-        self.plan_telling.finish(outcome);
+        self.task_events.finish(Outcome::Stopped);
+        self.plan_events.finish(outcome);
         self.plan.clear();
-        (self.task_time, self.is_stale) = (None, true);
+        self.task_time = None;
+        self.is_stale = true;
     }
 }
 
-/// Returns whether any fact changed.
-fn apply(effects: &[Effect], facts: &mut [Value], links: Links) -> bool {
-    effects.iter().fold(false, |is_changed, effect| {
-        let (place, old) = effect.apply(facts, links);
-        is_changed || facts[place] != old
-    })
+/// Applies effects, and returns whether any fact changed.
+fn apply(effects: &[Effect], facts: &mut [Value], fact_map: FactMap) -> bool {
+    let mut has_changed = false;
+    for effect in effects {
+        let old = effect.apply(facts, fact_map);
+        has_changed = has_changed || facts[old.index] != old.value;
+    }
+    has_changed
 }

@@ -47,8 +47,8 @@ impl Fact {
         Some(Self { name: name.into(), initial: Value::Name(choices.first()?.clone()), choices })
     }
 
-    /// The value as this fact would hold it.
-    pub(crate) fn admit(&self, value: Value) -> Result<Value, Error> {
+    /// Converts a value to the type of this fact, or says why the fact cannot hold it.
+    pub(crate) fn coerce(&self, value: Value) -> Result<Value, Error> {
         let name = &self.name;
         let problem = match (&self.initial, value) {
             (Value::Float(_), Value::Int(number)) => return Ok(Value::Float(number as f64)),
@@ -106,7 +106,7 @@ pub struct Task {
     pub plan_effects: Vec<String>,
     /// Applied while planning, and to the live facts when the plan is accepted.
     pub permanent_effects: Vec<String>,
-    /// Its share of the chance under a [`Kind::Random`].
+    /// Its relative chance of being picked under a [`Kind::Random`].
     pub weight: f64,
 }
 
@@ -182,16 +182,30 @@ impl Task {
         }
     }
 
-    /// Each list of text, with its key in JSON.
-    pub(crate) fn rules(&self) -> [(&'static str, &[String]); 5] {
+    /// Its conditions, and then its executing conditions.
+    pub(crate) fn condition_lists(&self) -> [RuleList<'_>; 2] {
         [
-            ("if", &self.conditions),
-            ("while", &self.executing_conditions),
-            ("effects", &self.effects),
-            ("plan_effects", &self.plan_effects),
-            ("permanent_effects", &self.permanent_effects),
+            RuleList { key: "if", texts: &self.conditions },
+            RuleList { key: "while", texts: &self.executing_conditions },
         ]
     }
+
+    /// Its effects, plan effects and permanent effects.
+    pub(crate) fn effect_lists(&self) -> [RuleList<'_>; 3] {
+        [
+            RuleList { key: "effects", texts: &self.effects },
+            RuleList { key: "plan_effects", texts: &self.plan_effects },
+            RuleList { key: "permanent_effects", texts: &self.permanent_effects },
+        ]
+    }
+}
+
+/// One of a task's lists of conditions or effects.
+#[derive(Clone, Copy)]
+pub(crate) struct RuleList<'a> {
+    /// Its key in JSON.
+    pub key: &'static str,
+    pub texts: &'a [String],
 }
 
 impl Default for Task {

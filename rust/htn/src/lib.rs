@@ -9,10 +9,13 @@
 #![warn(missing_docs)]
 
 mod agent;
+mod compile;
+mod compiled_task;
 mod definition;
 mod domain;
 mod error;
 mod explain;
+mod facts;
 pub mod json;
 mod library;
 pub mod limits;
@@ -21,11 +24,15 @@ mod random;
 mod rule;
 mod search;
 mod snapshot;
+mod trace;
 mod value;
 
 pub use agent::{Agent, Event, Outcome, Status};
+pub use compiled_task::CompiledTask;
 pub use definition::{Definition, Fact, Kind, Task};
-pub use domain::{CompiledTask, Domain, FactId};
+pub use domain::Domain;
 pub use error::Error;
-pub use explain::{Branch, Explanation, Verdict};
+pub use explain::Explanation;
+pub use facts::FactId;
+pub use trace::{Branch, Verdict};
 pub use value::Value;

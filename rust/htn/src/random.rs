@@ -6,7 +6,7 @@ pub(crate) struct Random(pub u64);
 
 impl Random {
     /// Uniform in `0.0..1.0`.
-    pub fn share(&mut self) -> f64 {
+    pub fn next_fraction(&mut self) -> f64 {
         self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
         let mut bits = self.0;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);

@@ -2,10 +2,10 @@
 //! CRC-32 of all that, little-endian.
 
 use crate::agent::Agent;
-use crate::domain::Role;
+use crate::compiled_task::Role;
 use crate::error::Error;
 use crate::limits::{MAX_BYTES, MAX_DEPTH, MAX_PLAN};
-use crate::plan::{Address, Plan};
+use crate::plan::{Plan, TaskAddress};
 use crate::random::Random;
 use crate::value::Value;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ const VERSION: u8 = 1;
 const DAMAGED: &str = "the snapshot is cut short or damaged";
 
 #[derive(Serialize, Deserialize)]
-enum Saved<'a> {
+enum SavedValue<'a> {
     Bool(bool),
     Int(i64),
     Float(f64),
@@ -24,13 +24,30 @@ enum Saved<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
+struct SavedFact<'a> {
+    name: &'a str,
+    #[serde(borrow)]
+    value: SavedValue<'a>,
+}
+
+/// A slot that was filled.
+#[derive(Serialize, Deserialize)]
+struct SavedSlot<'a> {
+    /// The number by which the saved plan refers to it.
+    mount: u8,
+    name: &'a str,
+    /// That of the domain in it.
+    fingerprint: u32,
+}
+
+#[derive(Serialize, Deserialize)]
 struct Snapshot<'a> {
     /// By name, so that they outlast changes to the domain.
     #[serde(borrow)]
-    facts: Vec<(&'a str, Saved<'a>)>,
+    facts: Vec<SavedFact<'a>>,
     fingerprint: u32,
-    /// The mount, name and fingerprint of each filled slot.
-    slots: Vec<(u8, &'a str, u32)>,
+    #[serde(borrow)]
+    slots: Vec<SavedSlot<'a>>,
     plan: Plan,
     random: u64,
     is_stale: bool,
@@ -41,16 +58,21 @@ impl Agent {
     /// Its facts, its plan and the state of its random choices. Domains are not included.
     pub fn save(&self) -> Vec<u8> {
         let values = self.facts.iter().map(|value| match value {
-            Value::Bool(value) => Saved::Bool(*value),
-            Value::Int(value) => Saved::Int(*value),
-            Value::Float(value) => Saved::Float(*value),
-            Value::Name(value) => Saved::Name(value),
+            Value::Bool(value) => SavedValue::Bool(*value),
+            Value::Int(value) => SavedValue::Int(*value),
+            Value::Float(value) => SavedValue::Float(*value),
+            Value::Name(value) => SavedValue::Name(value),
         });
-        let mounts = self.library.mounts();
+        let facts = self.library.own.facts.names().zip(values);
+        let slots = self.library.mounts().map(|(number, mount)| SavedSlot {
+            mount: number,
+            name: &mount.slot,
+            fingerprint: mount.domain.fingerprint,
+        });
         let snapshot = Snapshot {
-            facts: self.library.own.facts.names().zip(values).collect(),
+            facts: facts.map(|(name, value)| SavedFact { name, value }).collect(),
             fingerprint: self.library.own.fingerprint,
-            slots: mounts.map(|(number, it)| (number, &*it.slot, it.domain.fingerprint)).collect(),
+            slots: slots.collect(),
             plan: self.plan.clone(),
             random: self.random.0,
             is_stale: self.is_stale,
@@ -79,60 +101,69 @@ impl Agent {
         let mut snapshot = decode(bytes)?;
         let facts = self.saved_facts(&snapshot)?;
         let is_same = snapshot.fingerprint == self.library.own.fingerprint;
-        let has_plan = is_same && self.remount(&mut snapshot).is_some();
-        if has_plan && !self.is_sound(&snapshot) {
+        let has_plan = is_same && self.renumber_mounts(&mut snapshot).is_some();
+        if has_plan && !self.is_plan_valid(&snapshot) {
             return Err(DAMAGED.into());
         }
         self.abort();
-        (self.facts, self.random, self.setback) = (facts, Random(snapshot.random), None);
+        self.facts = facts;
+        self.random = Random(snapshot.random);
+        self.setback = None;
         if has_plan {
-            self.plan.take_tasks(&snapshot.plan);
+            self.plan.copy_tasks_from(&snapshot.plan);
             self.plan.record.clone_from(&snapshot.plan.record);
             self.task_time = snapshot.task_time;
             let has_same_slots = snapshot.slots.len() == self.library.mounts().count()
-                && snapshot.slots.iter().all(|slot| self.mount_like(slot).is_some());
+                && snapshot.slots.iter().all(|slot| self.find_mount(slot).is_some());
             self.is_stale = snapshot.is_stale || !has_same_slots;
         }
         Ok(())
     }
 
+    /// The domain's initial facts, with the saved values of those that still fit.
     fn saved_facts(&self, snapshot: &Snapshot) -> Result<Vec<Value>, &'static str> {
         let declared = &self.library.own.facts;
         let mut facts: Vec<_> = declared.list.iter().map(|fact| fact.initial.clone()).collect();
         let mut is_related = snapshot.facts.is_empty();
-        for (name, saved) in &snapshot.facts {
-            let Some(place) = declared.find(name).map(usize::from) else { continue };
-            let value = match *saved {
-                Saved::Bool(value) => value.into(),
-                Saved::Int(value) => value.into(),
-                Saved::Float(value) => value.into(),
-                Saved::Name(value) => value.into(),
+        for SavedFact { name, value } in &snapshot.facts {
+            let Some(index) = declared.find(name).map(usize::from) else { continue };
+            let value = match *value {
+                SavedValue::Bool(value) => value.into(),
+                SavedValue::Int(value) => value.into(),
+                SavedValue::Float(value) => value.into(),
+                SavedValue::Name(value) => value.into(),
             };
-            if let Ok(value) = declared.list[place].admit(value) {
-                (facts[place], is_related) = (value, true);
+            if let Ok(value) = declared.list[index].coerce(value) {
+                facts[index] = value;
+                is_related = true;
             }
         }
         is_related.then_some(facts).ok_or("none of the snapshot's facts is in this domain")
     }
 
-    fn mount_like(&self, (_, slot, fingerprint): &(u8, &str, u32)) -> Option<u8> {
-        let mut mounts = self.library.mounts();
-        Some(mounts.find(|(_, it)| it.slot == *slot && it.domain.fingerprint == *fingerprint)?.0)
+    /// The number of the mount that now has the same domain in the same slot.
+    fn find_mount(&self, saved: &SavedSlot) -> Option<u8> {
+        let (number, _) = self.library.mounts().find(|(_, mount)| {
+            mount.slot == saved.name && mount.domain.fingerprint == saved.fingerprint
+        })?;
+        Some(number)
     }
 
-    /// Renumbers the plan's mounts, since slots may have been filled in another order.
-    fn remount(&self, Snapshot { plan, slots, .. }: &mut Snapshot) -> Option<()> {
+    /// Renumbers the plan's mounts, since slots may have been filled in another order. `None`
+    /// if the plan needs a slot that is not as it was.
+    fn renumber_mounts(&self, Snapshot { plan, slots, .. }: &mut Snapshot) -> Option<()> {
         let guards = plan.guards.iter_mut().map(|guard| &mut guard.at);
         let open = plan.open.iter_mut().map(|open| &mut open.at);
         let addresses = plan.steps.iter_mut().chain(guards).chain(open);
         for at in addresses.take(3 * MAX_PLAN).filter(|at| at.mount != 0) {
-            at.mount = self.mount_like(slots.iter().find(|slot| slot.0 == at.mount)?)?;
+            at.mount = self.find_mount(slots.iter().find(|slot| slot.mount == at.mount)?)?;
         }
         Some(())
     }
 
-    fn is_sound(&self, Snapshot { plan, task_time, .. }: &Snapshot) -> bool {
-        let role = |at: Address| self.library.get(at).map(|(task, _)| task.role);
+    /// Whether a saved plan is within the limits, and refers only to tasks that exist.
+    fn is_plan_valid(&self, Snapshot { plan, task_time, .. }: &Snapshot) -> bool {
+        let role = |at: TaskAddress| self.library.get(at).map(|(task, _)| task.role);
         plan.steps.len().max(plan.guards.len()).max(plan.record.len()) <= MAX_PLAN
             && plan.open.len() <= MAX_DEPTH
             && plan.addresses().all(|at| role(at).is_some())
@@ -141,6 +172,7 @@ impl Agent {
     }
 }
 
+/// Checks a snapshot's header and checksum, and reads it.
 fn decode(bytes: &[u8]) -> Result<Snapshot<'_>, String> {
     if bytes.len() > MAX_BYTES {
         return Err(format!("the data has more than the {MAX_BYTES} bytes of any snapshot"));

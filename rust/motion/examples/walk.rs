@@ -1,44 +1,67 @@
-//! A four-legged creature walks across a floor and up a wall, with no engine.
+//! A four-legged robot walks across a floor and up a wall, with no engine.
 
-use skitter_motion::crawl::{CrawlSettings, Crawler, Drive};
-use skitter_motion::gait::{BodyInput, GaitSettings, LegLayout, Walker, WalkerRig};
-use skitter_motion::glam::Vec3;
-use skitter_motion::{Hit, Pose, SurfaceId, World};
+use skitter_motion::glam::{Quat, Vec3};
+use skitter_motion::{
+    Bone, Creature, Drive, Hints, Hit, Part, Rig, SkinnedModel, SurfaceId, Transform, World,
+};
 
 /// A floor at y = 0, and a wall at z = −3.
 struct Corner;
 
 impl World for Corner {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, _mask: u32) -> Option<Hit> {
-        let crossings =
-            [(Vec3::Y, 0.0), (Vec3::Z, 3.0)].into_iter().filter_map(|(normal, shift)| {
-                let (start, end) = (from.dot(normal) + shift, to.dot(normal) + shift);
-                (start >= 0.0 && end < 0.0).then(|| (start / (start - end), normal))
-            });
-        let (share, normal) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some(Hit { point: from.lerp(to, share), normal, surface: SurfaceId::FIXED })
+        let planes = [(Vec3::Y, 0.0), (Vec3::Z, 3.0)];
+        let crossings = planes.into_iter().filter_map(|(normal, offset)| {
+            let start = from.dot(normal) + offset;
+            let end = to.dot(normal) + offset;
+            (start >= 0.0 && end < 0.0).then(|| (start / (start - end), normal))
+        });
+        let (fraction, normal) = crossings.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Hit { point: from.lerp(to, fraction), normal, surface: SurfaceId::FIXED })
     }
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // Each leg has a hip, a home for its foot and a reach, in the creature's own space.
-    let legs = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, z)| {
-        LegLayout::new(Vec3::new(0.15 * x, 0.36, 0.1 * z), Vec3::new(0.6 * x, 0.0, 0.45 * z), 1.0)
-    });
-    let rig = WalkerRig::new(&legs)?;
-    let (crawl, gait) = (CrawlSettings::new(rig.ride_height()), GaitSettings::default());
-    let (mut crawler, mut walker) = (Crawler::new(Pose::IDENTITY), Walker::default());
+/// A skeleton at rest, in metres. A game would take it from its model, with the skin if it can.
+fn robot() -> Vec<Bone> {
+    let at = |position| Transform { rotation: Quat::IDENTITY, position };
+    let mut bones = vec![Bone::new("Body", None, at(Vec3::new(0.0, 0.36, 0.0)))];
+    let joints = [
+        ("Hip", Vec3::new(0.15, 0.36, 0.12)),
+        ("Knee", Vec3::new(0.45, 0.6, 0.36)),
+        ("Toe", Vec3::new(0.65, 0.0, 0.52)),
+    ];
+    for (corner, x, z) in [("A", -1.0, -1.0), ("B", 1.0, -1.0), ("C", -1.0, 1.0), ("D", 1.0, 1.0)] {
+        let mut parent = 0;
+        for (joint, position) in joints {
+            let rest = at(position * Vec3::new(x, 1.0, z));
+            bones.push(Bone::new(format!("{joint}{corner}"), Some(parent), rest));
+            parent = bones.len() - 1;
+        }
+    }
+    bones
+}
 
-    let delta = 1.0 / 60.0;
-    crawler.drive(Drive { velocity: Vec3::NEG_Z * 1.5, turn_rate: 0.0 });
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // The analyser finds the legs. Its likeliest reading comes first.
+    let hints = Hints { forward: Some(Vec3::NEG_Z), ..Hints::default() };
+    let rig = Rig::readings(&SkinnedModel::new(robot()), &hints)?.remove(0).rig;
+
+    let mut creature = Creature::new(&rig, Transform::IDENTITY)?;
+    creature.drive(Drive { velocity: Vec3::NEG_Z * 1.5, turn_rate: 0.0 });
     for _tick in 0..240 {
-        crawler.advance(crawler.pose(), &crawl, delta, &mut Corner, |_| {});
-        walker.advance(&rig, &gait, &BodyInput::new(crawler.pose()), delta, &mut Corner, |_| {});
+        creature.tick(1.0 / 60.0, &mut Corner, |_step| {});
     }
 
-    for (leg, foot) in walker.feet().iter().enumerate() {
-        println!("Foot {leg} is at {:.2}", foot.position());
-        assert!(foot.position().y > 1.0, "every foot has left the floor for the wall");
+    // A game does this for each frame that it draws. `alpha` is how far that is between two ticks.
+    let alpha = 1.0;
+    let mut pose = creature.rest_pose().ok_or("the creature has no model")?;
+    creature.pose(alpha, Part::Whole, &mut pose);
+
+    let skeleton = creature.root(alpha) * rig.stance.inverse();
+    for leg in &rig.legs {
+        let toe = skeleton.point(pose.transform(leg.tip_bone).position);
+        println!("{} is at {toe:.2}", rig.skeleton.name(leg.tip_bone));
+        assert!(toe.y > 1.0, "every foot has left the floor for the wall");
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Builds the libraries, and puts the addon into the Godot project.
 
 use crate::godot::Godot;
+use crate::library::Library;
 use crate::platform::Platform;
 use crate::{log_scan, paths, process};
 use anyhow::{Context, Result, ensure};
@@ -12,30 +13,11 @@ use std::time::Duration;
 /// Where the addon is, in the checkout and in a project.
 pub const FOLDER: &str = "addons/skitter";
 
+/// Cargo's arguments for a library without symbols.
 pub const STRIP: [&str; 2] = [
     "--config=profile.dev.package.skitter.strip=true",
     "--config=profile.release.package.skitter.strip=true",
 ];
-
-#[derive(Clone, Copy)]
-pub enum Library {
-    /// For the editor and for games run from it: with help pages and gdext's safeguards.
-    Editor,
-    /// For debug exports: the same without the help, which gdext warns about in an export.
-    Debug,
-    /// For release exports: without the safeguards.
-    Release,
-}
-
-impl Library {
-    pub fn arguments(self) -> &'static [&'static str] {
-        match self {
-            Self::Editor => &["--features", "editor-docs"],
-            Self::Debug => &[],
-            Self::Release => &["--release"],
-        }
-    }
-}
 
 /// Builds one library into `addons/skitter/bin`, and copies the addon into the project.
 pub fn install(library: Library) -> Result<()> {
@@ -78,6 +60,7 @@ pub fn list_extension(project: &Path, folder: &str) -> Result<()> {
     Ok(())
 }
 
+/// Has Godot import the project, and fails on any complaint in its log.
 pub fn import(godot: &Godot, project: &Path) -> Result<()> {
     eprintln!("Importing the project");
     list_extension(project, FOLDER)?;
@@ -106,11 +89,12 @@ fn compile(arguments: &[&str]) -> Result<PathBuf> {
     let mut ours = messages.filter(|message| message["target"]["name"] == "skitter");
     let library = ours.find_map(|message| {
         let files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
-        files.map(PathBuf::from).find(|file| {
-            file.extension().is_some_and(|extension| {
-                ["so", "dll", "dylib"].map(AsRef::as_ref).contains(&extension)
-            })
-        })
+        files.map(PathBuf::from).find(|file| is_shared_library(file))
     });
     library.context("cargo did not report the library that it built")
+}
+
+fn is_shared_library(file: &Path) -> bool {
+    let extension = file.extension().and_then(|extension| extension.to_str());
+    matches!(extension, Some("so" | "dll" | "dylib"))
 }

@@ -1,8 +1,8 @@
 //! Exports the project with the release template, and runs the benchmarks in that export.
 
-use crate::addon::{self, Library};
 use crate::godot::Godot;
-use crate::{export, log_scan, paths, process};
+use crate::library::Library;
+use crate::{addon, export, log_scan, paths, process};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 use std::env::consts::OS;
@@ -15,29 +15,35 @@ use std::time::Duration;
 const ENTRY: &str = "gdext_rust_init";
 const COUNTING_ENTRY: &str = "skitter_counting_init";
 
-/// Figures, with the least and the most that they are meant to be.
-const GOALS: &[(&str, f64, f64)] = &[
-    ("leg_ik_speedup", 4.0, f64::INFINITY),
-    ("walker_speedup", 4.0, f64::INFINITY),
-    ("walker_scaling", 1.0 / 1.3, 1.3),
-    ("walker_engine_calls", 0.0, 25.0),
-    ("walker_memory_kb", 0.0, 51.0),
-    ("horse_cost", 0.0, 1.0),
-    ("rigging_ms", 0.0, 300.0),
-    ("aim_speedup", 3.0, f64::INFINITY),
-    ("stride_cost", 0.0, 1.0),
-    ("full_body_cost", 0.0, 0.5),
-    ("htn_scaling", 1.0 / 1.5, 1.5),
-    ("map_bake_cost", 0.0, 2.0),
-    ("map_bake_scaling", 0.0, 12.0),
-    ("map_memory_scaling", 0.0, 12.0),
-    ("map_query_cost", 0.0, 1.0),
-    ("flow_field_cost", 0.0, 1.15),
-    ("tank_scroll_speedup_at_1000", 1.5, f64::INFINITY),
-    ("tank_links_speedup_at_1000", 2.0, f64::INFINITY),
-    ("swarm_speedup", 40.0, f64::INFINITY),
-    ("swarm_scaling", 1.0 / 1.5, 1.5),
-    ("swarm_memory_kb", 0.0, 4.0),
+/// The range that a figure is meant to be in.
+struct Goal {
+    figure: &'static str,
+    min: f64,
+    max: f64,
+}
+
+const GOALS: &[Goal] = &[
+    Goal { figure: "leg_ik_speedup", min: 4.0, max: f64::INFINITY },
+    Goal { figure: "walker_speedup", min: 4.0, max: f64::INFINITY },
+    Goal { figure: "walker_scaling", min: 1.0 / 1.3, max: 1.3 },
+    Goal { figure: "walker_engine_calls", min: 0.0, max: 25.0 },
+    Goal { figure: "walker_memory_kb", min: 0.0, max: 51.0 },
+    Goal { figure: "horse_cost", min: 0.0, max: 1.0 },
+    Goal { figure: "rigging_ms", min: 0.0, max: 300.0 },
+    Goal { figure: "aim_speedup", min: 3.0, max: f64::INFINITY },
+    Goal { figure: "stride_cost", min: 0.0, max: 1.0 },
+    Goal { figure: "full_body_cost", min: 0.0, max: 0.5 },
+    Goal { figure: "htn_scaling", min: 1.0 / 1.5, max: 1.5 },
+    Goal { figure: "map_bake_cost", min: 0.0, max: 2.0 },
+    Goal { figure: "map_bake_scaling", min: 0.0, max: 12.0 },
+    Goal { figure: "map_memory_scaling", min: 0.0, max: 12.0 },
+    Goal { figure: "map_query_cost", min: 0.0, max: 1.0 },
+    Goal { figure: "flow_field_cost", min: 0.0, max: 1.15 },
+    Goal { figure: "tank_scroll_speedup_at_1000", min: 1.5, max: f64::INFINITY },
+    Goal { figure: "tank_links_speedup_at_1000", min: 2.0, max: f64::INFINITY },
+    Goal { figure: "swarm_speedup", min: 40.0, max: f64::INFINITY },
+    Goal { figure: "swarm_scaling", min: 1.0 / 1.5, max: 1.5 },
+    Goal { figure: "swarm_memory_kb", min: 0.0, max: 4.0 },
 ];
 
 /// Returns whether every figure that was measured meets its goal.
@@ -51,7 +57,9 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
     let counting = export_copy(godot, &format!("{filter}-calls"), COUNTING_ENTRY)?;
     let mut measures = vec![("speed", &game), ("calls", &counting)];
     // Memory is measured in a process of its own, before anything has been freed for reuse.
-    measures.extend((OS == "linux").then_some(("memory", &game)));
+    if OS == "linux" {
+        measures.push(("memory", &game));
+    }
     let mut figures = Map::new();
     for part in parts {
         for (measure, game) in &measures {
@@ -74,8 +82,9 @@ pub fn run(godot: &Godot, filter: &str, json: Option<&Path>) -> Result<bool> {
 
 /// The bound that a figure is beyond.
 fn missed_goal(name: &str, value: f64) -> Option<f64> {
-    let &(_, least, most) = GOALS.iter().find(|goal| goal.0 == name)?;
-    Some(value.clamp(least, most)).filter(|&nearest| nearest != value)
+    let goal = GOALS.iter().find(|goal| goal.figure == name)?;
+    let nearest = value.clamp(goal.min, goal.max);
+    (nearest != value).then_some(nearest)
 }
 
 fn figures_of(game: &Path, part: &str, measure: &str) -> Result<Map<String, Value>> {

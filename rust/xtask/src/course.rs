@@ -15,7 +15,12 @@ const SWARM_ADAPTERS: [&str; 3] = ["swarm_spider_bot", "swarm_hexapod", "swarm_o
 const SPEEDS: [f64; 3] = [0.5, 1.5, 6.0];
 const FRAME_RATES: [u32; 3] = [30, 60, 144];
 /// Above this speed, in L/s, the limits for running apply.
-const WALKING: f64 = 1.5;
+const MAX_WALKING_SPEED: f64 = 1.5;
+/// Figures for one frame depend on the frame rate, so the limits apply only at this one.
+const JUDGED_FPS: u32 = 60;
+/// On these stages, a walking foot may slide by `ROUGH_SLIDE_SCALE` times the usual limit.
+const ROUGH_STAGES: [&str; 3] = ["stairs", "rubble", "gap"];
+const ROUGH_SLIDE_SCALE: f64 = 2.0;
 
 /// Each option takes a comma-separated list. Every combination is run.
 #[derive(clap::Args)]
@@ -40,6 +45,7 @@ pub struct Selection {
     only: Option<String>,
 }
 
+/// One run of the course, in one Godot process.
 struct Lap<'a> {
     adapter: &'a str,
     speed: f64,
@@ -49,13 +55,22 @@ struct Lap<'a> {
     only: Option<&'a str>,
 }
 
+/// What the summary needs of a lap.
+struct LapResult {
+    has_passed: bool,
+    speed: f64,
+    /// Empty unless the limits apply at its frame rate.
+    stages: Vec<StageReport>,
+}
+
+/// The file that the judge writes.
 #[derive(Deserialize)]
-struct Report {
-    stages: BTreeMap<String, Stage>,
+struct LapReport {
+    stages: BTreeMap<String, StageReport>,
 }
 
 #[derive(Deserialize)]
-struct Stage {
+struct StageReport {
     completed: bool,
     faults: BTreeMap<String, f64>,
     #[serde(flatten)]
@@ -83,17 +98,17 @@ const LIMITS: [Limit; 8] = [
 
 impl Limit {
     fn is_broken(&self, value: f64, stage: &str, speed: f64) -> bool {
-        let is_rough = self.figure == "slide_pct" && ["stairs", "rubble", "gap"].contains(&stage);
-        let bound = if speed > WALKING {
+        let is_rough = self.figure == "slide_pct" && ROUGH_STAGES.contains(&stage);
+        let bound = if speed > MAX_WALKING_SPEED {
             self.running
         } else {
-            self.walking * if is_rough { 2.0 } else { 1.0 }
+            self.walking * if is_rough { ROUGH_SLIDE_SCALE } else { 1.0 }
         };
         value.is_nan() || if self.is_floor { value < bound } else { value > bound }
     }
 }
 
-impl Stage {
+impl StageReport {
     fn figure(&self, name: &str) -> f64 {
         self.figures.get(name).and_then(serde_json::Value::as_f64).unwrap_or(f64::NAN)
     }
@@ -128,28 +143,25 @@ pub fn run(godot: &Godot, selection: &Selection) -> Result<bool> {
             if failures.is_empty() { "ok    " } else { "FAILED" },
             outcome.name
         );
-        Ok((
-            outcome.failures.is_empty(),
-            lap.speed,
-            if lap.fps == 60 { stages } else { Vec::new() },
-        ))
+        Ok(LapResult {
+            has_passed: outcome.failures.is_empty(),
+            speed: lap.speed,
+            stages: if lap.fps == JUDGED_FPS { stages } else { Vec::new() },
+        })
     })?;
 
-    println!("\nThe worst stage at 60 fps:");
+    println!("\nThe worst stage at {JUDGED_FPS} fps:");
     for &speed in &selection.speed {
-        let stages =
-            || results.iter().filter(|result| result.1 == speed).flat_map(|result| &result.2);
+        let at_speed = results.iter().filter(|result| result.speed == speed);
+        let stages = at_speed.flat_map(|result| &result.stages);
         let worst = LIMITS.iter().filter_map(|Limit { figure, is_floor, .. }| {
-            let worst = stages().map(|stage| stage.figure(figure)).reduce(if *is_floor {
-                f64::min
-            } else {
-                f64::max
-            })?;
+            let worse = if *is_floor { f64::min } else { f64::max };
+            let worst = stages.clone().map(|stage| stage.figure(figure)).reduce(worse)?;
             Some(format!("{figure} {worst:.3}"))
         });
         println!("{speed:>4} L/s: {}", worst.collect::<Vec<_>>().join(", "));
     }
-    let passed = results.iter().filter(|result| result.0).count();
+    let passed = results.iter().filter(|result| result.has_passed).count();
     println!("{passed} passed, {} failed", results.len() - passed);
     Ok(passed == results.len())
 }
@@ -164,7 +176,7 @@ pub fn sample(godot: &Godot) -> Result<Vec<Outcome>> {
                     adapter,
                     speed,
                     seed: laps.len() as u32 % 5,
-                    fps: 60,
+                    fps: JUDGED_FPS,
                     physics,
                     only: None,
                 });
@@ -183,15 +195,22 @@ pub fn sample(godot: &Godot) -> Result<Vec<Outcome>> {
     }
     for (seed, adapter) in (0..).zip(SWARM_ADAPTERS) {
         let physics = Physics::Godot;
-        laps.push(Lap { adapter, speed: WALKING, seed, fps: 60, physics, only: None });
+        laps.push(Lap {
+            adapter,
+            speed: MAX_WALKING_SPEED,
+            seed,
+            fps: JUDGED_FPS,
+            physics,
+            only: None,
+        });
     }
     println!("Running {} laps of the obstacle course", laps.len());
     let folder = paths::scratch("course-sample")?;
-    process::in_parallel(&laps, |lap| Ok(lap.run(godot, &folder)?.0))
+    process::in_parallel(&laps, |lap| lap.run(godot, &folder).map(|(outcome, _)| outcome))
 }
 
 impl Lap<'_> {
-    fn run(&self, godot: &Godot, folder: &Path) -> Result<(Outcome, Vec<Stage>)> {
+    fn run(&self, godot: &Godot, folder: &Path) -> Result<(Outcome, Vec<StageReport>)> {
         let Self { adapter, speed, seed, fps, physics, only } = *self;
         let name = format!("course --adapter {adapter} --speed {speed} --seed {seed} --fps {fps} --physics {physics:?}").to_lowercase();
         let file = folder.join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json"));
@@ -209,21 +228,17 @@ impl Lap<'_> {
             outcome.failures.push(run.log);
             return Ok((outcome, Vec::new()));
         }
-        let report: Report = serde_json::from_slice(&std::fs::read(&file)?)
+        let report: LapReport = serde_json::from_slice(&std::fs::read(&file)?)
             .with_context(|| format!("cannot read {}", file.display()))?;
         for (name, stage) in &report.stages {
             if !stage.completed {
                 outcome.failures.push(format!("{name}: {:?}", stage.faults));
             }
-            // Figures for one frame depend on the frame rate, and the limits are set for 60.
-            for limit in LIMITS.iter().filter(|limit| {
-                fps == 60 && limit.is_broken(stage.figure(limit.figure), name, speed)
-            }) {
-                outcome.failures.push(format!(
-                    "{name}: {} is {:.3}",
-                    limit.figure,
-                    stage.figure(limit.figure)
-                ));
+            for limit in &LIMITS {
+                let value = stage.figure(limit.figure);
+                if fps == JUDGED_FPS && limit.is_broken(value, name, speed) {
+                    outcome.failures.push(format!("{name}: {} is {value:.3}", limit.figure));
+                }
             }
         }
         Ok((outcome, report.stages.into_values().collect()))

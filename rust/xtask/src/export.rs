@@ -33,6 +33,16 @@ pub struct Preset<'a> {
     pub exclude: &'a str,
 }
 
+/// The names in one platform's export.
+struct ExportNames {
+    /// Godot's name for the platform.
+    platform: &'static str,
+    /// What Godot is asked to write.
+    output: &'static str,
+    /// The program in that.
+    game: &'static str,
+}
+
 /// Exports for this machine. See [`Preset::export`].
 pub fn game(
     godot: &Godot,
@@ -50,7 +60,7 @@ pub fn game(
 impl Preset<'_> {
     /// Replaces the project's export presets, and returns the game's executable, in `folder`.
     pub fn export(&self, godot: &Godot, project: &Path, folder: &Path) -> Result<PathBuf> {
-        let (_, output, game) = self.names();
+        let ExportNames { output, game, .. } = self.names();
         fs::create_dir_all(folder)?;
         self.run(godot, project, self.kind.name(), &folder.join(output))?;
         ensure!(folder.join(game).is_file(), "the export has no {game}");
@@ -62,20 +72,32 @@ impl Preset<'_> {
         self.run(godot, project, "pack", file)
     }
 
-    /// Godot's name for the platform, what it is asked to write, and the program in that.
-    fn names(&self) -> (&'static str, &'static str, &'static str) {
+    fn names(&self) -> ExportNames {
         use Platform::*;
         match self.platform {
-            LinuxX86 | LinuxArm64 => ("Linux", "game", "game"),
-            WindowsX86 | WindowsArm64 => ("Windows Desktop", "game.exe", "game.exe"),
-            Macos => ("macOS", "game.app", "game.app/Contents/MacOS/Skitter"),
-            AndroidArm64 | AndroidX86 => ("Android", "game.apk", "game.apk"),
-            Web | WebThreads => ("Web", "index.html", "index.html"),
+            LinuxX86 | LinuxArm64 => {
+                ExportNames { platform: "Linux", output: "game", game: "game" }
+            }
+            WindowsX86 | WindowsArm64 => {
+                ExportNames { platform: "Windows Desktop", output: "game.exe", game: "game.exe" }
+            }
+            Macos => ExportNames {
+                platform: "macOS",
+                output: "game.app",
+                game: "game.app/Contents/MacOS/Skitter",
+            },
+            AndroidArm64 | AndroidX86 => {
+                ExportNames { platform: "Android", output: "game.apk", game: "game.apk" }
+            }
+            Web | WebThreads => {
+                ExportNames { platform: "Web", output: "index.html", game: "index.html" }
+            }
         }
     }
 
     fn run(&self, godot: &Godot, project: &Path, what: &str, output: &Path) -> Result<()> {
-        let (platform, kind) = (self.names().0, self.kind.name());
+        let platform = self.names().platform;
+        let kind = self.kind.name();
         let Self { features, exclude, .. } = self;
         let architecture = self.platform.architecture();
         let template = self.template.clone().unwrap_or_default().display().to_string();

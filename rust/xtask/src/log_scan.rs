@@ -4,6 +4,7 @@
 //! `@skip WHY` and `@expect TEXT`, which excuses exactly one message. After
 //! `@provoked`, a test judges our own messages itself. The log ends with `@done`.
 
+/// The result of one test. It has passed if it has no failures.
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     pub name: String,
@@ -14,6 +15,9 @@ pub struct Outcome {
 /// Jolt says this when a busy machine starves its worker threads. It waits, and loses nothing.
 const STARVED_WORKERS: &str = "Jolt Physics job system exceeded the maximum number of jobs";
 
+/// How much of the end of the log is shown when Godot does not finish.
+const QUOTED_LINES: usize = 25;
+
 fn is_complaint(line: &str) -> bool {
     !line.contains(STARVED_WORKERS)
         && ["ERROR:", "WARNING:", "leaked", "Leaked", "panicked"]
@@ -21,6 +25,7 @@ fn is_complaint(line: &str) -> bool {
             .any(|word| line.contains(word))
 }
 
+/// Whether the log has no error, warning, leak or panic.
 pub fn is_clean(log: &str) -> bool {
     !log.lines().any(is_complaint)
 }
@@ -31,7 +36,8 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
     let mut outside = Outcome { name: "start-up and exit".into(), ..Outcome::default() };
     let mut running: Option<Outcome> = None;
     let mut expected: Vec<&str> = Vec::new();
-    let (mut is_done, mut is_provoked) = (false, false);
+    let mut is_done = false;
+    let mut is_provoked = false;
     let mut lines = log.lines().peekable();
     while let Some(line) = lines.next() {
         let current = running.as_mut().unwrap_or(&mut outside);
@@ -64,15 +70,17 @@ pub fn outcomes(log: &str, exit_code: Option<i32>) -> Vec<Outcome> {
         }
     }
     if !is_done || exit_code != Some(0) {
-        let last: Vec<_> =
-            log.lines().rev().take(25).collect::<Vec<_>>().into_iter().rev().collect();
+        let lines: Vec<_> = log.lines().collect();
+        let last = &lines[lines.len().saturating_sub(QUOTED_LINES)..];
         let current = running.as_mut().unwrap_or(&mut outside);
         current
             .failures
             .push(format!("Godot did not finish (exit code {exit_code:?}):\n{}", last.join("\n")));
     }
     outcomes.extend(running);
-    outcomes.extend((!outside.failures.is_empty()).then_some(outside));
+    if !outside.failures.is_empty() {
+        outcomes.push(outside);
+    }
     outcomes
 }
 

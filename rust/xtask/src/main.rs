@@ -6,6 +6,7 @@ mod course;
 mod cross;
 mod export;
 mod godot;
+mod library;
 mod log_scan;
 mod package;
 mod paths;
@@ -16,6 +17,7 @@ mod test;
 use anyhow::{Context, Result};
 use clap::Parser;
 use godot::Godot;
+use library::Library;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -84,7 +86,7 @@ fn run(task: Task) -> Result<bool> {
     };
     let godot = Godot::locate()?;
     let lock = paths::lock(&paths::root().join("target/xtask"), "godot_project")?;
-    addon::install(addon::Library::Editor)?;
+    addon::install(Library::Editor)?;
     let script = |path: &str| {
         process::run(godot.headless().args([
             "--fixed-fps",
@@ -103,8 +105,8 @@ fn run(task: Task) -> Result<bool> {
     match task {
         Task::Build { export } => {
             if export {
-                addon::install(addon::Library::Debug)?;
-                addon::install(addon::Library::Release)?;
+                addon::install(Library::Debug)?;
+                addon::install(Library::Release)?;
             }
             println!(
                 "Ready. Open it with: {} --editor --path {}",

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 pub fn root() -> PathBuf {
-    // Cargo's word at run time holds even if the build folder is shared between checkouts.
+    // The value at run time is right even if the build folder is shared between checkouts.
     let manifest = env::var_os("CARGO_MANIFEST_DIR")
         .map_or_else(|| env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
     manifest.ancestors().nth(2).expect("xtask lies two folders below the root").to_owned()
@@ -46,7 +46,7 @@ pub fn cache() -> Result<PathBuf> {
         .join("skitter"))
 }
 
-/// Waits until no other xtask holds the lock called `name` in `folder`. Dropping the file lets go.
+/// Waits until no other xtask holds the lock called `name` in `folder`. Dropping the file unlocks it.
 pub fn lock(folder: &Path, name: &str) -> Result<fs::File> {
     fs::create_dir_all(folder)?;
     let file = fs::File::create(folder.join(format!("{name}.lock")))?;

@@ -1,6 +1,6 @@
 //! The platforms that have libraries, and what those are called in `skitter.gdextension`.
 
-use crate::addon::Library;
+use crate::library::Library;
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use std::env::consts::{ARCH, OS};

@@ -56,12 +56,14 @@ pub fn in_parallel<J: Sync, R: Send>(
     jobs: &[J],
     work: impl Fn(&J) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
-    let (queue, results) = (Mutex::new(jobs.iter()), Mutex::new(Vec::new()));
+    let queue = Mutex::new(jobs.iter());
+    let results = Mutex::new(Vec::new());
     let next = || queue.lock().expect("no panic under the lock").next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {
-                while let Some(result) = next().map(&work) {
+                while let Some(job) = next() {
+                    let result = work(job);
                     results.lock().expect("no panic under the lock").push(result);
                 }
             });

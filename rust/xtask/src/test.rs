@@ -1,14 +1,16 @@
 //! Runs the Rust tests, the suites inside Godot, and a sample of the obstacle course.
 
-use crate::addon::{self, Library};
 use crate::godot::Godot;
+use crate::library::Library;
 use crate::log_scan::{self, Outcome};
-use crate::{course, paths, process};
+use crate::{addon, course, paths, process};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const RELEASE_COPY: &str = "release-library";
+/// The most failures that are printed for one test.
+const MAX_PRINTED_FAILURES: usize = 10;
 
 #[derive(Default)]
 struct Tally {
@@ -18,7 +20,7 @@ struct Tally {
 }
 
 /// One Godot process: a suite, under one line of its `# run with:` comments.
-struct Run {
+struct SuiteRun {
     suite: String,
     /// Feature tags, and optionally `fps=N`, `editor` or `release`.
     options: String,
@@ -44,7 +46,9 @@ pub fn run(godot: &Godot, filter: Option<&str>) -> Result<bool> {
         if !failures.is_empty() {
             tally.failed += 1;
             println!("FAILED {name}");
-            failures.iter().take(10).for_each(|failure| println!("    {failure}"));
+            for failure in failures.iter().take(MAX_PRINTED_FAILURES) {
+                println!("    {failure}");
+            }
         } else if let Some(why) = skipped {
             tally.skipped += 1;
             println!("skipped {name}: {why}");
@@ -85,7 +89,7 @@ fn rust_tests(tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn find_runs(filter: &str) -> Result<Vec<Run>> {
+fn find_runs(filter: &str) -> Result<Vec<SuiteRun>> {
     let folder = paths::project().join("tests/suites");
     let mut runs = Vec::new();
     for file in paths::names_in(&folder)? {
@@ -101,14 +105,14 @@ fn find_runs(filter: &str) -> Result<Vec<Run>> {
         runs.extend(
             variants
                 .into_iter()
-                .map(|options| Run { suite: suite.into(), options: options.trim().into() }),
+                .map(|options| SuiteRun { suite: suite.into(), options: options.trim().into() }),
         );
     }
     ensure!(!runs.is_empty(), "no suite in {} has \"{filter}\" in its name", folder.display());
     Ok(runs)
 }
 
-fn run_suite(godot: &Godot, Run { suite, options }: &Run) -> Result<Vec<Outcome>> {
+fn run_suite(godot: &Godot, SuiteRun { suite, options }: &SuiteRun) -> Result<Vec<Outcome>> {
     let fps = options
         .split(' ')
         .find_map(|option| option.strip_prefix("fps="))
@@ -128,9 +132,9 @@ fn run_suite(godot: &Godot, Run { suite, options }: &Run) -> Result<Vec<Outcome>
     let start = Instant::now();
     let run = process::capture(command, Duration::from_secs(900))?;
     let mut outcomes = log_scan::outcomes(&run.log, run.code);
-    outcomes
-        .iter_mut()
-        .for_each(|outcome| outcome.name = format!("{suite} ({options}): {}", outcome.name));
+    for outcome in &mut outcomes {
+        outcome.name = format!("{suite} ({options}): {}", outcome.name);
+    }
     println!(
         "Ran {suite} ({options}): {} tests in {:.0} s",
         outcomes.len(),

@@ -1,163 +1,138 @@
-//! Reads a `Skeleton3D` for the core, and writes the core's changes back.
+//! The one place where a creature's bones are read from a `Skeleton3D`, and written to it.
 
-use super::convert::{ToEngine, ToGlam, invert, pose_of};
-use glam::{Affine3A, Quat, Vec3};
+use super::convert::{ToEngine, ToGlam};
+use glam::Affine3A;
 use godot::classes::Skeleton3D;
-use skitter_motion::Pose;
-use skitter_motion::base::math::orientation_of;
-use skitter_motion::pose::BoneChange;
+use godot::prelude::*;
+use skitter_motion::pose::{BoneChange, PooledPose, Pose, PoseSource};
 use skitter_motion::rig::{Bone, Skeleton};
+use std::sync::Arc;
 
 /// Every bone at rest, taken into another space.
 pub fn rest_bones(skeleton: &Skeleton3D, space: &Affine3A) -> Vec<Bone> {
     let bone = |index: i32| {
+        let parent = usize::try_from(skeleton.get_bone_parent(index)).ok();
         let rest = *space * skeleton.get_bone_global_rest(index).glam();
-        Bone {
-            name: skeleton.get_bone_name(index).to_string(),
-            parent: usize::try_from(skeleton.get_bone_parent(index)).ok(),
-            rest: pose_of(rest)
-                .unwrap_or(Pose { position: rest.translation.into(), ..Pose::IDENTITY }),
-        }
+        Bone::scaled(skeleton.get_bone_name(index).to_string(), parent, &rest)
     };
     (0..skeleton.get_bone_count()).map(bone).collect()
 }
 
-/// The same as a skeleton, with each of the `loose` bones given its carrier.
-pub fn rest_skeleton(
-    skeleton: &Skeleton3D,
-    space: &Affine3A,
-    loose: &[(usize, usize)],
-) -> Result<Skeleton, String> {
-    let circle = |bone: usize| {
-        let name = skeleton.get_bone_name(bone as i32);
-        format!(
-            "the bone \"{name}\" would carry itself. Have it carried by a bone that is not below it."
-        )
-    };
-    Skeleton::new(rest_bones(skeleton, space))
-        .and_then(|it| it.with_carriers(loose))
-        .map_err(circle)
+/// The engine's bones, as what a [`Pose`] starts from.
+pub struct EngineBones(Gd<Skeleton3D>);
+
+// SAFETY: a pose with this source lasts for one update of its skeleton, or for one call, and never
+// leaves the thread that runs that. The bounds are there for poses that have no engine behind them.
+unsafe impl Send for EngineBones {}
+// SAFETY: as above.
+unsafe impl Sync for EngineBones {}
+
+impl PoseSource for EngineBones {
+    #[inline]
+    fn local(&self, bone: usize) -> Affine3A {
+        self.0.get_bone_pose(bone as i32).glam()
+    }
+
+    fn model(&self, bone: usize) -> Affine3A {
+        self.0.get_bone_global_pose(bone as i32).glam()
+    }
 }
 
-/// A bone that a solver poses from its rest, whatever a clip has done to it.
+impl EngineBones {
+    pub fn new(skeleton: Gd<Skeleton3D>) -> Arc<Self> {
+        Arc::new(Self(skeleton))
+    }
+
+    /// The pose that the bones have now. Each is read when it is first needed.
+    #[inline]
+    pub fn pose(self: &Arc<Self>, skeleton: &Arc<Skeleton>) -> PooledPose {
+        let mut pose = PooledPose::new(skeleton);
+        pose.set_source(self.clone());
+        pose
+    }
+
+    /// Writes each bone that a solver has moved. With `writes_scales`, it does not rely on the engine
+    /// having split a bone into the same rotation and scale.
+    #[inline]
+    pub fn write(&self, pose: &Pose, writes_scales: bool) {
+        let mut skeleton = self.0.clone();
+        pose.changes(|bone, change| {
+            let index = bone as i32;
+            match change {
+                BoneChange::Rotation(_) if writes_scales => {
+                    skeleton.set_bone_pose(index, pose.local(bone).affine().engine());
+                }
+                BoneChange::Rotation(rotation) => {
+                    skeleton.set_bone_pose_rotation(index, rotation.engine());
+                }
+                BoneChange::RotationAndScale(rotation, scale) => {
+                    skeleton.set_bone_pose_rotation(index, rotation.engine());
+                    skeleton.set_bone_pose_scale(index, scale.engine());
+                }
+                BoneChange::Whole(local) if local.scale.x == 0.0 => {
+                    // The engine cannot split such a transform.
+                    skeleton
+                        .set_bone_pose_position(index, glam::Vec3::from(local.position).engine());
+                    skeleton.set_bone_pose_rotation(index, local.rotation.engine());
+                }
+                BoneChange::Whole(local) => skeleton.set_bone_pose(index, local.affine().engine()),
+            }
+        });
+    }
+
+    /// Whether a bone that a solver has rotated has a negative scale. One that is mirrored on two axes
+    /// looks like a rotation, which the engine would then apply twice.
+    pub fn has_hidden_mirror(&self, pose: &Pose) -> bool {
+        let mut is_found = false;
+        pose.changes(|bone, change| {
+            is_found |= matches!(change, BoneChange::Rotation(_))
+                && self.0.get_bone_pose_scale(bone as i32).glam().min_element() < 0.0;
+        });
+        is_found
+    }
+}
+
+/// The pose that a skeleton has now, for a gizmo or a query. Modifiers take theirs from the stack.
+pub fn present_pose(skeleton: &Gd<Skeleton3D>, bones: &Arc<Skeleton>) -> PooledPose {
+    EngineBones::new(skeleton.clone()).pose(bones)
+}
+
+/// One bone's local pose, in the three parts that the engine keeps.
 #[derive(Clone, Copy)]
-pub struct RestingBone {
-    pub rotation: Quat,
-    /// Present if it is mirrored. A clip may mirror it on other axes, which then need other turns.
-    mirrored_scale: Option<Vec3>,
-    parent: i32,
+pub struct BoneParts {
+    pub position: Vector3,
+    pub rotation: Quaternion,
+    pub scale: Vector3,
 }
 
-impl RestingBone {
-    pub fn of(skeleton: &Skeleton3D, bone: usize) -> Self {
-        let axes = skeleton.get_bone_rest(bone as i32).glam().matrix3;
-        let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
-        Self {
-            rotation: orientation_of(&axes),
-            mirrored_scale: (axes.determinant() < 0.0).then_some(-scale),
-            parent: skeleton.get_bone_parent(bone as i32),
-        }
-    }
-
-    /// Poses the bone, `weight` of the way from where it is. `space` takes the change to the skeleton's.
-    #[inline]
-    pub fn write(
-        &self,
-        skeleton: &mut Skeleton3D,
-        change: &BoneChange,
-        space: &Space,
-        weight: f32,
-    ) {
-        if let Some(scale) = self.mirrored_scale {
-            skeleton.set_bone_pose_scale(change.bone as i32, scale.engine());
-        }
-        // A root's own rotation is against the skeleton, and not against the change's space.
-        let rest = if self.parent < 0 {
-            space.rotation.conjugate() * self.rotation
-        } else {
-            self.rotation
-        };
-        let (bone, rotation) = (change.bone as i32, change.rotation * rest);
-        match change.position {
-            None if self.parent < 0 => turn_bone(skeleton, bone, space.rotation * rotation, weight),
-            None => turn_bone(skeleton, bone, rotation, weight),
-            Some(position) => place_bone(
-                skeleton,
-                (bone, self.parent),
-                space.rotation * rotation,
-                space.affine.transform_point3(position),
-                weight,
-            ),
-        }
-    }
-}
-
-/// A transform with an even scale, and its rotation.
-#[derive(Clone, Copy, Default)]
-pub struct Space {
-    pub affine: Affine3A,
-    pub rotation: Quat,
-}
-
-impl Space {
-    pub fn new(affine: Affine3A) -> Self {
-        Self { affine, rotation: orientation_of(&affine.matrix3) }
-    }
-}
-
-/// Takes a bone's local rotation `weight` of the way to `rotation`.
-#[inline]
-pub fn turn_bone(skeleton: &mut Skeleton3D, bone: i32, rotation: Quat, weight: f32) {
-    let rotation = if weight < 1.0 {
-        skeleton.get_bone_pose_rotation(bone).glam().slerp(rotation.normalize(), weight)
-    } else {
-        rotation
+pub fn read_all(skeleton: &Skeleton3D) -> Vec<BoneParts> {
+    let parts = |bone: i32| BoneParts {
+        position: skeleton.get_bone_pose_position(bone),
+        rotation: skeleton.get_bone_pose_rotation(bone),
+        scale: skeleton.get_bone_pose_scale(bone),
     };
-    skeleton.set_bone_pose_rotation(bone, rotation.engine());
+    (0..skeleton.get_bone_count()).map(parts).collect()
 }
 
-/// The same for a place in the skeleton's space. The bone's `parent` must be posed already.
-pub fn place_bone(
-    skeleton: &mut Skeleton3D,
-    (bone, parent): (i32, i32),
-    rotation: Quat,
-    position: Vec3,
-    weight: f32,
-) {
-    let frame =
-        if parent < 0 { Affine3A::IDENTITY } else { skeleton.get_bone_global_pose(parent).glam() };
-    let Some(into_parent) = invert(&frame) else { return };
-    let mut position = into_parent.transform_point3(position);
-    if weight < 1.0 {
-        position = skeleton.get_bone_pose_position(bone).glam().lerp(position, weight);
+pub fn write_all(skeleton: &mut Skeleton3D, bones: &[BoneParts]) {
+    for (bone, parts) in (0..).zip(bones) {
+        skeleton.set_bone_pose_position(bone, parts.position);
+        skeleton.set_bone_pose_rotation(bone, parts.rotation);
+        skeleton.set_bone_pose_scale(bone, parts.scale);
     }
-    skeleton.set_bone_pose_position(bone, position.engine());
-    turn_bone(
-        skeleton,
-        bone,
-        (orientation_of(&frame.matrix3).conjugate() * rotation).normalize(),
-        weight,
-    );
 }
 
-/// A weight that moves to a new value over a time.
-#[derive(Clone, Copy, Default)]
-pub struct Fade(Option<f32>);
+/// Adds a bone with no parent to a copy of a skeleton. Both transforms are in the skeleton's space.
+pub fn add_posed_bone(copy: &mut Skeleton3D, name: &str, rest: &Affine3A, posed: &Affine3A) {
+    let index = copy.add_bone(name);
+    copy.set_bone_rest(index, rest.engine());
+    copy.set_bone_pose(index, posed.engine());
+}
 
-impl Fade {
-    /// The weight to use after `delta` seconds. It takes `time` to go all the way, and starts at its goal.
-    #[inline]
-    pub fn toward(&mut self, goal: f32, time: f32, delta: f32) -> f32 {
-        let now = self.0.get_or_insert(goal);
-        if *now != goal {
-            let most = if time > 0.0 && !super::ticking::is_editor() {
-                (delta / time).max(0.0)
-            } else {
-                1.0
-            };
-            *now =
-                if (goal - *now).abs() <= most { goal } else { *now + most.copysign(goal - *now) };
-        }
-        *now
+/// Has the engine take a skeleton for changed.
+pub fn mark_changed(skeleton: &mut Skeleton3D) {
+    if skeleton.get_bone_count() > 0 {
+        let unchanged = skeleton.get_bone_pose_position(0);
+        skeleton.set_bone_pose_position(0, unchanged);
     }
 }

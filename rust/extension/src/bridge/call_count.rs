@@ -7,14 +7,15 @@ use godot::sys::{GDExtensionInterfaceFunctionPtr as Function, GDExtensionInterfa
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 type Pointer = *mut c_void;
 
 static ENGINE: OnceLock<GDExtensionInterfaceGetProcAddress> = OnceLock::new();
 static CALLS: AtomicU64 = AtomicU64::new(0);
 
-/// `None` unless they are being counted.
+/// The number of calls so far, or `None` unless they are being counted.
 pub fn calls() -> Option<u64> {
     ENGINE.get().map(|_| CALLS.load(Relaxed))
 }
@@ -43,16 +44,17 @@ macro_rules! counted {
     }};
 }
 
+/// Looks up one of the engine's functions, and wraps it if it is one that counts.
 unsafe extern "C" fn look_up(name: *const c_char) -> Function {
     // SAFETY: gdext passes a C string, as the engine's own function needs.
     let (real, name) = unsafe { ((*ENGINE.get()?)?(name)?, CStr::from_ptr(name)) };
     Some(match name.to_bytes() {
         b"object_method_bind_ptrcall" => {
-            counted!(real, (method: Pointer, on: Pointer, given: Pointer, out: Pointer) -> ())
+            counted!(real, (method: Pointer, object: Pointer, args: Pointer, out: Pointer) -> ())
         }
         b"object_method_bind_call" => counted!(
             real,
-            (method: Pointer, on: Pointer, given: Pointer, count: i64, out: Pointer, error: Pointer) -> ()
+            (method: Pointer, object: Pointer, args: Pointer, count: i64, out: Pointer, error: Pointer) -> ()
         ),
         b"object_get_instance_from_id" => counted!(real, (id: u64) -> Pointer),
         _ => real,

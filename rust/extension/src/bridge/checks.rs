@@ -1,38 +1,43 @@
 //! Ways of being set up wrongly that several nodes share.
 
 use crate::bridge::convert::Placement;
+use crate::bridge::report::BAD_TRANSFORM;
 use godot::classes::{CsgShape3D, GridMap, PhysicsBody3D};
 use godot::prelude::*;
 
+/// The problem with a node's global scale, if it is not the same positive number on all axes.
 pub fn uneven_scale(node: &Node3D) -> Option<String> {
-    let placement = Placement::of(node.is_inside_tree().then(|| node.get_global_transform())?);
-    match placement {
-        None => Some(crate::bridge::report::BAD_TRANSFORM.into()),
+    if !node.is_inside_tree() {
+        return None;
+    }
+    match Placement::of(node.get_global_transform()) {
+        None => Some(BAD_TRANSFORM.into()),
         Some(placement) if placement.is_even() => None,
         Some(_) => Some("its global scale is mirrored or differs between axes, which shears the bones. Give it and its ancestors one positive scale.".into()),
     }
 }
 
-/// A mask that is empty, or that misses every solid of a scene which has some. Bodies under
-/// `creature` do not count.
+/// The problem with a mask that is empty, or that misses every solid of a scene which has some. Bodies
+/// under `creature` do not count.
 pub fn blind_mask(creature: &Gd<Node>, mask: u32) -> Option<String> {
     if mask == 0 {
         return Some("`collision_mask` is empty, so it can find no ground. Tick the layers that the level is on.".into());
     }
     let tree = creature.get_tree_or_null()?;
-    let mut open = vec![tree.get_edited_scene_root().or_else(|| Some(tree.get_root()?.upcast()))?];
-    let mut seen = 0;
-    while let Some(node) = open.pop() {
+    let root = tree.get_edited_scene_root().or_else(|| tree.get_root().map(Gd::upcast))?;
+    let mut pending = vec![root];
+    let mut seen_layers = 0;
+    while let Some(node) = pending.pop() {
         if node != *creature {
-            seen |= layers_of(&node);
-            if seen & mask != 0 {
+            seen_layers |= layers_of(&node);
+            if seen_layers & mask != 0 {
                 return None;
             }
-            open.extend(node.get_children().iter_shared());
+            pending.extend(node.get_children().iter_shared());
         }
     }
-    (seen != 0).then(|| {
-        format!("no solid in the scene is on a layer of `collision_mask`. Tick the level's layer, such as {}.", seen.trailing_zeros() + 1)
+    (seen_layers != 0).then(|| {
+        format!("no solid in the scene is on a layer of `collision_mask`. Tick the level's layer, such as {}.", seen_layers.trailing_zeros() + 1)
     })
 }
 

@@ -30,9 +30,17 @@ macro_rules! choice {
 }
 pub(crate) use choice;
 
+/// A value that a property has refused.
+#[derive(Clone, Copy, PartialEq)]
+struct Refusal {
+    owner: InstanceId,
+    property: &'static str,
+    value: i64,
+}
+
 thread_local! {
     /// An animation may set the same wrong value in every frame.
-    static LAST_REFUSED: Cell<Option<(InstanceId, &'static str, i64)>> = const { Cell::new(None) };
+    static LAST_REFUSED: Cell<Option<Refusal>> = const { Cell::new(None) };
 }
 
 /// The variant with that number, or `None` after saying that there is none.
@@ -41,9 +49,10 @@ where
     T: FromGodot<Via = i64>,
     Owner: Inherits<Object>,
 {
-    let (found, refusal) =
-        (T::try_from_godot(value).ok(), Some((owner.instance_id(), property, value)));
-    if found.is_none() && LAST_REFUSED.replace(refusal) != refusal {
+    let found = T::try_from_godot(value).ok();
+    let refusal = Some(Refusal { owner: owner.instance_id(), property, value });
+    if found.is_none() && LAST_REFUSED.get() != refusal {
+        LAST_REFUSED.set(refusal);
         let constants = property.to_uppercase();
         let message = format!(
             "`{property}` was given {value}, and is unchanged. Use one of the {constants}_* constants."

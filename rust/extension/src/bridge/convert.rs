@@ -4,13 +4,23 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
 use godot::builtin::{Basis, Quaternion, Transform3D, Vector3};
-use skitter_motion::Pose;
+use skitter_motion::Transform;
+pub use skitter_motion::base::scaled::invert;
 
+/// A smaller scale counts as zero.
+const MIN_SCALE: f32 = 1e-9;
+/// A scale that changes by less than this fraction has only been rounded.
+const SCALE_EPSILON: f32 = 1e-4;
+/// In an even scale, the smallest axis is above this fraction of the largest.
+const EVEN_SCALE_RATIO: f32 = 0.99;
+
+/// Converts one of Godot's math types to glam's.
 pub trait ToGlam {
     type Glam;
     fn glam(self) -> Self::Glam;
 }
 
+/// Converts one of glam's types to Godot's.
 pub trait ToEngine {
     type Engine;
     fn engine(self) -> Self::Engine;
@@ -74,12 +84,14 @@ impl ToEngine for Affine3A {
 /// A node's transform, taken apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    pub pose: Pose,
+    pub pose: Transform,
+    /// A mirrored transform has a negative X.
     pub scale: Vec3,
 }
 
 impl Placement {
-    pub const IDENTITY: Self = Self { pose: Pose::IDENTITY, scale: Vec3::ONE };
+    /// At the origin, with a scale of 1.
+    pub const IDENTITY: Self = Self { pose: Transform::IDENTITY, scale: Vec3::ONE };
 
     /// `None` if the transform is not finite, or has a scale of zero.
     pub fn of(transform: Transform3D) -> Option<Self> {
@@ -91,31 +103,34 @@ impl Placement {
         let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix3.transpose();
         let lengths = (x * x + y * y + z * z).sqrt();
         let scale = lengths * Vec3A::new(1f32.copysign(matrix3.determinant()), 1.0, 1.0);
-        (translation.is_finite() && lengths.is_finite() && lengths.min_element() > 1e-9).then(
-            || {
-                let shrink = scale.recip();
-                let axes = Mat3A::from_cols(x * shrink, y * shrink, z * shrink).transpose();
-                let rotation = Quat::from_mat3a(&axes).normalize();
-                Self { pose: Pose { rotation, position: translation.into() }, scale: scale.into() }
-            },
-        )
+        let is_usable =
+            translation.is_finite() && lengths.is_finite() && lengths.min_element() > MIN_SCALE;
+        if !is_usable {
+            return None;
+        }
+        let shrink = scale.recip();
+        let axes = Mat3A::from_cols(x * shrink, y * shrink, z * shrink).transpose();
+        let rotation = Quat::from_mat3a(&axes).normalize();
+        let pose = Transform { rotation, position: translation.into() };
+        Some(Self { pose, scale: scale.into() })
     }
 
     /// Whether the scale differs from `scale` by more than rounding.
     pub fn is_rescaled_from(&self, scale: Vec3) -> bool {
-        (self.scale - scale).abs().max_element() > 1e-4 * scale.y
+        (self.scale - scale).abs().max_element() > SCALE_EPSILON * scale.y
     }
 
     /// Whether the scale is positive, and the same on all axes to within 1%.
     pub fn is_even(&self) -> bool {
-        self.scale.min_element() > 0.99 * self.scale.max_element()
+        self.scale.min_element() > EVEN_SCALE_RATIO * self.scale.max_element()
     }
 
-    /// The same, but it may be mirrored.
+    /// Whether the scale is even, but for being mirrored.
     pub fn keeps_shapes(&self) -> bool {
         Self { scale: self.scale.abs(), ..*self }.is_even()
     }
 
+    /// The transform, put together again.
     pub fn affine(&self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(
             self.scale,
@@ -128,22 +143,12 @@ impl Placement {
 /// A transform without its scale, unless it is not finite or has a scale of zero. A mirrored one
 /// counts as scaled by −1 on all axes, as a bone's does in the engine.
 #[inline(always)]
-pub fn pose_of(transform: Affine3A) -> Option<Pose> {
+pub fn pose_of(transform: Affine3A) -> Option<Transform> {
     let matrix3 = transform.matrix3 * 1f32.copysign(transform.matrix3.determinant());
     Placement::of_affine(Affine3A { matrix3, ..transform }).map(|placement| placement.pose)
 }
 
-pub fn affine_of(pose: &Pose) -> Affine3A {
+/// A pose as a matrix.
+pub fn affine_of(pose: &Transform) -> Affine3A {
     Affine3A::from_rotation_translation(pose.rotation, pose.position)
-}
-
-/// The inverse, unless the transform is not finite or has a scale of zero.
-#[inline]
-pub fn invert(transform: &Affine3A) -> Option<Affine3A> {
-    transform
-        .matrix3
-        .determinant()
-        .is_normal()
-        .then(|| transform.inverse())
-        .filter(Affine3A::is_finite)
 }

@@ -8,6 +8,7 @@ pub const ANGLE: &str = "0,180,0.1,radians_as_degrees";
 
 /// One setting, whatever its type.
 pub trait Field {
+    /// Its value.
     fn read(&self) -> Variant;
     /// Returns false, changing nothing, for a value of the wrong type.
     fn write(&mut self, value: &Variant) -> bool;
@@ -19,7 +20,9 @@ impl<T: ToGodot + FromGodot> Field for T {
     }
 
     fn write(&mut self, value: &Variant) -> bool {
-        value.try_to_relaxed().map(|value| *self = value).is_ok()
+        let Ok(value) = value.try_to_relaxed() else { return false };
+        *self = value;
+        true
     }
 }
 
@@ -41,6 +44,11 @@ pub fn describe(
     if value != default {
         usage |= PropertyUsageFlags::STORAGE;
     }
-    let (variant_type, class_name) = (value.get_type(), StringName::default());
-    PropertyInfo { variant_type, class_name, property_name: name.into(), hint_info, usage }
+    PropertyInfo {
+        variant_type: value.get_type(),
+        class_name: StringName::default(),
+        property_name: name.into(),
+        hint_info,
+        usage,
+    }
 }

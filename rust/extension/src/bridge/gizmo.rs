@@ -1,4 +1,4 @@
-//! What a node shows in the editor's viewport. The editor plugin draws it and works its handles.
+//! What a node shows in the editor's viewport. The editor plugin draws it and drags its handles.
 //!
 //! A node takes part with `#[godot_dyn] impl Sketched for TheNode`.
 
@@ -7,11 +7,17 @@ use godot::prelude::*;
 use std::f32::consts::TAU;
 use std::ops::RangeInclusive;
 
+/// How finely an arc is drawn.
+const ARC_STEPS_PER_RADIAN: f32 = 6.0;
+const MAX_ARC_STEPS: f32 = 40.0;
+
+/// A node that has a gizmo.
 pub trait Sketched {
     /// Called every frame while the node is selected. Everything is in the node's own space.
     fn sketch(&self, sketch: &mut Sketch);
 }
 
+/// The colour of a line, by what it shows.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ink {
     /// The thing itself: a solved chain, a ray, a belt.
@@ -35,6 +41,7 @@ pub enum Drag {
     Across { normal: Vec3, into_value: Affine3A },
 }
 
+/// A point that the user can drag to set a property.
 #[derive(Clone, PartialEq)]
 pub struct Handle {
     pub position: Vec3,
@@ -44,6 +51,7 @@ pub struct Handle {
     pub drag: Drag,
 }
 
+/// The lines and the handles of one node's gizmo.
 #[derive(Default, PartialEq)]
 pub struct Sketch {
     /// Pairs of points, for each [`Ink`].
@@ -56,8 +64,10 @@ impl Sketch {
     pub fn line(&mut self, ink: Ink, points: impl IntoIterator<Item = Vec3>) {
         let mut last = None;
         for point in points.into_iter().filter(|point| point.is_finite()) {
-            self.lines[ink as usize]
-                .extend(last.replace(point).into_iter().flat_map(|last| [last, point]));
+            if let Some(last) = last {
+                self.lines[ink as usize].extend([last, point]);
+            }
+            last = Some(point);
         }
     }
 
@@ -71,11 +81,13 @@ impl Sketch {
         angles: RangeInclusive<f32>,
     ) {
         let (from, to) = angles.into_inner();
-        let steps = ((to - from).abs() * 6.0).clamp(1.0, 40.0) as usize + 1;
+        let steps =
+            ((to - from).abs() * ARC_STEPS_PER_RADIAN).clamp(1.0, MAX_ARC_STEPS) as usize + 1;
         let angles = (0..=steps).map(|step| from + (to - from) * step as f32 / steps as f32);
         self.line(ink, angles.map(|angle| centre + zero * angle.cos() + quarter * angle.sin()));
     }
 
+    /// A circle about `axis`.
     pub fn circle(&mut self, ink: Ink, centre: Vec3, axis: Vec3, radius: f32) {
         let (zero, quarter) = axis.normalize_or(Vec3::Y).any_orthonormal_pair();
         self.arc(ink, centre, zero * radius, quarter * radius, 0.0..=TAU);
@@ -83,7 +95,9 @@ impl Sketch {
 
     /// Three circles, to mark a joint or a target.
     pub fn ball(&mut self, ink: Ink, centre: Vec3, radius: f32) {
-        Vec3::AXES.into_iter().for_each(|axis| self.circle(ink, centre, axis, radius));
+        for axis in Vec3::AXES {
+            self.circle(ink, centre, axis, radius);
+        }
     }
 
     /// A handle for one of the node's own properties.
@@ -96,7 +110,7 @@ impl Sketch {
         &mut self,
         property: &str,
         angle: f32,
-        most: f32,
+        max_angle: f32,
         centre: Vec3,
         [zero, quarter]: [Vec3; 2],
         radius: f32,
@@ -107,7 +121,7 @@ impl Sketch {
         self.handle(
             property,
             edge(angle),
-            Drag::Around { centre, zero, quarter, range: 0.0..=most },
+            Drag::Around { centre, zero, quarter, range: 0.0..=max_angle },
         );
     }
 }

@@ -51,14 +51,12 @@ impl<T: Element> ToGodot for List<T> {
 
 impl<T: Element> FromGodot for List<T> {
     fn try_from_godot(given: AnyArray) -> Result<Self, ConvertError> {
-        Ok(given.try_cast_array::<T>().map_or_else(
-            |plain| {
-                let plain = Self(plain, PhantomData);
-                let typed: Option<Array<T>> = plain.entries().collect();
-                typed.map_or(plain, Self::from)
-            },
-            Self::from,
-        ))
+        let plain = match given.try_cast_array::<T>() {
+            Ok(typed) => return Ok(typed.into()),
+            Err(plain) => Self(plain, PhantomData),
+        };
+        let typed: Option<Array<T>> = plain.entries().collect();
+        Ok(typed.map_or(plain, Self::from))
     }
 }
 

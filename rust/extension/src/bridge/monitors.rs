@@ -6,12 +6,14 @@ use godot::classes::{Engine, Performance};
 use godot::prelude::*;
 use parking_lot::Mutex;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// Timing stops this long after the last reading. The debugger reads once a second.
-const PATIENCE: Duration = Duration::from_secs(3);
-const CALLS: &str = "Skitter/engine_calls";
+const IDLE_TIMEOUT: Duration = Duration::from_secs(3);
+const CALLS_MONITOR: &str = "Skitter/engine_calls";
+/// One for each [`Stage`], in order.
 const NAMES: [&str; 10] = [
     "crawl",
     "gait",
@@ -25,6 +27,7 @@ const NAMES: [&str; 10] = [
     "planning",
 ];
 
+/// A kind of work that has a monitor of its own.
 #[derive(Clone, Copy)]
 pub enum Stage {
     Crawl,
@@ -39,38 +42,52 @@ pub enum Stage {
     Planning,
 }
 
+/// The time that a stage has taken since its monitor was last read.
 #[derive(Clone, Copy)]
-struct Account {
+struct StageTotal {
     spent: Duration,
-    /// When it was last read, and in which frame.
-    read: Option<(Instant, u64)>,
+    last_reading: Option<Reading>,
+}
+
+/// When a monitor was read.
+#[derive(Clone, Copy)]
+struct Reading {
+    time: Instant,
+    frame: u64,
 }
 
 static IS_WATCHED: [AtomicBool; NAMES.len()] = [const { AtomicBool::new(false) }; NAMES.len()];
-static ACCOUNTS: Mutex<[Account; NAMES.len()]> =
-    Mutex::new([Account { spent: Duration::ZERO, read: None }; NAMES.len()]);
+static TOTALS: Mutex<[StageTotal; NAMES.len()]> =
+    Mutex::new([StageTotal { spent: Duration::ZERO, last_reading: None }; NAMES.len()]);
 
 thread_local! {
     static READER: RefCell<Option<Gd<SkitterMonitors>>> = const { RefCell::new(None) };
 }
 
 /// Adds the time until it is dropped to its stage.
-pub struct Timer(Stage, Instant);
+pub struct Timer {
+    stage: Stage,
+    start: Instant,
+}
 
 impl Stage {
+    /// Starts a timer, if the monitor is being read.
     #[inline]
     pub fn time(self) -> Option<Timer> {
-        IS_WATCHED[self as usize].load(Relaxed).then(|| Timer(self, Instant::now()))
+        IS_WATCHED[self as usize]
+            .load(Relaxed)
+            .then(|| Timer { stage: self, start: Instant::now() })
     }
 }
 
 impl Drop for Timer {
     #[cold]
     fn drop(&mut self) {
-        let account = &mut ACCOUNTS.lock()[self.0 as usize];
-        account.spent += self.1.elapsed();
-        if account.read.take_if(|read| read.0 + PATIENCE < self.1).is_some() {
-            IS_WATCHED[self.0 as usize].store(false, Relaxed);
+        let total = &mut TOTALS.lock()[self.stage as usize];
+        total.spent += self.start.elapsed();
+        if total.last_reading.is_some_and(|reading| reading.time + IDLE_TIMEOUT < self.start) {
+            total.last_reading = None;
+            IS_WATCHED[self.stage as usize].store(false, Relaxed);
         }
     }
 }
@@ -89,23 +106,24 @@ impl SkitterMonitors {
     /// The mean milliseconds in a frame since the last reading.
     #[func]
     fn read(&self, stage: u32) -> f64 {
-        let (frame, mut accounts) = (Engine::singleton().get_process_frames(), ACCOUNTS.lock());
-        let Some(account) = accounts.get_mut(stage as usize) else { return 0.0 };
-        let last = std::mem::replace(
-            account,
-            Account { spent: Duration::ZERO, read: Some((Instant::now(), frame)) },
-        );
+        let frame = Engine::singleton().get_process_frames();
+        let mut totals = TOTALS.lock();
+        let Some(total) = totals.get_mut(stage as usize) else { return 0.0 };
+        let StageTotal { spent, last_reading } = *total;
+        total.spent = Duration::ZERO;
+        total.last_reading = Some(Reading { time: Instant::now(), frame });
         IS_WATCHED[stage as usize].store(true, Relaxed);
-        last.read.map_or(0.0, |(_, since)| {
-            1e3 * last.spent.as_secs_f64() / (frame - since).max(1) as f64
-        })
+        let Some(last_reading) = last_reading else { return 0.0 };
+        let frames = (frame - last_reading.frame).max(1);
+        1e3 * spent.as_secs_f64() / frames as f64
     }
 }
 
-fn id(name: &str) -> String {
+fn monitor_id(name: &str) -> String {
     format!("Skitter/{name}_ms")
 }
 
+/// Adds the monitors, except in the editor.
 pub fn register() {
     if is_editor() {
         return;
@@ -113,18 +131,19 @@ pub fn register() {
     let reader = SkitterMonitors::new_gd();
     for (stage, name) in (0u32..).zip(NAMES) {
         Performance::singleton()
-            .add_custom_monitor(&id(name), &reader.callable("read").bind(vslice![stage]));
+            .add_custom_monitor(&monitor_id(name), &reader.callable("read").bind(vslice![stage]));
     }
     if call_count::calls().is_some() {
-        Performance::singleton().add_custom_monitor(CALLS, &reader.callable("read_calls"));
+        Performance::singleton().add_custom_monitor(CALLS_MONITOR, &reader.callable("read_calls"));
     }
     READER.set(Some(reader));
 }
 
+/// Removes the monitors.
 pub fn unregister() {
     let mut performance = Performance::singleton();
     if READER.take().is_some() {
-        for id in NAMES.map(id).into_iter().chain([CALLS.into()]) {
+        for id in NAMES.map(monitor_id).into_iter().chain([CALLS_MONITOR.into()]) {
             if performance.has_custom_monitor(&id) {
                 performance.remove_custom_monitor(&id);
             }

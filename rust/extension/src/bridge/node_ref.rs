@@ -4,9 +4,9 @@ use crate::bridge::convert::{ToGlam, invert};
 use glam::Affine3A;
 use godot::obj::Inherits;
 use godot::prelude::*;
-use skitter_motion::prefetch::prefetch_bytes;
+use skitter_motion::base::prefetch::prefetch_bytes;
 
-/// Remembers what a `NodePath` leads to, and looks again when that has left the tree.
+/// Remembers what a `NodePath` leads to. Look it up again when that has left the tree.
 #[derive(Default)]
 pub struct NodeRef(Option<Gd<Node3D>>);
 
@@ -25,7 +25,10 @@ impl NodeRef {
     /// Looks the path up afresh.
     pub fn find(from: &Node, path: &NodePath) -> Self {
         let is_reachable = !path.is_empty() && (from.is_inside_tree() || !path.is_absolute());
-        Self(is_reachable.then(|| from.get_node_or_null(path)?.try_cast().ok()).flatten())
+        if !is_reachable {
+            return Self(None);
+        }
+        Self(from.get_node_or_null(path).and_then(|node| node.try_cast().ok()))
     }
 }
 
@@ -46,13 +49,25 @@ pub fn space_between(node: &Gd<Node3D>, other: &Gd<Node3D>) -> Option<Affine3A> 
     let above = |node: &Gd<Node3D>| {
         node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast::<Node3D>().ok()
     };
-    let [ours, theirs] = [node, other]
-        .map(|start| std::iter::successors(Some(start.clone()), above).collect::<Vec<_>>());
-    let up_to_shared = |line: &[Gd<Node3D>], others: &[Gd<Node3D>]| {
+    let lineage = |start: &Gd<Node3D>| -> Vec<_> {
+        std::iter::successors(Some(start.clone()), above).collect()
+    };
+    let ours = lineage(node);
+    let theirs = lineage(other);
+    let to_common_ancestor = |line: &[Gd<Node3D>], others: &[Gd<Node3D>]| {
         let own = line.iter().take_while(|step| !others.contains(step));
         own.fold(Affine3A::IDENTITY, |space, step| step.get_transform().glam() * space)
     };
-    Some(invert(&up_to_shared(&theirs, &ours))? * up_to_shared(&ours, &theirs))
+    Some(invert(&to_common_ancestor(&theirs, &ours))? * to_common_ancestor(&ours, &theirs))
+}
+
+/// A node's global transform. Outside the tree, it is what that would be at the tree's root.
+pub fn world_transform(node: &Gd<Node3D>) -> Transform3D {
+    if node.is_inside_tree() {
+        return node.get_global_transform();
+    }
+    let parent = parent_of::<Node3D>(node).filter(|_| !node.is_set_as_top_level());
+    parent.map_or(Transform3D::IDENTITY, |parent| world_transform(&parent)) * node.get_transform()
 }
 
 /// The parent, if it is of one class.
@@ -68,7 +83,7 @@ pub fn node_footprint(node: &Gd<Node3D>) -> (usize, usize) {
     (node.obj_sys().addr(), BYTES)
 }
 
-/// Starts loading that into the cache. The node may have been freed.
+/// Starts loading the engine's side of a node into the cache. The node may have been freed.
 #[inline]
 pub fn prefetch_node(node: &Gd<Node3D>) {
     let (address, size) = node_footprint(node);

@@ -9,30 +9,30 @@ use std::ops::RangeInclusive;
 /// It keeps whatever the user gives it. Read it with [`number!`].
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
+    /// What the user set, which may be out of range or not finite.
     pub given: f32,
+    /// Also stands in for a value that is not finite.
     default: f32,
-    accepted: (f32, f32),
+    min: f32,
+    max: f32,
 }
 
 impl Number {
     /// The inspector's slider may offer less than is `accepted`.
     pub fn new(default: f32, accepted: RangeInclusive<f32>) -> Self {
-        Self { given: default, default, accepted: accepted.into_inner() }
+        let (min, max) = accepted.into_inner();
+        Self { given: default, default, min, max }
     }
 
     /// The nearest value that is accepted.
     pub fn usable(&self) -> f32 {
-        if self.given.is_finite() {
-            self.given.clamp(self.accepted.0, self.accepted.1)
-        } else {
-            self.default
-        }
+        if self.given.is_finite() { self.given.clamp(self.min, self.max) } else { self.default }
     }
 
-    /// The value to use. It says once if that is not the one given.
+    /// The value to use. It reports once if that is not the one given.
     #[inline]
     pub fn checked(&self, name: &str, reporter: &mut Reporter) -> f32 {
-        reporter.number(name, self.given, self.accepted.0..=self.accepted.1, self.default)
+        reporter.number(name, self.given, self.min..=self.max, self.default)
     }
 }
 

@@ -11,19 +11,21 @@ use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::notify::{Node3DNotification, NodeNotification};
 use godot::obj::{Bounds, WithBaseField, bounds};
 use godot::prelude::*;
-use skitter_motion::prefetch::prefetch_bytes;
+use skitter_motion::base::prefetch::prefetch_bytes;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-/// The engine does not say when a priority or an array changes. This many members are asked in a tick.
-const AUDITS: usize = 16;
+/// The engine does not say when a priority or an array changes. So in each tick this many members
+/// are audited: they look for such changes.
+const AUDITS_PER_TICK: usize = 16;
 /// How many members ahead their memory is loaded.
-const LOOK_AHEAD: usize = 2;
+const PREFETCH_DISTANCE: usize = 2;
 
 /// What is the same for every node in one tick.
 #[derive(Clone, Copy)]
 pub struct Tick {
+    /// Seconds.
     pub delta: f32,
     /// The physics frame, if drawn frames are interpolated toward it.
     pub frame: Option<u64>,
@@ -34,8 +36,12 @@ pub struct Tick {
 impl Tick {
     /// For one node, which is in the tree.
     pub fn alone(node: &Node, delta: f32) -> Self {
-        let engine = node.get_tree().is_physics_interpolation_enabled().then(Engine::singleton);
-        let frame = engine.filter(|it| it.is_in_physics_frame()).map(|it| it.get_physics_frames());
+        let frame = if node.get_tree().is_physics_interpolation_enabled() {
+            let engine = Engine::singleton();
+            engine.is_in_physics_frame().then(|| engine.get_physics_frames())
+        } else {
+            None
+        };
         Self { delta, frame, is_audit: true }
     }
 }
@@ -43,13 +49,16 @@ impl Tick {
 /// Addresses and sizes. They are only ever hints to the cache, so they may dangle.
 pub type Footprint = [(usize, usize); 5];
 
+/// The address and the size of a value.
 pub fn footprint_of<T: ?Sized>(value: &T) -> (usize, usize) {
     (std::ptr::from_ref(value).addr(), size_of_val(value))
 }
 
+/// A node that is ticked in a group.
 pub trait Ticked:
     WithBaseField<Base = Node3D> + Inherits<Node> + Bounds<Declarer = bounds::DeclUser>
 {
+    /// The monitor that its time counts toward.
     const STAGE: Stage;
 
     /// Advances, and defers any signals.
@@ -58,6 +67,7 @@ pub trait Ticked:
     /// The memory that a tick reads.
     fn footprint(&self) -> Footprint;
 
+    /// Its place in a group.
     fn seat(&mut self) -> &mut Seat<Self>;
 
     /// Passes a notification on. `is_automatic` is false in manual mode.
@@ -65,7 +75,8 @@ pub trait Ticked:
         use Node3DNotification as N;
         match what {
             N::INTERNAL_PHYSICS_PROCESS => {
-                let (_timer, node) = (Self::STAGE.time(), self.base().clone());
+                let _timer = Self::STAGE.time();
+                let node = self.base().clone();
                 self.tick(&Tick::alone(&node, node.get_physics_process_delta_time() as f32));
                 // At the default priority, the order of the tree decides.
                 if godot::sys::is_main_thread()
@@ -74,7 +85,7 @@ pub trait Ticked:
                     && node.is_inside_tree()
                     && node.get_physics_process_priority() != 0
                 {
-                    Group::join(self);
+                    TickGroup::join(self);
                 }
             }
             N::ENTER_TREE | N::EXIT_TREE | N::PAUSED | N::DISABLED => self.restart(is_automatic),
@@ -91,22 +102,26 @@ pub trait Ticked:
 }
 
 /// A node's place in a group.
-pub struct Seat<T: Ticked>(Option<(Rc<Group<T>>, InstanceId)>);
+pub struct Seat<T: Ticked> {
+    membership: Option<Membership<T>>,
+}
+
+struct Membership<T: Ticked> {
+    group: Rc<TickGroup<T>>,
+    /// Its index among the group's members, which the group keeps up to date.
+    slot: Rc<Cell<usize>>,
+}
 
 impl<T: Ticked> Default for Seat<T> {
     fn default() -> Self {
-        Self(None)
+        Self { membership: None }
     }
 }
 
 impl<T: Ticked> Seat<T> {
     fn leave(&mut self) {
-        let Some((group, id)) = self.0.take() else { return };
-        let mut members = group.members.borrow_mut();
-        let is_it = |slot: &&mut Option<Member<T>>| {
-            slot.as_ref().is_some_and(|it| it.node.instance_id_unchecked() == id)
-        };
-        members.iter_mut().rev().find(is_it).map(Option::take);
+        let Some(Membership { group, slot }) = self.membership.take() else { return };
+        group.members.borrow_mut()[slot.get()] = None;
         group.has_gaps.set(true);
     }
 }
@@ -119,51 +134,64 @@ impl<T: Ticked> Drop for Seat<T> {
 
 struct Member<T: Ticked> {
     node: Gd<T>,
+    slot: Rc<Cell<usize>>,
     footprint: Footprint,
     /// The physics frame in which it joined, and so has been ticked already.
-    joined: u64,
+    joined_frame: u64,
 }
 
-struct Group<T: Ticked> {
+/// The nodes of one class and one physics priority.
+struct TickGroup<T: Ticked> {
     priority: i32,
     /// In the order of joining. One may leave in the middle of a tick, so it leaves a gap.
     members: RefCell<Vec<Option<Member<T>>>>,
     has_gaps: Cell<bool>,
+    /// The index of the first member to audit in the next tick.
     next_audit: Cell<usize>,
 }
 
-trait Pass: Any {
-    /// Returns whether it has any members.
+/// A [`TickGroup`] of any class.
+trait AnyGroup: Any {
+    /// Ticks its members, and returns whether it has any.
     fn run(&self, tick: Tick) -> bool;
+    /// Hands its members' ticks back to the engine.
     fn disband(&self);
 }
 
 thread_local! {
-    static GROUPS: RefCell<Vec<Rc<dyn Pass>>> = const { RefCell::new(Vec::new()) };
+    static GROUPS: RefCell<Vec<Rc<dyn AnyGroup>>> = const { RefCell::new(Vec::new()) };
 }
 
-impl<T: Ticked> Group<T> {
+impl<T: Ticked> TickGroup<T> {
+    /// Takes over the ticks of `node` from the engine.
     fn join(node: &mut T) {
         let priority = node.base().get_physics_process_priority();
-        let known = GROUPS.with_borrow(|groups| {
-            let mut own = groups
-                .iter()
-                .filter_map(|group| (group.clone() as Rc<dyn Any>).downcast::<Self>().ok());
-            own.find(|group| group.priority == priority)
-        });
+        let known = Self::find(priority);
         let Some(group) = known.or_else(|| Self::start(&node.base(), priority)) else { return };
+        let slot = Rc::new(Cell::new(group.members.borrow().len()));
         let member = Member {
             node: node.to_gd(),
+            slot: slot.clone(),
             footprint: node.footprint(),
-            joined: Engine::singleton().get_physics_frames(),
+            joined_frame: Engine::singleton().get_physics_frames(),
         };
-        let id = member.node.instance_id();
+
         node.seat().leave();
         group.members.borrow_mut().push(Some(member));
-        node.seat().0 = Some((group, id));
+        node.seat().membership = Some(Membership { group, slot });
         node.base_mut().set_physics_process_internal(false);
     }
 
+    /// The group of this class and priority, if there is one.
+    fn find(priority: i32) -> Option<Rc<Self>> {
+        let downcast =
+            |group: &Rc<dyn AnyGroup>| (group.clone() as Rc<dyn Any>).downcast::<Self>().ok();
+        GROUPS.with_borrow(|groups| {
+            groups.iter().filter_map(downcast).find(|group| group.priority == priority)
+        })
+    }
+
+    /// Makes an empty group, and the node that ticks it.
     fn start(node: &Node, priority: i32) -> Option<Rc<Self>> {
         let mut root = node.get_tree().get_root()?;
         let group = Rc::new(Self {
@@ -185,36 +213,44 @@ impl<T: Ticked> Group<T> {
     }
 }
 
-impl<T: Ticked> Pass for Group<T> {
+impl<T: Ticked> AnyGroup for TickGroup<T> {
     fn run(&self, tick: Tick) -> bool {
-        let (_timer, _shared) = (T::STAGE.time(), physics::share_surfaces());
+        let _timer = T::STAGE.time();
+        let _shared = physics::share_surfaces();
         if self.has_gaps.take() {
-            self.members.borrow_mut().retain(Option::is_some);
+            let mut members = self.members.borrow_mut();
+            members.retain(Option::is_some);
+            for (index, member) in members.iter().flatten().enumerate() {
+                member.slot.set(index);
+            }
         }
-        let (count, frame) =
-            (self.members.borrow().len(), Engine::singleton().get_physics_frames());
-        let first =
-            self.next_audit.replace((self.next_audit.get() + AUDITS) % count.max(1)) % count.max(1);
+        let count = self.members.borrow().len();
+        let frame = Engine::singleton().get_physics_frames();
+        let first_audit = self.next_audit.get() % count.max(1);
+        self.next_audit.set((first_audit + AUDITS_PER_TICK) % count.max(1));
         for index in 0..count {
             let members = self.members.borrow();
-            for &(address, size) in
-                members.get(index + LOOK_AHEAD).into_iter().flatten().flat_map(|it| &it.footprint)
-            {
-                prefetch_bytes(std::ptr::without_provenance(address), size);
+            if let Some(Some(upcoming)) = members.get(index + PREFETCH_DISTANCE) {
+                for &(address, size) in &upcoming.footprint {
+                    prefetch_bytes(std::ptr::without_provenance(address), size);
+                }
             }
-            let Some(member) = members[index].as_ref().filter(|it| it.joined != frame) else {
-                continue;
-            };
+            let member = members[index].as_ref().filter(|member| member.joined_frame != frame);
+            let Some(member) = member else { continue };
             let mut node = member.node.clone();
+            // The node may leave the group as it is ticked.
             drop(members);
-            let is_audit = (if index < first { index + count } else { index }) - first < AUDITS;
+            let unwrapped_index = if index < first_audit { index + count } else { index };
+            let is_audit = unwrapped_index - first_audit < AUDITS_PER_TICK;
             let mut node = node.bind_mut();
             node.tick(&Tick { is_audit, ..tick });
-            if is_audit && let Some(member) = &mut self.members.borrow_mut()[index] {
+            if !is_audit {
+                continue;
+            }
+            if let Some(member) = &mut self.members.borrow_mut()[index] {
                 member.footprint = node.footprint();
             }
-            if is_audit
-                && node.seat().0.is_some()
+            if node.seat().membership.is_some()
                 && node.base().get_physics_process_priority() != self.priority
             {
                 node.restart(true);
@@ -226,7 +262,9 @@ impl<T: Ticked> Pass for Group<T> {
     fn disband(&self) {
         let members: Vec<_> =
             self.members.borrow_mut().iter_mut().filter_map(Option::take).collect();
-        members.into_iter().for_each(|mut member| member.node.bind_mut().restart(true));
+        for mut member in members {
+            member.node.bind_mut().restart(true);
+        }
     }
 }
 
@@ -234,7 +272,7 @@ impl<T: Ticked> Pass for Group<T> {
 #[derive(GodotClass)]
 #[class(no_init, internal, base = Node)]
 struct SkitterTicker {
-    group: Option<Rc<dyn Pass>>,
+    group: Option<Rc<dyn AnyGroup>>,
     base: Base<Node>,
 }
 

@@ -10,8 +10,9 @@ pub const BAD_TRANSFORM: &str = "its global transform has a scale of zero or is 
 /// Collects one node's problems. Each is logged the first time only.
 #[derive(Default)]
 pub struct Reporter {
-    /// What has been said, by topic.
-    said: Vec<String>,
+    /// What has been reported.
+    reported_topics: Vec<String>,
+    /// The messages that have yet to be logged.
     pending: Vec<String>,
 }
 
@@ -25,8 +26,8 @@ impl Reporter {
     /// For messages that quote a value, which would otherwise be new every time.
     #[cold]
     pub fn problem_with(&mut self, topic: &str, message: impl FnOnce() -> String) {
-        if !self.said.iter().any(|said| said == topic) {
-            self.said.push(topic.to_owned());
+        if !self.reported_topics.iter().any(|reported| reported == topic) {
+            self.reported_topics.push(topic.to_owned());
             self.pending.push(message());
         }
     }
@@ -74,6 +75,7 @@ impl Reporter {
         self.pending.clear();
     }
 
+    /// Whether there is anything to log.
     #[inline]
     pub fn has_news(&self) -> bool {
         !self.pending.is_empty()
@@ -84,7 +86,9 @@ impl Reporter {
     pub fn flush(&mut self, node: impl FnOnce() -> Gd<Node>) {
         if !self.pending.is_empty() {
             let node = node();
-            self.pending.drain(..).for_each(|message| log(&node, &message));
+            for message in self.pending.drain(..) {
+                log(&node, &message);
+            }
         }
     }
 }

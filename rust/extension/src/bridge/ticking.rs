@@ -2,13 +2,19 @@
 
 use crate::bridge::choice::choice;
 use crate::bridge::report::Reporter;
+use godot::classes::object::ConnectFlags;
 use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 
-// Physics priorities: the game moves platforms and calls `drive` first, at 0.
+/// The physics priority of what moves a creature's root. The game moves platforms and calls `drive`
+/// first, at 0.
 pub const CRAWLER_PRIORITY: i32 = 100;
+/// That of gaits, which follow the root.
 pub const GAIT_PRIORITY: i32 = 200;
+/// That of ragdolls, after all that moves a creature's root.
+pub const RAGDOLL_PRIORITY: i32 = 300;
 
+/// When a node advances.
 #[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum UpdateMode {
@@ -25,7 +31,8 @@ impl UpdateMode {
         Self::Physics
     }
 
-    /// The internal tick is used because a user's `_physics_process` would replace ours.
+    /// Starts or stops the node's tick. The internal one is used because a user's
+    /// `_physics_process` would replace ours.
     pub fn apply(self, node: &mut Node) {
         node.set_physics_process_internal(self == Self::Physics && !is_editor());
     }
@@ -44,6 +51,7 @@ macro_rules! change_update_mode {
 }
 pub(crate) use change_update_mode;
 
+/// Whether this is the editor, and not a running game.
 #[inline]
 pub fn is_editor() -> bool {
     static IS_EDITOR: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
@@ -60,7 +68,10 @@ pub struct Moment {
 impl Moment {
     /// `None` unless `node` is being drawn with physics interpolation.
     pub fn of(node: &Node) -> Option<Self> {
-        let engine = node.is_physics_interpolated_and_enabled().then(Engine::singleton)?;
+        if !node.is_physics_interpolated_and_enabled() {
+            return None;
+        }
+        let engine = Engine::singleton();
         let fraction = engine.get_physics_interpolation_fraction() as f32;
         (!engine.is_in_physics_frame())
             .then(|| Self { frame: engine.get_physics_frames(), fraction })
@@ -73,6 +84,7 @@ impl Moment {
     }
 }
 
+/// Whether physics runs on its own thread.
 pub fn is_physics_threaded() -> bool {
     ProjectSettings::singleton()
         .get_setting_with_override("physics/3d/run_on_separate_thread")
@@ -92,9 +104,10 @@ pub fn is_on_main_thread(reporter: &mut Reporter) -> bool {
 
 /// Whether a method that casts rays can run now.
 pub fn can_query(method: &str, node: &Node, reporter: &mut Reporter) -> bool {
-    let problem = if !is_on_main_thread(reporter) {
+    if !is_on_main_thread(reporter) {
         return false;
-    } else if !node.is_inside_tree() {
+    }
+    let problem = if !node.is_inside_tree() {
         "outside the scene tree. Add the node first."
     } else if !Engine::singleton().is_in_physics_frame() && is_physics_threaded() {
         "outside the physics tick, while physics runs on its own thread. Call it from `_physics_process`."
@@ -118,13 +131,15 @@ pub fn can_advance(delta: f32, node: &Node, reporter: &mut Reporter) -> bool {
 pub struct Emission(pub StringName, pub Vec<Variant>);
 
 impl Emission {
-    /// From a physics tick. Handlers run when that tick's nodes are done, so they may free anything.
-    pub fn defer(mut self, node: &mut Object) {
-        self.1.insert(0, self.0.to_variant());
-        node.call_deferred("emit_signal", &self.1);
+    /// Emits it from a physics tick. Handlers run when that tick's nodes are done, so they may free
+    /// anything.
+    pub fn defer(self, node: &mut Object) {
+        let Self(name, mut arguments) = self;
+        arguments.insert(0, name.to_variant());
+        node.call_deferred("emit_signal", &arguments);
     }
 
-    /// From a method that holds no borrow.
+    /// Emits them at once, from a method that holds no borrow.
     pub fn emit_all(emissions: Vec<Self>, mut node: Gd<Node>) {
         for Self(name, arguments) in emissions {
             if node.is_instance_valid() {
@@ -132,4 +147,32 @@ impl Emission {
             }
         }
     }
+}
+
+/// Runs `work` when `source` next emits a signal, unless `node` has been freed by then.
+pub fn on_next<T: GodotClass + Inherits<Object>>(
+    source: &mut Object,
+    signal: &str,
+    node: &Gd<T>,
+    mut work: impl FnMut(Gd<T>) + 'static,
+) {
+    let this = node.clone();
+    let call = node.linked_callable("on_next", move |_| work(this.clone()));
+    // gdext warns of every plain closure that has been connected in the editor, as that closes. The
+    // warning is about reloading, which this library does not allow, and a bound closure is exempt.
+    source.connect_flags(signal, &call.bind(vslice![true]), ConnectFlags::ONE_SHOT);
+}
+
+/// Runs `work` at the end of the frame, unless `node` has been freed by then.
+pub fn defer<T: GodotClass + Inherits<Object>>(
+    node: &Gd<T>,
+    mut work: impl FnMut(Gd<T>) + 'static,
+) {
+    let id = node.instance_id();
+    let call = Callable::from_fn("deferred", move |_| {
+        if let Ok(node) = Gd::try_from_instance_id(id) {
+            work(node);
+        }
+    });
+    call.call_deferred(&[]);
 }

@@ -1,10 +1,12 @@
 //! The modifier that fits a clip's feet to the ground.
 
-use super::binding::{Binding, Found, skeleton_of};
-use super::legs::Legs;
-use super::stride::Handover;
+use super::binding::{BoundRig, RigBinding, skeleton_of};
+use super::legs::CharacterLegs;
+use super::order::previous_modifier;
+use super::stride::SkitterStride;
+use crate::bridge::bones::present_pose;
 use crate::bridge::checks;
-use crate::bridge::convert::{ToEngine, ToGlam};
+use crate::bridge::convert::ToEngine;
 use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
 use crate::bridge::number::{Number, number};
@@ -12,15 +14,16 @@ use crate::bridge::physics::{Probe, Rays, collider};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::offer_bones;
 use crate::bridge::ticking::{Emission, is_editor, is_on_main_thread};
-use glam::Vec3;
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use parking_lot::Mutex;
+use godot::register::info::PropertyInfo;
 use skitter_motion::Hit;
-use skitter_motion::grounding::{GroundSettings, Grounder, MAX_FEET};
+use skitter_motion::solve::grounding::{
+    GroundInput, GroundSettings, Grounder, MAX_FEET, StrideWarp,
+};
 use std::f32::consts::FRAC_PI_2;
-use std::sync::Arc;
 
 /// Fits a biped's or a quadruped's clips to the ground: feet onto slopes and stairs, soles aligned, pelvis lowered, and planted feet held still. They take steps as a standing character is turned.
 ///
@@ -57,10 +60,11 @@ pub struct FootGrounder {
     half_life: Number,
 
     grounder: Grounder,
-    binding: Binding<Legs>,
+    binding: RigBinding<CharacterLegs>,
     rays: Rays,
-    /// From the `SkitterStride` before it.
-    handover: Option<Arc<Mutex<Handover>>>,
+    /// The modifier before it, if that is a stride. The two are then one job, which this node runs.
+    stride: Option<Gd<SkitterStride>>,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -68,19 +72,24 @@ pub struct FootGrounder {
 #[godot_api]
 impl ISkeletonModifier3D for FootGrounder {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self) else { return };
         let _timer = Stage::Grounding.time();
-        if self.binding.is_stale() {
-            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
-            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
+        if turn.is_rearranged {
+            self.stride = previous_modifier(&self.base()).and_then(|it| it.try_cast().ok());
         }
-        if !is_editor()
-            && let Err(problem) = self.pose(delta as f32)
-        {
+        if self.binding.is_stale() {
+            self.binding = RigBinding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            for problem in self.placement_problems() {
+                self.reporter.problem(&problem);
+            }
+        }
+        if is_editor() {
+            return;
+        }
+        if let Err(problem) = self.pose(&turn, delta as f32) {
             self.reporter.problem(&problem);
         }
-        if !is_editor() {
-            flush!(self);
-        }
+        flush!(self);
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -94,19 +103,22 @@ impl ISkeletonModifier3D for FootGrounder {
             self.binding.notify(what, node);
             let rays = Rays::new(&mut self.base_mut());
             self.base_mut().set_physics_process_internal(rays.is_relayed());
-            (self.rays, self.grounder) = (rays, Grounder::default());
+            self.rays = rays;
+            self.grounder = Grounder::default();
         } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS {
             self.rays.tick();
         }
     }
 
-    fn on_validate_property(&self, property: &mut godot::register::info::PropertyInfo) {
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
         offer_bones(property, &["foot_bones"], skeleton_of(&self.base()));
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
-        report::warnings(unbound.into_iter().chain(self.misplacements()).chain(self.blind_mask()))
+        report::warnings(
+            unbound.into_iter().chain(self.placement_problems()).chain(self.mask_problem()),
+        )
     }
 }
 
@@ -124,7 +136,7 @@ impl FootGrounder {
     #[func]
     fn get_feet(&self) -> PackedStringArray {
         let Some(skeleton) = skeleton_of(&self.base()) else { return PackedStringArray::new() };
-        let legs = self.find_rig(&skeleton).map(|(legs, _)| legs.ground.legs).unwrap_or_default();
+        let legs = self.find_rig(&skeleton).map(|legs| legs.ground.legs).unwrap_or_default();
         legs.iter().map(|leg| skeleton.get_bone_name(leg.limb.joints[2] as i32)).collect()
     }
 
@@ -143,19 +155,13 @@ impl FootGrounder {
 }
 
 impl FootGrounder {
-    /// Takes on a stride's work, or with `None` gives it up.
-    pub(super) fn share(&mut self, handover: Option<Arc<Mutex<Handover>>>) {
-        (self.handover, self.binding) = (handover, Binding::default());
-    }
-
-    fn pose(&mut self, delta: f32) -> Result<(), String> {
+    fn pose(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
         if !is_on_main_thread(&mut self.reporter) {
             return Ok(());
         }
-        let (settings, handover) = (self.settings(), self.handover.clone());
-        let warping = handover.as_ref().and_then(|it| it.lock().settings.take());
+        let settings = self.settings();
         if !self.rays.is_ready() {
-            let character = self.binding.bound()?.rig.character.clone();
+            let character = self.binding.bound()?.part.character.clone();
             // A node cannot be added while the skeleton is entering the tree, which is its first update.
             if !self.base().is_node_ready() {
                 return Ok(());
@@ -163,57 +169,77 @@ impl FootGrounder {
             let probe = Probe::new(&mut self.base_mut(), character);
             self.rays.set_probe(probe);
         }
-        let mut bound = self.binding.bound()?;
-        let legs = bound.rig;
-        let stand = legs.stand(bound.skeleton, self.airborne)?;
-        let before: [Option<Hit>; MAX_FEET] =
-            std::array::from_fn(|foot| self.grounder.planted_on(foot));
-        bound.run(|bones| {
-            let mut handover = handover.as_ref().map(|it| it.lock());
-            let stride = handover.as_mut().zip(legs.stride.as_ref()).zip(warping.as_ref());
-            let stride = stride.map(|((it, rig), settings)| (&mut it.stride, rig, settings));
-            let rays = self.rays.begin_frame(stand.model.position);
-            self.grounder.solve_with(stride, &legs.ground, (&stand, &settings), delta, rays, bones)
+        let bound = self.binding.bound()?;
+        let legs = bound.part;
+        let placement = &legs.placement(bound.skeleton, self.airborne)?;
+        let contacts_before = std::array::from_fn(|foot| self.grounder.planted_on(foot));
+
+        let stride_node =
+            self.stride.as_mut().filter(|it| it.is_instance_valid() && it.is_active());
+        let mut stride_guard = stride_node.map(|node| node.bind_mut());
+        let stride_settings = stride_guard.as_mut().map(|node| node.settings());
+        let stride = stride_guard.as_mut().zip(stride_settings.as_ref()).map(|(node, settings)| {
+            StrideWarp { stride: &mut node.state, rig: &legs.stride, settings }
+        });
+        bound.solve(turn, |pose| {
+            let rays = self.rays.begin_frame(placement.model.position);
+            let input = GroundInput { placement, stride };
+            self.grounder.solve(&legs.ground, input, &settings, delta, rays, pose)
         })?;
-        self.rays.blindness().iter().for_each(|problem| self.reporter.problem(problem));
-        for (foot, before) in before.into_iter().enumerate() {
-            let (name, at) = match (before, self.grounder.planted_on(foot)) {
-                (None, Some(at)) => ("foot_planted", at),
-                (Some(at), None) => ("foot_lifted", at),
-                _ => continue,
-            };
-            let arguments =
-                vslice![foot as i32, at.point.engine(), at.normal.engine(), collider(at.surface)];
-            Emission(name.into(), arguments.to_vec()).defer(&mut self.base().clone());
+        drop(stride_guard);
+
+        if let Some(problem) = self.rays.blindness() {
+            self.reporter.problem(&problem);
         }
+        self.emit_steps(contacts_before);
         Ok(())
     }
 
-    fn settings(&mut self) -> GroundSettings {
-        let mut settings = GroundSettings::default();
-        settings.step_height = number!(self.max_step_height);
-        settings.max_slope = number!(self.max_slope);
-        settings.lock_distance = number!(self.lock_distance);
-        settings.half_life = number!(self.half_life);
-        settings.may_skip_rays = !self.rays.is_relayed();
-        settings.mask = self.collision_mask as u32;
-        settings
+    /// Defers a signal for each foot that has come down or up since it had these contacts.
+    fn emit_steps(&self, contacts_before: [Option<Hit>; MAX_FEET]) {
+        for (foot, before) in contacts_before.into_iter().enumerate() {
+            let (signal, hit) = match (before, self.grounder.planted_on(foot)) {
+                (None, Some(hit)) => ("foot_planted", hit),
+                (Some(hit), None) => ("foot_lifted", hit),
+                _ => continue,
+            };
+            let arguments = vslice![
+                foot as i32,
+                hit.point.engine(),
+                hit.normal.engine(),
+                collider(hit.surface)
+            ];
+            Emission(signal.into(), arguments.to_vec()).defer(&mut self.base().clone());
+        }
     }
 
-    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Found<Legs> {
-        Legs::find(skeleton, &self.foot_bones, self.handover.is_some())
+    fn settings(&mut self) -> GroundSettings {
+        GroundSettings {
+            step_height: number!(self.max_step_height),
+            max_slope: number!(self.max_slope),
+            lock_distance: number!(self.lock_distance),
+            half_life: number!(self.half_life),
+            may_skip_rays: !self.rays.is_relayed(),
+            mask: self.collision_mask as u32,
+        }
+    }
+
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<CharacterLegs, String> {
+        CharacterLegs::find(skeleton, &self.foot_bones)
     }
 
     /// What is wrong with where it is in the scene.
-    fn misplacements(&self) -> Vec<String> {
+    fn placement_problems(&self) -> Vec<String> {
         checks::uneven_scale(&self.base()).into_iter().collect()
     }
 
-    fn blind_mask(&self) -> Option<String> {
-        let (Legs { character, .. }, _) = self.find_rig(&skeleton_of(&self.base())?).ok()?;
+    /// A warning, if `collision_mask` finds no ground.
+    fn mask_problem(&self) -> Option<String> {
+        let CharacterLegs { character, .. } = self.find_rig(&skeleton_of(&self.base())?).ok()?;
         checks::blind_mask(&character, self.collision_mask as u32)
     }
 
+    /// Has the rig found again in the next frame.
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
@@ -224,28 +250,19 @@ impl FootGrounder {
 impl Sketched for FootGrounder {
     /// Each leg, and how far from its foot the ground is looked for.
     fn sketch(&self, sketch: &mut Sketch) {
-        let Some((skeleton, Legs { ground: rig, model, .. })) = self.binding.rig() else { return };
-        for leg in &rig.legs {
-            let [hip, knee, ankle] = leg
-                .limb
-                .joints
-                .map(|bone| skeleton.get_bone_global_pose(bone as i32).origin.glam());
+        let Ok(BoundRig { skeleton, rig, part }) = self.binding.bound() else { return };
+        let CharacterLegs { ground, model, .. } = part;
+        let pose = present_pose(skeleton, &rig.skeleton);
+        for leg in &ground.legs {
+            let [hip, knee, ankle] = leg.limb.joints.map(|bone| pose.transform(bone).position);
             let unit = model.up() * (hip.distance(knee) + knee.distance(ankle));
-            let origin: Vec3 = model.point(model.local_point(ankle).with_y(0.0));
+            let origin = model.point(model.local_point(ankle).with_y(0.0));
             sketch.line(Ink::Main, [hip, knee, ankle]);
             sketch.circle(Ink::Faint, origin, unit, self.lock_distance.given * unit.length());
-            sketch.line(
-                Ink::Accent,
-                [
-                    origin + unit * self.max_step_height.given,
-                    origin - unit * self.max_step_height.given,
-                ],
-            );
-            sketch.handle(
-                "max_step_height",
-                origin - unit * self.max_step_height.given,
-                Drag::Along { origin, unit: -unit, range: 0.0..=1.5 },
-            );
+            let step = unit * self.max_step_height.given;
+            sketch.line(Ink::Accent, [origin + step, origin - step]);
+            let drag = Drag::Along { origin, unit: -unit, range: 0.0..=1.5 };
+            sketch.handle("max_step_height", origin - step, drag);
         }
     }
 }

@@ -1,72 +1,62 @@
 //! A character's legs, as grounding and striding both find them.
 
-use super::binding::Found;
-use super::marker::drawn;
-use super::plan_of;
-use super::posing::Posing;
+use super::node_tracker::drawn_transform;
+use super::owner::character_of;
 use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::report;
-use crate::bridge::skeleton::{bone_list, model_in, model_of};
-use godot::classes::{CharacterBody3D, RigidBody3D, Skeleton3D};
+use crate::bridge::shared_skeleton::rig_of;
+use crate::bridge::skeleton::{bone_list, model_in};
+use godot::classes::{CharacterBody3D, Skeleton3D};
 use godot::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::grounding::{GroundRig, MAX_FEET, Stand};
-use skitter_motion::rig::StrideRig;
+use skitter_motion::Transform;
+use skitter_motion::rig::{GroundRig, StrideRig};
+use skitter_motion::solve::grounding::{CharacterPlacement, MAX_FEET};
 
-pub(super) struct Legs {
+/// The rigs for grounding and striding, and the nodes that place them in the world.
+pub(super) struct CharacterLegs {
     pub ground: GroundRig,
-    /// Present if their stride is warped.
-    pub stride: Option<StrideRig>,
+    pub stride: StrideRig,
     /// The model's origin, in the skeleton's space.
-    pub model: Pose,
-    /// The node that is the whole character, and the same if it is a character body.
+    pub model: Transform,
+    /// The node that is the whole character.
     pub character: Gd<Node>,
+    /// The same node, if it is a character body.
     body: Option<Gd<CharacterBody3D>>,
 }
 
-impl Legs {
+impl CharacterLegs {
     /// With no `foot_bones`, the ankles are found.
-    pub fn find(
-        skeleton: &Gd<Skeleton3D>,
-        foot_bones: &PackedStringArray,
-        strides: bool,
-    ) -> Found<Self> {
-        let (plan, model) = (plan_of(skeleton), model_in(skeleton));
+    pub fn find(skeleton: &Gd<Skeleton3D>, foot_bones: &PackedStringArray) -> Result<Self, String> {
+        let rig = rig_of(skeleton);
+        let model = model_in(skeleton);
         let mut ankles = bone_list(skeleton, "foot_bones", foot_bones, MAX_FEET)?;
         if ankles.is_empty() {
-            ankles = plan.ankles(model.position);
+            ankles = rig.ankles(model.position);
         }
-        let ground = plan.ground(&ankles, model.position).filter(|rig| rig.legs.len() <= MAX_FEET);
+        let ground = rig.ground(&ankles, model.position).filter(|rig| rig.legs.len() <= MAX_FEET);
         let ground = ground.ok_or(
             "it cannot find 1 to 8 legs that hang from one bone. List the ankles in a FootGrounder's `foot_bones`.",
         )?;
-        let stride = strides.then(|| plan.stride(&ground));
-        let spine = stride.iter().flat_map(|stride| stride.spine.iter().copied());
-        let posing = Posing::new(plan.skeleton(), ground.bones().chain(spine))?;
-        let character = character_of(skeleton);
+        let stride = rig.stride(&ground);
+        let character = character_of(skeleton).upcast::<Node>();
         let body = character.clone().try_cast().ok();
-        Ok((Self { ground, stride, model, character, body }, posing))
+        Ok(Self { ground, stride, model, character, body })
     }
 
     /// Where the character is drawn.
-    pub fn stand(&self, skeleton: &mut Skeleton3D, is_airborne: bool) -> Result<Stand, String> {
-        let placed = Placement::of(drawn(skeleton).engine()).ok_or(report::BAD_TRANSFORM)?;
+    pub fn placement(
+        &self,
+        skeleton: &Gd<Skeleton3D>,
+        is_airborne: bool,
+    ) -> Result<CharacterPlacement, String> {
+        let transform = drawn_transform(&mut skeleton.clone());
+        let placed = Placement::of(transform.engine()).ok_or(report::BAD_TRANSFORM)?;
         let scale = placed.scale.y;
-        Ok(Stand {
+        Ok(CharacterPlacement {
             skeleton: placed.pose,
             scale,
-            model: placed.pose * Pose { position: self.model.position * scale, ..self.model },
+            model: placed.pose * Transform { position: self.model.position * scale, ..self.model },
             is_airborne: is_airborne || self.body.as_ref().is_some_and(|body| !body.is_on_floor()),
         })
     }
-}
-
-/// The body that a skeleton is in, or else its model. Rays pass through all that is under it.
-pub fn character_of(skeleton: &Gd<Skeleton3D>) -> Gd<Node> {
-    let mut above = std::iter::successors(skeleton.get_parent(), |node| node.get_parent());
-    let body = above.find(|node| {
-        node.clone().try_cast::<CharacterBody3D>().is_ok()
-            || node.clone().try_cast::<RigidBody3D>().is_ok()
-    });
-    body.unwrap_or_else(|| model_of(skeleton).upcast())
 }

@@ -1,33 +1,44 @@
-//! The modifier that turns bones toward a target.
+//! The modifier that rotates bones toward a target.
 
-use super::binding::{Binding, skeleton_of};
-use super::marker::Marker;
+use super::binding::{BoundRig, RigBinding, skeleton_of};
+use super::node_tracker::NodeTracker;
 use super::order;
-use super::plan_of;
-use super::posing::Posing;
 use crate::bridge::checks;
 use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
+use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::skeleton::{ancestry, bone_list, extent, find_bone, offer_bones};
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use glam::{Vec2, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use skitter_motion::aim::{Look, LookRig, LookSettings};
-use skitter_motion::solve::Switch;
-use skitter_motion::{Bones, Pose};
+use skitter_motion::Transform;
+use skitter_motion::rig::{LookJoint, LookRig};
+use skitter_motion::solve::TargetBlend;
+use skitter_motion::solve::aim::{Look, LookSettings};
 use std::f32::consts::PI;
 
-/// A fade is over, to the eye, after this many half-lives.
-const FADE_HALVINGS: f32 = 4.0;
+/// A fade looks finished after this many half-lives.
+const HALF_LIVES_PER_FADE: f32 = 4.0;
+/// The largest angle that is accepted, with a margin for the inspector's rounding.
 const HALF_TURN: f32 = PI + 1e-3;
-const MAX_CHAIN: usize = 16;
+const MAX_CHAIN_BONES: usize = 16;
+
+/// The last solution, for the gizmo. It is in the skeleton's space.
+#[derive(Clone, Copy)]
+struct SolvedLook {
+    /// The bone as the clip had it.
+    clip: Transform,
+    /// The bone as it was posed.
+    posed: Transform,
+    target: Option<Vec3>,
+}
 
 /// Turns a bone, or a weighted chain of bones, toward a target, on top of the clip that is playing.
 ///
@@ -91,16 +102,17 @@ pub struct LookAt {
     half_life: Number,
     /// The least time that it takes to turn to a new [member target], and back to the clip when that is cleared.
     #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
-    #[init(val = Number::new(0.0, 0.0..=60.0))]
+    #[init(val = Number::new(0.25, 0.0..=60.0))]
     fade_time: Number,
 
-    switch: Switch,
+    target_blend: TargetBlend,
     look: Look,
-    /// The bone as the clip had it and as it was posed, and the target, in the editor only.
-    solved: Option<(Pose, Pose, Option<Vec3>)>,
-    binding: Binding<LookRig>,
-    found_target: Marker,
-    found_origin: Marker,
+    /// Present only in the editor.
+    solved: Option<SolvedLook>,
+    binding: RigBinding<LookRig>,
+    target_tracker: NodeTracker,
+    origin_tracker: NodeTracker,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -108,21 +120,25 @@ pub struct LookAt {
 #[godot_api]
 impl ISkeletonModifier3D for LookAt {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self) else { return };
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
         let _timer = Stage::Aim.time();
         if self.binding.is_stale() {
-            (self.found_target, self.found_origin) = Default::default();
-            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
-            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
+            self.target_tracker = NodeTracker::default();
+            self.origin_tracker = NodeTracker::default();
+            self.binding = RigBinding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            for problem in self.placement_problems() {
+                self.reporter.problem(&problem);
+            }
         }
         // With no history, the editor saves an attachment's transform the same every time.
         let is_editor = is_editor();
         if is_editor {
             self.reset();
         }
-        if let Err(problem) = self.pose(delta as f32) {
+        if let Err(problem) = self.pose(&turn, delta as f32) {
             self.reporter.problem(&problem);
         }
         if !is_editor {
@@ -143,7 +159,7 @@ impl ISkeletonModifier3D for LookAt {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
-        report::warnings(unbound.into_iter().chain(self.misplacements()))
+        report::warnings(unbound.into_iter().chain(self.placement_problems()))
     }
 }
 
@@ -152,14 +168,15 @@ impl LookAt {
     /// Makes the next frame point straight at the target, with no smoothing. Call it after a teleport or a cut.
     #[func]
     fn reset(&mut self) {
-        (self.look, self.switch) = Default::default();
+        self.look = Look::default();
+        self.target_blend = TargetBlend::default();
     }
 
     /// Returns the way that [member bone] is taken to point, in its own space, or zero if there is no such bone.
     #[func]
     fn get_forward(&self) -> Vector3 {
         let rig = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).ok());
-        rig.map_or(Vector3::ZERO, |(rig, _)| (rig.forward * Vec3::NEG_Z).engine())
+        rig.map_or(Vector3::ZERO, |rig| (rig.forward * Vec3::NEG_Z).engine())
     }
 
     /// Sets [member bone].
@@ -173,15 +190,17 @@ impl LookAt {
     #[func]
     fn set_target(&mut self, target: NodePath) {
         if self.target != target {
-            self.switch.start();
+            self.target_blend.start();
         }
-        (self.target, self.found_target) = (target, Marker::default());
+        self.target = target;
+        self.target_tracker = NodeTracker::default();
     }
 
     /// Sets [member origin].
     #[func]
     fn set_origin(&mut self, origin: NodePath) {
-        (self.origin, self.found_origin) = (origin, Marker::default());
+        self.origin = origin;
+        self.origin_tracker = NodeTracker::default();
     }
 
     /// Sets [member forward_axis].
@@ -207,56 +226,54 @@ impl LookAt {
 }
 
 impl LookAt {
-    /// The bones that it turns.
-    pub(super) fn turned(&self) -> impl Iterator<Item = &GString> {
-        self.chain_bones.as_slice().iter().chain([&self.bone])
-    }
-
-    fn pose(&mut self, delta: f32) -> Result<(), String> {
-        let (settings, modifier) = (self.settings(), self.base().clone());
+    fn pose(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
+        let settings = self.settings();
+        let modifier = self.base().clone();
         let fade_time = number!(self.fade_time);
-        let mut bound = self.binding.bound()?;
-        let (skeleton, rig) = (&*bound.skeleton, bound.rig);
-        let eye = self.found_origin.pose(&modifier, "origin", &self.origin, skeleton)?;
-        if eye.is_some()
-            && !self.found_origin.moves_with(rig.joints[rig.joints.len() - 1].0, skeleton)
-        {
+        let bound = self.binding.bound()?;
+        let rig = bound.part;
+        let bone = rig.joints[rig.joints.len() - 1].bone;
+        let eye = self.origin_tracker.pose(&modifier, "origin", &self.origin, &bound, turn)?;
+        if eye.is_some() && !self.origin_tracker.moves_with(bone, bound.skeleton) {
             return Err("`origin` does not move with `bone`. Put it under a BoneAttachment3D on that bone or on one below it.".into());
         }
-        let target = self.found_target.pose(&modifier, "target", &self.target, skeleton);
-        let found = target.as_ref().ok().copied().flatten();
-        let point = found.and(self.switch.follow(found, fade_time, delta)).map(|it| it.0.position);
-        bound.run(|bones| {
-            let bone = rig.joints[rig.joints.len() - 1].0;
-            let clip = is_editor().then(|| bones.pose(bone));
-            self.look.solve(rig, eye, point, &settings, delta, bones);
-            self.solved = clip.map(|clip| (clip, bones.pose(bone), point));
+        // A broken path is reported last, so that the look still fades out.
+        let tracked = self.target_tracker.pose(&modifier, "target", &self.target, &bound, turn);
+        let found = tracked.as_ref().ok().copied().flatten();
+        let blended = self.target_blend.follow(found, fade_time, delta);
+        // The look has its own fade, so the blend's weight is not used.
+        let target = found.and(blended).map(|(goal, _)| goal.position);
+        bound.solve(turn, |pose| {
+            let clip = is_editor().then(|| pose.transform(bone));
+            self.look.solve(rig, eye, target, &settings, delta, pose);
+            self.solved = clip.map(|clip| SolvedLook { clip, posed: pose.transform(bone), target });
         })?;
-        target.map(drop)
+        tracked?;
+        Ok(())
     }
 
     fn settings(&mut self) -> LookSettings {
-        let mut settings = LookSettings::default();
-        settings.max_yaw = number!(self.max_yaw);
-        settings.max_pitch = number!(self.max_pitch);
-        settings.max_speed = number!(self.max_speed);
-        settings.half_life = number!(self.half_life);
-        settings.fade_half_life =
-            settings.fade_half_life.max(number!(self.fade_time) / FADE_HALVINGS);
-        settings.offset = Vec2::new(number!(self.yaw_offset), number!(self.pitch_offset));
-        settings
+        let default = LookSettings::default();
+        LookSettings {
+            max_yaw: number!(self.max_yaw),
+            max_pitch: number!(self.max_pitch),
+            max_speed: number!(self.max_speed),
+            half_life: number!(self.half_life),
+            fade_half_life: default
+                .fade_half_life
+                .max(number!(self.fade_time) / HALF_LIVES_PER_FADE),
+            offset: Vec2::new(number!(self.yaw_offset), number!(self.pitch_offset)),
+            ..default
+        }
     }
 
-    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<(LookRig, Posing), String> {
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<LookRig, String> {
         let bone = find_bone(skeleton, "bone", &self.bone)?;
-        let (chain, weights) = (
-            bone_list(skeleton, "chain_bones", &self.chain_bones, MAX_CHAIN)?,
-            self.chain_weights.as_slice(),
-        );
-        if !weights.is_empty()
-            && (weights.len() != chain.len()
-                || !weights.iter().all(|weight| (0.0..=1.0).contains(weight)))
-        {
+        let chain = bone_list(skeleton, "chain_bones", &self.chain_bones, MAX_CHAIN_BONES)?;
+        let weights = self.chain_weights.as_slice();
+        let has_weight_for_each = weights.len() == chain.len()
+            && weights.iter().all(|weight| (0.0..=1.0).contains(weight));
+        if !weights.is_empty() && !has_weight_for_each {
             return Err("`chain_weights` does not match `chain_bones`. Give each bone a weight from 0 to 1, or leave it empty.".into());
         }
         if !self.forward_axis.is_finite() {
@@ -265,12 +282,14 @@ impl LookAt {
                     .into(),
             );
         }
-        let share = |link: usize| {
-            let index = chain.iter().position(|&listed| listed == link)?;
-            Some((link, weights.get(index).copied().unwrap_or(1.0 / (chain.len() + 1) as f32)))
-        };
-        let mut joints: Vec<_> =
-            ancestry(skeleton, bone).skip(1).filter_map(|link| share(link as usize)).collect();
+        let equal_fraction = 1.0 / (chain.len() + 1) as f32;
+        let mut joints = Vec::new();
+        for above in ancestry(skeleton, bone).skip(1) {
+            if let Some(index) = chain.iter().position(|&listed| listed == above as usize) {
+                let fraction = weights.get(index).copied().unwrap_or(equal_fraction);
+                joints.push(LookJoint { bone: above as usize, fraction });
+            }
+        }
         if joints.len() < chain.len() {
             return Err(
                 "a bone in `chain_bones` is not above `bone`. List only bones that it hangs from."
@@ -278,22 +297,20 @@ impl LookAt {
             );
         }
         joints.reverse();
-        joints.push((bone as usize, 0.0));
-        let plan = plan_of(skeleton);
-        let rig = plan.look(joints, Some(self.forward_axis.glam()));
-        Posing::new(plan.skeleton(), rig.bones()).map(|posing| (rig, posing))
+        joints.push(LookJoint { bone: bone as usize, fraction: 0.0 });
+        Ok(rig_of(skeleton).look(joints, Some(self.forward_axis.glam())))
     }
 
     /// What is wrong with where it is in the scene.
-    fn misplacements(&self) -> Vec<String> {
-        let scale = checks::uneven_scale(&self.base());
+    fn placement_problems(&self) -> Vec<String> {
         let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
-        scale
-            .into_iter()
-            .chain(order::undone_later(&self.base(), &skeleton, &[skeleton.find_bone(&self.bone)]))
-            .collect()
+        let scale = checks::uneven_scale(&self.base());
+        let bone = skeleton.find_bone(&self.bone);
+        let order = order::conflict_with_later(&self.base(), &skeleton, &[bone]);
+        scale.into_iter().chain(order).collect()
     }
 
+    /// Has the rig found again in the next frame.
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
@@ -302,34 +319,30 @@ impl LookAt {
 
 #[godot_dyn]
 impl Sketched for LookAt {
-    /// The limits about the clip's pose, and the way that the bone points now.
+    /// The limits about the clip's pose, and the direction in which the bone points now.
     fn sketch(&self, sketch: &mut Sketch) {
-        let (Some((skeleton, rig)), Some((clip, posed, target))) =
-            (self.binding.rig(), self.solved)
-        else {
-            return;
-        };
-        let (size, up) = (0.3 * extent(skeleton), rig.body * Vec3::Y);
+        /// The radius of the limits' arcs, as a fraction of the skeleton's extent.
+        const ARC_RADIUS: f32 = 0.3;
+        /// The length of the line of sight, in those radii.
+        const SIGHT_LENGTH: f32 = 1.5;
+        /// The radius of the ball on the target, likewise.
+        const TARGET_RADIUS: f32 = 0.06;
+
+        let Ok(BoundRig { skeleton, part: rig, .. }) = self.binding.bound() else { return };
+        let Some(SolvedLook { clip, posed, target }) = self.solved else { return };
+        let radius = ARC_RADIUS * extent(skeleton);
+        let pivot = posed.position;
+        let up = rig.body * Vec3::Y;
         let ahead = clip.rotation * rig.forward * Vec3::NEG_Z;
         let left = up.cross(ahead).normalize_or(rig.body * Vec3::NEG_X);
-        sketch.limit(
-            "max_yaw",
-            self.max_yaw.given,
-            PI,
-            posed.position,
-            [left.cross(up), left],
-            size,
-        );
-        sketch.limit(
-            "max_pitch",
-            self.max_pitch.given,
-            PI,
-            posed.position,
-            [ahead, ahead.cross(left)],
-            size,
-        );
-        sketch
-            .line(Ink::Main, [posed.position, posed.point(rig.forward * Vec3::NEG_Z * 1.5 * size)]);
-        target.into_iter().for_each(|target| sketch.ball(Ink::Main, target, 0.06 * size));
+        let yaw_axes = [left.cross(up), left];
+        let pitch_axes = [ahead, ahead.cross(left)];
+        sketch.limit("max_yaw", self.max_yaw.given, PI, pivot, yaw_axes, radius);
+        sketch.limit("max_pitch", self.max_pitch.given, PI, pivot, pitch_axes, radius);
+        let sight_end = posed.point(rig.forward * Vec3::NEG_Z * SIGHT_LENGTH * radius);
+        sketch.line(Ink::Main, [pivot, sight_end]);
+        if let Some(target) = target {
+            sketch.ball(Ink::Main, target, TARGET_RADIUS * radius);
+        }
     }
 }

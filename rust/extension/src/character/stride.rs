@@ -1,34 +1,33 @@
-//! The modifier that fits a clip's stride to the way that a character moves.
+//! The modifier that fits a clip's stride to how a character moves.
 
-use super::binding::{Binding, skeleton_of};
-use super::foot_grounder::FootGrounder;
-use super::legs::Legs;
-use super::playback::Playback;
+use super::binding::{RigBinding, skeleton_of};
+use super::legs::CharacterLegs;
+use super::order::next_modifier;
+use super::playback::PlaybackRate;
 use crate::bridge::checks;
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::children_of;
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
-use parking_lot::Mutex;
-use skitter_motion::grounding::{GroundSettings, Grounder};
-use skitter_motion::solve::grounding::{Stride, StrideSettings};
+use skitter_motion::solve::grounding::{
+    GroundInput, GroundSettings, Grounder, Stride, StrideSettings, StrideWarp,
+};
 use skitter_motion::world::Plane;
 use std::f32::consts::FRAC_PI_2;
-use std::sync::Arc;
 
-/// Frames between looks for a change of the nodes around it.
-const AUDIT_INTERVAL: u32 = 32;
+/// Frames between searches for a mixer whose rate can be set, while there is none.
+const PLAYBACK_SEARCH_INTERVAL: u32 = 32;
 
-/// What it shares with the grounder after it, which warps and grounds in one pass over the bones.
+/// What holds the feet on the model's own floor, while no `FootGrounder` does.
 #[derive(Default)]
-pub(super) struct Handover {
-    pub stride: Stride,
-    /// Set in each frame, and taken by the grounder.
-    pub settings: Option<StrideSettings>,
+struct FlatGrounding {
+    binding: RigBinding<CharacterLegs>,
+    grounder: Grounder,
 }
 
 /// Fits a clip's stride to the way that the character really moves: at any speed, on any heading, and a tread at a time on stairs.
@@ -54,14 +53,16 @@ pub struct SkitterStride {
     #[init(val = Number::new(StrideSettings::default().max_twist, 0.0..=FRAC_PI_2 + 1e-3))]
     max_twist: Number,
 
-    handover: Arc<Mutex<Handover>>,
-    /// The grounder that it hands over to.
-    partner: Option<Gd<FootGrounder>>,
-    /// Without one, it holds the feet on the model's own floor.
-    alone: Option<Box<(Binding<Legs>, Grounder)>>,
-    playback: Option<Playback>,
-    /// Counts frames, and stood at the second when it last checked that it is running.
-    frames: (u32, u32),
+    pub(super) state: Stride,
+    /// The next modifier, if that is a `FootGrounder`. Warping and grounding are one job, which it runs.
+    grounder: Option<Gd<SkeletonModifier3D>>,
+    flat_grounding: Option<Box<FlatGrounding>>,
+    playback: Option<PlaybackRate>,
+    /// The frames in which it has run since it was last restarted.
+    frame_count: u32,
+    /// That count in the last physics tick.
+    frame_count_at_tick: u32,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -69,11 +70,13 @@ pub struct SkitterStride {
 #[godot_api]
 impl ISkeletonModifier3D for SkitterStride {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self) else { return };
         if is_editor() {
             return;
-        } else if is_on_main_thread(&mut self.reporter) {
+        }
+        if is_on_main_thread(&mut self.reporter) {
             let _timer = Stage::Grounding.time();
-            if let Err(problem) = self.stride(delta as f32) {
+            if let Err(problem) = self.run_frame(&turn, delta as f32) {
                 self.reporter.problem(&problem);
             }
         }
@@ -83,14 +86,15 @@ impl ISkeletonModifier3D for SkitterStride {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::READY | Node3DNotification::EXIT_TREE => {
-                Binding::<Legs>::default().notify(what, self.base().clone().upcast());
-                self.rest();
+                RigBinding::<CharacterLegs>::default().notify(what, self.base().clone().upcast());
+                self.restart();
             }
-            // Nothing says when a modifier is switched off.
+            // No notification comes when a modifier is made inactive, so the tick checks.
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
-                let has_run = std::mem::replace(&mut self.frames.1, self.frames.0) != self.frames.0;
+                let has_run = self.frame_count != self.frame_count_at_tick;
+                self.frame_count_at_tick = self.frame_count;
                 if !has_run && !self.base().is_active() {
-                    self.rest();
+                    self.restart();
                 }
             }
             _ => {}
@@ -100,9 +104,9 @@ impl ISkeletonModifier3D for SkitterStride {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let legs = skeleton_of(&self.base())
             .filter(|_| self.next_grounder().is_none())
-            .and_then(|skeleton| Legs::find(&skeleton, &PackedStringArray::new(), true).err());
-        let playback = Playback::find(&self.base(), &self.animation, &self.time_scale).err();
-        report::warnings(legs.into_iter().chain(playback).chain(self.misplacements()))
+            .and_then(|skeleton| CharacterLegs::find(&skeleton, &PackedStringArray::new()).err());
+        let playback = PlaybackRate::find(&self.base(), &self.animation, &self.time_scale).err();
+        report::warnings(legs.into_iter().chain(playback).chain(self.placement_problems()))
     }
 }
 
@@ -111,116 +115,115 @@ impl SkitterStride {
     /// Returns how fast the clip or the blend that is playing travels at its own rate, in m/s.
     #[func]
     fn get_clip_speed(&self) -> f32 {
-        self.handover.lock().stride.clip_speed()
+        self.state.clip_speed()
     }
 
     /// Sets [member animation].
     #[func]
     fn set_animation(&mut self, path: NodePath) {
         self.animation = path;
-        self.rest();
+        self.restart();
     }
 
     /// Sets [member time_scale].
     #[func]
     fn set_time_scale(&mut self, name: GString) {
         self.time_scale = name;
-        self.rest();
+        self.restart();
     }
 }
 
 impl SkitterStride {
-    fn stride(&mut self, delta: f32) -> Result<(), String> {
-        self.playback.take_if(|playback| !playback.is_valid());
-        if self.frames.0.is_multiple_of(AUDIT_INTERVAL) {
-            self.find_others();
-        }
-        self.frames.0 = self.frames.0.wrapping_add(1);
-        let mut settings = StrideSettings {
+    pub(super) fn settings(&mut self) -> StrideSettings {
+        let influence = self.base().get_influence();
+        StrideSettings {
             stride_share: number!(self.stride_share),
             max_twist: number!(self.max_twist),
             sets_rate: self.playback.is_some(),
-            influence: self.reporter.number(
-                "influence",
-                self.base().get_influence(),
-                0.0..=1.0,
-                1.0,
-            ),
-        };
-        let rate = self.handover.lock().stride.rate();
-        self.playback.iter_mut().for_each(|playback| playback.set_rate(rate));
-        self.handover.lock().stride.note_rate(if settings.sets_rate { rate } else { 1.0 });
-        // Settings that are still there show that the grounder has not run.
-        if self.partner.is_none() || self.handover.lock().settings.replace(settings).is_some() {
-            // The engine blends what is posed here.
-            settings.influence = f32::from(u8::from(settings.influence > 0.0));
-            self.pose_alone(&settings, delta)?;
-        } else {
-            self.alone = None;
+            influence: self.reporter.number("influence", influence, 0.0..=1.0, 1.0),
         }
-        Ok(())
     }
 
-    fn pose_alone(&mut self, settings: &StrideSettings, delta: f32) -> Result<(), String> {
+    /// Sets the playback rate, and poses the legs unless a `FootGrounder` will.
+    fn run_frame(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
+        if self.playback.as_ref().is_some_and(|playback| !playback.is_valid()) {
+            self.playback = None;
+        }
+        if self.playback.is_none() && self.frame_count.is_multiple_of(PLAYBACK_SEARCH_INTERVAL) {
+            self.find_playback();
+        }
+        if turn.is_rearranged || self.frame_count == 0 {
+            self.grounder = self.next_grounder();
+            for problem in self.placement_problems() {
+                self.reporter.problem(&problem);
+            }
+        }
+        self.frame_count = self.frame_count.wrapping_add(1);
+        let rate = self.state.rate();
+        if let Some(playback) = &mut self.playback {
+            playback.set_rate(rate);
+        }
+        self.state.note_rate(if self.playback.is_some() { rate } else { 1.0 });
+        if self.grounder.as_ref().is_some_and(|it| it.is_instance_valid() && it.is_active()) {
+            self.flat_grounding = None;
+            return Ok(());
+        }
+        self.pose_on_flat_ground(turn, delta)
+    }
+
+    fn pose_on_flat_ground(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
         let node = self.base().clone();
-        let (binding, grounder) = &mut **self.alone.get_or_insert_default();
+        let mut settings = self.settings();
+        // The engine blends what is posed here by the influence, so the warp must not do so too.
+        settings.influence = if settings.influence > 0.0 { 1.0 } else { 0.0 };
+        let FlatGrounding { binding, grounder } =
+            &mut **self.flat_grounding.get_or_insert_default();
         if binding.is_stale() {
-            *binding = Binding::new(&node, |it| Legs::find(it, &PackedStringArray::new(), true));
+            *binding =
+                RigBinding::new(&node, |it| CharacterLegs::find(it, &PackedStringArray::new()));
         }
-        let mut bound = binding.bound()?;
-        let (legs, stride) = (bound.rig, &mut self.handover.lock().stride);
-        let stand = legs.stand(bound.skeleton, false)?;
-        let stride = legs.stride.as_ref().map(|rig| (stride, rig, settings));
-        let (ground, floor) = ((&stand, &GroundSettings::default()), &mut Plane(stand.model));
-        bound.run(|bones| grounder.solve_with(stride, &legs.ground, ground, delta, floor, bones))
+        let bound = binding.bound()?;
+        let legs = bound.part;
+        let placement = &legs.placement(bound.skeleton, false)?;
+        let warp = StrideWarp { stride: &mut self.state, rig: &legs.stride, settings: &settings };
+        let input = GroundInput { placement, stride: Some(warp) };
+        let floor = &mut Plane(placement.model);
+        bound.solve(turn, |pose| {
+            grounder.solve(&legs.ground, input, &GroundSettings::default(), delta, floor, pose)
+        })
     }
 
-    fn find_others(&mut self) {
-        if self.playback.is_none() {
-            let found = Playback::find(&self.base(), &self.animation, &self.time_scale);
-            self.playback =
-                found.inspect_err(|problem| self.reporter.problem(problem)).unwrap_or(None);
-            let sets_rate = self.playback.is_some();
-            self.base_mut().set_physics_process_internal(sets_rate);
+    fn find_playback(&mut self) {
+        let found = PlaybackRate::find(&self.base(), &self.animation, &self.time_scale);
+        if let Err(problem) = &found {
+            self.reporter.problem(problem);
         }
-        let partner = self.next_grounder();
-        if self.frames.0 == 0
-            || partner.as_ref().map(Gd::instance_id)
-                != self.partner.as_ref().map(Gd::instance_id_unchecked)
-        {
-            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
-            self.part();
-            self.partner = partner;
-            self.partner.iter_mut().for_each(|it| it.bind_mut().share(Some(self.handover.clone())));
-        }
+        self.playback = found.unwrap_or(None);
+        let sets_rate = self.playback.is_some();
+        self.base_mut().set_physics_process_internal(sets_rate);
     }
 
-    /// The next modifier, if it is a grounder.
-    fn next_grounder(&self) -> Option<Gd<FootGrounder>> {
-        let (parent, index) = (self.base().get_parent()?, self.base().get_index());
-        let later = (index + 1..parent.get_child_count()).filter_map(|at| parent.get_child(at));
-        later.filter_map(|it| it.try_cast::<SkeletonModifier3D>().ok()).next()?.try_cast().ok()
+    fn next_grounder(&self) -> Option<Gd<SkeletonModifier3D>> {
+        next_modifier(&self.base()).filter(|next| next.is_class("FootGrounder"))
     }
 
-    fn misplacements(&self) -> Vec<String> {
-        let grounders = skeleton_of(&self.base()).map(|it| children_of::<FootGrounder>(&it));
-        let is_apart = grounders.is_some_and(|it| !it.is_empty()) && self.next_grounder().is_none();
+    /// What is wrong with where it is in the scene.
+    fn placement_problems(&self) -> Vec<String> {
+        let siblings =
+            skeleton_of(&self.base()).map(|it| children_of::<Node>(&it)).unwrap_or_default();
+        let is_apart =
+            siblings.iter().any(|it| it.is_class("FootGrounder")) && self.next_grounder().is_none();
         let apart = is_apart.then(|| "its FootGrounder is not the next modifier, so the two hold the feet against each other. Move it to just above that node.".to_owned());
         checks::uneven_scale(&self.base()).into_iter().chain(apart).collect()
     }
 
-    fn part(&mut self) {
-        self.handover.lock().settings = None;
-        if let Some(mut partner) = self.partner.take().filter(|it| it.is_instance_valid()) {
-            partner.bind_mut().share(None);
-        }
-    }
-
     /// Gives the clips their own rate back, and starts afresh in the next frame.
-    fn rest(&mut self) {
-        self.part();
-        (self.playback, self.alone, self.frames) = Default::default();
-        self.handover.lock().stride = Stride::default();
+    fn restart(&mut self) {
+        self.playback = None;
+        self.flat_grounding = None;
+        self.frame_count = 0;
+        self.frame_count_at_tick = 0;
+        self.state = Stride::default();
         self.base_mut().set_physics_process_internal(false);
         if is_editor() {
             self.base_mut().update_configuration_warnings();

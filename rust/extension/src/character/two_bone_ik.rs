@@ -1,31 +1,39 @@
 //! The modifier that puts a hand or a foot on a target.
 
-use super::binding::{Binding, skeleton_of};
-use super::marker::Marker;
+use super::binding::{RigBinding, skeleton_of};
+use super::node_tracker::NodeTracker;
 use super::order;
-use super::plan_of;
-use super::posing::{BAD_BONE, Posing};
 use crate::bridge::checks;
-use crate::bridge::convert::ToGlam;
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
+use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::skeleton::{find_bone, offer_bones, optional_bone};
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
+use crate::bridge::turn::{BAD_BONE, StackSeat, Turn, begin_turn};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use skitter_motion::Bones;
-use skitter_motion::ik::{Limb, LimbGoal, PoleFollower};
-use skitter_motion::solve::Switch;
+use skitter_motion::Pose;
+use skitter_motion::rig::Limb;
 use skitter_motion::solve::leg::REACHED;
+use skitter_motion::solve::{LimbGoal, PoleFollower, TargetBlend};
 
-const SOFTNESS: f32 = 0.02;
-const MOST_TRIES: usize = 12;
+const DEFAULT_SOFTNESS: f32 = 0.02;
+/// The most times that a limb is solved again under an uneven scale.
+const MAX_REFINEMENTS: usize = 12;
+/// Those stop once the error is this fraction of the one that counts as reached.
+const REFINED_FRACTION: f32 = 0.1;
+
+/// The last solution, for the gizmo. It is in the skeleton's space.
+#[derive(Clone, Copy)]
+struct SolvedLimb {
+    joints: [Vec3; 3],
+    pole: Option<Vec3>,
+}
 
 /// Bends an arm or a leg so that its tip reaches a target, keeping as much of the clip's pose as it can.
 ///
@@ -58,21 +66,23 @@ pub struct TwoBoneIK {
     pole: NodePath,
     /// The last share of the limb's reach, over which it eases into being straight instead of snapping.
     #[export(range = (0.0, 0.3, 0.001))]
-    #[init(val = Number::new(SOFTNESS, 0.0..=0.5))]
+    #[init(val = Number::new(DEFAULT_SOFTNESS, 0.0..=0.5))]
     softness: Number,
     /// The time that the limb takes to go to a new [member target], and back to the clip when that is cleared.
     #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
-    #[init(val = Number::new(0.0, 0.0..=60.0))]
+    #[init(val = Number::new(0.25, 0.0..=60.0))]
     fade_time: Number,
 
-    switch: Switch,
+    target_blend: TargetBlend,
+    /// Whether the tip met its goal in the last frame.
     reached: bool,
-    /// The joints as they were posed, and the pole, in the editor only.
-    solved: Option<([Vec3; 3], Option<Vec3>)>,
-    binding: Binding<Limb>,
-    found_target: Marker,
-    found_pole: Marker,
-    follower: PoleFollower,
+    /// Present only in the editor.
+    solved: Option<SolvedLimb>,
+    binding: RigBinding<Limb>,
+    target_tracker: NodeTracker,
+    pole_tracker: NodeTracker,
+    pole_follower: PoleFollower,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -80,19 +90,24 @@ pub struct TwoBoneIK {
 #[godot_api]
 impl ISkeletonModifier3D for TwoBoneIK {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self) else { return };
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
         let _timer = Stage::Aim.time();
         if self.binding.is_stale() {
-            (self.found_target, self.found_pole) = Default::default();
-            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
-            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
+            self.target_tracker = NodeTracker::default();
+            self.pole_tracker = NodeTracker::default();
+            self.binding = RigBinding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            for problem in self.placement_problems() {
+                self.reporter.problem(&problem);
+            }
         }
-        self.reached = self
-            .pose(delta as f32)
-            .inspect_err(|problem| self.reporter.problem(problem))
-            .unwrap_or(false);
+        let outcome = self.pose(&turn, delta as f32);
+        if let Err(problem) = &outcome {
+            self.reporter.problem(problem);
+        }
+        self.reached = outcome.unwrap_or(false);
         if !is_editor() {
             flush!(self);
         }
@@ -111,7 +126,7 @@ impl ISkeletonModifier3D for TwoBoneIK {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
-        report::warnings(unbound.into_iter().chain(self.misplacements()))
+        report::warnings(unbound.into_iter().chain(self.placement_problems()))
     }
 }
 
@@ -121,7 +136,7 @@ impl TwoBoneIK {
     #[func]
     fn is_reached(&self) -> bool {
         self.reached
-            && self.switch.is_settled()
+            && self.target_blend.is_settled()
             && self.base().is_active()
             && self.base().get_influence() >= 1.0
     }
@@ -151,75 +166,68 @@ impl TwoBoneIK {
     #[func]
     fn set_target(&mut self, target: NodePath) {
         if self.target != target {
-            self.switch.start();
+            self.target_blend.start();
         }
-        (self.target, self.found_target) = (target, Marker::default());
+        self.target = target;
+        self.target_tracker = NodeTracker::default();
     }
 
     /// Sets [member pole].
     #[func]
     fn set_pole(&mut self, pole: NodePath) {
-        (self.pole, self.found_pole) = (pole, Marker::default());
-        self.follower = PoleFollower::default();
+        self.pole = pole;
+        self.pole_tracker = NodeTracker::default();
+        self.pole_follower = PoleFollower::default();
     }
 }
 
 impl TwoBoneIK {
     /// Returns whether the target was reached.
-    fn pose(&mut self, delta: f32) -> Result<bool, String> {
-        let (softness, modifier) = (number!(self.softness), self.base().clone());
+    fn pose(&mut self, turn: &Turn, delta: f32) -> Result<bool, String> {
+        let softness = number!(self.softness);
+        let modifier = self.base().clone();
         let fade_time = if is_editor() { 0.0 } else { number!(self.fade_time) };
-        let mut bound = self.binding.bound()?;
-        let (skeleton, limb) = (&*bound.skeleton, bound.rig);
-        let target = self.found_target.pose(&modifier, "target", &self.target, skeleton)?;
-        let Some((target, weight)) = self.switch.follow(target, fade_time, delta) else {
+        let bound = self.binding.bound()?;
+        let limb = bound.part;
+        let target = self.target_tracker.pose(&modifier, "target", &self.target, &bound, turn)?;
+        let Some((target, weight)) = self.target_blend.follow(target, fade_time, delta) else {
             return Ok(false);
         };
-        if self.found_target.moves_with(limb.joints[0], skeleton) {
+        if self.target_tracker.moves_with(limb.joints[0], bound.skeleton) {
             return Err("`target` hangs from the very limb that should reach it. Attach it to another bone.".into());
         }
-        let pole = self
-            .found_pole
-            .pose(&modifier, "pole", &self.pole, skeleton)
-            .inspect_err(|problem| self.reporter.problem(problem));
-        let mut goal = LimbGoal::new(target.position);
-        (goal.rotation, goal.softness) = (self.match_rotation.then_some(target.rotation), softness);
-        goal.weight = weight;
-        let root = skeleton.get_bone_global_pose(limb.joints[0] as i32).origin.glam();
-        goal.pole = pole
-            .ok()
-            .flatten()
-            .map(|pole| self.follower.follow(root, goal.target, pole.position, delta));
-        let mut joints = [Vec3::ZERO; 3];
-        // Under an uneven scale a turn changes a segment's length, so the tip may need several tries.
-        for _ in 0..MOST_TRIES {
-            let (is_in_reach, planned) = bound
-                .run(|bones| (limb.reach(&goal, bones), bones.pose(limb.joints[2]).position))?;
-            let is_in_reach = is_in_reach.ok_or(BAD_BONE)?;
-            joints = limb
-                .joints
-                .map(|joint| bound.skeleton.get_bone_global_pose(joint as i32).origin.glam());
-            if weight < 1.0
-                || joints[2].distance(planned)
-                    < 0.1
-                        * REACHED
-                        * (joints[0].distance(joints[1]) + joints[1].distance(joints[2]))
-            {
-                self.solved = is_editor().then_some((joints, goal.pole));
-                return Ok(is_in_reach);
-            }
+        let pole = self.pole_tracker.pose(&modifier, "pole", &self.pole, &bound, turn);
+        if let Err(problem) = &pole {
+            self.reporter.problem(problem);
         }
-        self.solved = is_editor().then_some((joints, goal.pole));
-        Ok(joints[2].distance(goal.target)
-            < REACHED * (joints[0].distance(joints[1]) + joints[1].distance(joints[2])))
+        let mut goal = LimbGoal {
+            rotation: self.match_rotation.then_some(target.rotation),
+            softness,
+            weight,
+            ..LimbGoal::new(target.position)
+        };
+        let is_reached = bound.solve(turn, |pose| {
+            let root = pose.transform(limb.joints[0]).position;
+            if let Ok(Some(pole)) = pole {
+                goal.pole =
+                    Some(self.pole_follower.follow(root, goal.target, pole.position, delta));
+            }
+            let is_reached = reach_exactly(limb, &goal, pose);
+            if is_editor() {
+                self.solved =
+                    Some(SolvedLimb { joints: joint_positions(limb, pose), pole: goal.pole });
+            }
+            is_reached
+        })?;
+        is_reached.ok_or_else(|| BAD_BONE.into())
     }
 
-    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<(Limb, Posing), String> {
-        let plan = plan_of(skeleton);
-        let above = |below: usize, property: &str, name: &GString| {
-            let found =
-                optional_bone(skeleton, property, name)?.or_else(|| plan.joint_above(below));
-            let found = found.filter(|&bone| bone != below && plan.skeleton().carries(bone, below));
+    fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<Limb, String> {
+        let rig = rig_of(skeleton);
+        let joint_above = |below: usize, property: &str, name: &GString| {
+            let found = optional_bone(skeleton, property, name)?
+                .or_else(|| rig.skeleton.joint_above(below));
+            let found = found.filter(|&bone| bone != below && rig.skeleton.carries(bone, below));
             found.ok_or_else(|| {
                 format!(
                     "there is no `{property}` above \"{}\". Choose three bones of one limb.",
@@ -228,38 +236,63 @@ impl TwoBoneIK {
             })
         };
         let tip = find_bone(skeleton, "tip_bone", &self.tip_bone)? as usize;
-        let middle = above(tip, "middle_bone", &self.middle_bone)?;
-        let limb = plan.limb([above(middle, "root_bone", &self.root_bone)?, middle, tip]);
-        Ok((limb, Posing::new(plan.skeleton(), limb.joints)?))
+        let middle = joint_above(tip, "middle_bone", &self.middle_bone)?;
+        let root = joint_above(middle, "root_bone", &self.root_bone)?;
+        Ok(rig.limb([root, middle, tip]))
     }
 
     /// What is wrong with where it is in the scene.
-    fn misplacements(&self) -> Vec<String> {
+    fn placement_problems(&self) -> Vec<String> {
         let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
-        let mut target = Marker::default();
-        let carrier =
-            target.pose(&self.base(), "target", &self.target, &skeleton).ok().and(target.bone());
+        let carrier = NodeTracker::carrier_of(&self.base(), "target", &self.target, &skeleton)
+            .unwrap_or(None);
         let bones = [skeleton.find_bone(&self.tip_bone), carrier.unwrap_or(-1)];
-        checks::uneven_scale(&self.base())
-            .into_iter()
-            .chain(order::undone_later(&self.base(), &skeleton, &bones))
-            .collect()
+        let scale = checks::uneven_scale(&self.base());
+        let order = order::conflict_with_later(&self.base(), &skeleton, &bones);
+        scale.into_iter().chain(order).collect()
     }
 
+    /// Has the rig found again in the next frame.
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);
     }
 }
 
+/// Returns whether the target was reached, or `None` if the limb has no length. Under an uneven scale
+/// a rotation changes a segment's length, so the tip may need several tries.
+fn reach_exactly(limb: &Limb, goal: &LimbGoal, pose: &mut Pose) -> Option<bool> {
+    let is_in_reach = limb.reach(goal, pose)?;
+    if goal.weight < 1.0 || !pose.has_uneven_scale() {
+        return Some(is_in_reach);
+    }
+    for _ in 0..MAX_REFINEMENTS {
+        let [root, middle, tip] = joint_positions(limb, pose);
+        let tolerance = REACHED * (root.distance(middle) + middle.distance(tip));
+        if tip.distance(goal.target) < REFINED_FRACTION * tolerance {
+            return Some(true);
+        }
+        limb.reach(goal, pose)?;
+    }
+    let [root, middle, tip] = joint_positions(limb, pose);
+    Some(tip.distance(goal.target) < REACHED * (root.distance(middle) + middle.distance(tip)))
+}
+
+fn joint_positions(limb: &Limb, pose: &Pose) -> [Vec3; 3] {
+    limb.joints.map(|joint| pose.transform(joint).position)
+}
+
 #[godot_dyn]
 impl Sketched for TwoBoneIK {
-    /// The limb as solved, its reach, and the way to the pole.
+    /// The limb as solved, its reach, and a line to the pole.
     fn sketch(&self, sketch: &mut Sketch) {
-        let Some(([root, middle, tip], pole)) = self.solved else { return };
+        /// The radius of the ball on the tip, as a fraction of the limb's length.
+        const TIP_RADIUS: f32 = 0.05;
+
+        let Some(SolvedLimb { joints: [root, middle, tip], pole }) = self.solved else { return };
         let reach = root.distance(middle) + middle.distance(tip);
         sketch.line(Ink::Main, [root, middle, tip]);
-        sketch.ball(if self.reached { Ink::Main } else { Ink::Accent }, tip, 0.05 * reach);
+        sketch.ball(if self.reached { Ink::Main } else { Ink::Accent }, tip, TIP_RADIUS * reach);
         sketch.circle(Ink::Faint, root, (middle - root).cross(tip - root), reach);
         sketch.line(Ink::Faint, [middle].into_iter().chain(pole));
     }

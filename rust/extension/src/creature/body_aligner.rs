@@ -1,25 +1,27 @@
-//! The modifier that poses the body.
+//! The modifier that tilts and raises the trunk, as the controller's last ticks have placed it.
 
-use super::LegGaitController;
-use super::cell::Cell;
-use super::leg_ik::SpiderLegIK3D;
+use super::leg_ik::{AFTER_LEGS, SpiderLegIK3D, is_after_legs};
+use super::roles::{GaitController, as_controller, serving_controller};
+use super::state::SharedState;
 use crate::bridge::choice::{choice, chosen};
-use crate::bridge::convert::{ToEngine, ToGlam, affine_of};
+use crate::bridge::convert::ToGlam;
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::{children_of, parent_of};
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
+use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::skeleton::{NO_SKELETON, SkeletonWatch, ancestry, find_bone, offer_bones};
-use crate::bridge::ticking::Moment;
+use crate::bridge::shared_skeleton::SkeletonWatch;
+use crate::bridge::skeleton::{NO_SKELETON, ancestry, find_bone, offer_bones};
 use crate::bridge::ticking::is_editor;
-use glam::Affine3A;
+use crate::bridge::turn::{StackSeat, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use skitter_motion::gait::PostureSettings;
+use skitter_motion::creature::{Mounting, Part};
+use skitter_motion::locomote::gait::PostureSettings;
+use skitter_motion::rig::Rig;
 use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 const NO_CONTROLLER: &str =
     "there are no feet to align to. Add a LegGaitController under the creature's root.";
@@ -91,51 +93,59 @@ pub struct BodyAligner {
     #[init(val = Number::new(1.0, 1e-6..=1e9))]
     mass: Number,
 
-    /// The creature, and the skeleton's space to that one's, lifted, and back.
-    link: Option<(Cell, Affine3A, Affine3A)>,
-    /// As it was last asked for.
-    influence_seen: f32,
+    /// `None` until a controller has found it.
+    link: Option<AlignerLink>,
+    /// The modifier's `influence`, as it was last read from the engine.
+    cached_influence: f32,
+    /// Whether it has run since the controller last asked, and so is active.
+    has_run: bool,
     /// `None` until the bone has been looked for.
-    watch: Option<SkeletonWatch>,
-    bone: Option<i32>,
+    bound: Option<(SkeletonWatch, Arc<Rig>)>,
+    /// The body bone, if it was found.
+    bone: Option<usize>,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
+}
+
+/// The creature that an aligner has joined.
+struct AlignerLink {
+    state: SharedState,
+    /// Where the skeleton is in it.
+    mounting: Mounting,
 }
 
 #[godot_api]
 impl ISkeletonModifier3D for BodyAligner {
     fn process_modification_with_delta(&mut self, _delta: f64) {
         let _timer = Stage::Body.time();
+        let Some(turn) = begin_turn!(self) else { return };
         let is_missing = self.bone.is_none();
-        if self.watch.as_mut().is_none_or(|watch| watch.take_change(is_missing)) {
-            self.bind();
+        if self.bound.as_mut().is_none_or(|(watch, _)| watch.take_change(is_missing)) {
+            self.bind_bone();
         }
-        // The engine does the blending. The legs only plan by it, and may hear a little late.
-        if self.influence_seen < 1.0 || self.watch.as_ref().is_none_or(SkeletonWatch::is_audit) {
-            self.influence_seen = self.base().get_influence();
-        }
-        let settings = self.settings();
-        let Some((cell, into_creature, into_skeleton)) = &self.link else { return flush!(self) };
-        let mut state = cell.lock();
-        (state.posture, state.has_run[0]) = (settings, true);
-        let moment = self
-            .watch
-            .as_ref()
-            .filter(|_| state.shown.frame.is_some())
-            .and_then(|watch| Moment::of(&watch.skeleton));
-        let posture = state.shown.posture(moment);
-        drop(state);
-        if let (Some(bone), Some(SkeletonWatch { skeleton, .. })) = (self.bone, &mut self.watch)
-            && (posture.is_some() || self.lift.given != 0.0)
+        self.has_run = true;
+        // The engine does the blending. The gait only plans by the influence, so it may be read late.
+        if self.cached_influence < 1.0
+            || self.bound.as_ref().is_none_or(|(watch, _)| watch.is_audit())
         {
-            let movement =
-                *into_skeleton * affine_of(&posture.unwrap_or_default()) * *into_creature;
-            let pose = movement * skeleton.get_bone_global_pose(bone).glam();
-            if pose.is_finite() && pose.matrix3.determinant().is_normal() {
-                skeleton.set_bone_global_pose(bone, pose.engine());
-            }
-        } else if is_missing && posture.is_some() {
-            self.bind();
+            self.cached_influence = self.base().get_influence();
+        }
+        let (Some(link), Some((watch, rig))) = (&self.link, &self.bound) else {
+            return flush!(self);
+        };
+        let state = link.state.lock();
+        let is_live = state.creature.frames.is_live;
+        if let Some(bone) = self.bone
+            && (is_live || self.lift.given != 0.0)
+        {
+            let alpha = state.alpha(&watch.skeleton);
+            let part = Part::Trunk { bone, mounting: &link.mounting };
+            turn.with_pose(&rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
+        }
+        drop(state);
+        if is_missing && is_live {
+            self.bind_bone();
         }
         flush!(self);
     }
@@ -143,12 +153,14 @@ impl ISkeletonModifier3D for BodyAligner {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::EXIT_TREE => {
-                self.watch = None;
-                self.link.take().into_iter().for_each(|(cell, ..)| cell.lock().is_stale = true);
+                self.bound = None;
+                if let Some(link) = self.link.take() {
+                    link.state.lock().is_stale = true;
+                }
             }
             Node3DNotification::POST_ENTER_TREE => {
                 if let Some(mut controller) = self.controller() {
-                    controller.bind_mut().rewire();
+                    controller.dyn_bind_mut().mark_stale();
                 }
             }
             Node3DNotification::READY if !is_editor() && self.skeleton().is_none() => {
@@ -167,9 +179,9 @@ impl ISkeletonModifier3D for BodyAligner {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(
-            self.skeleton().map(|skeleton| self.inspect(&skeleton).1).unwrap_or_default(),
-        )
+        let Some(skeleton) = self.skeleton() else { return PackedStringArray::new() };
+        let bone = self.find_body_bone(&skeleton);
+        report::warnings(bone.err().into_iter().chain(self.placement_problems(&skeleton)))
     }
 }
 
@@ -193,7 +205,7 @@ impl BodyAligner {
         if self.reporter.finite("apply_impulse", impulse.is_finite() && position.is_finite()) {
             match self.controller() {
                 Some(mut controller) => {
-                    controller.bind_mut().push(impulse.glam() / mass, position.glam())
+                    controller.dyn_bind_mut().push(impulse.glam() / mass, position.glam())
                 }
                 None => self.reporter.problem(NO_CONTROLLER),
             }
@@ -213,13 +225,16 @@ impl BodyAligner {
     #[func]
     fn set_lift(&mut self, lift: f32) {
         self.lift.given = lift;
-        self.link.iter().for_each(|(cell, ..)| cell.lock().is_stale = true);
+        if let Some(link) = &self.link {
+            link.state.lock().is_stale = true;
+        }
     }
 
     /// Sets [member body_bone].
     #[func]
     fn set_body_bone(&mut self, bone: GString) {
-        (self.body_bone, self.watch) = (bone, None);
+        self.body_bone = bone;
+        self.bound = None;
         if is_editor() {
             self.base_mut().update_configuration_warnings();
         }
@@ -227,78 +242,90 @@ impl BodyAligner {
 }
 
 impl BodyAligner {
-    /// Joins a creature. `spaces` take the skeleton's to that one's, lifted, and the creature's back.
-    pub(super) fn join(&mut self, cell: &Cell, spaces: (Affine3A, Affine3A)) {
-        self.influence_seen = self.base().get_influence();
-        cell.lock().posture = self.settings();
-        self.link = Some((cell.clone(), spaces.0, spaces.1));
+    /// Joins a creature.
+    pub(super) fn join(&mut self, state: &SharedState, mounting: Mounting) {
+        self.cached_influence = self.base().get_influence();
+        self.link = Some(AlignerLink { state: state.clone(), mounting });
     }
 
-    /// In the creature's own units.
+    /// The `lift` to use, in the creature's own units.
     pub(super) fn checked_lift(&mut self) -> f32 {
         number!(self.lift)
     }
 
-    /// `height` is still in the creature's own units here.
-    fn settings(&mut self) -> PostureSettings {
-        let mut settings = PostureSettings::default();
-        settings.moves_root = self.mode == Mode::Root;
-        settings.influence = self.reporter.number("influence", self.influence_seen, 0.0..=1.0, 1.0);
-        settings.height = Some(number!(self.height)).filter(|&height| height > 0.0);
-        settings.max_tilt = number!(self.max_tilt);
-        settings.half_life = number!(self.half_life);
-        settings.lean = number!(self.lean);
-        settings.bob = number!(self.bob);
-        settings.breath_depth = number!(self.breath_depth);
-        settings.breath_period = number!(self.breath_period);
-        settings.spring_half_life = number!(self.spring_half_life);
-        settings
+    /// What the controller's tick is to use, or `None` while this is inactive. `scale` is the creature's.
+    #[inline]
+    pub(super) fn settings(&mut self, scale: f32) -> Option<PostureSettings> {
+        let has_run = std::mem::take(&mut self.has_run);
+        if !has_run && !self.base().is_active() {
+            return None;
+        }
+        Some(PostureSettings {
+            moves_root: self.mode == Mode::Root,
+            influence: self.reporter.number("influence", self.cached_influence, 0.0..=1.0, 1.0),
+            height: Some(number!(self.height) * scale).filter(|&height| height > 0.0),
+            max_tilt: number!(self.max_tilt),
+            half_life: number!(self.half_life),
+            lean: number!(self.lean),
+            bob: number!(self.bob),
+            breath_depth: number!(self.breath_depth),
+            breath_period: number!(self.breath_period),
+            spring_half_life: number!(self.spring_half_life),
+        })
     }
 
-    fn bind(&mut self) {
+    /// Looks for the body bone, and reports whatever is wrong with the set-up.
+    fn bind_bone(&mut self) {
         let Some(skeleton) = self.skeleton() else { return };
-        let problems;
-        (self.bone, problems) = self.inspect(&skeleton);
+        let bone = self.find_body_bone(&skeleton);
+        self.bone = bone.as_ref().ok().map(|&bone| bone as usize);
         if !is_editor() {
-            problems.iter().for_each(|problem| self.reporter.problem(problem));
+            for problem in bone.err().into_iter().chain(self.placement_problems(&skeleton)) {
+                self.reporter.problem(&problem);
+            }
         }
-        self.watch.get_or_insert_with(|| SkeletonWatch::new(skeleton));
+        let watch = SkeletonWatch::new(skeleton);
+        let rig = watch.shared.rig();
+        self.bound = Some((watch, rig));
     }
 
-    /// The body bone, and whatever is wrong with the set-up.
-    fn inspect(&self, skeleton: &Gd<Skeleton3D>) -> (Option<i32>, Vec<String>) {
-        let mut solvers = children_of::<SpiderLegIK3D>(skeleton);
-        let hips: Vec<i32> =
-            solvers.iter_mut().flat_map(|solver| solver.bind_mut().hip_parents()).collect();
-        let holds_all = |bone: &i32| {
-            hips.iter().all(|&hip| hip >= 0 && ancestry(skeleton, hip).any(|above| above == *bone))
-        };
-        let bone = if self.body_bone.is_empty() {
-            let start = hips
-                .first()
-                .copied()
-                .or_else(|| skeleton.get_parentless_bones().get(0))
-                .filter(|&bone| bone >= 0);
-            let found = start.and_then(|start| ancestry(skeleton, start).find(holds_all));
-            found.ok_or_else(|| "no one bone carries all the legs. Set `body_bone`.".to_owned())
-        } else {
-            find_bone(skeleton, "body_bone", &self.body_bone)
-        };
-        let mut problems = Vec::from_iter(bone.clone().err());
-        if solvers.iter().any(|solver| solver.get_index() < self.base().get_index()) {
-            problems.push("it comes after a SpiderLegIK3D, so it drags the feet with it. Move it above that node.".into());
+    /// The bone that `body_bone` names, or else the nearest one that all legs hang from. It has the
+    /// leg solvers bind their legs in either case.
+    fn find_body_bone(&self, skeleton: &Gd<Skeleton3D>) -> Result<i32, String> {
+        let mut mounts = Vec::new();
+        for mut solver in children_of::<SpiderLegIK3D>(skeleton) {
+            mounts.extend(solver.bind_mut().hip_parents());
         }
-        if self.controller().is_none() {
+        if !self.body_bone.is_empty() {
+            return find_bone(skeleton, "body_bone", &self.body_bone);
+        }
+        let hangs_from =
+            |mount: i32, bone: i32| mount >= 0 && ancestry(skeleton, mount).any(|it| it == bone);
+        let carries_all = |&bone: &i32| mounts.iter().all(|&mount| hangs_from(mount, bone));
+        let start = mounts.first().copied().or_else(|| skeleton.get_parentless_bones().get(0));
+        start
+            .filter(|&start| start >= 0)
+            .and_then(|start| ancestry(skeleton, start).find(carries_all))
+            .ok_or_else(|| "no one bone carries all the legs. Set `body_bone`.".to_owned())
+    }
+
+    /// What is wrong with its place in the scene.
+    fn placement_problems(&self, skeleton: &Gd<Skeleton3D>) -> Vec<String> {
+        let mut problems = Vec::new();
+        if is_after_legs(&self.base(), skeleton) {
+            problems.push(AFTER_LEGS.into());
+        }
+        if serving_controller(&self.base()).is_none() {
             problems.push(NO_CONTROLLER.into());
         }
-        (bone.ok(), problems)
+        problems
     }
 
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
         parent_of(&self.base())
     }
 
-    fn controller(&self) -> Option<Gd<LegGaitController>> {
-        LegGaitController::serving(&self.base())
+    fn controller(&self) -> Option<DynGd<Node3D, dyn GaitController>> {
+        serving_controller(&self.base()).and_then(as_controller)
     }
 }

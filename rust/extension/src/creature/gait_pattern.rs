@@ -1,11 +1,15 @@
 //! A gait, as a resource.
 
-use super::cell::Shared;
+use super::state::Shared;
 use crate::bridge::choice::{choice, chosen};
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use skitter_motion::gait::{Footfall, Pattern};
+use skitter_motion::locomote::gait::{Footfall, Pattern};
+use std::ops::RangeInclusive;
+
+/// What `duty_factor` may be, other than 0.
+const DUTY_FACTORS: RangeInclusive<f32> = 0.2..=0.97;
 
 #[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
@@ -119,6 +123,7 @@ impl GaitPattern {
 }
 
 impl GaitPattern {
+    /// The same as the core has it.
     pub(super) fn pattern(&self) -> Pattern {
         let footfall = match self.preset {
             Preset::Custom => Footfall::Phases(self.phases.to_vec()),
@@ -144,7 +149,7 @@ impl GaitPattern {
             Some(format!(
                 "lacks a finite phase for some of the {legs} legs, so those trot. Give it one for each leg."
             ))
-        } else if self.duty_factor != 0.0 && !(0.2..=0.97).contains(&self.duty_factor) {
+        } else if self.duty_factor != 0.0 && !DUTY_FACTORS.contains(&self.duty_factor) {
             Some("has a `duty_factor` out of range. Set it between 0.2 and 0.97, or to 0.".into())
         } else if !(0.0..f32::INFINITY).contains(&self.speed) {
             Some("has a `speed` that is negative or not finite. Set it to 0 or more.".into())

@@ -1,18 +1,34 @@
 //! The nodes that configure a creature: what moves its root, its gait, its body and its legs.
+//!
+//! All of a creature's nodes work on one shared `CreatureState`. A node reads the nodes that are
+//! listed above it here directly, which is all that a tick or a frame needs. It reaches those that
+//! are listed below it only through `roles`.
+
+// Each group imports only from those above it.
+mod state;
+
+mod foot_link;
+mod gait_pattern;
+mod measuring;
+mod roles;
+
+mod wander;
+
+mod crawler;
+
+mod step_target_ray;
+
+mod leg_ik;
 
 mod body;
 mod body_aligner;
-mod cell;
+
 mod controller;
-mod crawler;
-mod gait_pattern;
-mod leg_ik;
-mod shown;
+
+mod measured_walker;
+mod walker_handle;
+
 mod snapshot;
-mod step_target_ray;
-mod survey;
-mod walker;
-mod wander;
 
 pub use body::SkitterBody;
 pub use body_aligner::BodyAligner;
@@ -21,7 +37,9 @@ pub use crawler::{FASTEST, SurfaceCrawler3D, bounded};
 #[cfg(feature = "editor-docs")]
 pub use leg_ik::LEG_FIELDS;
 pub use leg_ik::SpiderLegIK3D;
+pub use measured_walker::MeasuredWalker;
+pub use measuring::into_creature;
+pub use roles::{Maimed, Saved};
 pub use step_target_ray::StepTargetRay;
-pub use survey::{Survey, into_creature};
-pub use walker::Walker;
+pub use walker_handle::{CrawlerHold, WalkerHandle};
 pub use wander::{CrawlerWander, Mode as WanderMode};

@@ -1,24 +1,20 @@
 //! The node that steers a crawler.
 
-use super::SurfaceCrawler3D;
-use super::cell::Shared;
+use super::roles::Steered;
+use super::state::Shared;
 use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::ToGlam;
-use crate::bridge::node_ref::{NodeRef, parent_of};
-use crate::bridge::number::Number;
-use crate::bridge::number::number;
+use crate::bridge::node_ref::NodeRef;
+use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{Emission, is_editor};
-use crate::navigation::{MapRef, with_search};
+use crate::navigation::{Guide, MapRef, Needs, with_search};
 use glam::Vec3;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::crawl::{Steering, Wander, WanderSettings};
-use skitter_motion::creature::Creature;
+use skitter_motion::creature::Locomotion;
 use skitter_motion::locomote::route::{Errand, Outcome, Route};
-use skitter_motion::world::nav::SurfaceMap;
-use std::sync::Arc;
+use skitter_motion::locomote::steer::{Steering, Wander, WanderSettings};
 
 const NO_CRAWLER: &str =
     "its parent is not a SurfaceCrawler3D, so it steers nothing. Move it under one.";
@@ -92,7 +88,7 @@ pub struct CrawlerWander {
     found_map: MapRef,
     pub(super) route: Shared<Route>,
     /// The seed in use, or `None` until the choices are started from it.
-    pub(super) started: Option<u64>,
+    pub(super) active_seed: Option<u64>,
     found_target: NodeRef,
     reporter: Reporter,
     base: Base<Node>,
@@ -135,15 +131,17 @@ impl CrawlerWander {
     /// Sets [member surface_map].
     #[func]
     fn set_surface_map(&mut self, map: NodePath) {
-        (self.surface_map, self.found_map, self.route) =
-            (map, MapRef::default(), Shared::default());
+        self.surface_map = map;
+        self.found_map = MapRef::default();
+        self.route = Shared::default();
     }
 
     /// Sets [member mode].
     #[func]
     fn set_mode(&mut self, mode: i64) {
         let mode = chosen(&self.base(), "mode", mode).unwrap_or(self.mode);
-        if std::mem::replace(&mut self.mode, mode) != mode {
+        if self.mode != mode {
+            self.mode = mode;
             self.route = Shared::default();
         }
     }
@@ -151,18 +149,18 @@ impl CrawlerWander {
     /// Sets [member active].
     #[func]
     fn set_active(&mut self, active: bool) {
-        if std::mem::replace(&mut self.active, active)
-            && !active
-            && let Some(mut crawler) = self.crawler()
-        {
-            crawler.bind_mut().drive(Vector3::ZERO, 0.0);
+        let is_turned_off = self.active && !active;
+        self.active = active;
+        if is_turned_off && let Some(mut crawler) = self.crawler() {
+            crawler.dyn_bind_mut().stop();
         }
     }
 
     /// Sets [member seed], and starts its choices from the beginning.
     #[func]
     fn set_seed(&mut self, seed: i64) {
-        (self.seed, self.started) = (seed, None);
+        self.seed = seed;
+        self.active_seed = None;
     }
 
     /// Sets [member target].
@@ -171,62 +169,82 @@ impl CrawlerWander {
         if self.target != target {
             self.route = Shared::default();
         }
-        (self.target, self.found_target) = (target, NodeRef::default());
+        self.target = target;
+        self.found_target = NodeRef::default();
     }
 }
 
-/// What a wanderer asks of its creature in one tick.
-pub(super) struct Orders {
+/// What a `CrawlerWander` asks of its creature in one tick. It is carried out once the node is no
+/// longer borrowed.
+pub(super) struct SteeringRequest {
     steering: Steering,
     /// With the speed in L/s.
     settings: WanderSettings,
     seed: u64,
+    /// Whether the random choices are to start again from `seed`.
     is_restarted: bool,
-    /// The map, its place in the world, and the way through it.
-    guide: Option<(Arc<SurfaceMap>, Pose, Shared<Route>)>,
+    /// Present if it is to go by paths.
+    navigation: Option<Navigation>,
 }
 
-impl Orders {
-    /// Returns the signal that the wanderer is to emit, if any.
+/// A map, and the route through it.
+struct Navigation {
+    guide: Guide,
+    route: Shared<Route>,
+}
+
+impl SteeringRequest {
+    /// Drives the crawler. Returns the signal that the `CrawlerWander` is to emit, if any.
     pub fn steer(
         mut self,
-        creature: &mut Creature,
+        locomotion: &mut Locomotion,
         leg_length: f32,
         delta: f32,
     ) -> Option<Emission> {
         self.settings.speed *= leg_length;
-        creature.wander.take_if(|_| self.is_restarted);
-        let wander = creature.wander.get_or_insert_with(|| Wander::new(self.seed));
-        if let (
-            Some((map, frame, route)),
-            Steering::Seek(target, distance) | Steering::Flee(target, distance),
-        ) = (&self.guide, self.steering)
+        if self.is_restarted {
+            locomotion.wander = None;
+        }
+        let wander = locomotion.wander.get_or_insert_with(|| Wander::new(self.seed));
+        let crawler = &mut locomotion.crawler;
+        if let Some(Navigation { guide, route }) = &self.navigation
+            && let Steering::Seek(target, distance) | Steering::Flee(target, distance) =
+                self.steering
         {
-            let (mut route, flees) = (route.lock(), matches!(self.steering, Steering::Flee(..)));
-            if !flees
+            let mut route = route.lock();
+            let flees = matches!(self.steering, Steering::Flee(..));
+            // One that has fled far enough roams again.
+            let needs_route = !flees
                 || route.is_under_way()
-                || creature.crawler.pose().position.distance(target) < distance
-            {
-                let errand = Errand { map, frame: *frame, target, distance, flees };
+                || crawler.pose().position.distance(target) < distance;
+            if needs_route {
+                let errand =
+                    Errand { map: &guide.map, frame: guide.frame, target, distance, flees };
                 let outcome = with_search(|search| {
-                    route.steer(&mut creature.crawler, (&errand, &self.settings), search, delta)
+                    route.steer(crawler, (&errand, &self.settings), search, delta)
                 })?;
-                return Some(Emission(
-                    if outcome == Outcome::Arrived { "arrived" } else { "path_failed" }.into(),
-                    Vec::new(),
-                ));
+                if outcome == Outcome::Failed && guide.is_provisional {
+                    route.forget_outcome();
+                    return None;
+                }
+                let signal = if outcome == Outcome::Arrived { "arrived" } else { "path_failed" };
+                return Some(Emission(signal.into(), Vec::new()));
             }
             *route = Route::default();
         }
-        let drive = wander.steer(&creature.crawler, self.steering, &self.settings, delta);
-        creature.crawler.drive(drive);
+        let drive = wander.steer(crawler, self.steering, &self.settings, delta);
+        crawler.drive(drive);
         None
     }
 }
 
 impl CrawlerWander {
-    /// Called by the crawler as it ticks, so that a replay steers the same way.
-    pub(super) fn orders(&mut self) -> Option<Orders> {
+    /// Called by the crawler as it ticks, so that a replay steers the same. `None` while inactive.
+    pub(super) fn steering_request(
+        &mut self,
+        needs: &Needs,
+        delta: f32,
+    ) -> Option<SteeringRequest> {
         if !self.active {
             return None;
         }
@@ -235,28 +253,45 @@ impl CrawlerWander {
         settings.turn_rate = number!(self.turn_rate);
         settings.turn_interval = number!(self.turn_interval);
         settings.pause_chance = number!(self.pause_chance);
-        let node = (steering != Steering::Roam && !self.surface_map.is_empty())
-            .then(|| self.base().clone());
-        let map =
-            node.and_then(|node| self.found_map.get(&node, &self.surface_map, &mut self.reporter));
-        let guide = map.map(|(map, frame)| (map, frame, self.route.clone()));
+        let uses_map = steering != Steering::Roam && !self.surface_map.is_empty();
+        let navigation = if uses_map { self.navigation(needs, delta) } else { None };
         flush!(self);
-        let is_restarted = self.started.is_none();
-        Some(Orders { steering, settings, seed: self.start(), is_restarted, guide })
+        let is_restarted = self.active_seed.is_none();
+        let seed = self.ensure_seeded();
+        Some(SteeringRequest { steering, settings, seed, is_restarted, navigation })
     }
 
-    /// The seed that its choices are made from.
-    pub(super) fn start(&mut self) -> u64 {
-        let seed = self.started.unwrap_or_else(|| {
-            if self.seed == 0 { self.seed_from_path() } else { self.seed as u64 }
-        });
-        *self.started.insert(seed)
+    /// The node that `surface_map` leads to.
+    pub(super) fn map(&self) -> Option<Gd<Node>> {
+        let is_reachable = self.base().is_inside_tree() || !self.surface_map.is_absolute();
+        if is_reachable { self.base().get_node_or_null(&self.surface_map) } else { None }
     }
 
+    /// Settles the seed that its choices are made from, if that has not been done, and returns it.
+    pub(super) fn ensure_seeded(&mut self) -> u64 {
+        let seed = match self.active_seed {
+            Some(seed) => seed,
+            None if self.seed == 0 => self.seed_from_path(),
+            None => self.seed as u64,
+        };
+        self.active_seed = Some(seed);
+        seed
+    }
+
+    /// `None` until there is a map for a crawler with these needs.
+    fn navigation(&mut self, needs: &Needs, delta: f32) -> Option<Navigation> {
+        let node = self.base().clone();
+        let guide =
+            self.found_map.get(&node, &self.surface_map, needs, delta, &mut self.reporter)?;
+        Some(Navigation { guide, route: self.route.clone() })
+    }
+
+    /// What `mode` asks for. Without a target it roams.
     fn steering(&mut self) -> Steering {
-        match (self.mode, (self.mode != Mode::Roam).then(|| self.target_position()).flatten()) {
-            (Mode::Seek, Some(at)) => Steering::Seek(at, number!(self.seek_distance)),
-            (Mode::Flee, Some(at)) => Steering::Flee(at, number!(self.flee_distance)),
+        let target = if self.mode == Mode::Roam { None } else { self.target_position() };
+        match (self.mode, target) {
+            (Mode::Seek, Some(target)) => Steering::Seek(target, number!(self.seek_distance)),
+            (Mode::Flee, Some(target)) => Steering::Flee(target, number!(self.flee_distance)),
             _ => Steering::Roam,
         }
     }
@@ -280,7 +315,7 @@ impl CrawlerWander {
         u64::from(GString::from(&self.base().get_path()).hash_u32())
     }
 
-    fn crawler(&self) -> Option<Gd<SurfaceCrawler3D>> {
-        parent_of(&self.base())
+    fn crawler(&self) -> Option<DynGd<Node, dyn Steered>> {
+        self.base().get_parent()?.try_dynify().ok()
     }
 }

@@ -4,11 +4,12 @@ use godot::classes::control::SizeFlags;
 use godot::classes::object::ConnectFlags;
 use godot::classes::text_server::OverrunBehavior;
 use godot::classes::{
-    Button, Control, EditorInterface, GDExtensionManager, HBoxContainer, Label, ResourceLoader,
-    Texture2D,
+    Button, Control, EditorInterface, GDExtensionManager, HBoxContainer, Label, OptionButton,
+    ResourceLoader, Texture2D,
 };
 use godot::prelude::*;
 
+/// A label that fills its row, and is trimmed if it does not fit.
 pub fn label(text: &str) -> Gd<Label> {
     let mut label = Label::new_alloc();
     label.set_text(text);
@@ -17,18 +18,25 @@ pub fn label(text: &str) -> Gd<Label> {
     label
 }
 
-pub fn button(text: &str, icon: &str, tip: &str, action: &Callable) -> Gd<Button> {
+/// A button that calls `action` at the end of the frame, so that the action may free it.
+pub fn button(text: &str, icon: &str, tooltip: &str, action: &Callable) -> Gd<Button> {
     let mut button = Button::new_alloc();
-    dress(&mut button, text, icon, tip);
+    style_button(&mut button, text, icon, tooltip);
     button.connect_flags("pressed", action, ConnectFlags::DEFERRED);
     button
 }
 
-pub fn dress<T: Inherits<Button>>(button: &mut Gd<T>, text: &str, icon: &str, tip: &str) {
+/// Names and labels a button. `icon` is one of the editor's, or else one of the addon's.
+pub fn style_button<T: Inherits<Button>>(
+    button: &mut Gd<T>,
+    text: &str,
+    icon: &str,
+    tooltip: &str,
+) {
     let mut button = button.clone().upcast::<Button>();
     button.set_name(&text.replace(' ', ""));
     button.set_text(text);
-    button.set_tooltip_text(tip);
+    button.set_tooltip_text(tooltip);
     button.set_h_size_flags(SizeFlags::EXPAND_FILL);
     let theme = EditorInterface::singleton()
         .get_editor_theme()
@@ -40,14 +48,29 @@ pub fn dress<T: Inherits<Button>>(button: &mut Gd<T>, text: &str, icon: &str, ti
     button.set_button_icon(texture.as_ref());
 }
 
-/// The addon may be in any folder.
+/// One of the addon's icons. The addon may be in any folder.
 fn own_icon(name: &str) -> Option<Gd<Texture2D>> {
     let extensions = GDExtensionManager::singleton().get_loaded_extensions();
     let ours = extensions.as_slice().iter().find(|it| it.get_file() == "skitter.gdextension")?;
     let path = ours.get_base_dir().path_join(&format!("icons/{name}.svg"));
-    ResourceLoader::singleton().exists(&path).then(|| try_load(&path).ok())?
+    if !ResourceLoader::singleton().exists(&path) {
+        return None;
+    }
+    try_load(&path).ok()
 }
 
+/// A menu of these words, each with a capital.
+pub fn option_button<'a>(items: impl IntoIterator<Item = &'a str>) -> Gd<OptionButton> {
+    let mut button = OptionButton::new_alloc();
+    for item in items {
+        let (first, rest) = item.split_at(1);
+        button.add_item(&(first.to_uppercase() + rest));
+    }
+    button.set_clip_text(true);
+    button
+}
+
+/// Strips a button down to its icon.
 pub fn icon_only(mut button: Gd<Button>) -> Gd<Control> {
     button.set_text("");
     button.set_flat(true);
@@ -55,8 +78,11 @@ pub fn icon_only(mut button: Gd<Button>) -> Gd<Control> {
     button.upcast()
 }
 
+/// Puts controls side by side.
 pub fn row(controls: impl IntoIterator<Item = Gd<Control>>) -> Gd<HBoxContainer> {
     let mut row = HBoxContainer::new_alloc();
-    controls.into_iter().for_each(|control| row.add_child(&control));
+    for control in controls {
+        row.add_child(&control);
+    }
     row
 }

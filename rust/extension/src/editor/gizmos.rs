@@ -10,11 +10,17 @@ use godot::classes::{
 use godot::prelude::*;
 use std::collections::HashMap;
 
-/// A name and a colour for each kind of ink.
-const INKS: [(&str, Color); 3] = [
-    ("main", Color::from_rgb(0.3, 0.9, 1.0)),
-    ("faint", Color::from_rgba(0.3, 0.9, 1.0, 0.4)),
-    ("accent", Color::from_rgb(1.0, 0.7, 0.1)),
+/// The material that one kind of ink is drawn with.
+struct InkMaterial {
+    name: &'static str,
+    colour: Color,
+}
+
+/// In the order of `Ink`'s variants.
+const INKS: [InkMaterial; 3] = [
+    InkMaterial { name: "main", colour: Color::from_rgb(0.3, 0.9, 1.0) },
+    InkMaterial { name: "faint", colour: Color::from_rgba(0.3, 0.9, 1.0, 0.4) },
+    InkMaterial { name: "accent", colour: Color::from_rgb(1.0, 0.7, 0.1) },
 ];
 
 #[derive(GodotClass)]
@@ -40,27 +46,24 @@ impl IEditorNode3DGizmoPlugin for SkitterGizmos {
     fn redraw(&mut self, gizmo: Option<Gd<EditorNode3DGizmo>>) {
         let Some(mut gizmo) = gizmo else { return };
         gizmo.clear();
-        let Some(sketch) =
-            gizmo.get_node_3d().and_then(|node| self.sketches.get(&node.instance_id()))
-        else {
-            return;
-        };
-        let packed = |points: &mut dyn Iterator<Item = Vec3>| {
-            points.map(ToEngine::engine).collect::<PackedVector3Array>()
-        };
+        let Some(node) = gizmo.get_node_3d() else { return };
+        let Some(sketch) = self.sketches.get(&node.instance_id()) else { return };
         let plugin = self.base();
-        for (lines, (name, _)) in
-            sketch.lines.iter().zip(INKS).filter(|(lines, _)| !lines.is_empty())
-        {
-            if let Some(material) = plugin.clone().get_material_ex(name).gizmo(&gizmo).done() {
-                gizmo.add_lines(&packed(&mut lines.iter().copied()), &material);
+        for (lines, ink) in sketch.lines.iter().zip(INKS) {
+            if !lines.is_empty()
+                && let Some(material) =
+                    plugin.clone().get_material_ex(ink.name).gizmo(&gizmo).done()
+            {
+                let points: PackedVector3Array = lines.iter().map(|point| point.engine()).collect();
+                gizmo.add_lines(&points, &material);
             }
         }
-        if let Some(material) =
-            plugin.clone().get_material("handles").filter(|_| !sketch.handles.is_empty())
+        if let Some(material) = plugin.clone().get_material("handles")
+            && !sketch.handles.is_empty()
         {
-            let places = packed(&mut sketch.handles.iter().map(|handle| handle.position));
-            gizmo.add_handles(&places, &material, &PackedInt32Array::new());
+            let positions: PackedVector3Array =
+                sketch.handles.iter().map(|handle| handle.position.engine()).collect();
+            gizmo.add_handles(&positions, &material, &PackedInt32Array::new());
         }
     }
 
@@ -94,20 +97,17 @@ impl IEditorNode3DGizmoPlugin for SkitterGizmos {
         camera: Option<Gd<Camera3D>>,
         point: Vector2,
     ) {
-        let space = gizmo
-            .as_ref()
-            .and_then(|gizmo| invert(&gizmo.get_node_3d()?.get_global_transform().glam()));
-        let (Some((mut owner, handle)), Some(camera), Some(space)) =
-            (self.handle(gizmo, id), camera, space)
-        else {
-            return;
-        };
-        let from = space.transform_point3(camera.project_ray_origin(point).glam());
-        let along =
-            space.transform_vector3(camera.project_ray_normal(point).glam()).normalize_or_zero();
-        let view = space.transform_vector3(camera.get_global_transform().glam().z_axis.into());
+        let Some(camera) = camera else { return };
+        let Some(node) = gizmo.as_ref().and_then(|gizmo| gizmo.get_node_3d()) else { return };
+        let Some(into_node) = invert(&node.get_global_transform().glam()) else { return };
+        let Some((mut owner, handle)) = self.handle(gizmo, id) else { return };
+        let origin = into_node.transform_point3(camera.project_ray_origin(point).glam());
+        let direction = into_node
+            .transform_vector3(camera.project_ray_normal(point).glam())
+            .normalize_or_zero();
+        let view = into_node.transform_vector3(camera.get_global_transform().glam().z_axis.into());
         let handle = self.dragged.get_or_insert(handle).clone();
-        if let Some(value) = dragged_value(&handle, from, along, view) {
+        if let Some(value) = dragged_value(&handle, origin, direction, view) {
             let _reentrant = self.base_mut();
             owner.set(&handle.property, &value);
         }
@@ -123,11 +123,8 @@ impl IEditorNode3DGizmoPlugin for SkitterGizmos {
     ) {
         let found = self.handle(gizmo, id);
         self.dragged = None;
-        let (Some((mut owner, Handle { property, .. })), Some(mut history)) =
-            (found, EditorInterface::singleton().get_editor_undo_redo())
-        else {
-            return;
-        };
+        let Some((mut owner, Handle { property, .. })) = found else { return };
+        let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() else { return };
         let _reentrant = self.base_mut();
         if cancel {
             return owner.set(&property, &restore);
@@ -140,10 +137,12 @@ impl IEditorNode3DGizmoPlugin for SkitterGizmos {
 }
 
 impl SkitterGizmos {
+    /// The plugin, with its materials.
     pub fn create() -> Gd<Self> {
         let mut gizmos = Self::new_gd();
-        INKS.into_iter()
-            .for_each(|(name, colour)| gizmos.create_material_ex(name, colour).on_top(true).done());
+        for ink in INKS {
+            gizmos.create_material_ex(ink.name, ink.colour).on_top(true).done();
+        }
         gizmos.create_handle_material("handles");
         gizmos
     }
@@ -157,17 +156,14 @@ impl SkitterGizmos {
         let before = std::mem::replace(&mut this.bind_mut().sketches, sketches);
         let changed: Vec<InstanceId> = {
             let now = &this.bind().sketches;
-            before
-                .keys()
-                .chain(now.keys())
-                .filter(|id| before.get(id) != now.get(id))
-                .copied()
-                .collect()
+            let ids = before.keys().chain(now.keys());
+            ids.filter(|id| before.get(id) != now.get(id)).copied().collect()
         };
-        changed
-            .into_iter()
-            .flat_map(Gd::<Node3D>::try_from_instance_id)
-            .for_each(|mut node| node.update_gizmos());
+        for id in changed {
+            if let Ok(mut node) = Gd::<Node3D>::try_from_instance_id(id) {
+                node.update_gizmos();
+            }
+        }
     }
 
     /// A handle, and the node whose property it sets.
@@ -184,35 +180,31 @@ impl SkitterGizmos {
 
 /// A node's own sketch with those of the nodes under it, so that a creature shows its legs.
 fn sketch_of(node: &Gd<Node3D>) -> Option<Sketch> {
+    let sketched = node.clone().try_dynify::<dyn Sketched>().ok()?;
+    if !node.is_inside_tree() {
+        return None;
+    }
     let mut whole = Sketch::default();
-    node.clone()
-        .try_dynify::<dyn Sketched>()
-        .ok()
-        .filter(|_| node.is_inside_tree())?
-        .dyn_bind()
-        .sketch(&mut whole);
+    sketched.dyn_bind().sketch(&mut whole);
     let into_node = invert(&node.get_global_transform().glam())?;
     for part in descendants_of::<Node3D>(node) {
         if let Ok(sketched) = part.clone().try_dynify::<dyn Sketched>() {
             let mut sketch = Sketch::default();
             sketched.dyn_bind().sketch(&mut sketch);
-            // Only places can be dragged from above. The rest would crowd the view.
+            // Only positions can be dragged from an ancestor. The rest would crowd the view.
             sketch.handles.retain(|handle| handle.property == "position");
-            merge(
-                &mut whole,
-                sketch,
-                into_node * part.get_global_transform().glam(),
-                part.upcast(),
-            );
+            let into_whole = into_node * part.get_global_transform().glam();
+            merge(&mut whole, sketch, into_whole, part.upcast());
         }
     }
-    // A node's own place has the editor's own gizmo.
+    // A node's own position has the editor's own gizmo.
     whole.handles.retain(|handle| {
         handle.position.is_finite() && (handle.owner.is_some() || handle.property != "position")
     });
     Some(whole)
 }
 
+/// Adds the sketch of a descendant `node`, and those of its handles that set a vector.
 fn merge(whole: &mut Sketch, part: Sketch, into_whole: Affine3A, node: Gd<Node>) {
     let Some(into_part) = invert(&into_whole) else { return };
     for (all, lines) in whole.lines.iter_mut().zip(part.lines) {
@@ -227,43 +219,44 @@ fn merge(whole: &mut Sketch, part: Sketch, into_whole: Affine3A, node: Gd<Node>)
             },
             _ => continue,
         };
-        let (position, owner) =
-            (into_whole.transform_point3(position), owner.or(Some(node.clone())));
+        let position = into_whole.transform_point3(position);
+        let owner = owner.or(Some(node.clone()));
         whole.handles.push(Handle { position, owner, property, drag });
     }
 }
 
-/// The value that the pointer's ray gives a handle. `view` points at the camera.
-fn dragged_value(handle: &Handle, from: Vec3, along: Vec3, view: Vec3) -> Option<Variant> {
-    let on_plane = |point: Vec3, normal: Vec3| {
-        let distance = (point - from).dot(normal) / along.dot(normal);
-        (distance.is_finite() && distance > 0.0).then(|| from + along * distance)
+/// The value that the pointer's ray gives a handle. All is in the sketch's space, where `view`
+/// points at the camera.
+fn dragged_value(
+    handle: &Handle,
+    ray_origin: Vec3,
+    ray_direction: Vec3,
+    view: Vec3,
+) -> Option<Variant> {
+    let hit_plane = |point: Vec3, normal: Vec3| {
+        let distance = (point - ray_origin).dot(normal) / ray_direction.dot(normal);
+        (distance.is_finite() && distance > 0.0).then(|| ray_origin + ray_direction * distance)
     };
-    let value = match &handle.drag {
+    let number = |value: f32| value.is_finite().then(|| value.to_variant());
+    match &handle.drag {
         Drag::Along { origin, unit, range } => {
-            let point = on_plane(*origin, along.reject_from(*unit))?;
-            ((point - *origin).dot(*unit) / unit.length_squared())
-                .clamp(*range.start(), *range.end())
+            let point = hit_plane(*origin, ray_direction.reject_from(*unit))?;
+            let value = (point - *origin).dot(*unit) / unit.length_squared();
+            number(value.clamp(*range.start(), *range.end()))
         }
         Drag::Around { centre, zero, quarter, range } => {
-            let offset = on_plane(*centre, zero.cross(*quarter))? - *centre;
+            let offset = hit_plane(*centre, zero.cross(*quarter))? - *centre;
             let angle = offset.dot(*quarter).atan2(offset.dot(*zero));
-            if *range.start() < 0.0 { angle } else { angle.abs() }
-                .clamp(*range.start(), *range.end())
+            let angle = if *range.start() < 0.0 { angle } else { angle.abs() };
+            number(angle.clamp(*range.start(), *range.end()))
         }
         Drag::Free { into_value } => {
-            return Some(
-                into_value.transform_point3(on_plane(handle.position, view)?).engine().to_variant(),
-            );
+            let point = hit_plane(handle.position, view)?;
+            Some(into_value.transform_point3(point).engine().to_variant())
         }
         Drag::Across { normal, into_value } => {
-            return Some(
-                into_value
-                    .transform_point3(on_plane(handle.position, *normal)?)
-                    .engine()
-                    .to_variant(),
-            );
+            let point = hit_plane(handle.position, *normal)?;
+            Some(into_value.transform_point3(point).engine().to_variant())
         }
-    };
-    value.is_finite().then(|| value.to_variant())
+    }
 }

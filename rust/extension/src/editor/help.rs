@@ -5,7 +5,7 @@ use crate::creature::LEG_FIELDS;
 use crate::whole_body::EFFECTOR_FIELDS;
 use godot::prelude::*;
 use godot::sys::{self, GodotFfi};
-use skitter_motion::ik::MAX_SEGMENTS;
+use skitter_motion::rig::MAX_SEGMENTS;
 
 /// The pages, for the tests and for the manual's class reference.
 #[derive(GodotClass)]
@@ -20,52 +20,85 @@ impl SkitterHelp {
     }
 }
 
-/// The name, type and help of each of the first leg's properties, which stand for every leg's.
-fn leg_properties() -> impl Iterator<Item = (String, &'static str, String)> {
-    let limit = |joint: usize, end: &str, word: &str| {
-        let help = format!("The {word} that a joint after the hip bends from straight.");
-        (format!("legs/0/limits/joint_{joint}_{end}"), "float", help)
-    };
-    let limits =
-        (1..MAX_SEGMENTS).flat_map(move |it| [limit(it, "min", "least"), limit(it, "max", "most")]);
-    let fields =
-        LEG_FIELDS.map(|(field, kind, help)| (format!("legs/0/{field}"), kind, help.into()));
-    fields.into_iter().chain(limits)
+/// A property of the first entry of a list, such as `legs/0/root_bone`. It stands for every entry's.
+struct ListedProperty {
+    name: String,
+    type_name: &'static str,
+    help: String,
 }
 
-/// The same for every class that has such a list.
-fn listed_properties() -> [(&'static str, Vec<(String, &'static str, String)>); 2] {
-    let effector =
-        |(field, kind, help): (&str, _, &str)| (format!("effectors/0/{field}"), kind, help.into());
+/// A class that has such a list.
+struct ListedClass {
+    name: &'static str,
+    properties: Vec<ListedProperty>,
+}
+
+fn leg_properties() -> Vec<ListedProperty> {
+    let mut properties = Vec::new();
+    for (field, type_name, help) in LEG_FIELDS {
+        properties.push(ListedProperty {
+            name: format!("legs/0/{field}"),
+            type_name,
+            help: help.into(),
+        });
+    }
+    for joint in 1..MAX_SEGMENTS {
+        for (end, word) in [("min", "least"), ("max", "most")] {
+            properties.push(ListedProperty {
+                name: format!("legs/0/limits/joint_{joint}_{end}"),
+                type_name: "float",
+                help: format!("The {word} that a joint after the hip bends from straight."),
+            });
+        }
+    }
+    properties
+}
+
+fn effector_properties() -> Vec<ListedProperty> {
+    let mut properties = Vec::new();
+    for (field, type_name, help) in EFFECTOR_FIELDS {
+        properties.push(ListedProperty {
+            name: format!("effectors/0/{field}"),
+            type_name,
+            help: help.into(),
+        });
+    }
+    properties
+}
+
+fn listed_classes() -> [ListedClass; 2] {
     [
-        ("SpiderLegIK3D", leg_properties().collect()),
-        ("SkitterFullBodyIK", EFFECTOR_FIELDS.map(effector).into()),
+        ListedClass { name: "SpiderLegIK3D", properties: leg_properties() },
+        ListedClass { name: "SkitterFullBodyIK", properties: effector_properties() },
     ]
 }
 
+/// Every class's page as XML, with the listed properties added.
 fn pages() -> impl Iterator<Item = String> {
-    let member = |(name, kind, help): &(String, &str, String)| {
-        format!(r#"<member name="{name}" type="{kind}">{help}</member>"#)
-    };
-    let listed = listed_properties();
-    godot::docs::__gather_xml_docs().map(move |page| {
-        match listed.iter().find(|(class, _)| page.contains(&format!(r#"<class name="{class}""#))) {
-            Some((_, own)) => page.replace(
-                "</members>",
-                &(own.iter().map(member).collect::<String>() + "</members>"),
-            ),
-            None => page,
-        }
-    })
+    let classes = listed_classes();
+    godot::docs::__gather_xml_docs().map(move |page| with_listed_properties(page, &classes))
 }
 
-/// Replaces the page that gdext has loaded.
+fn with_listed_properties(page: String, classes: &[ListedClass]) -> String {
+    let is_subject =
+        |class: &&ListedClass| page.contains(&format!(r#"<class name="{}""#, class.name));
+    let Some(class) = classes.iter().find(is_subject) else { return page };
+    let mut members = String::new();
+    for ListedProperty { name, type_name, help } in &class.properties {
+        members += &format!(r#"<member name="{name}" type="{type_name}">{help}</member>"#);
+    }
+    page.replace("</members>", &(members + "</members>"))
+}
+
+/// Replaces the pages that gdext has loaded for the classes with listed properties.
 pub fn register() {
     if !is_editor() {
         return;
     }
-    for (class, properties) in listed_properties() {
-        properties.iter().for_each(|(name, kind, _)| declare(class, name, kind));
+    for class in listed_classes() {
+        for property in &class.properties {
+            declare(class.name, &property.name, property.type_name);
+        }
     }
     for page in pages().filter(|page| page.contains("/0/")) {
         // SAFETY: this runs on the main thread as the editor starts, and passes the text's own length.
@@ -79,8 +112,8 @@ pub fn register() {
 }
 
 /// The editor keeps help only for properties that the class declares. These are never shown or stored.
-fn declare(class: &str, name: &str, kind: &str) {
-    let kind = match kind {
+fn declare(class: &str, name: &str, type_name: &str) {
+    let kind = match type_name {
         "String" => VariantType::STRING,
         "Vector3" => VariantType::VECTOR3,
         "NodePath" => VariantType::NODE_PATH,
@@ -88,7 +121,9 @@ fn declare(class: &str, name: &str, kind: &str) {
         "bool" => VariantType::BOOL,
         _ => VariantType::FLOAT,
     };
-    let [class, name, none] = [class, name, ""].map(StringName::from);
+    let class = StringName::from(class);
+    let name = StringName::from(name);
+    let none = StringName::from("");
     let hint = GString::new();
     let info = sys::GDExtensionPropertyInfo {
         type_: kind.sys(),
@@ -100,7 +135,8 @@ fn declare(class: &str, name: &str, kind: &str) {
     };
     // SAFETY: the class is registered by now, and the engine copies the strings, which outlive the call.
     unsafe {
-        let (class, none) = (class.sys().cast(), none.sys().cast());
+        let class = class.sys().cast();
+        let none = none.sys().cast();
         sys::interface_fn!(classdb_register_extension_class_property)(
             sys::get_library(),
             class,

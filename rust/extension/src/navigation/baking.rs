@@ -1,88 +1,119 @@
-//! One bake, from the collision as it was copied to a map that can be searched.
+//! One bake, from a copy of the level's collision to a map that can be searched.
+//!
+//! A request holds nothing of the engine's, so any thread can run it.
 
+use super::baked_map::BakedMap;
+use super::needs::MapSize;
 use crate::bridge::collision::{Collision, LeftOut};
-use glam::{Affine3A, Vec3};
-use skitter_motion::world::nav::{BakeError, Costs, Graph, Leaps, Progress, SurfaceMap, Surfaces};
+use crate::bridge::workers;
+use glam::Affine3A;
+use skitter_motion::base::workers::{Task, Workers};
+use skitter_motion::world::Bounds;
+use skitter_motion::world::baked::GroundBuilder;
+use skitter_motion::world::nav::{BakeError, BakeProgress, Costs, Leaps, Surfaces};
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
-pub(super) struct Order {
+/// The side of a cell unless the user has set it, in radii.
+pub(super) const DEFAULT_CELL: f32 = 0.75;
+/// A radius that the user has not set is raised while the map would have more nodes than this.
+const MAX_FITTED_NODES: usize = 1 << 20;
+/// The factor by which it is raised in each step.
+const COARSENING_FACTOR: f32 = 1.25;
+
+/// All that a bake needs. Boxes are in the map's space.
+pub(super) struct BakeRequest {
     pub collision: Collision,
-    pub into_map: Affine3A,
+    /// From world space to the map's.
+    pub to_map: Affine3A,
     /// What to start from. It is empty unless only a region has changed.
     pub surfaces: Arc<Surfaces>,
-    /// What is mapped, and what has changed, in the map's space.
-    pub boxes: [[Vec3; 2]; 2],
+    /// What is mapped.
+    pub bounds: Bounds,
+    /// What has changed since `surfaces` were baked.
+    pub changed: Bounds,
     pub leaps: Leaps,
     pub costs: Costs,
+    /// Whether the radius is a creature's and not the user's, and so may be raised for a large level.
+    pub may_coarsen: bool,
+    /// The size of a map that exists. The bake is cancelled if that serves the same creatures.
+    pub existing_size: Option<MapSize>,
 }
 
-pub(super) struct Baked {
-    pub surfaces: Arc<Surfaces>,
-    pub map: Arc<SurfaceMap>,
-    /// What `map` was made with.
-    pub leaps: Leaps,
-    pub costs: Costs,
+pub(super) struct BakeOutcome {
+    pub result: Result<BakedMap, BakeError>,
+    /// The first shape that could not be baked.
+    pub left_out: Option<LeftOut>,
 }
 
-pub(super) type Outcome = (Result<Baked, BakeError>, Option<LeftOut>);
-
-impl Baked {
-    pub fn new(surfaces: Arc<Surfaces>, leaps: Leaps, costs: Costs) -> Self {
-        let map = Arc::new(SurfaceMap::new(Arc::new(Graph::new(&surfaces, &leaps)), &costs));
-        Self { surfaces, map, leaps, costs }
+impl BakeOutcome {
+    fn cancelled() -> Self {
+        Self { result: Err(BakeError::Cancelled), left_out: None }
     }
 }
 
-impl Order {
-    pub fn run(self, progress: &Progress) -> Outcome {
-        let (builder, left_out) = self.collision.builder(self.into_map);
+impl BakeRequest {
+    /// Bakes, and returns when that is done.
+    pub fn run(self, progress: &BakeProgress, workers: &Workers) -> BakeOutcome {
+        let (level, left_out) = self.collision.builder(self.to_map);
         let mut surfaces = Arc::unwrap_or_clone(self.surfaces);
-        let baked = surfaces.bake(&builder, self.boxes, progress);
-        (baked.map(|()| Baked::new(surfaces.into(), self.leaps, self.costs)), left_out)
-    }
-}
-
-/// A bake on a thread. Dropping it cancels that and waits for it, so that the library can be unloaded.
-pub(super) struct Job {
-    pub progress: Arc<Progress>,
-    work: Option<Work>,
-}
-
-enum Work {
-    Running(JoinHandle<Outcome>),
-    Done(Box<Outcome>),
-}
-
-impl Job {
-    /// Where there are no threads, it is done at once.
-    pub fn start(order: Order) -> Self {
-        let progress = Arc::<Progress>::default();
-        let shared = progress.clone();
-        let work = if cfg!(feature = "threads") {
-            Work::Running(std::thread::spawn(move || order.run(&shared)))
-        } else {
-            Work::Done(order.run(&shared).into())
-        };
-        Self { progress, work: Some(work) }
-    }
-
-    pub fn is_done(&self) -> bool {
-        !matches!(&self.work, Some(Work::Running(thread)) if !thread.is_finished())
-    }
-
-    /// Waits for it.
-    pub fn finish(&mut self) -> Option<Outcome> {
-        match self.work.take()? {
-            Work::Running(thread) => thread.join().ok(),
-            Work::Done(outcome) => Some(*outcome),
+        if self.may_coarsen {
+            coarsen_to_fit(&mut surfaces, &level, self.bounds);
         }
+        let size = MapSize { radius: surfaces.radius, mask: surfaces.mask.unwrap_or_default() };
+        if self.existing_size.is_some_and(|existing| existing.serves(&size)) {
+            return BakeOutcome::cancelled();
+        }
+        let result = surfaces
+            .bake(&level, self.bounds, self.changed, progress, workers)
+            .map(|()| BakedMap::new(surfaces.into(), self.leaps, self.costs, workers));
+        BakeOutcome { result, left_out }
     }
 }
 
-impl Drop for Job {
+/// Raises the radius of empty surfaces until their map would be small enough, but not past the default.
+fn coarsen_to_fit(surfaces: &mut Surfaces, level: &GroundBuilder, bounds: Bounds) {
+    let max_radius = MapSize::DEFAULT.radius;
+    while surfaces.radius < max_radius && !surfaces.would_fit(MAX_FITTED_NODES, level, bounds) {
+        surfaces.radius = (COARSENING_FACTOR * surfaces.radius).min(max_radius);
+        surfaces.cell = DEFAULT_CELL * surfaces.radius;
+    }
+}
+
+/// A bake on the shared workers. Dropping it cancels the bake.
+pub(super) struct BackgroundBake {
+    progress: CancelOnDrop,
+    task: Task<BakeOutcome>,
+}
+
+struct CancelOnDrop(Arc<BakeProgress>);
+
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        self.progress.cancel();
-        self.finish();
+        self.0.cancel();
+    }
+}
+
+impl BackgroundBake {
+    /// Where there are no threads, it is done at once.
+    pub fn start(request: BakeRequest) -> Self {
+        let progress = Arc::new(BakeProgress::default());
+        let shared = progress.clone();
+        let task = workers::all().spawn(move |workers| request.run(&shared, workers));
+        Self { progress: CancelOnDrop(progress), task }
+    }
+
+    /// How much is done, from 0 to 1.
+    pub fn fraction(&self) -> f32 {
+        let CancelOnDrop(progress) = &self.progress;
+        progress.fraction()
+    }
+
+    pub fn is_done(&mut self) -> bool {
+        self.task.is_done()
+    }
+
+    /// Waits for it. A bake that has panicked counts as cancelled.
+    pub fn finish(self) -> BakeOutcome {
+        self.task.finish().unwrap_or_else(BakeOutcome::cancelled)
     }
 }

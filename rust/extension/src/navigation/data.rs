@@ -6,6 +6,15 @@ use godot::prelude::*;
 use skitter_motion::world::nav::Surfaces;
 use std::sync::Arc;
 
+#[derive(Default)]
+enum MapContent {
+    #[default]
+    Empty,
+    Surfaces(Arc<Surfaces>),
+    /// Bytes that could not be read. They are kept as they were given, so that saving loses nothing.
+    Unreadable(Vec<u8>),
+}
+
 /// What a [SkitterSurfaceMap3D] has baked.
 ///
 /// Several of those can share one, each with costs of its own. Save it as a [code].res[/code] file to keep it out of the scene's text.
@@ -16,8 +25,7 @@ pub struct SkitterSurfaceMapData {
     #[var(get, set, usage_flags = [STORAGE])]
     bytes: PhantomVar<PackedByteArray>,
 
-    /// What could not be read is kept as it was given.
-    content: Option<Result<Arc<Surfaces>, Vec<u8>>>,
+    content: MapContent,
     base: Base<Resource>,
 }
 
@@ -26,38 +34,46 @@ impl SkitterSurfaceMapData {
     /// Returns [member bytes].
     #[func]
     fn get_bytes(&self) -> PackedByteArray {
-        self.content
-            .as_ref()
-            .map(|it| it.as_ref().map_or_else(Vec::clone, |it| it.to_bytes()).into())
-            .unwrap_or_default()
+        match &self.content {
+            MapContent::Empty => PackedByteArray::new(),
+            MapContent::Surfaces(surfaces) => surfaces.to_bytes().into(),
+            MapContent::Unreadable(bytes) => bytes.as_slice().into(),
+        }
     }
 
     /// Sets [member bytes].
     #[func]
     fn set_bytes(&mut self, bytes: PackedByteArray) {
-        let read = Some(bytes.as_slice()).filter(|it| !it.is_empty()).map(|it| {
-            Surfaces::from_bytes(it).map(Arc::new).map_err(|error| {
-                let message = format!("{error}, so it is empty. Bake it again.");
-                report::log_named(
-                    "SkitterSurfaceMapData",
-                    &self.base().get_path().to_string(),
-                    &message,
-                );
-                it.to_vec()
-            })
-        });
-        self.content = read;
+        self.content = self.read(bytes.as_slice());
     }
 }
 
 impl SkitterSurfaceMapData {
+    fn read(&self, bytes: &[u8]) -> MapContent {
+        if bytes.is_empty() {
+            return MapContent::Empty;
+        }
+        match Surfaces::from_bytes(bytes) {
+            Ok(surfaces) => MapContent::Surfaces(Arc::new(surfaces)),
+            Err(error) => {
+                let message = format!("{error}, so it is empty. Bake it again.");
+                let path = self.base().get_path().to_string();
+                report::log_named("SkitterSurfaceMapData", &path, &message);
+                MapContent::Unreadable(bytes.to_vec())
+            }
+        }
+    }
+
     pub(super) fn holding(surfaces: Arc<Surfaces>) -> Gd<Self> {
         let mut data = Self::new_gd();
-        data.bind_mut().content = Some(Ok(surfaces));
+        data.bind_mut().content = MapContent::Surfaces(surfaces);
         data
     }
 
     pub(super) fn surfaces(&self) -> Option<Arc<Surfaces>> {
-        self.content.as_ref()?.as_ref().ok().cloned()
+        match &self.content {
+            MapContent::Surfaces(surfaces) => Some(surfaces.clone()),
+            MapContent::Empty | MapContent::Unreadable(_) => None,
+        }
     }
 }

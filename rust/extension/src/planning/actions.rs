@@ -1,82 +1,116 @@
 //! Finds and calls the scripts that carry tasks out.
 
-use super::program::{AgentSignal, Hook, Names, Program};
-use super::translate::type_of;
+use super::program::{AgentSignal, Hook, Program, TaskNames};
+use super::variants::type_of;
 use godot::prelude::*;
 use skitter_htn::Status;
 use std::sync::Arc;
 
+/// The statuses, as scripts know them.
 pub const RUNNING: i64 = 1;
 pub const FAILURE: i64 = 2;
 pub const SUCCESS: i64 = 3;
 pub const STOPPED: i64 = 4;
 
+/// A callable that stands in for one of the actor's methods.
+struct Binding {
+    action: StringName,
+    hook: Hook,
+    callable: Callable,
+}
+
 /// Where an agent's actions are.
-#[derive(Default)]
 pub struct Actions {
     pub actor: NodePath,
-    /// Callables that stand in for the actor's methods, by the action's name.
-    bound: Vec<(StringName, Hook, Callable)>,
+    bindings: Vec<Binding>,
 }
 
 impl Actions {
-    /// Returns what was bound before, to be dropped once nothing is locked.
-    pub fn bind(&mut self, action: &StringName, hook: Hook, to: Callable) -> Option<Callable> {
-        let old = self.bound.iter().position(|it| it.0 == *action && it.1 == hook);
-        let old = old.map(|place| self.bound.swap_remove(place).2);
-        self.bound.extend((!to.is_null()).then(|| (action.clone(), hook, to)));
+    /// Actions that are the methods of the node at `actor`.
+    pub fn new(actor: NodePath) -> Self {
+        Self { actor, bindings: Vec::new() }
+    }
+
+    /// Binds a callable, or with a null one unbinds it. Returns what was bound before, to be dropped
+    /// once nothing is locked.
+    pub fn bind(
+        &mut self,
+        action: &StringName,
+        hook: Hook,
+        callable: Callable,
+    ) -> Option<Callable> {
+        let index = self.find_binding(action, hook);
+        let old = index.map(|index| self.bindings.swap_remove(index).callable);
+        if !callable.is_null() {
+            self.bindings.push(Binding { action: action.clone(), hook, callable });
+        }
         old
     }
 
+    /// The node that `actor` leads to from the agent.
     pub fn actor(&self, agent: &Gd<Node>) -> Option<Gd<Node>> {
         let is_reachable = agent.is_inside_tree() || !self.actor.is_absolute();
-        (is_reachable && !self.actor.is_empty()).then(|| agent.get_node_or_null(&self.actor))?
+        if !is_reachable || self.actor.is_empty() {
+            return None;
+        }
+        agent.get_node_or_null(&self.actor)
     }
 
-    /// Makes ready the calls for a task, as it starts.
-    pub fn prepare(&self, agent: &Gd<Node>, program: Arc<Program>, task: usize) -> Job {
-        let mut targets = [const { Target::Missing }; 3];
+    /// Looks up what to call for a task, as it starts.
+    pub fn prepare(&self, agent: &Gd<Node>, program: Arc<Program>, task: usize) -> RunningTask {
+        let mut targets = [const { CallTarget::Missing }; 3];
         if let Some(methods) = &program.tasks[task].methods {
             let actor = self.actor(agent);
-            for (hook, method) in [Hook::Update, Hook::Start, Hook::Stop].into_iter().zip(methods) {
-                let bound = self.bound.iter().find(|it| it.0 == methods[0] && it.1 == hook);
-                targets[hook as usize] = match (bound, &actor) {
-                    (Some(bound), _) => Target::Callable(bound.2.clone().into()),
-                    (_, Some(actor)) if actor.has_method(method) => Target::Method(actor.clone()),
-                    _ => Target::Missing,
-                };
+            let action = &methods[Hook::Update as usize];
+            for (hook, method) in Hook::ALL.into_iter().zip(methods) {
+                if let Some(index) = self.find_binding(action, hook) {
+                    let callable = self.bindings[index].callable.clone();
+                    targets[hook as usize] = CallTarget::Callable(Box::new(callable));
+                } else if let Some(actor) = &actor
+                    && actor.has_method(method)
+                {
+                    targets[hook as usize] = CallTarget::Method(actor.clone());
+                }
             }
         }
-        Job { program, task, targets }
+        RunningTask { program, task, targets }
+    }
+
+    fn find_binding(&self, action: &StringName, hook: Hook) -> Option<usize> {
+        self.bindings.iter().position(|binding| binding.action == *action && binding.hook == hook)
     }
 }
 
-enum Target {
+enum CallTarget {
     Missing,
     Method(Gd<Node>),
     Callable(Box<Callable>),
 }
 
 /// A task that has started. Its methods run scripts, so nothing may be locked or borrowed.
-pub struct Job {
+pub struct RunningTask {
     program: Arc<Program>,
     task: usize,
-    targets: [Target; 3],
+    /// What to call for each [`Hook`].
+    targets: [CallTarget; 3],
 }
 
-impl Job {
+impl RunningTask {
     /// Emits a signal with the task's name, and `status` if there is one.
     pub fn emit(&self, node: &mut Gd<Node>, signal: AgentSignal, status: Option<i64>) {
-        let arguments =
-            [self.program.tasks[self.task].task.to_variant(), status.unwrap_or(0).to_variant()];
-        self.program.emit(node, signal, &arguments[..1 + usize::from(status.is_some())]);
+        let name = self.program.tasks[self.task].task.to_variant();
+        match status {
+            Some(status) => self.program.emit(node, signal, &[name, status.to_variant()]),
+            None => self.program.emit(node, signal, &[name]),
+        }
     }
 
     /// Calls the start or the stop hook, if there is one and its object still exists.
-    pub fn hook(&mut self, hook: Hook) -> Result<(), String> {
+    pub fn call_hook(&mut self, hook: Hook) -> Result<(), String> {
         self.call(hook, None).map(drop)
     }
 
+    /// Calls the action once, and returns its status or what is wrong with it.
     pub fn update(&mut self, delta: f64) -> Result<Status, String> {
         let returned = self.call(Hook::Update, Some(delta))?;
         let action = || self.program.domain.tasks()[self.task].action().unwrap_or_default();
@@ -105,31 +139,25 @@ impl Job {
         ))
     }
 
-    /// `None` if there is nothing to call.
+    /// Calls a hook with any `delta` and then the task's arguments. `None` if there is nothing to
+    /// call.
     fn call(&mut self, hook: Hook, delta: Option<f64>) -> Result<Option<Variant>, String> {
-        let Names { methods: Some(methods), arguments, .. } = &self.program.tasks[self.task] else {
+        let TaskNames { methods: Some(methods), arguments, .. } = &self.program.tasks[self.task]
+        else {
             return Ok(None);
         };
-        let (method, first) = (&methods[hook as usize], delta.map(|delta| delta.to_variant()));
+        let method = &methods[hook as usize];
+        let first = delta.map(|delta| delta.to_variant());
         let all = match (&first, arguments.as_slice()) {
             (None, arguments) => arguments,
             (Some(first), []) => std::slice::from_ref(first),
             (Some(first), rest) => &std::iter::once(first).chain(rest).cloned().collect::<Vec<_>>(),
         };
         let returned = match &mut self.targets[hook as usize] {
-            Target::Method(actor) if actor.is_instance_valid() => actor.try_call(method, all).ok(),
-            // A callable that is called wrongly only returns null. Its count of parameters may differ
-            // rightly, with defaults or rest parameters.
-            Target::Callable(callable) if callable.is_valid() => {
-                let count = callable.get_argument_count();
-                let method =
-                    callable.method_name().filter(|_| count != all.len() && !callable.is_custom());
-                match callable.object().zip(method) {
-                    Some((mut object, method)) => object.try_call(&method, all).ok(),
-                    None => Some(callable.call(all))
-                        .filter(|result| !result.is_nil() || count == all.len()),
-                }
+            CallTarget::Method(actor) if actor.is_instance_valid() => {
+                actor.try_call(method, all).ok()
             }
+            CallTarget::Callable(callable) if callable.is_valid() => try_call(callable, all),
             _ => return Ok(None),
         };
         returned.map(Some).ok_or_else(|| {
@@ -139,4 +167,22 @@ impl Job {
             format!("`{method}` cannot be called. Give it the parameters ({}).", types.join(", "))
         })
     }
+}
+
+/// Calls a callable. `None` if it does not take these arguments.
+///
+/// A callable that is called wrongly only returns null, and its count of parameters may rightly
+/// differ from that of the arguments, with defaults or rest parameters. So when the counts differ, a
+/// plain method is called through its object, which reports errors.
+fn try_call(callable: &Callable, arguments: &[Variant]) -> Option<Variant> {
+    let counts_match = callable.get_argument_count() == arguments.len();
+    if !counts_match
+        && !callable.is_custom()
+        && let Some(method) = callable.method_name()
+        && let Some(mut object) = callable.object()
+    {
+        return object.try_call(&method, arguments).ok();
+    }
+    let result = callable.call(arguments);
+    (counts_match || !result.is_nil()).then_some(result)
 }

@@ -1,10 +1,10 @@
 //! The node that runs a domain.
 
-use super::brain::{self, BrainCell, NO_DOMAIN};
 use super::domain::HTNDomain;
 use super::program::Hook;
-use super::service::SkitterPlanning;
-use super::{actions, roster, translate};
+use super::runner::{self, NO_DOMAIN, RunnerCell};
+use super::variants::{type_of, variant_of};
+use super::{actions, roster};
 use crate::bridge::choice::chosen;
 use crate::bridge::report;
 use crate::bridge::ticking::UpdateMode;
@@ -46,7 +46,7 @@ pub struct HTNAgent {
     #[var(set)]
     seed: i64,
 
-    brain: Arc<BrainCell>,
+    runner: Arc<RunnerCell>,
     base: Base<Node>,
 }
 
@@ -55,29 +55,29 @@ impl INode for HTNAgent {
     fn init(base: Base<Node>) -> Self {
         // The node may be made on one thread and used on another, as any node may.
         #[allow(clippy::arc_with_non_send_sync)]
-        let brain = Arc::new(BrainCell::new(base.to_init_gd()));
-        let actor = brain.lock().actions.actor.clone();
-        Self { domain: None, actor, update_mode: UpdateMode::Physics, seed: 0, brain, base }
+        let runner = Arc::new(RunnerCell::new(base.to_init_gd()));
+        let actor = runner.lock().actions.actor.clone();
+        Self { domain: None, actor, update_mode: UpdateMode::Physics, seed: 0, runner, base }
     }
 
     fn on_notification(&mut self, what: NodeNotification) {
         use NodeNotification as Note;
         let is_in_tree = match what {
             Note::ENTER_TREE => {
-                roster::join(&self.brain);
-                SkitterPlanning::attach(&self.base());
+                roster::join(&self.runner);
+                roster::attach(&self.base());
                 true
             }
             Note::EXIT_TREE => false,
             Note::PAUSED | Note::UNPAUSED | Note::DISABLED | Note::ENABLED => {
-                self.brain.lock().is_in_tree
+                self.runner.lock().is_in_tree
             }
-            Note::Unknown(SUSPENDED | UNSUSPENDED) => self.brain.lock().is_in_tree,
+            Note::Unknown(SUSPENDED | UNSUSPENDED) => self.runner.lock().is_in_tree,
             _ => return,
         };
-        let mut brain = self.brain.lock();
-        (brain.is_in_tree, brain.can_process) =
-            (is_in_tree, is_in_tree && self.base().can_process());
+        let mut runner = self.runner.lock();
+        runner.is_in_tree = is_in_tree;
+        runner.can_process = is_in_tree && self.base().can_process();
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
@@ -91,8 +91,9 @@ impl INode for HTNAgent {
 
 impl Drop for HTNAgent {
     fn drop(&mut self) {
-        let mut brain = self.brain.lock();
-        (brain.node, brain.is_in_tree) = (None, false);
+        let mut runner = self.runner.lock();
+        runner.node = None;
+        runner.is_in_tree = false;
     }
 }
 
@@ -141,104 +142,114 @@ impl HTNAgent {
     fn advance(this: Gd<Self>, delta: f64) {
         let cell = Self::cell(&this);
         if (0.0..f64::INFINITY).contains(&delta) {
-            return brain::tick(cell.lock(), delta);
+            return runner::tick(cell.lock(), delta);
         }
-        cell.with(|brain| brain.reporter.problem("`advance` was given a time that is negative or not finite, and did nothing. Pass 0 or more."));
+        cell.with(|runner| runner.reporter.problem("`advance` was given a time that is negative or not finite, and did nothing. Pass 0 or more."));
     }
 
     /// Sets one of the domain's facts to a value of its type. If that changes it, the next tick looks for a better plan.
     #[func]
     fn set_fact(&self, fact: StringName, value: Variant) {
-        self.brain.with(|brain| {
-            let Some((core, id, program)) = brain.fact(&fact) else { return };
-            let problem = match program.value(&value).map(|value| core.set_fact(id, value)) {
+        self.runner.with(|runner| {
+            let Some((planner, id, program)) = runner.fact(&fact) else { return };
+            let problem = match program.value(&value).map(|value| planner.set_fact(id, value)) {
                 Some(Ok(())) => return,
                 Some(Err(error)) => error.to_string(),
                 None => format!(
                     "`{fact}` cannot hold a {}. Give it a bool, a number or text.",
-                    translate::type_of(&value)
+                    type_of(&value)
                 ),
             };
-            brain.reporter.problem_with(&format!("fact {fact}"), || problem);
+            runner.reporter.problem_with(&format!("fact {fact}"), || problem);
         });
     }
 
     /// Returns a fact's value. A name is a [StringName].
     #[func]
     fn get_fact(&self, fact: StringName) -> Variant {
-        self.brain.with(|brain| {
-            brain
-                .fact(&fact)
-                .map(|(core, id, _)| translate::variant(core.fact(id)))
-                .unwrap_or_default()
+        self.runner.with(|runner| match runner.fact(&fact) {
+            Some((planner, id, _)) => variant_of(planner.fact(id)),
+            None => Variant::nil(),
         })
     }
 
     /// Returns the names of the primitive tasks that are still to do, from the current one up to any pause.
     #[func]
     fn get_plan(&self) -> PackedStringArray {
-        self.brain.with(|brain| {
-            brain.core().iter().flat_map(|core| core.plan()).map(|it| it.name().into()).collect()
+        self.runner.with(|runner| match runner.planner() {
+            Some(planner) => planner.plan().map(|task| task.name().into()).collect(),
+            None => PackedStringArray::new(),
         })
     }
 
     /// Returns the name of the task that has started and not ended, or nothing.
     #[func]
     fn get_task(&self) -> StringName {
-        self.brain.with(|brain| Some(brain.core()?.task()?.0.name().into())).unwrap_or_default()
+        self.runner.with(|runner| match runner.planner().and_then(|planner| planner.task()) {
+            Some((task, _)) => task.name().into(),
+            None => StringName::default(),
+        })
     }
 
     /// Returns the seconds that the current task has run, counting an update that is under way.
     #[func]
     fn get_task_time(&self) -> f64 {
-        self.brain.with(|brain| brain.core().map_or(0.0, |core| core.task_time()))
+        self.runner.with(|runner| runner.planner().map_or(0.0, |planner| planner.task_time()))
     }
 
     /// Stops the task and drops the plan, so that the next tick may take any branch. Freeing an agent calls no stop hook, so call this first if one must run.
     #[func(gd_self)]
     fn abort_plan(this: Gd<Self>) {
-        Self::cell(&this).change(|brain| brain.core().into_iter().for_each(|core| core.abort()));
+        Self::cell(&this).change(|runner| {
+            if let Some(planner) = runner.planner() {
+                planner.abort();
+            }
+        });
     }
 
     /// Carries out [param action] with [param update] instead of a method of [member actor], from when it next starts. That takes exactly the delta and the task's arguments. An empty [Callable] undoes this.
     #[func]
     fn bind_action(&self, action: StringName, update: Callable) {
-        let _old = self.brain.lock().actions.bind(&action, Hook::Update, update);
+        let _old = self.runner.lock().actions.bind(&action, Hook::Update, update);
     }
 
     /// Uses [param start] and [param stop] as the hooks of [param action], from when it next starts. They take exactly the task's arguments. An empty [Callable] leaves that hook to [member actor].
     #[func]
     fn bind_hooks(&self, action: StringName, start: Callable, stop: Callable) {
-        let _old = [(Hook::Start, start), (Hook::Stop, stop)]
-            .map(|(hook, callable)| self.brain.lock().actions.bind(&action, hook, callable));
+        let _old_start = self.runner.lock().actions.bind(&action, Hook::Start, start);
+        let _old_stop = self.runner.lock().actions.bind(&action, Hook::Stop, stop);
     }
 
     /// Puts a domain in a slot, or empties it with [code]null[/code]. The agent's own domain must have all of its facts. A plan that still needs what was there is stopped. On failure nothing changes.
     #[func(gd_self)]
     fn set_slot(this: Gd<Self>, slot: StringName, domain: Option<Gd<HTNDomain>>) -> Error {
-        let outcome = Self::cell(&this).change(|brain| brain.set_slot(slot, domain));
+        let outcome = Self::cell(&this).change(|runner| runner.set_slot(slot, domain));
         outcome.map_or(Error::ERR_INVALID_PARAMETER, |()| Error::OK)
     }
 
     /// Returns the domain in a slot, or [code]null[/code].
     #[func]
     fn get_slot(&self, slot: StringName) -> Option<Gd<HTNDomain>> {
-        self.brain.lock().slots.iter().find(|it| it.name == slot).map(|it| it.domain.clone())
+        self.runner.lock().slots.iter().find(|it| it.name == slot).map(|it| it.domain.clone())
     }
 
     /// Returns its facts, its plan and what planning makes of each branch now, as the debugger's Planning tab shows them. It changes nothing.
     #[func(gd_self)]
     fn explain(this: Gd<Self>) -> GString {
-        (&Self::explanation(&this).map_or_else(|problem| problem, |it| it.to_string())).into()
+        match Self::explanation(&this) {
+            Ok(explanation) => GString::from(&explanation.to_string()),
+            Err(problem) => GString::from(&problem),
+        }
     }
 
     /// Returns its facts, its plan and the state of its random choices, for [method restore_state].
     #[func]
     fn save_state(&self) -> PackedByteArray {
-        self.brain.with(|brain| {
-            brain.core();
-            brain.ensure_seeded();
-            brain.core().map(|core| core.save().into()).unwrap_or_default()
+        self.runner.with(|runner| {
+            // The planner has to exist before it can be seeded.
+            runner.planner();
+            runner.ensure_seeded();
+            runner.planner().map(|planner| planner.save().into()).unwrap_or_default()
         })
     }
 
@@ -247,10 +258,10 @@ impl HTNAgent {
     /// If the domain has changed since, the facts that still fit are restored and it plans afresh. On failure nothing changes.
     #[func(gd_self)]
     fn restore_state(this: Gd<Self>, state: PackedByteArray) -> Error {
-        let outcome = Self::cell(&this).change(|brain| {
-            let outcome = brain.core()?.restore(state.as_slice());
-            brain.is_seeded |= outcome.is_ok();
-            outcome.inspect_err(|error| brain.reporter.problem(&error.to_string())).ok()
+        let outcome = Self::cell(&this).change(|runner| {
+            let outcome = runner.planner()?.restore(state.as_slice());
+            runner.is_seeded |= outcome.is_ok();
+            outcome.inspect_err(|error| runner.reporter.problem(&error.to_string())).ok()
         });
         outcome.map_or(Error::ERR_INVALID_DATA, |()| Error::OK)
     }
@@ -258,9 +269,11 @@ impl HTNAgent {
     /// Sets [member domain]. A running task is stopped in the next tick.
     #[func]
     fn set_domain(&mut self, domain: Option<Gd<HTNDomain>>) {
-        let mut brain = self.brain.lock();
-        (brain.domain, brain.edits) = (domain.clone(), 0);
-        drop(brain);
+        let mut runner = self.runner.lock();
+        runner.domain = domain.clone();
+        // The count of edits is never 0, so this forces a refresh.
+        runner.edits_seen = 0;
+        drop(runner);
         self.domain = domain;
         self.base_mut().update_configuration_warnings();
     }
@@ -268,7 +281,7 @@ impl HTNAgent {
     /// Sets [member actor].
     #[func]
     fn set_actor(&mut self, actor: NodePath) {
-        self.brain.lock().actions.actor = actor.clone();
+        self.runner.lock().actions.actor = actor.clone();
         self.actor = actor;
         self.base_mut().update_configuration_warnings();
     }
@@ -281,36 +294,40 @@ impl HTNAgent {
         else {
             return;
         };
-        self.brain.lock().is_automatic = update_mode == UpdateMode::Physics;
+        self.runner.lock().is_automatic = update_mode == UpdateMode::Physics;
         self.update_mode = update_mode;
     }
 
     /// Sets [member seed], and starts its random choices from the beginning.
     #[func]
     fn set_seed(&mut self, seed: i64) {
-        let mut brain = self.brain.lock();
-        (self.seed, brain.seed, brain.is_seeded) = (seed, seed, false);
+        let mut runner = self.runner.lock();
+        self.seed = seed;
+        runner.seed = seed;
+        runner.is_seeded = false;
     }
 }
 
 impl HTNAgent {
-    /// With no domain that can run, a sentence that says so.
+    /// What planning makes of each branch now. With no domain that can run, the error says so.
     pub(super) fn explanation(this: &Gd<Self>) -> Result<Explanation, String> {
-        let explanation = Self::cell(this).with(|brain| {
-            brain.core()?;
-            brain.ensure_seeded();
-            Some(brain.core()?.explain())
+        let explanation = Self::cell(this).with(|runner| {
+            runner.planner()?;
+            runner.ensure_seeded();
+            Some(runner.planner()?.explain())
         });
         let warnings = || this.bind().get_configuration_warnings();
         explanation.ok_or_else(|| warnings().get(0).unwrap_or_default().to_string())
     }
 
-    fn cell(this: &Gd<Self>) -> Arc<BrainCell> {
-        this.bind().brain.clone()
+    /// The runner, for use while the node is not borrowed.
+    fn cell(this: &Gd<Self>) -> Arc<RunnerCell> {
+        this.bind().runner.clone()
     }
 
+    /// A warning, if the actor lacks a method that the domain calls.
     fn missing_actions(&self, domain: &skitter_htn::Domain) -> Option<String> {
-        let actor = self.brain.lock().actions.actor(&self.base());
+        let actor = self.runner.lock().actions.actor(&self.base());
         let Some(actor) = actor else {
             let problem =
                 "`actor` does not lead to a node. Set it, or clear it to use `bind_action` alone.";

@@ -1,18 +1,19 @@
 //! Property types that take an array or a dictionary whether or not it is typed.
 //!
-//! gdext's own panic on the other sort, and which sort a literal is depends on the calling script.
+//! gdext's own types panic on the other sort, and which sort a literal is depends on the calling
+//! script.
 
-use super::task::HTNTask;
-use crate::bridge::list::List;
+use super::variants::text_of;
 use godot::builtin::{AnyArray, AnyDictionary};
 use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use godot::register::property::SimpleVar;
 
-pub type TaskList = List<Option<Gd<HTNTask>>>;
-type Facts = Dictionary<GString, Variant>;
+type TypedFacts = Dictionary<GString, Variant>;
 
+/// Declares a property type that holds `$any` and is shown to the engine as `$shown`. `$adopt` makes
+/// one from what a script assigns.
 macro_rules! collection {
     ($name:ident, $any:ty, $shown:ty, $upcast:ident, $adopt:expr) => {
         #[derive(Clone, Debug)]
@@ -57,18 +58,19 @@ macro_rules! collection {
     };
 }
 
-collection!(FactTable, AnyDictionary, Facts, upcast_any_dictionary, typed_facts);
+collection!(FactTable, AnyDictionary, TypedFacts, upcast_any_dictionary, typed_facts);
 collection!(Arguments, AnyArray, VarArray, upcast_any_array, Arguments);
 
-/// Anything but a task becomes an empty entry, which the domain then reports.
+/// Makes a table a typed one. If a key is not text it is kept as it is, for the domain to report.
 fn typed_facts(given: AnyDictionary) -> FactTable {
-    let convert = |given: AnyDictionary| {
-        let mut facts = Facts::new();
-        for (key, value) in given.iter_shared() {
-            let Some(name) = super::translate::text(&key) else { return FactTable(given) };
-            facts.set(&GString::from(&name), &value);
-        }
-        facts.into()
+    let given = match given.try_cast_dictionary::<GString, Variant>() {
+        Ok(facts) => return facts.into(),
+        Err(given) => given,
     };
-    given.try_cast_dictionary().map_or_else(convert, |facts: Facts| facts.into())
+    let mut facts = TypedFacts::new();
+    for (key, value) in given.iter_shared() {
+        let Some(name) = text_of(&key) else { return FactTable(given) };
+        facts.set(&GString::from(&name), &value);
+    }
+    facts.into()
 }

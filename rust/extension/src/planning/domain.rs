@@ -1,10 +1,10 @@
 //! A domain, as a resource.
 
-use super::collections::{FactTable, TaskList};
-use super::edits::Stale;
+use super::collections::FactTable;
+use super::edits::StaleFlag;
 use super::files;
 use super::program::Program;
-use super::task::HTNTask;
+use super::task::{HTNTask, TaskList};
 use super::translate::{TaskReader, read_facts, write_facts, write_task, write_tasks};
 use godot::classes::Resource;
 use godot::global::Error;
@@ -44,7 +44,7 @@ pub struct HTNDomain {
     /// The `$schema` of its JSON, to be written back.
     schema: String,
     cache: Mutex<Option<Compiled>>,
-    stale: Arc<Stale>,
+    stale: Arc<StaleFlag>,
     base: Base<Resource>,
 }
 
@@ -61,7 +61,7 @@ impl HTNDomain {
     #[func(gd_self)]
     fn load_json(this: Gd<Self>, path: GString) -> Error {
         match files::read(&path) {
-            Ok(bytes) => Self::take_json(this, &bytes, &path),
+            Ok(bytes) => Self::replace_from_json(this, &bytes, &path),
             Err(problem) => refuse(&path, &problem, Error::ERR_FILE_CANT_OPEN),
         }
     }
@@ -69,7 +69,7 @@ impl HTNDomain {
     /// Replaces the domain with the one in [param text]. If that has a problem, it is logged and nothing changes.
     #[func(gd_self)]
     fn parse_json(this: Gd<Self>, text: GString) -> Error {
-        Self::take_json(this, text.to_string().as_bytes(), &GString::new())
+        Self::replace_from_json(this, text.to_string().as_bytes(), &GString::new())
     }
 
     /// Writes the domain to a JSON file of any name.
@@ -118,9 +118,11 @@ impl HTNDomain {
 }
 
 impl HTNDomain {
-    /// The same program for as long as the domain means the same.
+    /// Compiles the domain if it has been edited. It returns the same program for as long as the
+    /// domain means the same.
     pub(super) fn compiled(&self) -> Compiled {
-        let (mut cache, is_stale) = (self.cache.lock(), self.stale.take());
+        let mut cache = self.cache.lock();
+        let is_stale = self.stale.take();
         let compiled = match cache.take() {
             Some(compiled) if !is_stale => compiled,
             old => self.compile(old.and_then(Result::ok)),
@@ -128,6 +130,7 @@ impl HTNDomain {
         cache.insert(compiled).clone()
     }
 
+    /// Replaces all of its properties, with no signal.
     pub(super) fn define(&mut self, definition: &Definition) {
         self.facts = write_facts(&definition.facts);
         self.root = Some(write_task(&definition.root));
@@ -141,7 +144,7 @@ impl HTNDomain {
     pub(super) fn task_resources(&self) -> Vec<Gd<HTNTask>> {
         let mut reader = TaskReader::default();
         self.read(&mut reader).ok();
-        reader.met
+        reader.visited
     }
 
     // Agents on several threads may share a program, which none of them changes.
@@ -149,7 +152,9 @@ impl HTNDomain {
     fn compile(&self, old: Option<Arc<Program>>) -> Compiled {
         let mut reader = TaskReader::default();
         let definition = self.read(&mut reader);
-        reader.met.iter().for_each(|task| task.bind().readers.add(&self.stale));
+        for task in &reader.visited {
+            task.bind().dependents.add(&self.stale);
+        }
         if let Some(old) = old.filter(|old| definition.as_ref() == Ok(&old.definition)) {
             return Ok(old);
         }
@@ -174,7 +179,7 @@ impl HTNDomain {
         Ok(definition)
     }
 
-    /// Unfinished work is written too, but nothing that could not be read back.
+    /// The domain as JSON. Unfinished work is written too, but nothing that could not be read back.
     fn json(&self) -> Result<String, String> {
         let definition = self.read(&mut TaskReader::default())?;
         let text = json::write(&definition);
@@ -184,7 +189,7 @@ impl HTNDomain {
         }
     }
 
-    fn take_json(mut this: Gd<Self>, bytes: &[u8], path: &GString) -> Error {
+    fn replace_from_json(mut this: Gd<Self>, bytes: &[u8], path: &GString) -> Error {
         match json::compile(bytes).and_then(|_| json::read(bytes)) {
             Ok(definition) => {
                 this.bind_mut().define(&definition);
@@ -205,6 +210,7 @@ fn log(path: &GString, problem: &str) {
     crate::bridge::report::log_named("HTNDomain", &path.to_string(), problem);
 }
 
+/// Logs a problem with the domain at `path`, and returns `code`.
 pub(super) fn refuse(path: &GString, problem: &str, code: Error) -> Error {
     log(path, problem);
     code

@@ -4,23 +4,25 @@ use parking_lot::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-static EDITS: AtomicU64 = AtomicU64::new(1);
+static EDIT_COUNT: AtomicU64 = AtomicU64::new(1);
 
 /// Changes whenever any domain falls out of date, so that an agent's usual check is one load.
-pub fn edits() -> u64 {
-    EDITS.load(Ordering::Relaxed)
+pub fn edit_count() -> u64 {
+    EDIT_COUNT.load(Ordering::Relaxed)
 }
 
 /// Whether one domain has been edited since it was compiled.
 #[derive(Default)]
-pub struct Stale(AtomicBool);
+pub struct StaleFlag(AtomicBool);
 
-impl Stale {
+impl StaleFlag {
+    /// Notes an edit.
     pub fn mark(&self) {
         self.0.store(true, Ordering::Relaxed);
-        EDITS.fetch_add(1, Ordering::Relaxed);
+        EDIT_COUNT.fetch_add(1, Ordering::Relaxed);
     }
 
+    /// Clears the flag, and returns whether it was set.
     pub fn take(&self) -> bool {
         self.0.swap(false, Ordering::Relaxed)
     }
@@ -28,16 +30,24 @@ impl Stale {
 
 /// The domains that have read a task since it was last edited.
 #[derive(Default)]
-pub struct Readers(Mutex<Vec<Weak<Stale>>>);
+pub struct Dependents(Mutex<Vec<Weak<StaleFlag>>>);
 
-impl Readers {
-    pub fn add(&self, domain: &Arc<Stale>) {
-        let (mut readers, domain) = (self.0.lock(), Arc::downgrade(domain));
-        readers.retain(|reader| reader.strong_count() > 0 && !reader.ptr_eq(&domain));
-        readers.push(domain);
+impl Dependents {
+    /// Notes that a domain has read the task.
+    pub fn add(&self, domain: &Arc<StaleFlag>) {
+        let mut dependents = self.0.lock();
+        let domain = Arc::downgrade(domain);
+        dependents.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&domain));
+        dependents.push(domain);
     }
 
-    pub fn mark(&self) {
-        self.0.lock().drain(..).filter_map(|reader| reader.upgrade()).for_each(|it| it.mark());
+    /// Marks them all, and forgets them until they read the task again.
+    pub fn mark_stale(&self) {
+        let mut dependents = self.0.lock();
+        for dependent in dependents.drain(..) {
+            if let Some(flag) = dependent.upgrade() {
+                flag.mark();
+            }
+        }
     }
 }

@@ -2,7 +2,6 @@
 
 mod actions;
 mod agent;
-mod brain;
 mod collections;
 mod domain;
 mod editor;
@@ -10,7 +9,10 @@ mod edits;
 mod files;
 mod program;
 mod remote;
+mod resource_format;
 mod roster;
+mod runner;
 mod service;
 mod task;
 mod translate;
+mod variants;

@@ -1,6 +1,6 @@
 //! The one object that the engine calls on behalf of all agents and domains.
 
-use super::files::{SkitterDomainLoader, SkitterDomainSaver};
+use super::resource_format::{SkitterDomainLoader, SkitterDomainSaver};
 use super::{remote, roster};
 use godot::classes::{Engine, EngineDebugger, ResourceLoader, ResourceSaver};
 use godot::prelude::*;
@@ -15,12 +15,14 @@ struct SkitterAgentRegistration {
 
 impl SkitterAgentRegistration {
     fn new(service: &Gd<Object>) -> Option<Self> {
-        let (mut loaders, mut savers) = (find::<ResourceLoader>()?, find::<ResourceSaver>()?);
-        let (loader, saver) = (SkitterDomainLoader::new_gd(), SkitterDomainSaver::new_gd());
+        let mut loaders = find_singleton::<ResourceLoader>()?;
+        let mut savers = find_singleton::<ResourceSaver>()?;
+        let loader = SkitterDomainLoader::new_gd();
+        let saver = SkitterDomainSaver::new_gd();
         // In front, or the engine's own would take the files for plain JSON.
         loaders.add_resource_format_loader_ex(&loader).at_front(true).done();
         savers.add_resource_format_saver(&saver);
-        if let Some(mut debugger) = find::<EngineDebugger>().filter(|it| it.is_active()) {
+        if let Some(mut debugger) = find_singleton::<EngineDebugger>().filter(|it| it.is_active()) {
             debugger.register_message_capture(remote::PREFIX, &service.callable("answer"));
         }
         Some(Self { loader, saver })
@@ -38,13 +40,14 @@ impl Drop for SkitterAgentRegistration {
 }
 
 /// An engine singleton. gdext's own getters panic until all of the extension's have been made.
-fn find<T: Inherits<Object>>() -> Option<Gd<T>> {
+fn find_singleton<T: Inherits<Object>>() -> Option<Gd<T>> {
     Engine::singleton().get_singleton(&T::class_id().to_string_name())?.try_cast().ok()
 }
 
+// The roster finds this singleton and its `tick` by name.
 #[derive(GodotClass)]
 #[class(singleton, internal)]
-pub struct SkitterPlanning {
+struct SkitterPlanning {
     registration: Option<SkitterAgentRegistration>,
     base: Base<Object>,
 }
@@ -78,16 +81,5 @@ impl SkitterPlanning {
     #[func]
     fn answer(message: GString, data: VarArray) -> bool {
         remote::answer(&message, &data)
-    }
-}
-
-impl SkitterPlanning {
-    /// Makes sure that the tree that an agent has entered ticks the roster.
-    pub(super) fn attach(agent: &Node) {
-        let (mut tree, tick) = (agent.get_tree(), Self::singleton().callable("tick"));
-        if !Engine::singleton().is_editor_hint() && !tree.is_connected("physics_frame", &tick) {
-            let tick = tick.bind(vslice![tree.get_root()]);
-            tree.connect("physics_frame", &tick);
-        }
     }
 }

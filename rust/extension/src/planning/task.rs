@@ -1,12 +1,17 @@
 //! A task, as a resource.
 
-use super::collections::{Arguments, TaskList};
-use super::edits::Readers;
+use super::collections::Arguments;
+use super::edits::Dependents;
 use crate::bridge::choice::{choice, chosen};
+use crate::bridge::list::List;
 use godot::classes::{IResource, Resource};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
+/// A list of tasks. Anything else becomes an empty entry, which the domain then reports.
+pub type TaskList = List<Option<Gd<HTNTask>>>;
+
+/// What a task does.
 #[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
 pub enum TaskKind {
@@ -89,7 +94,7 @@ pub struct HTNTask {
     #[var(set)]
     pub(super) note: GString,
 
-    pub(super) readers: Readers,
+    pub(super) dependents: Dependents,
     base: Base<Resource>,
 }
 
@@ -252,13 +257,13 @@ impl HTNTask {
 
     fn renamed(&mut self) {
         let caption = self.caption();
-        self.readers.mark();
+        self.dependents.mark_stale();
         // This emits `changed`.
         self.base_mut().set_name(&caption);
     }
 
     fn changed(&mut self) {
-        self.readers.mark();
+        self.dependents.mark_stale();
         self.base_mut().emit_changed();
     }
 }

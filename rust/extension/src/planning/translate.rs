@@ -1,113 +1,105 @@
-//! Between the resources and the planner's own plain data.
+//! Converts between the resources and the planner's own plain data.
 
-use super::collections::{FactTable, TaskList};
-use super::task::{HTNTask, TaskKind};
+use super::collections::FactTable;
+use super::task::{HTNTask, TaskKind, TaskList};
+use super::variants::{text_of, type_of, value_of, variant_of};
 use godot::builtin::AnyArray;
 use godot::prelude::*;
 use skitter_htn::limits::{MAX_FACTS, MAX_LIST, MAX_NESTING, MAX_TASKS};
 use skitter_htn::{Fact, Kind, Task, Value};
 
-pub fn text(variant: &Variant) -> Option<String> {
-    matches!(variant.get_type(), VariantType::STRING | VariantType::STRING_NAME)
-        .then(|| variant.stringify().to_string())
-}
-
-pub fn value(variant: &Variant) -> Option<Value> {
-    match variant.get_type() {
-        VariantType::BOOL => variant.try_to().ok().map(Value::Bool),
-        VariantType::INT => variant.try_to().ok().map(Value::Int),
-        VariantType::FLOAT => variant.try_to().ok().map(Value::Float),
-        _ => text(variant).map(|name| name.as_str().into()),
-    }
-}
-
-pub fn variant(value: &Value) -> Variant {
-    match value {
-        Value::Bool(value) => value.to_variant(),
-        Value::Int(value) => value.to_variant(),
-        Value::Float(value) => value.to_variant(),
-        Value::Name(name) => StringName::from(&**name).to_variant(),
-    }
-}
-
-/// A variant's type, as GDScript spells it.
-pub fn type_of(variant: &Variant) -> GString {
-    godot::global::type_string(variant.get_type().ord.into())
-}
-
 /// Names are strings in a resource, because the inspector edits those best.
-fn stored(value: &Value) -> Variant {
-    if let Value::Name(name) = value { (&**name).to_variant() } else { variant(value) }
+fn stored_variant(value: &Value) -> Variant {
+    if let Value::Name(name) = value { (&**name).to_variant() } else { variant_of(value) }
 }
 
-fn check_length(length: usize, most: usize, what: &str) -> Result<(), String> {
-    if length > most {
-        return Err(format!("{what} has more than {most} entries. Use fewer."));
+fn check_length(length: usize, max: usize, what: &str) -> Result<(), String> {
+    if length > max {
+        return Err(format!("{what} has more than {max} entries. Use fewer."));
     }
     Ok(())
 }
 
+/// The facts that a domain's `facts` property declares.
 pub fn read_facts(table: &FactTable) -> Result<Vec<Fact>, String> {
     check_length(table.0.len(), MAX_FACTS, "`facts`")?;
-    let read = |(key, initial): (Variant, Variant)| {
-        let name = text(&key).ok_or("a key of `facts` is not text. Make it the fact's name.")?;
-        let choices = || {
-            let list = initial.try_to_relaxed::<AnyArray>().ok()?;
-            let names = list.iter_shared().take(MAX_LIST + 1).map(|it| text(&it).map(Into::into));
-            Fact::one_of(&name, names.collect::<Option<_>>()?)
-        };
-        value(&initial).map(|value| Fact::new(&name, value)).or_else(choices).ok_or_else(|| {
-            format!(
-                "the fact `{name}` cannot start as this {}. Make it a bool, a number, text or a list of names.",
-                type_of(&initial)
-            )
-        })
-    };
-    table.0.iter_shared().map(read).collect()
+    table.0.iter_shared().map(|(key, initial)| read_fact(&key, &initial)).collect()
 }
 
+fn read_fact(key: &Variant, initial: &Variant) -> Result<Fact, String> {
+    let name = text_of(key).ok_or("a key of `facts` is not text. Make it the fact's name.")?;
+    if let Some(value) = value_of(initial) {
+        return Ok(Fact::new(&name, value));
+    }
+    read_choices(&name, initial).ok_or_else(|| {
+        format!(
+            "the fact `{name}` cannot start as this {}. Make it a bool, a number, text or a list of names.",
+            type_of(initial)
+        )
+    })
+}
+
+/// The fact that holds one of a list of names, if `list` is such a list.
+fn read_choices(name: &str, list: &Variant) -> Option<Fact> {
+    let list = list.try_to_relaxed::<AnyArray>().ok()?;
+    let mut choices = Vec::new();
+    // One too many is enough for the compiler to refuse the list.
+    for entry in list.iter_shared().take(MAX_LIST + 1) {
+        choices.push(text_of(&entry)?.into());
+    }
+    Fact::one_of(name, choices)
+}
+
+/// The `facts` property that declares these.
 pub fn write_facts(facts: &[Fact]) -> FactTable {
     let mut table = Dictionary::<GString, Variant>::new();
     for fact in facts {
         let choices: PackedStringArray = fact.choices.iter().map(|it| (&**it).into()).collect();
-        let initial = if choices.is_empty() { stored(&fact.initial) } else { choices.to_variant() };
+        let initial =
+            if choices.is_empty() { stored_variant(&fact.initial) } else { choices.to_variant() };
         table.set(&GString::from(&fact.name), &initial);
     }
     table.into()
 }
 
-/// Reads tasks, and stops early where they hold each other or multiply.
+/// Reads tasks, and stops early if they form a cycle or there are too many.
 #[derive(Default)]
 pub struct TaskReader {
-    within: Vec<Gd<HTNTask>>,
-    pub met: Vec<Gd<HTNTask>>,
+    /// The tasks that are being read, outermost first.
+    ancestors: Vec<Gd<HTNTask>>,
+    /// Every task that it has come to.
+    pub visited: Vec<Gd<HTNTask>>,
 }
 
 impl TaskReader {
+    /// Reads a list of tasks. `what` names its property in messages.
     pub fn list(&mut self, list: &TaskList, what: &str) -> Result<Vec<Task>, String> {
-        let read = |(place, entry): (usize, Variant)| match entry.try_to() {
+        let read = |(index, entry): (usize, Variant)| match entry.try_to() {
             Ok(task) => self.task(&task),
-            Err(_) => Err(self.placed(&format!(
-                "entry {place} of `{what}` is empty. Put an HTNTask there, or remove it."
+            Err(_) => Err(self.with_location(&format!(
+                "entry {index} of `{what}` is empty. Put an HTNTask there, or remove it."
             ))),
         };
         list.0.iter_shared().enumerate().map(read).collect()
     }
 
+    /// Reads a task and all its subtasks.
     pub fn task(&mut self, resource: &Gd<HTNTask>) -> Result<Task, String> {
-        self.met.push(resource.clone());
-        if self.within.contains(resource) {
-            return Err(self.placed("a task is one of its own subtasks. Recurse with a Reference."));
-        } else if self.within.len() == MAX_NESTING {
+        self.visited.push(resource.clone());
+        if self.ancestors.contains(resource) {
+            return Err(
+                self.with_location("a task is one of its own subtasks. Recurse with a Reference.")
+            );
+        } else if self.ancestors.len() == MAX_NESTING {
             return Err(format!(
                 "tasks are nested more than {MAX_NESTING} deep. Move some to `tasks`, and refer to them by name."
             ));
-        } else if self.met.len() > MAX_TASKS {
+        } else if self.visited.len() > MAX_TASKS {
             return Err(format!("there are more than {MAX_TASKS} tasks. Use fewer."));
         }
-        self.within.push(resource.clone());
+        self.ancestors.push(resource.clone());
         let task = self.read(&resource.bind());
-        self.within.pop();
+        self.ancestors.pop();
         task
     }
 
@@ -121,26 +113,28 @@ impl TaskReader {
             TaskKind::Reference => Kind::Reference(from.referenced_task.to_string()),
             TaskKind::Pause => Kind::Pause,
         });
-        let rules = |rules: &PackedStringArray| {
-            check_length(rules.len(), MAX_LIST, "a list of conditions or effects")
-                .map(|()| rules.as_slice().iter().map(GString::to_string).collect())
-                .map_err(|problem| self.placed(&problem))
-        };
-        (task.name, task.note) = (from.task_name.to_string(), from.note.to_string());
+        task.name = from.task_name.to_string();
+        task.note = from.note.to_string();
         task.weight = from.weight;
-        task.conditions = rules(&from.conditions)?;
-        task.executing_conditions = rules(&from.executing_conditions)?;
+        task.conditions = self.rules(&from.conditions)?;
+        task.executing_conditions = self.rules(&from.executing_conditions)?;
         if from.kind == TaskKind::Action {
-            task.effects = rules(&from.effects)?;
-            task.plan_effects = rules(&from.plan_effects)?;
-            task.permanent_effects = rules(&from.permanent_effects)?;
+            task.effects = self.rules(&from.effects)?;
+            task.plan_effects = self.rules(&from.plan_effects)?;
+            task.permanent_effects = self.rules(&from.permanent_effects)?;
         }
         Ok(task)
     }
 
+    fn rules(&self, rules: &PackedStringArray) -> Result<Vec<String>, String> {
+        check_length(rules.len(), MAX_LIST, "a list of conditions or effects")
+            .map_err(|problem| self.with_location(&problem))?;
+        Ok(rules.as_slice().iter().map(GString::to_string).collect())
+    }
+
     fn arguments(&self, from: &HTNTask) -> Result<Vec<Value>, String> {
         let read = |argument: Variant| {
-            value(&argument).ok_or_else(|| {
+            value_of(&argument).ok_or_else(|| {
                 format!(
                     "an argument has the type {}. Use a bool, a number or text.",
                     type_of(&argument)
@@ -149,11 +143,13 @@ impl TaskReader {
         };
         check_length(from.arguments.0.len(), MAX_LIST, "`arguments`")
             .and_then(|()| from.arguments.0.iter_shared().map(read).collect())
-            .map_err(|problem| self.placed(&problem))
+            .map_err(|problem| self.with_location(&problem))
     }
 
-    fn placed(&self, problem: &str) -> String {
-        let trail: Vec<_> = self.within.iter().map(|it| it.bind().caption().to_string()).collect();
+    /// Starts a problem with the names of the tasks that lead to it.
+    fn with_location(&self, problem: &str) -> String {
+        let trail: Vec<_> =
+            self.ancestors.iter().map(|it| it.bind().caption().to_string()).collect();
         if trail.is_empty() {
             problem.into()
         } else {
@@ -162,15 +158,19 @@ impl TaskReader {
     }
 }
 
+/// A new resource for each task.
 pub fn write_tasks(tasks: &[Task]) -> TaskList {
     tasks.iter().map(|task| Some(write_task(task))).collect::<Array<_>>().into()
 }
 
+/// A new resource for a task, with its subtasks.
 pub fn write_task(task: &Task) -> Gd<HTNTask> {
     let mut resource = HTNTask::new_gd();
     let mut to = resource.bind_mut();
     let rules = |rules: &[String]| rules.iter().map(GString::from).collect();
-    (to.task_name, to.note, to.weight) = ((&task.name).into(), (&task.note).into(), task.weight);
+    to.task_name = (&task.name).into();
+    to.note = (&task.note).into();
+    to.weight = task.weight;
     to.conditions = rules(&task.conditions);
     to.executing_conditions = rules(&task.executing_conditions);
     to.effects = rules(&task.effects);
@@ -179,15 +179,24 @@ pub fn write_task(task: &Task) -> Gd<HTNTask> {
     match &task.kind {
         Kind::Action(name, arguments) => {
             to.action = name.into();
-            to.arguments = arguments.iter().map(stored).collect::<VarArray>().into();
+            to.arguments = arguments.iter().map(stored_variant).collect::<VarArray>().into();
         }
-        Kind::Select(it) => (to.kind, to.subtasks) = (TaskKind::Select, write_tasks(it)),
-        Kind::Sequence(it) => (to.kind, to.subtasks) = (TaskKind::Sequence, write_tasks(it)),
-        Kind::Random(it) => (to.kind, to.subtasks) = (TaskKind::Random, write_tasks(it)),
-        Kind::Slot(name) => (to.kind, to.slot) = (TaskKind::Slot, name.into()),
-        Kind::Reference(name) => (to.kind, to.referenced_task) = (TaskKind::Reference, name.into()),
-        Kind::Pause => to.kind = TaskKind::Pause,
+        Kind::Select(subtasks) | Kind::Sequence(subtasks) | Kind::Random(subtasks) => {
+            to.subtasks = write_tasks(subtasks);
+        }
+        Kind::Slot(name) => to.slot = name.into(),
+        Kind::Reference(name) => to.referenced_task = name.into(),
+        Kind::Pause => {}
     }
+    to.kind = match task.kind {
+        Kind::Action(..) => TaskKind::Action,
+        Kind::Select(_) => TaskKind::Select,
+        Kind::Sequence(_) => TaskKind::Sequence,
+        Kind::Random(_) => TaskKind::Random,
+        Kind::Slot(_) => TaskKind::Slot,
+        Kind::Reference(_) => TaskKind::Reference,
+        Kind::Pause => TaskKind::Pause,
+    };
     let caption = to.caption();
     drop(to);
     resource.set_name(&caption);

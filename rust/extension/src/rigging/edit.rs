@@ -1,27 +1,53 @@
 //! A change to a scene that can be made and taken back.
 
+use crate::bridge::rig_resource::SkitterRig;
+use crate::bridge::shared_skeleton::SharedSkeleton;
+use crate::bridge::skeleton::RIG_KEY;
+use godot::classes::Skeleton3D;
 use godot::prelude::*;
 
+/// A list of changes to nodes. Nothing happens to the scene until it is applied.
 #[derive(Default)]
 pub struct Edit {
-    steps: Vec<Step>,
+    steps: Vec<EditStep>,
     /// Nodes lose their owner when they leave its scene, so owners are set after all the steps.
-    owners: Vec<(Gd<Node>, Owners)>,
-    /// Instanced models, each with its scene, and whether that saved changes inside it before the edit.
-    opened: Vec<(Gd<Node>, Gd<Node>, bool)>,
+    owners: Vec<OwnerChange>,
+    opened: Vec<OpenedInstance>,
+    /// The skeleton whose rig it changes.
+    rigged: Option<Gd<Skeleton3D>>,
     is_applied: bool,
 }
 
 /// A node's owner before the edit, and after it.
-type Owners = [Option<Gd<Node>>; 2];
-
-/// Each step holds the state that is not the present one, and swaps the two.
-enum Step {
-    Place { node: Gd<Node>, place: Option<Place> },
-    Set { node: Gd<Node>, property: StringName, value: Variant },
+struct OwnerChange {
+    node: Gd<Node>,
+    before: Option<Gd<Node>>,
+    after: Option<Gd<Node>>,
 }
 
-struct Place {
+/// An instanced model that is made editable in the scene of `owner`.
+struct OpenedInstance {
+    instance: Gd<Node>,
+    owner: Gd<Node>,
+    was_editable: bool,
+}
+
+/// Each step holds the state that is not the present one, and swaps the two.
+enum EditStep {
+    /// With no position, the node has no parent.
+    Move {
+        node: Gd<Node>,
+        position: Option<TreePosition>,
+    },
+    Set {
+        node: Gd<Node>,
+        property: StringName,
+        value: Variant,
+    },
+}
+
+/// Where a node is in its tree.
+struct TreePosition {
     parent: Gd<Node>,
     index: i32,
     name: StringName,
@@ -40,20 +66,31 @@ impl Edit {
         for node in with_descendants(node) {
             let before = node.get_owner();
             let instance = before.clone().filter(|owner| !owner.get_scene_file_path().is_empty());
-            self.owners.push((node, [before, instance.or(owner.cloned())]));
+            let after = instance.or(owner.cloned());
+            self.owners.push(OwnerChange { node, before, after });
         }
-        let place = Some(Place { parent: parent.clone(), index, name: node.get_name() });
-        self.steps.push(Step::Place { node: node.clone(), place });
+        let position = TreePosition { parent: parent.clone(), index, name: node.get_name() };
+        self.steps.push(EditStep::Move { node: node.clone(), position: Some(position) });
     }
 
+    /// Takes a node out of the scene. It is freed once the edit can no longer be reverted.
     pub fn remove(&mut self, node: &Gd<Node>) {
-        self.owners
-            .extend(with_descendants(node).map(|node| (node.clone(), [node.get_owner(), None])));
-        self.steps.push(Step::Place { node: node.clone(), place: None });
+        for node in with_descendants(node) {
+            let before = node.get_owner();
+            self.owners.push(OwnerChange { node, before, after: None });
+        }
+        self.steps.push(EditStep::Move { node: node.clone(), position: None });
     }
 
+    /// Sets a property of a node.
     pub fn set(&mut self, node: &Gd<Node>, property: &str, value: Variant) {
-        self.steps.push(Step::Set { node: node.clone(), property: property.into(), value });
+        self.steps.push(EditStep::Set { node: node.clone(), property: property.into(), value });
+    }
+
+    /// Gives a skeleton another rig.
+    pub fn set_rig(&mut self, skeleton: &Gd<Skeleton3D>, rig: &Gd<SkitterRig>) {
+        self.set(&skeleton.clone().upcast(), &format!("metadata/{RIG_KEY}"), rig.to_variant());
+        self.rigged = Some(skeleton.clone());
     }
 
     /// Makes every instance between `node` and `owner` editable, or nodes added there would be lost.
@@ -63,32 +100,68 @@ impl Edit {
         for instance in instances.filter(|instance| !instance.get_scene_file_path().is_empty()) {
             let was_editable =
                 owner.is_ancestor_of(&instance) && owner.is_editable_instance(&instance);
-            self.opened.push((instance, owner.clone(), was_editable));
+            self.opened.push(OpenedInstance { instance, owner: owner.clone(), was_editable });
         }
     }
 
+    /// Call after it is applied. Gives the nodes that it has added an owner with which both
+    /// `duplicate` and `find_child` see them.
+    ///
+    /// `duplicate` makes a new instance from its file. Of the nodes that have been added to that, it
+    /// leaves out those that an instance owns, and those that their own parent does.
+    pub fn keep_in_duplicates(&mut self) {
+        for change in self.owners.iter_mut().filter(|change| change.before.is_none()) {
+            let ancestors =
+                std::iter::successors(change.node.get_parent(), |node| node.get_parent());
+            let owner = ancestors.skip(1).find(|node| node.get_scene_file_path().is_empty());
+            change.node.set_owner(owner.as_ref());
+        }
+    }
+
+    /// Makes the changes, unless they have been made.
     pub fn apply(&mut self) {
-        if !std::mem::replace(&mut self.is_applied, true) {
-            self.steps.iter_mut().for_each(Step::swap);
-            self.set_owners();
+        if self.is_applied {
+            return;
         }
+        self.is_applied = true;
+        for step in &mut self.steps {
+            step.swap();
+        }
+        self.set_owners();
+        self.tell_modifiers();
     }
 
+    /// Takes the changes back, if they have been made.
     pub fn revert(&mut self) {
-        if std::mem::take(&mut self.is_applied) {
-            self.steps.iter_mut().rev().for_each(Step::swap);
-            self.set_owners();
+        if !self.is_applied {
+            return;
+        }
+        self.is_applied = false;
+        for step in self.steps.iter_mut().rev() {
+            step.swap();
+        }
+        self.set_owners();
+        self.tell_modifiers();
+    }
+
+    /// The engine tells nobody of a change to metadata.
+    fn tell_modifiers(&self) {
+        if let Some(skeleton) = self.rigged.as_ref().filter(|it| it.is_instance_valid()) {
+            SharedSkeleton::of(skeleton).forget_rig();
         }
     }
 
     fn set_owners(&mut self) {
-        for (node, owners) in self.owners.iter_mut().filter(|(node, _)| node.is_instance_valid()) {
-            let owner = owners[usize::from(self.is_applied)].as_ref();
+        for OwnerChange { node, before, after } in &mut self.owners {
+            if !node.is_instance_valid() {
+                continue;
+            }
+            let owner = if self.is_applied { after.as_ref() } else { before.as_ref() };
             let owner =
                 owner.filter(|owner| owner.is_instance_valid() && owner.is_ancestor_of(&*node));
             node.set_owner(owner);
         }
-        for (instance, owner, was_editable) in &mut self.opened {
+        for OpenedInstance { instance, owner, was_editable } in &mut self.opened {
             if owner.is_instance_valid()
                 && instance.is_instance_valid()
                 && owner.is_ancestor_of(&*instance)
@@ -103,7 +176,7 @@ impl Edit {
 impl Drop for Edit {
     fn drop(&mut self) {
         for step in self.steps.drain(..) {
-            if let Step::Place { node, place: Some(_) } = step
+            if let EditStep::Move { node, position: Some(_) } = step
                 && node.is_instance_valid()
                 && node.get_parent().is_none()
             {
@@ -113,25 +186,28 @@ impl Drop for Edit {
     }
 }
 
-impl Step {
+impl EditStep {
     fn swap(&mut self) {
         match self {
-            Self::Place { node, place } if node.is_instance_valid() => {
-                let left = leave(node);
-                if let Some(place) = std::mem::replace(place, left) {
-                    enter(node, place);
+            Self::Move { node, position } if node.is_instance_valid() => {
+                let destination = position.take();
+                *position = detach(node);
+                if let Some(destination) = destination {
+                    attach(node, destination);
                 }
             }
             Self::Set { node, property, value } if node.is_instance_valid() => {
                 let old = node.get(&*property);
-                node.set(&*property, &std::mem::replace(value, old));
+                node.set(&*property, &*value);
+                *value = old;
             }
             _ => {}
         }
     }
 }
 
-fn leave(node: &Gd<Node>) -> Option<Place> {
+/// Removes a node from its parent, and returns where it was.
+fn detach(node: &Gd<Node>) -> Option<TreePosition> {
     let mut parent = node.get_parent()?;
     let index = node.get_index();
     for mut owned in with_descendants(node) {
@@ -140,10 +216,11 @@ fn leave(node: &Gd<Node>) -> Option<Place> {
         }
     }
     parent.remove_child(node);
-    Some(Place { parent, index, name: node.get_name() })
+    Some(TreePosition { parent, index, name: node.get_name() })
 }
 
-fn enter(node: &mut Gd<Node>, Place { mut parent, index, name }: Place) {
+fn attach(node: &mut Gd<Node>, position: TreePosition) {
+    let TreePosition { mut parent, index, name } = position;
     if !parent.is_instance_valid() {
         return;
     }
@@ -155,10 +232,12 @@ fn enter(node: &mut Gd<Node>, Place { mut parent, index, name }: Place) {
     parent.move_child(&*node, index.min(last));
 }
 
-/// Internal children are left out, since they are never saved.
+/// A node and all under it. Internal children are left out, since they are never saved.
 fn with_descendants(root: &Gd<Node>) -> impl Iterator<Item = Gd<Node>> + use<> {
-    let mut open = vec![root.clone()];
+    let mut pending = vec![root.clone()];
     std::iter::from_fn(move || {
-        open.pop().inspect(|node| open.extend(node.get_children().iter_shared()))
+        let node = pending.pop()?;
+        pending.extend(node.get_children().iter_shared());
+        Some(node)
     })
 }

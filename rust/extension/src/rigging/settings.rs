@@ -1,159 +1,198 @@
-//! The values that a study gives the nodes of a creature.
+//! The property values that the rigger gives the nodes of a creature.
 
-use super::study::Study;
+use super::analysis::RigAnalysis;
 use crate::bridge::convert::{ToEngine, invert};
 use glam::Vec3;
 use godot::prelude::*;
-use skitter_motion::anatomy::FoundLeg;
-use skitter_motion::gait::GaitSettings;
-use skitter_motion::rig::{BodyType, UprightBones};
 
-/// In L. Legs under a body lift less than sprawling ones, and have to take longer strides.
-const UPRIGHT_STEP: (f32, f32) = (0.7, 0.12);
-/// For a standing animal, in heights of its hips: the crawler's ride height.
-const UPRIGHT_RIDE: f32 = 0.6;
-/// In degrees: the steepest ground that it walks on, and the most that its trunk pitches.
-const UPRIGHT_SLOPES: (f32, f32) = (50.0, 45.0);
-/// The time in which it closes half the gap to a new speed, in √(h/g), and at most in seconds.
-const UPRIGHT_ACCELERATION: (f32, f32) = (0.4, 0.18);
+use skitter_motion::rig::{BodyType, Leg, LimbId, UprightBones};
+
+struct Tuning {
+    /// An upright animal's ride height, in heights of its hips.
+    upright_ride_height: f32,
+    /// Its least corner radius, in heights of its hips.
+    upright_min_corner_radius: f32,
+    /// The steepest ground that it walks on, in degrees.
+    upright_max_slope: f32,
+    /// The most that its trunk pitches, in degrees.
+    upright_max_tilt: f32,
+    /// The time in which it closes half the gap to a new speed, in √(hip height / gravity).
+    upright_half_life: f32,
+    /// The longest that this time gets, in seconds.
+    upright_max_half_life: f32,
+    /// In m/s².
+    gravity: f32,
+    /// Sprawling legs are tall if their hips are higher than this, in L.
+    tall_hip_height: f32,
+    /// The corner radius for tall legs, in heights of their hips.
+    tall_corner_radius: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    upright_ride_height: 0.6,
+    upright_min_corner_radius: 0.3,
+    upright_max_slope: 50.0,
+    upright_max_tilt: 45.0,
+    upright_half_life: 0.4,
+    upright_max_half_life: 0.18,
+    gravity: 9.8,
+    tall_hip_height: 0.5,
+    tall_corner_radius: 1.25,
+};
+
 /// The values of `LegGaitController`'s constants.
 const SCHEDULE_NATURAL: i64 = 3;
 const FAST_GAIT_TROT: i64 = 1;
 
+/// The names of a node's properties, with their values.
 pub type Settings = Vec<(&'static str, Variant)>;
 
 macro_rules! settings {
     ($($name:ident: $value:expr),* $(,)?) => { vec![$((stringify!($name), $value.to_variant())),*] };
 }
 
+/// To three significant digits, so that it reads well in the inspector.
 fn rounded(value: f32) -> f32 {
     let unit = 10f32.powi(value.abs().max(1e-9).log10().floor() as i32 - 2);
     (value / unit).round() * unit
 }
 
-impl Study {
-    fn is_upright(&self) -> bool {
+impl RigAnalysis {
+    /// Whether its legs stand under its body, as a horse's do.
+    pub(super) fn is_upright(&self) -> bool {
         self.rig.build == BodyType::Upright
     }
 
+    /// For its `SurfaceCrawler3D`.
     pub(super) fn crawler_settings(&self) -> Settings {
-        let (rig, size) = (&self.rig, self.rig.size());
+        let rig = &self.rig;
+        let size = rig.size();
         if self.is_upright() {
+            let [trunk_low, _] = self.trunk_bounds;
+            let corner_radius = (-trunk_low.z).max(TUNING.upright_min_corner_radius * size);
+            let half_life = TUNING.upright_half_life * (size / TUNING.gravity).sqrt();
             return settings! {
-                ride_height: rounded(UPRIGHT_RIDE * size),
-                corner_radius: rounded((-self.trunk[0].z).max(0.3 * size)),
-                acceleration_half_life: rounded((UPRIGHT_ACCELERATION.0 * (size / 9.8).sqrt()).min(UPRIGHT_ACCELERATION.1)),
-                max_slope: UPRIGHT_SLOPES.0.to_radians(),
+                ride_height: rounded(TUNING.upright_ride_height * size),
+                corner_radius: rounded(corner_radius),
+                acceleration_half_life: rounded(half_life.min(TUNING.upright_max_half_life)),
+                max_slope: TUNING.upright_max_slope.to_radians(),
                 stay_upright: true,
             };
         }
         // On the usual wide curve, tall legs could not reach the ground in a corner.
-        let hips = rig
-            .anatomy
-            .legs
-            .iter()
-            .map(|leg| rig.anatomy.stance.local_point(rig.skeleton.at(leg.root_bone)).y);
-        let height = hips.sum::<f32>() / rig.anatomy.legs.len().max(1) as f32;
-        if height > 0.5 * size {
-            settings! { corner_radius: 1.25 * height }
+        let hip_height =
+            |leg: &Leg| rig.stance.local_point(rig.skeleton.at(leg.root_bone)).y + rig.lift;
+        let mean_height =
+            rig.legs.iter().map(hip_height).sum::<f32>() / rig.legs.len().max(1) as f32;
+        if mean_height > TUNING.tall_hip_height * size {
+            settings! { corner_radius: TUNING.tall_corner_radius * mean_height }
         } else {
             Vec::new()
         }
     }
 
+    /// For its `LegGaitController`.
     pub(super) fn gait_settings(&self) -> Settings {
-        // A leg swings like a pendulum, so longer ones take their time, but a stop must not drag on.
-        let duration =
-            (GaitSettings::default().step_duration * self.rig.size().sqrt()).clamp(0.06, 0.33);
-        let mut all = settings! { step_duration: (duration * 100.0).round() / 100.0 };
-        if self.rig.anatomy.is_upright {
-            all.extend(settings! { step_length: UPRIGHT_STEP.0, step_height: UPRIGHT_STEP.1 });
+        let gait = self.rig.gait();
+        let mut all = settings! {
+            step_duration: (gait.step_duration * 100.0).round() / 100.0,
+            step_length: gait.step_length,
+            step_height: gait.step_height,
+        };
+        if self.is_upright() {
+            all.extend(settings! { schedule: SCHEDULE_NATURAL });
         }
-        all.extend(self.is_upright().then(|| ("schedule", SCHEDULE_NATURAL.to_variant())));
-        all.extend(self.rig.is_ponderous.then(|| ("fast_gait", FAST_GAIT_TROT.to_variant())));
+        if self.rig.is_ponderous {
+            all.extend(settings! { fast_gait: FAST_GAIT_TROT });
+        }
         all
     }
 
-    /// `None` if no one bone carries the body.
+    /// For its `BodyAligner`, or `None` if no one bone carries the body.
     pub(super) fn aligner_settings(&self) -> Option<Settings> {
-        let mut all = settings! { body_bone: self.name(self.rig.anatomy.body_bone?) };
-        all.extend(if self.is_upright() {
-            settings! { max_tilt: UPRIGHT_SLOPES.1.to_radians() }
+        let mut all = settings! { body_bone: self.name(self.rig.body_bone?) };
+        if self.is_upright() {
+            all.extend(settings! { max_tilt: TUNING.upright_max_tilt.to_radians() });
         } else {
-            settings! { lift: self.rig.lift() }
-        });
+            all.extend(settings! { lift: self.rig.lift });
+        }
         Some(all)
     }
 
-    /// `None` if it has nothing to pose.
+    /// For its `SkitterBody`, or `None` if that would have nothing to pose.
     pub(super) fn body_settings(&self) -> Option<Settings> {
-        let (body, style, loose) = (&self.rig.body, self.rig.style(), self.rig.loose_on(None));
-        let list = |bones: &[usize]| self.names(bones.iter().copied());
-        let end = |chain: &[usize], point: Vec3| {
+        let body = &self.rig.body;
+        if body.spine.is_empty() && body.tail.is_empty() {
+            return None;
+        }
+        let style = self.rig.style();
+        let loose = self.rig.loose_on(None);
+        let names = |bones: &[usize]| self.names(bones.iter().copied());
+        let offset_in_last = |chain: &[usize], point: Vec3| {
             chain.last().map(|&last| self.offset_in(last, point)).unwrap_or_default()
         };
-        (!body.spine.is_empty() || !body.tail.is_empty()).then(|| {
-            settings! {
-                spine_bones: list(&body.spine),
-                long_body: self.rig.build == BodyType::Long,
-                neck_bones: list(&body.neck),
-                chin_offset: end(&body.neck, body.chin),
-                tail_bones: list(&body.tail),
-                tail_offset: end(&body.tail, body.tail_end),
-                tail_radius: rounded(body.tail_radius),
-                hand_bones: list(&body.hands),
-                hip_radius: if body.hands.is_empty() { 0.0 } else { rounded(body.girth) },
-                wing_bones: list(&body.wings),
-                loose_bones: self.names(loose.iter().map(|it| it.0)),
-                loose_carriers: self.names(loose.iter().map(|it| it.1)),
-                sway: style.sway,
-                tail_droop: style.tail_droop,
-            }
+        Some(settings! {
+            spine_bones: names(&body.spine),
+            long_body: self.rig.build == BodyType::Long,
+            neck_bones: names(&body.neck),
+            chin_offset: offset_in_last(&body.neck, body.chin),
+            tail_bones: names(&body.tail),
+            tail_offset: offset_in_last(&body.tail, body.tail_end),
+            tail_radius: rounded(body.tail_radius),
+            hand_bones: names(&body.hands),
+            hip_radius: if body.hands.is_empty() { 0.0 } else { rounded(body.girth) },
+            wing_bones: names(&body.wings),
+            loose_bones: self.names(loose.iter().map(|&(bone, _)| bone)),
+            loose_carriers: self.names(loose.iter().map(|&(_, carrier)| carrier)),
+            sway: style.sway,
+            tail_droop: style.tail_droop,
         })
     }
 
-    /// The values of one of the rig's legs in a `SpiderLegIK3D`, but for its target.
+    /// For one of the rig's legs in a `SpiderLegIK3D`, but for its target.
     pub(super) fn leg_settings(&self, index: usize) -> Settings {
-        let (upright, found) = (self.rig.upright_legs.get(index), &self.rig.anatomy.legs[index]);
-        let foot = upright.map_or(found.foot_bone, |leg| leg.foot);
-        let loose = self
-            .rig
-            .loose_on(Some(index))
-            .into_iter()
-            .map(|it| it.0)
-            .filter(|&bone| Some(bone) != foot);
-        let mut all =
-            upright.map_or_else(|| self.limb_settings(found), |leg| self.upright_settings(leg));
+        let leg = &self.rig.legs[index];
+        let mut all = match &leg.upright {
+            Some(upright) => self.upright_settings(upright),
+            None => self.limb_settings(leg),
+        };
+        let foot = leg.upright.as_ref().map_or(leg.foot_bone, |upright| upright.foot);
+        let carried = self.rig.loose_on(Some(LimbId(index)));
+        let loose = carried.into_iter().map(|(bone, _)| bone).filter(|&bone| Some(bone) != foot);
         all.extend(settings! { loose_bones: self.names(loose) });
         all
     }
 
-    pub(super) fn limb_settings(&self, leg: &FoundLeg) -> Settings {
+    /// The same for a sprawling leg, or for a limb that is to become one.
+    pub(super) fn limb_settings(&self, leg: &Leg) -> Settings {
         settings! {
             root_bone: self.name(leg.root_bone),
             tip_bone: self.name(leg.tip_bone),
             tip_offset: leg.tip.map(|tip| self.offset_in(leg.tip_bone, tip)).unwrap_or_default(),
             foot_bone: self.optional_name(leg.foot_bone),
             flat_foot: leg.has_sole,
-            knee_direction: self.direction(leg.knee),
+            knee_direction: self.direction_in_skeleton(leg.knee),
         }
     }
 
     fn upright_settings(&self, leg: &UprightBones) -> Settings {
-        let in_chain = leg.foot.filter(|&foot| !self.rig.skeleton.is_loose(foot));
-        let tip = in_chain.map_or(leg.segments[leg.segments.len() - 1], |foot| {
-            leg.toe.filter(|&toe| !self.rig.skeleton.is_loose(toe)).unwrap_or(foot)
-        });
+        let is_in_chain = |&bone: &usize| !self.rig.skeleton.is_loose(bone);
+        let toe = leg.toe.filter(is_in_chain);
+        let tip = match leg.foot.filter(is_in_chain) {
+            Some(foot) => toe.unwrap_or(foot),
+            None => leg.segments[leg.segments.len() - 1],
+        };
+        let [heel, sole_front] = leg.sole;
         settings! {
             root_bone: self.name(leg.segments[0]),
             tip_bone: self.name(tip),
-            tip_offset: self.offset_in(tip, leg.sole[1]),
+            tip_offset: self.offset_in(tip, sole_front),
             foot_bone: self.optional_name(leg.foot),
-            knee_direction: self.direction(leg.knee),
+            knee_direction: self.direction_in_skeleton(leg.knee),
             upright: true,
             blade_bone: self.optional_name(leg.blade),
-            toe_bone: self.optional_name(leg.toe.filter(|&toe| !self.rig.skeleton.is_loose(toe))),
-            heel_offset: self.offset_in(tip, leg.sole[0]),
+            toe_bone: self.optional_name(toe),
+            heel_offset: self.offset_in(tip, heel),
             sole_width: leg.sole_width / self.from_skeleton.x_axis.length(),
         }
     }
@@ -162,11 +201,10 @@ impl Study {
         bone.map(|bone| self.name(bone)).unwrap_or_default()
     }
 
-    /// In the skeleton's space, or zero.
-    fn direction(&self, way: Option<Vec3>) -> Vector3 {
-        way.zip(invert(&self.from_skeleton))
-            .map(|(way, into)| into.transform_vector3(way).normalize_or_zero())
-            .unwrap_or_default()
-            .engine()
+    /// A direction of the rig's space in the skeleton's, or zero if there is none.
+    fn direction_in_skeleton(&self, direction: Option<Vec3>) -> Vector3 {
+        let Some(direction) = direction else { return Vector3::ZERO };
+        let Some(into_skeleton) = invert(&self.from_skeleton) else { return Vector3::ZERO };
+        into_skeleton.transform_vector3(direction).normalize_or_zero().engine()
     }
 }

@@ -3,15 +3,15 @@
 mod encoding;
 mod read;
 mod tree;
-mod write;
+mod version;
+pub(crate) mod write;
 
-use crate::{Definition, Domain, Error};
+use crate::definition::Definition;
+use crate::domain::Domain;
+use crate::error::Error;
 
-/// The format that [`write()`] writes, and the latest that [`read()`] reads.
-const VERSION: i64 = 1;
-
-/// Reads a file's bytes, as UTF-8 or as UTF-16. Names and types within conditions and effects are
-/// not checked, so that unfinished work can be opened.
+/// Reads a file's bytes, as UTF-8 or as UTF-16 with a byte-order mark. Names and types within
+/// conditions and effects are not checked, so that unfinished work can be opened.
 pub fn read(bytes: &[u8]) -> Result<Definition, Error> {
     read::definition(&tree::parse(&encoding::decode(bytes)?)?)
 }

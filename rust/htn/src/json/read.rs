@@ -1,7 +1,7 @@
 //! From JSON to a definition.
 
-use super::VERSION;
-use super::tree::{Json, Node};
+use super::tree::{Json, JsonNode};
+use super::version::VERSION;
 use crate::definition::{Definition, Fact, Kind, Task};
 use crate::error::{Error, shortened, suggest};
 use crate::limits::{MAX_FACTS, MAX_LIST, MAX_NESTING, MAX_TASKS};
@@ -22,40 +22,41 @@ const OTHER_KEYS: [&str; 9] = [
     "weight",
 ];
 
-pub(super) fn definition(node: &Node) -> Result<Definition, Error> {
+/// Reads a domain from the file's top value.
+pub(super) fn definition(node: &JsonNode) -> Result<Definition, Error> {
     let entries = node.object("a domain", MAX_LIST)?;
     // The version comes first, since a later format may have other keys.
     let version = node
         .get("version")
         .ok_or_else(|| node.error("there is no `version`. Add \"version\": 1."))?;
-    match version.number("`version`")? {
-        number if number == VERSION as f64 => {}
-        number => {
-            return Err(version.error(format!(
-                "it has version {number}, and this release reads version {VERSION}. Update Skitter, or correct the number."
-            )));
-        }
+    let number = version.number("`version`")?;
+    if number != VERSION as f64 {
+        return Err(version.error(format!(
+            "it has version {number}, and this release reads version {VERSION}. Update Skitter, or correct the number."
+        )));
     }
     check_keys(entries, &DOMAIN_KEYS)?;
     let root = node.get("root").ok_or_else(|| node.error("there is no `root`. Add a task."))?;
-    let named = |key, most| {
-        node.get(key).map_or(Ok([].as_slice()), |it| it.object(&format!("`{key}`"), most))
-    };
-    let mut count = 0;
-    let mut entry = |(name, node): &(String, Node)| match node.get("name") {
-        Some(own) => Err(own.error("a task in `tasks` is named by its key. Remove its `name`.")),
-        None => task(node, name, 1, &mut count),
-    };
-    Ok(Definition {
+    let mut definition = Definition {
         note: node.text_at("note")?,
         schema: node.text_at("$schema")?,
-        facts: named("facts", MAX_FACTS)?.iter().map(fact).collect::<Result<_, _>>()?,
-        tasks: named("tasks", MAX_TASKS)?.iter().map(&mut entry).collect::<Result<_, _>>()?,
-        root: task(root, &root.text_at("name")?, 1, &mut count)?,
-    })
+        ..Default::default()
+    };
+    for (name, value) in node.object_at("facts", MAX_FACTS)? {
+        definition.facts.push(fact(name, value)?);
+    }
+    let mut count = 0;
+    for (name, value) in node.object_at("tasks", MAX_TASKS)? {
+        if let Some(own_name) = value.get("name") {
+            return Err(own_name.error("a task in `tasks` is named by its key. Remove its `name`."));
+        }
+        definition.tasks.push(task(value, name, 1, &mut count)?);
+    }
+    definition.root = task(root, &root.text_at("name")?, 1, &mut count)?;
+    Ok(definition)
 }
 
-fn fact((name, node): &(String, Node)) -> Result<Fact, Error> {
+fn fact(name: &str, node: &JsonNode) -> Result<Fact, Error> {
     let what = format!("the fact `{}`", shortened(name));
     let fact = match &node.json {
         Json::Scalar(value) => Some(Fact::new(name, value.clone())),
@@ -65,15 +66,15 @@ fn fact((name, node): &(String, Node)) -> Result<Fact, Error> {
         }
         _ => None,
     };
-    fact.ok_or_else(|| node.wrong(&what, "true, false, a number, text or a list of names"))
+    fact.ok_or_else(|| node.wrong_type(&what, "true, false, a number, text or a list of names"))
 }
 
-/// `count` is of the tasks read so far.
-fn task(node: &Node, name: &str, depth: usize, count: &mut usize) -> Result<Task, Error> {
+/// Reads a task, which is an object or the name of another. `count` is the number read so far.
+fn task(node: &JsonNode, name: &str, depth: usize, count: &mut usize) -> Result<Task, Error> {
     let mut task = Task { name: name.to_owned(), ..Task::default() };
     if let Json::Scalar(Value::Name(target)) = &node.json {
         task.kind = Kind::Reference(target.to_string());
-    } else if let Err(error) = fill(&mut task, node, depth, count) {
+    } else if let Err(error) = read_task_object(&mut task, node, depth, count) {
         return Err(if name.is_empty() { error } else { error.in_task(name) });
     }
     *count += 1;
@@ -83,7 +84,12 @@ fn task(node: &Node, name: &str, depth: usize, count: &mut usize) -> Result<Task
     Ok(task)
 }
 
-fn fill(task: &mut Task, node: &Node, depth: usize, count: &mut usize) -> Result<(), Error> {
+fn read_task_object(
+    task: &mut Task,
+    node: &JsonNode,
+    depth: usize,
+    count: &mut usize,
+) -> Result<(), Error> {
     if depth > MAX_NESTING {
         return Err(node.error(format!(
             "tasks are nested more than {MAX_NESTING} deep. Move some to `tasks`, and refer to them by name."
@@ -112,7 +118,7 @@ fn fill(task: &mut Task, node: &Node, depth: usize, count: &mut usize) -> Result
             ("args", Kind::Action(_, arguments)) => {
                 *arguments = value.list(&what, |it| match &it.json {
                     Json::Scalar(value) => Ok(value.clone()),
-                    _ => Err(it.wrong("an argument", "true, false, a number or text")),
+                    _ => Err(it.wrong_type("an argument", "true, false, a number or text")),
                 })?;
             }
             ("args", _) => {
@@ -124,7 +130,7 @@ fn fill(task: &mut Task, node: &Node, depth: usize, count: &mut usize) -> Result
     Ok(())
 }
 
-fn kind(key: &str, value: &Node, depth: usize, count: &mut usize) -> Result<Kind, Error> {
+fn kind(key: &str, value: &JsonNode, depth: usize, count: &mut usize) -> Result<Kind, Error> {
     let what = format!("`{key}`");
     let mut subtasks = || value.list(&what, |it| task(it, &it.text_at("name")?, depth + 1, count));
     Ok(match key {
@@ -135,11 +141,11 @@ fn kind(key: &str, value: &Node, depth: usize, count: &mut usize) -> Result<Kind
         "slot" => Kind::Slot(value.text(&what)?.to_owned()),
         "use" => Kind::Reference(value.text(&what)?.to_owned()),
         _ if matches!(value.json, Json::Scalar(Value::Bool(true))) => Kind::Pause,
-        _ => return Err(value.wrong(&what, "true")),
+        _ => return Err(value.wrong_type(&what, "true")),
     })
 }
 
-fn check_keys(entries: &[(String, Node)], known: &[&str]) -> Result<(), Error> {
+fn check_keys(entries: &[(String, JsonNode)], known: &[&str]) -> Result<(), Error> {
     let Some((key, value)) = entries.iter().find(|(key, _)| !known.contains(&key.as_str())) else {
         return Ok(());
     };
@@ -147,12 +153,12 @@ fn check_keys(entries: &[(String, Node)], known: &[&str]) -> Result<(), Error> {
     Err(value.error(format!("there is no key `{}`. {fix}", shortened(key))))
 }
 
-impl Node {
+impl JsonNode {
     fn error(&self, message: impl Into<String>) -> Error {
         Error::new(message).on_line(self.line)
     }
 
-    fn wrong(&self, what: &str, wanted: &str) -> Error {
+    fn wrong_type(&self, what: &str, wanted: &str) -> Error {
         let found = match &self.json {
             Json::Null => "null".to_owned(),
             Json::Scalar(Value::Name(text)) => format!("the text \"{}\"", shortened(text)),
@@ -167,7 +173,7 @@ impl Node {
     fn text(&self, what: &str) -> Result<&str, Error> {
         match &self.json {
             Json::Scalar(Value::Name(text)) => Ok(text),
-            _ => Err(self.wrong(what, "text in double quotes")),
+            _ => Err(self.wrong_type(what, "text in double quotes")),
         }
     }
 
@@ -178,7 +184,7 @@ impl Node {
 
     fn number(&self, what: &str) -> Result<f64, Error> {
         let number = if let Json::Scalar(value) = &self.json { value.number() } else { None };
-        number.ok_or_else(|| self.wrong(what, "a number"))
+        number.ok_or_else(|| self.wrong_type(what, "a number"))
     }
 
     /// Anything but a list counts as a list of one.
@@ -194,12 +200,12 @@ impl Node {
         }
     }
 
-    fn object(&self, what: &str, most: usize) -> Result<&[(String, Self)], Error> {
+    fn object(&self, what: &str, max: usize) -> Result<&[(String, Self)], Error> {
         let Json::Object(entries) = &self.json else {
-            return Err(self.wrong(what, "an object in braces"));
+            return Err(self.wrong_type(what, "an object in braces"));
         };
-        if entries.len() > most {
-            return Err(self.too_long(what, most));
+        if entries.len() > max {
+            return Err(self.too_long(what, max));
         }
         let mut seen = HashSet::new();
         match entries.iter().find(|(key, _)| !seen.insert(key)) {
@@ -209,7 +215,15 @@ impl Node {
         }
     }
 
-    fn too_long(&self, what: &str, most: usize) -> Error {
-        self.error(format!("{what} has more than {most} entries. Use fewer."))
+    /// The entries of the object at a key. There are none if there is no such key.
+    fn object_at(&self, key: &str, max: usize) -> Result<&[(String, Self)], Error> {
+        match self.get(key) {
+            Some(node) => node.object(&format!("`{key}`"), max),
+            None => Ok(&[]),
+        }
+    }
+
+    fn too_long(&self, what: &str, max: usize) -> Error {
+        self.error(format!("{what} has more than {max} entries. Use fewer."))
     }
 }

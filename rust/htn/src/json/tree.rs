@@ -7,23 +7,31 @@ use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use std::cell::Cell;
 use std::{fmt, io};
 
+/// The first bytes of these characters in UTF-8.
+const CURLY_QUOTE_LEAD: u8 = 0xE2;
+const NO_BREAK_SPACE_LEAD: u8 = 0xC2;
+
 pub(super) enum Json {
     Null,
     Scalar(Value),
-    List(Vec<Node>),
-    Object(Vec<(String, Node)>),
+    List(Vec<JsonNode>),
+    Object(Vec<(String, JsonNode)>),
 }
 
-pub(super) struct Node {
+/// A JSON value and its line.
+pub(super) struct JsonNode {
     /// Where it starts, from 1.
     pub line: usize,
     pub json: Json,
 }
 
-impl Node {
+impl JsonNode {
+    /// The value at a key of an object, or at an index of a list.
     pub fn get(&self, key: &str) -> Option<&Self> {
         match &self.json {
-            Json::Object(entries) => entries.iter().find(|it| it.0 == key).map(|it| &it.1),
+            Json::Object(entries) => {
+                entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+            }
             Json::List(items) => items.get(key.parse::<usize>().ok()?),
             _ => None,
         }
@@ -31,124 +39,133 @@ impl Node {
 
     /// Follows keys and indices as far as they lead.
     pub fn line_of(&self, pointer: &[String]) -> usize {
-        let within = pointer.split_first().and_then(|(key, rest)| Some((self.get(key)?, rest)));
-        within.map_or(self.line, |(node, rest)| node.line_of(rest))
+        let Some((key, rest)) = pointer.split_first() else { return self.line };
+        self.get(key).map_or(self.line, |node| node.line_of(rest))
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Node, Error> {
+/// Parses a whole text, or says what is wrong with its syntax.
+pub(super) fn parse(text: &str) -> Result<JsonNode, Error> {
     let line = Cell::new(1);
-    let lines = Lines { rest: text.as_bytes(), line: &line, is_at_break: false };
+    let lines = LineCounter { rest: text.as_bytes(), line: &line, is_at_break: false };
     let mut reader = serde_json::Deserializer::from_reader(lines);
-    let node = Builder(&line).deserialize(&mut reader);
+    let node = TreeBuilder { line: &line }.deserialize(&mut reader);
     node.and_then(|node| reader.end().map(|()| node)).map_err(|error| syntax_error(text, &error))
 }
 
 fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
-    let (line, column) = (error.line().max(1), error.column());
+    let line = error.line().max(1);
+    let column = error.column();
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    let found = text.lines().nth(line - 1).map(str::as_bytes);
-    let fix = match found.and_then(|line| line.get(column.checked_sub(1)?)) {
-        _ if text.trim().is_empty() => {
-            return Error::new("it is empty. Write an object with a `version` and a `root`.");
-        }
-        _ if cause.starts_with("recursion") => {
-            let problem =
-                format!("it is nested too deeply. Keep tasks within {MAX_NESTING} levels.");
-            return Error::new(problem).on_line(line);
-        }
+    if text.trim().is_empty() {
+        return Error::new("it is empty. Write an object with a `version` and a `root`.");
+    }
+    if cause.starts_with("recursion") {
+        let problem = format!("it is nested too deeply. Keep tasks within {MAX_NESTING} levels.");
+        return Error::new(problem).on_line(line);
+    }
+    let line_bytes = text.lines().nth(line - 1).map(str::as_bytes);
+    let fix = match line_bytes.and_then(|bytes| bytes.get(column.checked_sub(1)?)).copied() {
         _ if error.is_eof() => "Close every bracket and quote.",
         _ if cause == "trailing comma" => "Remove the comma before the bracket.",
         Some(b'/' | b'#') => "JSON has no comments; use a `note`.",
-        Some(b'\'' | 0xE2) => "Put keys and text in straight double quotes.",
+        Some(b'\'' | CURLY_QUOTE_LEAD) => "Put keys and text in straight double quotes.",
         Some(b'`') => "Remove the Markdown fence around it.",
         Some(b'N' | b'I') => "Put text in quotes. A number cannot be NaN or Infinity.",
-        Some(0xC2) => "Look there for a no-break space, and use a plain one.",
+        Some(NO_BREAK_SPACE_LEAD) => "Look there for a no-break space, and use a plain one.",
         _ => "Check the commas, quotes and brackets there.",
     };
     Error::new(format!("this is not JSON ({cause}, at column {column}). {fix}")).on_line(line)
 }
 
 /// Hands the parser one byte at a time, and keeps the line of the last one.
-struct Lines<'a> {
+struct LineCounter<'a> {
     rest: &'a [u8],
     line: &'a Cell<usize>,
     is_at_break: bool,
 }
 
-impl io::Read for Lines<'_> {
+impl io::Read for LineCounter<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (Some(out), Some((byte, rest))) = (buffer.first_mut(), self.rest.split_first()) else {
-            return Ok(0);
-        };
-        self.line.set(self.line.get() + usize::from(self.is_at_break));
-        (*out, self.rest, self.is_at_break) = (*byte, rest, *byte == b'\n');
+        let Some(out) = buffer.first_mut() else { return Ok(0) };
+        let Some((&byte, rest)) = self.rest.split_first() else { return Ok(0) };
+        if self.is_at_break {
+            self.line.set(self.line.get() + 1);
+        }
+        *out = byte;
+        self.rest = rest;
+        self.is_at_break = byte == b'\n';
         Ok(1)
     }
 }
 
+/// Makes a node of each value, on the line that the parser has reached.
 #[derive(Clone, Copy)]
-struct Builder<'a>(&'a Cell<usize>);
+struct TreeBuilder<'a> {
+    line: &'a Cell<usize>,
+}
 
-impl Builder<'_> {
-    fn scalar<E>(self, value: impl Into<Value>) -> Result<Node, E> {
-        Ok(Node { line: self.0.get(), json: Json::Scalar(value.into()) })
+impl TreeBuilder<'_> {
+    fn scalar<E>(self, value: impl Into<Value>) -> Result<JsonNode, E> {
+        Ok(JsonNode { line: self.line.get(), json: Json::Scalar(value.into()) })
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Builder<'_> {
-    type Value = Node;
+impl<'de> DeserializeSeed<'de> for TreeBuilder<'_> {
+    type Value = JsonNode;
 
-    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Node, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<JsonNode, D::Error> {
         reader.deserialize_any(self)
     }
 }
 
-impl<'de> Visitor<'de> for Builder<'_> {
-    type Value = Node;
+impl<'de> Visitor<'de> for TreeBuilder<'_> {
+    type Value = JsonNode;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("a value")
     }
 
-    fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node { line: self.0.get(), json: Json::Null })
+    fn visit_unit<E>(self) -> Result<JsonNode, E> {
+        Ok(JsonNode { line: self.line.get(), json: Json::Null })
     }
 
-    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
+    fn visit_bool<E>(self, value: bool) -> Result<JsonNode, E> {
         self.scalar(value)
     }
 
-    fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
+    fn visit_i64<E>(self, value: i64) -> Result<JsonNode, E> {
         self.scalar(value)
     }
 
-    fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
+    fn visit_u64<E>(self, value: u64) -> Result<JsonNode, E> {
         self.scalar(i64::try_from(value).map_or(Value::Float(value as f64), Value::Int))
     }
 
-    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
+    fn visit_f64<E>(self, value: f64) -> Result<JsonNode, E> {
         self.scalar(value)
     }
 
-    fn visit_str<E>(self, value: &str) -> Result<Node, E> {
+    fn visit_str<E>(self, value: &str) -> Result<JsonNode, E> {
         self.scalar(value)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
-        let (line, mut items) = (self.0.get(), Vec::new());
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<JsonNode, A::Error> {
+        let line = self.line.get();
+        let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(self)? {
             items.push(item);
         }
-        Ok(Node { line, json: Json::List(items) })
+        Ok(JsonNode { line, json: Json::List(items) })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Node, A::Error> {
-        let (line, mut entries) = (self.0.get(), Vec::new());
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<JsonNode, A::Error> {
+        let line = self.line.get();
+        let mut entries = Vec::new();
         while let Some(key) = object.next_key()? {
             entries.push((key, object.next_value_seed(self)?));
         }
-        Ok(Node { line, json: Json::Object(entries) })
+        Ok(JsonNode { line, json: Json::Object(entries) })
     }
 }

@@ -1,23 +1,42 @@
 //! From a definition to JSON.
+//!
+//! A domain's fingerprint is a checksum of this text, so a change to the layout drops saved plans.
 
-use super::VERSION;
-use crate::definition::{Definition, Fact, Kind, Task};
+use super::version::VERSION;
+use crate::definition::{Definition, Fact, Kind, RuleList, Task};
 use crate::value::Value;
 
 /// The columns within which a list or an object stays on one line.
 const WIDTH: usize = 100;
 
-/// Written text, or brackets around pieces that each have a prefix, which is a key or nothing.
+/// A JSON value that has yet to be laid out.
 enum Piece {
     Text(String),
-    Group([char; 2], Vec<(String, Piece)>),
+    /// A list or an object.
+    Group {
+        open: char,
+        close: char,
+        entries: Vec<Entry>,
+    },
 }
 
-pub(super) fn definition(definition: &Definition) -> String {
+struct Entry {
+    /// The quoted key and its colon, or nothing in a list.
+    prefix: String,
+    value: Piece,
+}
+
+/// The text of a whole file.
+pub(crate) fn definition(definition: &Definition) -> String {
     let Definition { note, schema, facts, root, tasks } = definition;
-    let mut entries = Vec::from_iter((!schema.is_empty()).then(|| ("$schema", text(schema))));
+    let mut entries = Vec::new();
+    if !schema.is_empty() {
+        entries.push(("$schema", text(schema)));
+    }
     entries.push(("version", scalar(&VERSION.into())));
-    entries.extend((!note.is_empty()).then(|| ("note", text(note))));
+    if !note.is_empty() {
+        entries.push(("note", text(note)));
+    }
     entries.push(("facts", object(facts.iter().map(|it| (it.name.as_str(), fact(it))))));
     entries.push(("root", task(root, true)));
     if !tasks.is_empty() {
@@ -37,32 +56,44 @@ fn task(written: &Task, shows_name: bool) -> Piece {
     if let Some(name) = written.bare_reference() {
         return text(name);
     }
-    let rules = written.rules().map(|(key, rules)| match rules {
-        [] => None,
-        [rule] => Some((key, text(rule))),
-        rules => Some((key, list(rules.iter().map(|rule| text(rule))))),
-    });
-    let [conditions, executing_conditions, effects @ ..] = rules;
-    let mut entries = vec![
-        (shows_name && !written.name.is_empty()).then(|| ("name", text(&written.name))),
-        (!written.note.is_empty()).then(|| ("note", text(&written.note))),
-        (written.weight != 1.0).then(|| ("weight", scalar(&written.weight.into()))),
-        conditions,
-        executing_conditions,
-    ];
+    let mut entries = Vec::new();
+    if shows_name && !written.name.is_empty() {
+        entries.push(("name", text(&written.name)));
+    }
+    if !written.note.is_empty() {
+        entries.push(("note", text(&written.note)));
+    }
+    if written.weight != 1.0 {
+        entries.push(("weight", scalar(&written.weight.into())));
+    }
+    entries.extend(written.condition_lists().into_iter().filter_map(rules));
     let key = written.kind.key();
     match &written.kind {
-        Kind::Action(name, arguments) => entries.extend([
-            (!name.is_empty()).then(|| (key, text(name))),
-            (!arguments.is_empty()).then(|| ("args", list(arguments.iter().map(scalar)))),
-        ]),
-        Kind::Select(subtasks) | Kind::Sequence(subtasks) | Kind::Random(subtasks) => {
-            entries.push(Some((key, list(subtasks.iter().map(|it| task(it, true))))));
+        Kind::Action(name, arguments) => {
+            if !name.is_empty() {
+                entries.push((key, text(name)));
+            }
+            if !arguments.is_empty() {
+                entries.push(("args", list(arguments.iter().map(scalar))));
+            }
         }
-        Kind::Slot(name) | Kind::Reference(name) => entries.push(Some((key, text(name)))),
-        Kind::Pause => entries.push(Some((key, scalar(&true.into())))),
+        Kind::Select(subtasks) | Kind::Sequence(subtasks) | Kind::Random(subtasks) => {
+            entries.push((key, list(subtasks.iter().map(|subtask| task(subtask, true)))));
+        }
+        Kind::Slot(name) | Kind::Reference(name) => entries.push((key, text(name))),
+        Kind::Pause => entries.push((key, scalar(&true.into()))),
     }
-    object(entries.into_iter().chain(effects).flatten())
+    entries.extend(written.effect_lists().into_iter().filter_map(rules));
+    object(entries)
+}
+
+/// The key and the value for a list of rules, unless it is empty. A single rule needs no brackets.
+fn rules(RuleList { key, texts }: RuleList) -> Option<(&'static str, Piece)> {
+    match texts {
+        [] => None,
+        [rule] => Some((key, text(rule))),
+        _ => Some((key, list(texts.iter().map(|rule| text(rule))))),
+    }
 }
 
 fn quoted(text: &str) -> String {
@@ -82,23 +113,27 @@ fn scalar(value: &Value) -> Piece {
 }
 
 fn list(items: impl Iterator<Item = Piece>) -> Piece {
-    Piece::Group(['[', ']'], items.map(|item| (String::new(), item)).collect())
+    let entries = items.map(|value| Entry { prefix: String::new(), value });
+    Piece::Group { open: '[', close: ']', entries: entries.collect() }
 }
 
 fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Piece)>) -> Piece {
-    let entries = entries.into_iter().map(|(key, piece)| (quoted(key) + ": ", piece));
-    Piece::Group(['{', '}'], entries.collect())
+    let entries =
+        entries.into_iter().map(|(key, value)| Entry { prefix: quoted(key) + ": ", value });
+    Piece::Group { open: '{', close: '}', entries: entries.collect() }
 }
 
 impl Piece {
     /// `used` is the width of what stands before it on its line, after the indent.
     fn lay_out(&self, indent: usize, used: usize) -> String {
-        let ([open, close], pieces) = match self {
+        let (open, close, entries) = match self {
             Self::Text(text) => return text.clone(),
-            Self::Group(brackets, pieces) => (brackets, pieces),
+            Self::Group { open, close, entries } => (open, close, entries),
         };
-        let parts = pieces.iter().map(|(key, it)| key.clone() + &it.lay_out(indent + 2, key.len()));
-        let parts: Vec<_> = parts.collect();
+        let mut parts = Vec::new();
+        for Entry { prefix, value } in entries {
+            parts.push(prefix.clone() + &value.lay_out(indent + 2, prefix.len()));
+        }
         let gap = if *open == '{' && !parts.is_empty() { " " } else { "" };
         let line = format!("{open}{gap}{}{gap}{close}", parts.join(", "));
         if indent > 0 && indent + used + line.len() < WIDTH && !line.contains('\n') {

@@ -1,25 +1,36 @@
 //! Reads conditions and effects, and checks their types.
+//!
+//! It is a recursive descent parser for this grammar:
+//!
+//! ```text
+//! condition  = all {"or" all}
+//! all        = term {"and" term}
+//! term       = "not" term | "(" condition ")" | comparison
+//! comparison = operand [("==" | "!=" | "<" | "<=" | ">" | ">=") operand]
+//! effect     = ["not"] fact | fact ("=" | "+=" | "-=") operand
+//! ```
 
+use super::evaluate::{Change, Condition, Effect, Operand, Test};
 use super::token::{Token, split};
-use super::{Change, Condition, Effect, Operand, Test};
 use crate::definition::Fact;
-use crate::domain::Facts;
 use crate::error::{Error, shortened, suggest};
+use crate::facts::Facts;
 use crate::limits::MAX_TEXT;
 use crate::value::Value;
-use std::cmp::Ordering::{Equal, Greater, Less};
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 use std::iter::Peekable;
 
 impl Condition {
     pub fn parse(text: &str, facts: &Facts) -> Result<Self, Error> {
-        let (test, reads) = Parser::read(text, facts, Parser::any)?;
+        let (test, reads) = Parser::read(text, facts, Parser::condition)?;
         Ok(Self { test, text: text.trim().to_owned(), reads })
     }
 }
 
 impl Effect {
     pub fn parse(text: &str, facts: &Facts) -> Result<Self, Error> {
-        Ok(Parser::read(text, facts, Parser::effect)?.0)
+        let (effect, _) = Parser::read(text, facts, Parser::effect)?;
+        Ok(effect)
     }
 }
 
@@ -27,10 +38,12 @@ impl Effect {
 struct Parser<'a> {
     tokens: Peekable<std::vec::IntoIter<Token<'a>>>,
     facts: &'a Facts,
+    /// The facts that the text has named so far.
     reads: Vec<u16>,
 }
 
 impl<'a> Parser<'a> {
+    /// Parses all of `text` with `whole`. Also returns the facts that it names.
     fn read<T>(
         text: &'a str,
         facts: &'a Facts,
@@ -51,14 +64,20 @@ impl<'a> Parser<'a> {
         read().map_err(|error| Error::new(format!("in `{}`, {error}", shortened(text))))
     }
 
+    /// Consumes the next token if it is this sign.
     fn take(&mut self, sign: &'a str) -> bool {
         self.tokens.next_if_eq(&Token::Sign(sign)).is_some()
     }
 
-    fn any(&mut self) -> Result<Test, Error> {
-        self.joined("or", |parser| parser.joined("and", Self::term, Test::All), Test::Any)
+    fn condition(&mut self) -> Result<Test, Error> {
+        self.joined("or", Self::all, Test::Any)
     }
 
+    fn all(&mut self) -> Result<Test, Error> {
+        self.joined("and", Self::term, Test::All)
+    }
+
+    /// Parses one `part` or more, with `sign` between them.
     fn joined(
         &mut self,
         sign: &'a str,
@@ -76,7 +95,7 @@ impl<'a> Parser<'a> {
         if self.take("not") {
             Ok(Test::Not(Box::new(self.term()?)))
         } else if self.take("(") {
-            let test = self.any()?;
+            let test = self.condition()?;
             if self.take(")") { Ok(test) } else { Err(unexpected(self.tokens.next(), "`)`")) }
         } else {
             self.comparison()
@@ -85,18 +104,19 @@ impl<'a> Parser<'a> {
 
     fn comparison(&mut self) -> Result<Test, Error> {
         let left = self.operand(None)?;
-        let (order, wanted) = match self.tokens.peek().cloned() {
-            Some(Token::Sign("==")) => (Equal, true),
-            Some(Token::Sign("!=")) => (Equal, false),
-            Some(Token::Sign("<")) => (Less, true),
-            Some(Token::Sign(">=")) => (Less, false),
-            Some(Token::Sign(">")) => (Greater, true),
-            Some(Token::Sign("<=")) => (Greater, false),
+        let (order, is_negated) = match self.tokens.peek().cloned() {
+            Some(Token::Sign("==")) => (Equal, false),
+            Some(Token::Sign("!=")) => (Equal, true),
+            Some(Token::Sign("<")) => (Less, false),
+            Some(Token::Sign(">=")) => (Less, true),
+            Some(Token::Sign(">")) => (Greater, false),
+            Some(Token::Sign("<=")) => (Greater, true),
             Some(Token::Sign("=" | "+=" | "-=")) => {
                 return Err(Error::new("a condition cannot change a fact. Compare with `==`."));
             }
             _ if matches!(self.sample(&left), Value::Bool(_)) => {
-                return Ok(Test::Compare(left, Operand::Constant(true.into()), Equal, true));
+                let right = Operand::Constant(true.into());
+                return Ok(Test::Compare { left, right, order: Equal, is_negated: false });
             }
             _ => {
                 let what = self.describe(&left);
@@ -105,20 +125,35 @@ impl<'a> Parser<'a> {
         };
         self.tokens.next();
         let right = self.operand(Some(&left))?;
-        let [a, b] = [&left, &right].map(|operand| self.sample(operand));
-        if a.number().is_none() || b.number().is_none() {
-            if !a.has_type_of(b) {
-                return Err(self.mismatch(&left, &right));
-            } else if order != Equal {
-                let what = self.describe(&left);
-                return Err(Error::new(format!("{what}, which has no order. Use `==` or `!=`.")));
-            } else if let (Operand::Fact(fact), Operand::Constant(value))
-            | (Operand::Constant(value), Operand::Fact(fact)) = (&left, &right)
-            {
-                self.fact(*fact).admit(value.clone())?;
-            }
+        self.check_comparable(&left, &right, order)?;
+        Ok(Test::Compare { left, right, order, is_negated })
+    }
+
+    /// Any two numbers can be compared. Other values must have one type, and have no order.
+    fn check_comparable(
+        &self,
+        left: &Operand,
+        right: &Operand,
+        order: Ordering,
+    ) -> Result<(), Error> {
+        let left_sample = self.sample(left);
+        let right_sample = self.sample(right);
+        if left_sample.number().is_some() && right_sample.number().is_some() {
+            return Ok(());
         }
-        Ok(Test::Compare(left, right, order, wanted))
+        if !left_sample.has_type_of(right_sample) {
+            return Err(self.mismatch(left, right));
+        }
+        if order != Equal {
+            let what = self.describe(left);
+            return Err(Error::new(format!("{what}, which has no order. Use `==` or `!=`.")));
+        }
+        if let (Operand::Fact(fact), Operand::Constant(value))
+        | (Operand::Constant(value), Operand::Fact(fact)) = (left, right)
+        {
+            self.fact(*fact).coerce(value.clone())?;
+        }
+        Ok(())
     }
 
     fn effect(&mut self) -> Result<Effect, Error> {
@@ -146,27 +181,31 @@ impl<'a> Parser<'a> {
         }
         let mut operand = self.operand(Some(&target))?;
         match &mut operand {
-            Operand::Constant(value) => *value = declared.admit(value.clone())?,
-            Operand::Fact(source) => {
-                let source = self.fact(*source);
-                let is_listed = |choice| declared.choices.contains(choice);
-                let has_other_names = !declared.choices.is_empty()
-                    && (source.choices.is_empty() || !source.choices.iter().all(is_listed));
-                let loses_fractions = matches!(
-                    (&declared.initial, &source.initial),
-                    (Value::Int(_), Value::Float(_))
-                );
-                if has_other_names && source.initial.has_type_of(&declared.initial) {
-                    return Err(Error::new(format!(
-                        "`{}` can hold names that `{}` cannot. Give both the same choices.",
-                        source.name, declared.name
-                    )));
-                } else if loses_fractions || declared.admit(source.initial.clone()).is_err() {
-                    return Err(self.mismatch(&target, &operand));
-                }
-            }
+            Operand::Constant(value) => *value = declared.coerce(value.clone())?,
+            Operand::Fact(source) => self.check_assignable(fact, *source)?,
         }
         Ok(Effect { fact, change, operand })
+    }
+
+    /// Fails unless the fact `target` can hold every value of the fact `source`.
+    fn check_assignable(&self, target: u16, source: u16) -> Result<(), Error> {
+        let to = self.fact(target);
+        let from = self.fact(source);
+        let is_listed = |choice| to.choices.contains(choice);
+        let has_other_names = !to.choices.is_empty()
+            && (from.choices.is_empty() || !from.choices.iter().all(is_listed));
+        if has_other_names && from.initial.has_type_of(&to.initial) {
+            return Err(Error::new(format!(
+                "`{}` can hold names that `{}` cannot. Give both the same choices.",
+                from.name, to.name
+            )));
+        }
+        let loses_fractions =
+            matches!((&to.initial, &from.initial), (Value::Int(_), Value::Float(_)));
+        if loses_fractions || to.coerce(from.initial.clone()).is_err() {
+            return Err(self.mismatch(&Operand::Fact(target), &Operand::Fact(source)));
+        }
+        Ok(())
     }
 
     /// `beside` is what stands on the other side of the sign.
@@ -217,7 +256,8 @@ impl<'a> Parser<'a> {
     }
 
     fn mismatch(&self, left: &Operand, right: &Operand) -> Error {
-        let [left, right] = [left, right].map(|operand| self.describe(operand));
+        let left = self.describe(left);
+        let right = self.describe(right);
         Error::new(format!("{left}, and {right}. Use the same type on both sides."))
     }
 }

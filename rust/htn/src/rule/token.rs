@@ -3,28 +3,15 @@
 use crate::error::Error;
 use crate::value::Value;
 
-/// Longer signs come first. Each is paired with the spelling that the parser knows.
-const SIGNS: [(&str, &str); 14] = [
-    ("==", "=="),
-    ("!=", "!="),
-    ("<=", "<="),
-    (">=", ">="),
-    ("+=", "+="),
-    ("-=", "-="),
-    ("&&", "and"),
-    ("||", "or"),
-    ("!", "not"),
-    ("<", "<"),
-    (">", ">"),
-    ("=", "="),
-    ("(", "("),
-    (")", ")"),
-];
+/// Longer signs come first, so that `<=` is not read as `<`.
+const SIGNS: [&str; 14] =
+    ["==", "!=", "<=", ">=", "+=", "-=", "&&", "||", "!", "<", ">", "=", "(", ")"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Word(&'a str),
     Constant(Value),
+    /// An operator or a bracket. `&&`, `||` and `!` are spelled `and`, `or` and `not`.
     Sign(&'a str),
 }
 
@@ -40,11 +27,12 @@ pub(crate) fn is_word(text: &str) -> bool {
     matches!(split(text).as_deref(), Ok([Token::Word(word)]) if *word == text)
 }
 
+/// The tokens of a whole condition or effect.
 pub(super) fn split(text: &str) -> Result<Vec<Token<'_>>, Error> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
     while let Some(first) = rest.chars().next() {
-        let (token, length) = next(rest, first)?;
+        let (token, length) = first_token(rest, first)?;
         tokens.push(token);
         rest = rest[length..].trim_start();
     }
@@ -52,23 +40,30 @@ pub(super) fn split(text: &str) -> Result<Vec<Token<'_>>, Error> {
 }
 
 /// The token that `text` starts with, and its length in bytes.
-fn next(text: &str, first: char) -> Result<(Token<'_>, usize), Error> {
-    let run = |takes: fn(char) -> bool| &text[..text.find(|it| !takes(it)).unwrap_or(text.len())];
-    if let Some((sign, meaning)) = SIGNS.iter().find(|(sign, _)| text.starts_with(sign)) {
-        Ok((Token::Sign(meaning), sign.len()))
+fn first_token(text: &str, first: char) -> Result<(Token<'_>, usize), Error> {
+    let prefix_of =
+        |takes: fn(char) -> bool| &text[..text.find(|it| !takes(it)).unwrap_or(text.len())];
+    if let Some(sign) = SIGNS.into_iter().find(|sign| text.starts_with(sign)) {
+        let spelling = match sign {
+            "&&" => "and",
+            "||" => "or",
+            "!" => "not",
+            _ => sign,
+        };
+        Ok((Token::Sign(spelling), sign.len()))
     } else if first == '\'' || first == '"' {
         let name = text[1..].split_once(first).map(|(name, _)| name);
         let name = name.ok_or_else(|| Error::new("a quote is not closed. Close it."))?;
         Ok((Token::Constant(name.into()), name.len() + 2))
     } else if text.trim_start_matches(['-', '.']).starts_with(|it: char| it.is_ascii_digit()) {
-        let word = run(|letter| is_letter(letter) || ".,+-".contains(letter));
+        let word = prefix_of(|letter| is_letter(letter) || ".,+-".contains(letter));
         let float = || word.parse().ok().filter(|it: &f64| it.is_finite()).map(Value::Float);
         let number = word.parse().map(Value::Int).ok().or_else(float).ok_or_else(|| {
             Error::new(format!("`{word}` is not a number. Write one like 3 or -0.5."))
         })?;
         Ok((Token::Constant(number), word.len()))
     } else if is_letter(first) {
-        let word = run(is_letter);
+        let word = prefix_of(is_letter);
         let token = match word {
             "true" | "false" => Token::Constant(Value::Bool(word == "true")),
             "and" | "or" | "not" => Token::Sign(word),

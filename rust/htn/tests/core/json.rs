@@ -45,17 +45,20 @@ fn what_is_read_is_written_the_same() {
 #[test]
 fn any_editors_file_reads_the_same() {
     let marked = format!("\u{FEFF}{}", SAMPLE.replace('\n', "\r\n"));
-    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        text.encode_utf16().flat_map(unit).collect()
+    };
     for bytes in [
         marked.clone().into_bytes(),
         SAMPLE.replace('\n', "\r").replace("  ", "\t").into_bytes(),
         SAMPLE.replace('é', "\\u00e9").replace("\"version\": 1", "\"version\": 1.0").into_bytes(),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
-        utf16(SAMPLE, u16::to_le_bytes),
     ] {
         assert_eq!(json::read(&bytes), json::read(SAMPLE.as_bytes()));
     }
+    let unmarked = json::read(&utf16(SAMPLE, u16::to_le_bytes)).unwrap_err();
+    assert_eq!(unmarked.to_string(), "line 1: the text is not UTF-8. Save it as UTF-8.");
     let latin: Vec<_> = SAMPLE.chars().map(|letter| letter as u8).collect();
     let error = json::read(&latin).unwrap_err();
     assert_eq!(error.to_string(), "line 3: the text is not UTF-8. Save it as UTF-8.");

@@ -2,7 +2,6 @@
 //! encoding, and a CRC-32 of all that, little-endian.
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FormatError {
@@ -45,14 +44,5 @@ impl Envelope {
             }
             _ => Err(FormatError::Damaged),
         }
-    }
-
-    /// For a format that has had only one version.
-    pub fn read<T: DeserializeOwned>(
-        &self,
-        bytes: &[u8],
-        is_sound: impl FnOnce(&T) -> bool,
-    ) -> Result<T, FormatError> {
-        postcard::from_bytes(self.open(bytes)?.1).ok().filter(is_sound).ok_or(FormatError::Damaged)
     }
 }

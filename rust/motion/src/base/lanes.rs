@@ -3,6 +3,7 @@
 use glam::{BVec4A, Mat4, Quat, Vec3, Vec4};
 use std::ops::{Add, Mul, Sub};
 
+/// Four vectors, one in each lane of the three components.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Vec3x4 {
     pub x: Vec4,
@@ -54,7 +55,7 @@ impl Vec3x4 {
         self.dot(self).sqrt()
     }
 
-    /// The part that is square to the unit vector `other`.
+    /// The part that is perpendicular to the unit vector `other`.
     #[inline]
     pub fn reject_from(self, other: Self) -> Self {
         self - other * self.dot(other)
@@ -69,14 +70,14 @@ impl Vec3x4 {
         }
     }
 
-    /// Turned by the unit quaternion with this `axis` and `w`.
+    /// Rotated by the unit quaternions whose vector parts are `axis` and whose scalar parts are `w`.
     #[inline]
     pub fn turned(self, axis: Self, w: Vec4) -> Self {
         let twice = axis.cross(self + self);
         self + twice * w + axis.cross(twice)
     }
 
-    /// The quaternions that have these for their axes.
+    /// The quaternions whose vector parts are these, and whose scalar parts are `w`.
     #[inline]
     pub fn quaternions(self, w: Vec4) -> [Quat; 4] {
         let lanes = Mat4::from_cols(self.x, self.y, self.z, w).transpose();
@@ -115,7 +116,10 @@ impl Mul<Vec4> for Vec3x4 {
 #[inline]
 pub(crate) fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        if mask == 0 {
+            return None;
+        }
+        let bit = mask.trailing_zeros() as usize;
         mask &= mask - 1;
         Some(bit)
     })

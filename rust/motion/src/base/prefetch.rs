@@ -1,17 +1,21 @@
 //! With hundreds of creatures, each one's state has left the cache by the time that its turn comes.
 //! Asking for all of it at once overlaps the waits.
 
+/// Bytes.
+const CACHE_LINE: usize = 64;
+
 /// Starts loading `value` into the cache. It does nothing on processors other than x86-64.
 #[inline]
 pub fn prefetch<T: ?Sized>(value: &T) {
-    let span = size_of_val(value) + 64 - align_of_val(value).min(64);
+    // A value that starts part of the way into a line may reach into one more.
+    let span = size_of_val(value) + CACHE_LINE - align_of_val(value).min(CACHE_LINE);
     prefetch_bytes(std::ptr::from_ref(value).cast(), span);
 }
 
 /// The same for `span` bytes at any address, mapped or not.
 #[inline]
 pub fn prefetch_bytes(start: *const i8, span: usize) {
-    for _line in (0..span).step_by(64).map(|at| start.wrapping_add(at)) {
+    for _line in (0..span).step_by(CACHE_LINE).map(|offset| start.wrapping_add(offset)) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch cannot fault.
         unsafe {

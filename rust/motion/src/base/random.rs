@@ -1,9 +1,7 @@
 //! Seeded randomness whose sequence is fixed for good, because snapshots store its state.
 
-use serde::{Deserialize, Serialize};
-
 /// The SplitMix64 generator.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Random(pub u64);
 
 impl Random {
@@ -13,6 +11,8 @@ impl Random {
         let mut bits = self.0;
         bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
         bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        low + (high - low) * ((bits >> 40) as f32 / (1 << 24) as f32)
+        // A float holds the top 24 bits exactly.
+        let fraction = (bits >> 40) as f32 / (1 << 24) as f32;
+        low + (high - low) * fraction
     }
 }

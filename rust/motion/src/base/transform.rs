@@ -6,25 +6,26 @@ use serde::{Deserialize, Serialize};
 use std::ops::Mul;
 
 /// A position and an orientation, without scale.
+// A frozen primitive: every stored format holds it as it is, so its fields must never change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Pose {
+pub struct Transform {
     /// A unit quaternion.
     pub rotation: Quat,
     /// Metres.
     pub position: Vec3,
 }
 
-impl Pose {
+impl Transform {
     /// No movement at all.
     pub const IDENTITY: Self = Self { rotation: Quat::IDENTITY, position: Vec3::ZERO };
 
-    /// The movement that turns everything about `pivot`.
+    /// The movement that rotates everything about `pivot`.
     #[inline]
     pub(crate) fn about(pivot: Vec3, rotation: Quat) -> Self {
         Self { rotation, position: pivot - rotation * pivot }
     }
 
-    #[doc(hidden)]
+    /// The transform that undoes this one.
     #[inline]
     pub fn inverse(&self) -> Self {
         let rotation = self.rotation.conjugate();
@@ -56,13 +57,12 @@ impl Pose {
         Self { rotation, position: self.position - rotation * earlier.position }
     }
 
-    /// Part of the way to `other`, for poses that are a tick apart.
-    #[doc(hidden)]
+    /// Blends toward `other`. Rotations are blended linearly, which suits poses that are a tick apart.
     #[inline]
-    pub fn lerp(&self, other: &Self, share: f32) -> Self {
+    pub fn lerp(&self, other: &Self, weight: f32) -> Self {
         Self {
-            rotation: self.rotation.lerp(other.rotation, share),
-            position: self.position.lerp(other.position, share),
+            rotation: self.rotation.lerp(other.rotation, weight),
+            position: self.position.lerp(other.position, weight),
         }
     }
 
@@ -83,7 +83,7 @@ pub(crate) struct Axes {
 
 impl Axes {
     #[inline]
-    pub fn of(pose: &Pose) -> Self {
+    pub fn of(pose: &Transform) -> Self {
         let matrix = Mat3A::from_quat(pose.rotation);
         Self { matrix, inverse: matrix.transpose(), position: pose.position.into() }
     }
@@ -100,7 +100,7 @@ impl Axes {
     }
 }
 
-impl Mul for Pose {
+impl Mul for Transform {
     type Output = Self;
 
     #[inline]

@@ -1,174 +1,230 @@
 //! Blends the last two ticks, solves the legs, and writes what a renderer needs.
+//!
+//! Legs are solved after the blend, in the body's space at size 1, so planted feet stay where they
+//! are between ticks.
 
-use super::member::Figure;
-use super::workers::{Job, tail};
-use super::{Detail, Swarm, Workers};
-use crate::Pose;
+use super::Swarm;
+use super::published::BodyPlacement;
+use super::regions::Region;
+use super::settings::DetailRange;
+use crate::Transform;
 use crate::base::lanes::Vec3x4;
+use crate::base::workers::{Divisible, Workers, tail};
 use glam::{Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 
 /// Where to draw one level of detail. Creatures beyond the end of either slice are left out.
 #[derive(Debug)]
-pub struct Canvas<'a> {
+pub struct DrawBuffers<'a> {
     /// For each creature, the three rows of its body's transform in world space.
     pub transforms: &'a mut [[[f32; 4]; 3]],
-    /// For each, [`Breed::texel_count`](super::Breed::texel_count) texels: its colour, then a
-    /// quaternion and an offset for each segment of each leg. Those take the segment from its rest
-    /// place to its solved one, in the space of the body's transform.
+    /// For each, [`SwarmBuild::texel_count`](super::SwarmBuild::texel_count) texels: its colour,
+    /// then a quaternion and an offset for each segment of each leg and for each posed bone. Those
+    /// take it from its rest place to its solved one, in the space of the body's transform.
     pub texels: &'a mut [[f32; 4]],
 }
 
-struct Sheet<'a> {
+/// The creatures that one thread draws.
+struct DrawBatch<'a> {
     /// Indices into the swarm.
-    creatures: &'a [u32],
-    canvas: Canvas<'a>,
+    indices: &'a [u32],
+    buffers: DrawBuffers<'a>,
 }
 
-impl Job for Sheet<'_> {
+impl Divisible for DrawBatch<'_> {
     fn len(&self) -> usize {
-        self.creatures.len()
+        self.indices.len()
     }
 
     fn split_off(&mut self, at: usize) -> Self {
-        let (count, Canvas { transforms, texels }) = (self.len(), &mut self.canvas);
-        let canvas =
-            Canvas { transforms: tail(transforms, at, count), texels: tail(texels, at, count) };
-        Self { creatures: self.creatures.split_off(at..).unwrap_or_default(), canvas }
+        let count = self.len();
+        Self {
+            indices: self.indices.split_off(at..).unwrap_or_default(),
+            buffers: DrawBuffers {
+                transforms: tail(&mut self.buffers.transforms, at, count),
+                texels: tail(&mut self.buffers.texels, at, count),
+            },
+        }
     }
 }
 
+/// A quaternion and an offset.
+type TexelPair = [[f32; 4]; 2];
+
 #[inline]
-fn texels_of(rotation: Quat, offset: Vec3A) -> [[f32; 4]; 2] {
+fn texels_of(rotation: Quat, offset: Vec3A) -> TexelPair {
     [rotation.into(), offset.extend(0.0).into()]
+}
+
+/// The three rows of a body's affine transform.
+#[inline]
+fn rows_of(body: &BodyPlacement) -> [[f32; 4]; 3] {
+    let axes = Mat3A::from_quat(body.rotation) * body.size;
+    let columns = [axes.x_axis, axes.y_axis, axes.z_axis, body.position.into()];
+    let [x, y, z, origin] = columns.map(|column| column.extend(0.0));
+    let rows = Mat4::from_cols(x, y, z, origin).transpose();
+    [rows.x_axis.into(), rows.y_axis.into(), rows.z_axis.into()]
 }
 
 impl Swarm {
     /// Splits the creatures into near and far for [`draw`](Self::draw), and returns their numbers.
-    pub fn sort_by_detail(&mut self, detail: Option<Detail>) -> [usize; 2] {
-        self.sort_in_view(detail, &[])
-    }
-
-    /// The same, leaving out regions that are beyond any of these planes. Each has its outward normal
-    /// and its negated distance.
-    #[doc(hidden)]
-    pub fn sort_in_view(&mut self, detail: Option<Detail>, planes: &[Vec4]) -> [usize; 2] {
-        let (mut near, mut far, radius) = (0, self.len(), self.breed.build.radius());
+    /// It leaves out regions that are beyond any of `planes`, each of which is an outward normal
+    /// and a negated distance.
+    pub fn sort_in_view(&mut self, detail: Option<DetailRange>, planes: &[Vec4]) -> [usize; 2] {
         // Without planes they keep their order, on which the renderer's motion vectors depend.
         if planes.is_empty() {
-            self.regions.forget()
+            self.regions.invalidate();
         } else {
-            self.index_regions()
+            self.index_regions();
         }
-        let is_seen = |middle: Vec3, half_size: Vec3, size: f32| {
-            planes.iter().all(|it| {
-                it.dot(middle.extend(1.0)) < it.truncate().abs().dot(half_size) + radius * size
+        let radius = self.build.creature.radius();
+        let is_in_view = |region: &Region| {
+            planes.iter().all(|plane| {
+                let extent = plane.truncate().abs().dot(region.half_size);
+                plane.dot(region.centre.extend(1.0)) < extent + radius * region.largest_size
             })
         };
-        for index in self.regions.select(self.ids.len(), is_seen) {
-            let figure = &self.now.figures[index];
-            if detail.is_some_and(|detail| detail.is_far(figure.position)) {
-                far -= 1;
-                self.order[far] = index as u32;
+        let mut near_end = 0;
+        let mut far_start = self.len();
+        for index in self.regions.select(self.len(), is_in_view) {
+            let position = self.current.bodies[index].position;
+            if detail.is_some_and(|detail| detail.is_far(position)) {
+                far_start -= 1;
+                self.draw_order[far_start] = index as u32;
             } else {
-                self.order[near] = index as u32;
-                near += 1;
+                self.draw_order[near_end] = index as u32;
+                near_end += 1;
             }
         }
-        (self.near_count, self.far_count) = (near, self.len() - far);
-        [near, self.far_count]
+        self.near_count = near_end;
+        self.far_count = self.len() - far_start;
+        [self.near_count, self.far_count]
     }
 
     /// Draws the near creatures or the far ones, `fraction` of the way from the tick before to the
-    /// last. Call [`sort_by_detail`](Self::sort_by_detail) first if any were added or removed.
+    /// last. Call [`sort_in_view`](Self::sort_in_view) first if any were added or removed.
     /// Returns the lowest and highest corners of a box that holds them, if there are any.
     pub fn draw(
         &self,
         far: bool,
         fraction: f32,
-        canvas: Canvas,
+        buffers: DrawBuffers,
         workers: &Workers,
     ) -> Option<[Vec3; 2]> {
-        let (near_ones, rest) = self.order.split_at_checked(self.near_count)?;
-        let far_ones = &rest[rest.len().saturating_sub(self.far_count)..];
-        let (creatures, stride) =
-            (if far { far_ones } else { near_ones }, self.breed.texel_count());
-        let count = creatures.len().min(canvas.transforms.len()).min(canvas.texels.len() / stride);
-        let (transforms, texels) =
-            (&mut canvas.transforms[..count], &mut canvas.texels[..count * stride]);
-        let all = Sheet { creatures: &creatures[..count], canvas: Canvas { transforms, texels } };
-        let merge = |a: [Vec3A; 2], b: [Vec3A; 2]| [a[0].min(b[0]), a[1].max(b[1])];
-        let corners = workers.share(all, |sheet| self.fill(sheet, fraction), merge);
+        let (near_indices, rest) = self.draw_order.split_at_checked(self.near_count)?;
+        let far_indices = &rest[rest.len().saturating_sub(self.far_count)..];
+        let indices = if far { far_indices } else { near_indices };
+        let stride = self.build.texel_count();
+        let count = indices.len().min(buffers.transforms.len()).min(buffers.texels.len() / stride);
+        let all = DrawBatch {
+            indices: &indices[..count],
+            buffers: DrawBuffers {
+                transforms: &mut buffers.transforms[..count],
+                texels: &mut buffers.texels[..count * stride],
+            },
+        };
+        let merge = |[low, high]: [Vec3A; 2], [other_low, other_high]: [Vec3A; 2]| {
+            [low.min(other_low), high.max(other_high)]
+        };
+        let corners = workers.map_reduce(all, |batch| self.draw_batch(batch, fraction), merge);
         (count > 0).then_some(corners.map(Vec3::from))
     }
 
-    fn fill(&self, sheet: Sheet, fraction: f32) -> [Vec3A; 2] {
-        let (breed, quads) = (&self.breed, self.breed.quad_count());
-        let (centre, half_size) = breed.body;
-        let radius = breed.build.radius().max(centre.length() + half_size.length());
-        let (mut low, mut high) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        let Canvas { transforms, texels } = sheet.canvas;
-        let slots = transforms.iter_mut().zip(texels.chunks_exact_mut(breed.texel_count()));
-        // Counted back from the last tick, so that a fraction of 1 gives that tick exactly.
-        let back = 1.0 - fraction;
-        for (&index, (transform, texels)) in sheet.creatures.iter().zip(slots) {
+    /// Returns the lowest and highest corners of a box that holds the batch.
+    fn draw_batch(&self, batch: DrawBatch, fraction: f32) -> [Vec3A; 2] {
+        let build = &self.build;
+        let body_radius = build.body_box.centre.length() + build.body_box.half_size.length();
+        let radius = build.creature.radius().max(body_radius);
+        let mut low = Vec3A::INFINITY;
+        let mut high = Vec3A::NEG_INFINITY;
+        // The blend starts from the last tick, so that a fraction of 1 gives that tick exactly.
+        let previous_weight = 1.0 - fraction;
+        let DrawBuffers { transforms, texels } = batch.buffers;
+        let outputs = transforms.iter_mut().zip(texels.chunks_exact_mut(build.texel_count()));
+        for (&index, (transform, texels)) in batch.indices.iter().zip(outputs) {
             let index = index as usize;
-            let (Some(now), Some(before)) =
-                (self.now.figures.get(index), self.before.figures.get(index))
-            else {
-                continue;
-            };
-            let Figure { rotation, position, size } = *now;
-            let rotation = rotation.lerp(before.rotation, back);
-            let position = position + (before.position - position) * back;
-            let axes = Mat3A::from_quat(rotation) * size;
-            let [x, y, z, origin] = [axes.x_axis, axes.y_axis, axes.z_axis, position.into()]
-                .map(|axis| axis.extend(0.0));
-            let rows = Mat4::from_cols(x, y, z, origin).transpose();
-            *transform = [rows.x_axis.into(), rows.y_axis.into(), rows.z_axis.into()];
-            low = low.min(Vec3A::from(position) - radius * size);
-            high = high.max(Vec3A::from(position) + radius * size);
+            let Some(body) = self.blended_body(index, previous_weight) else { continue };
+            *transform = rows_of(&body);
+            low = low.min(Vec3A::from(body.position) - radius * body.size);
+            high = high.max(Vec3A::from(body.position) + radius * body.size);
 
-            let (axis, w) = (Vec3x4::splat(-rotation.xyz()), Vec4::splat(rotation.w));
-            let in_body = |quad: usize, origin: Vec3| {
-                let at = index * quads + quad;
-                let (now, before) = (self.now.toes[at], self.before.toes[at]);
-                (now - Vec3x4::splat(origin) + (before - now) * Vec4::splat(back)).turned(axis, w)
-            };
-            let targets = |quad: usize| in_body(quad, position) * Vec4::splat(size.recip());
-            let normals = |quad: usize| in_body(quads / 2 + quad, Vec3::ZERO);
             texels[0] = self.colours[index];
-            let (segments, parts) =
-                texels[1..].as_chunks_mut().0.split_at_mut(breed.tables.segment_count());
-            let part = |part: usize| {
-                let at = index * breed.parts.bones.len() + part;
-                self.now.parts[at].lerp(&self.before.parts[at], back)
-            };
-            let mut written = segments.iter_mut();
-            let mut write = |rotation: Quat, offset: Vec3A| {
-                written.next().into_iter().for_each(|it| *it = texels_of(rotation, offset))
-            };
-            if breed.mounts.is_empty() {
-                breed.tables.solve(targets, normals, |_, pose| write(pose.rotation, pose.offset));
-            } else {
-                // Each leg is solved as if its own piece of the spine were at rest.
-                let mount = |leg: usize| {
-                    breed.mounts.get(leg).copied().flatten().map_or(Pose::IDENTITY, part)
-                };
-                let targets = |quad: usize| {
-                    let all = targets(quad);
-                    Vec3x4::from_fn(|lane| mount(4 * quad + lane).local_point(all.lane(lane)))
-                };
-                breed.tables.solve(targets, normals, |leg, pose| {
-                    let mount = mount(leg);
-                    write(mount.rotation * pose.rotation, mount.point(pose.offset.into()).into());
-                });
-            }
-            for (index, (texels, skinned)) in parts.iter_mut().zip(&breed.parts.skinned).enumerate()
+            let (pairs, _) = texels[1..].as_chunks_mut();
+            let (leg_texels, bone_texels) = pairs.split_at_mut(build.tables.segment_count());
+            self.draw_legs(index, &body, previous_weight, leg_texels);
+            for (bone, (pair, skinned)) in
+                bone_texels.iter_mut().zip(&build.posed.skinned).enumerate()
             {
-                let pose = part(index) * *skinned;
-                *texels = texels_of(pose.rotation, pose.position.into());
+                let pose = self.blended_bone(index, bone, previous_weight) * *skinned;
+                *pair = texels_of(pose.rotation, pose.position.into());
             }
         }
         [low, high]
+    }
+
+    /// `None` if there is no longer a creature at `index`.
+    #[inline]
+    fn blended_body(&self, index: usize, previous_weight: f32) -> Option<BodyPlacement> {
+        let current = self.current.bodies.get(index)?;
+        let previous = self.previous.bodies.get(index)?;
+        Some(BodyPlacement {
+            rotation: current.rotation.lerp(previous.rotation, previous_weight),
+            position: current.position + (previous.position - current.position) * previous_weight,
+            size: current.size,
+        })
+    }
+
+    /// The movement of one of a creature's posed bones.
+    #[inline]
+    fn blended_bone(&self, index: usize, bone: usize, previous_weight: f32) -> Transform {
+        let at = index * self.build.posed_bone_count() + bone;
+        self.current.bone_movements[at].lerp(&self.previous.bone_movements[at], previous_weight)
+    }
+
+    /// Solves a creature's legs from the tables, and writes a pair of texels for each segment.
+    #[inline]
+    fn draw_legs(
+        &self,
+        index: usize,
+        body: &BodyPlacement,
+        previous_weight: f32,
+        texels: &mut [TexelPair],
+    ) {
+        let build = &self.build;
+        let quad_count = build.quad_count();
+        let inverse_xyz = Vec3x4::splat(-body.rotation.xyz());
+        let inverse_w = Vec4::splat(body.rotation.w);
+        let in_body_axes = |quad: usize, origin: Vec3| {
+            let current = self.current.foot_quads[index * quad_count + quad];
+            let previous = self.previous.foot_quads[index * quad_count + quad];
+            let blend = (previous - current) * Vec4::splat(previous_weight);
+            (current - Vec3x4::splat(origin) + blend).turned(inverse_xyz, inverse_w)
+        };
+        let targets =
+            |quad: usize| in_body_axes(quad, body.position) * Vec4::splat(body.size.recip());
+        let normals = |quad: usize| in_body_axes(quad_count / 2 + quad, Vec3::ZERO);
+        let mut pairs = texels.iter_mut();
+        let mut write = |rotation: Quat, offset: Vec3A| {
+            if let Some(pair) = pairs.next() {
+                *pair = texels_of(rotation, offset);
+            }
+        };
+        if build.leg_mounts.is_empty() {
+            build.tables.solve(targets, normals, |_, pose| write(pose.rotation, pose.offset));
+            return;
+        }
+
+        // Each leg is solved as if its own piece of the spine were at rest.
+        let mount_of = |leg: usize| match build.leg_mounts.get(leg) {
+            Some(&Some(bone)) => self.blended_bone(index, bone, previous_weight),
+            _ => Transform::IDENTITY,
+        };
+        let mounted_targets = |quad: usize| {
+            let in_body = targets(quad);
+            Vec3x4::from_fn(|lane| mount_of(4 * quad + lane).local_point(in_body.lane(lane)))
+        };
+        build.tables.solve(mounted_targets, normals, |leg, pose| {
+            let mount = mount_of(leg);
+            write(mount.rotation * pose.rotation, mount.point(pose.offset.into()).into());
+        });
     }
 }

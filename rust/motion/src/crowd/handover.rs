@@ -1,134 +1,127 @@
-//! Hands creatures to and from single walkers, and to and from bytes.
+//! Hands creatures to and from single walkers, and moves them all at once.
 
 use super::Swarm;
-use crate::Pose;
+use super::state::StateError;
+use crate::Transform;
 use crate::base::Transfer;
-use crate::base::envelope::{Envelope, FormatError};
-use crate::base::plausible::Plausible;
-use crate::creature::Creature;
+use crate::base::lanes::Vec3x4;
+use crate::creature::Locomotion;
+use crate::creature::condition::Proportions;
 use crate::creature::snapshot::Snapshot;
-use crate::locomote::crawl::Drive;
 use crate::locomote::gait::Foot;
-use serde::{Deserialize, Serialize};
-
-const FORMAT: Envelope = Envelope { magic: b"SKSW", version: 1, name: "the state of a swarm" };
-const SIZES: std::ops::RangeInclusive<f32> = 1e-4..=1e4;
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum StateError {
-    #[error(transparent)]
-    Unreadable(#[from] FormatError),
-    #[error("the state is of a creature with no crawler or another number of legs")]
-    OtherBuild,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    id: u32,
-    size: f32,
-    colour: [f32; 4],
-    orders: Option<Drive>,
-    /// At size 1.
-    snapshot: Vec<u8>,
-}
 
 impl Swarm {
-    /// One creature as a single walker of its size would have saved it.
-    #[doc(hidden)]
-    pub fn snapshot(&self, id: u32) -> Option<Snapshot> {
+    /// One creature as a single walker of its size would have saved it. `place` takes the swarm's
+    /// space to the walker's.
+    pub fn snapshot(&self, id: u32, place: Transform) -> Option<Snapshot> {
         let index = self.index(id)?;
-        Some(self.snapshot_at(index, self.creatures[index].size))
-    }
-
-    fn snapshot_at(&self, index: usize, scale: f32) -> Snapshot {
-        let (member, legs) = (&self.creatures[index], self.breed.build.rig.leg_count());
-        let frame = member.frame.unwrap_or_default();
+        let member = &self.members[index];
         let by = Transfer {
-            pose: Pose { position: frame.position * (scale / member.size), ..frame },
-            scale,
+            pose: place * member.ride_transform.unwrap_or_default(),
+            scale: member.size,
         };
-        let creature: Creature = member.creature.transferred(&by);
+        let locomotion: Locomotion = member.locomotion.transferred(&by);
         let feet: Vec<Foot> =
-            self.feet[index * legs..][..legs].iter().map(|it| it.transferred(&by)).collect();
+            self.feet_of(index).iter().map(|foot| foot.transferred(&by)).collect();
         let mut snapshot = Snapshot::default();
-        creature.save_walk(&feet, &mut snapshot);
-        snapshot.root = creature.crawler.pose();
-        (snapshot.crawler, snapshot.wander) = (Some(creature.crawler), creature.wander);
-        snapshot
+        locomotion.save_walk(&feet, &mut snapshot);
+        snapshot.root = locomotion.crawler.pose();
+        snapshot.crawler = Some(locomotion.crawler);
+        snapshot.wander = locomotion.wander;
+        snapshot.condition.tint = Some(self.colours[index]);
+        Some(snapshot)
     }
 
     /// Has a creature go on from what a single walker of its size has saved.
-    #[doc(hidden)]
-    pub fn adopt(&mut self, id: u32, snapshot: Snapshot) -> Result<(), StateError> {
+    pub fn adopt(
+        &mut self,
+        id: u32,
+        snapshot: Snapshot,
+        place: Transform,
+    ) -> Result<(), StateError> {
         let index =
             self.index(id).filter(|_| self.fits(&snapshot)).ok_or(StateError::OtherBuild)?;
-        self.load(index, snapshot, self.creatures[index].size.recip());
+        let scale = self.members[index].size.recip();
+        let into_swarm = place.inverse();
+        let pose = Transform { position: into_swarm.position * scale, ..into_swarm };
+        self.load(index, snapshot, &Transfer { pose, scale });
         Ok(())
     }
 
-    #[doc(hidden)]
+    /// Whether a snapshot is of a crawler with this build of legs.
     pub fn fits(&self, snapshot: &Snapshot) -> bool {
-        let legs = snapshot.walker.as_ref().map(|walker| walker.feet().len());
+        let rig = &self.build.creature.rig;
+        let legs = snapshot.foot_count();
         snapshot.crawler.is_some()
-            && legs.is_some_and(|legs| legs == 0 || legs == self.breed.build.rig.leg_count())
+            && legs.is_some_and(|legs| legs == 0 || legs == rig.leg_count())
+            && snapshot.condition.fits(rig)
     }
 
-    fn load(&mut self, index: usize, mut snapshot: Snapshot, scale: f32) {
-        let (legs, quads) = (self.breed.build.rig.leg_count(), self.breed.quad_count());
-        let (mut creature, mut feet) = (Creature::new(snapshot.root), vec![Foot::UNPLACED; legs]);
-        creature.restore_walk(&mut feet, &mut snapshot);
-        let (member, by) = (&mut self.creatures[index], Transfer { pose: Pose::IDENTITY, scale });
-        creature.crawler = snapshot.crawler.unwrap_or(creature.crawler);
-        creature.wander = snapshot.wander.or(member.creature.wander.take());
-        (member.creature, member.frame) = (creature.transferred(&by), None);
-        let own = &mut self.feet[index * legs..][..legs];
-        own.iter_mut().zip(&feet).for_each(|(own, foot)| *own = foot.transferred(&by));
-        for frame in [&mut self.before, &mut self.now] {
-            frame.figures[index] =
-                member.publish(own, &self.breed, &[], &mut frame.toes[index * quads..], 0.0);
+    pub(super) fn proportions(&self) -> Proportions {
+        Proportions::of(&self.build.creature.rig)
+    }
+
+    /// Replaces a member's locomotion and feet. `by` takes the snapshot's space to the member's.
+    pub(super) fn load(&mut self, index: usize, mut snapshot: Snapshot, by: &Transfer) {
+        let legs = self.build.leg_count();
+        let mut locomotion = Locomotion::new(snapshot.root);
+        let mut feet = vec![Foot::UNPLACED; legs];
+        locomotion.restore_walk(&mut feet, &mut snapshot);
+        let member = &mut self.members[index];
+        locomotion.crawler = snapshot.crawler.unwrap_or(locomotion.crawler);
+        locomotion.wander = snapshot.wander.or(member.locomotion.wander.take());
+        member.locomotion = locomotion.transferred(by);
+        member.ride_transform = None;
+        for (own, foot) in self.feet[index * legs..].iter_mut().zip(&feet) {
+            *own = foot.transferred(by);
         }
-        self.regions.forget();
+        self.republish(index);
     }
 
-    /// The state of all that are alive.
-    #[doc(hidden)]
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let alive = self.creatures.iter().enumerate().filter(|it| it.1.death.is_none());
-        let saved = alive.map(|(index, member)| Saved {
-            id: self.ids[index],
-            size: member.size,
-            colour: self.colours[index],
-            orders: member.orders,
-            snapshot: self.snapshot_at(index, 1.0).to_bytes(),
-        });
-        FORMAT.seal(&saved.collect::<Vec<_>>())
+    /// Has a creature drawn where it is now, as if it had been there in the last tick too.
+    pub(super) fn republish(&mut self, index: usize) {
+        let legs = self.build.leg_count();
+        let feet = &self.feet[index * legs..][..legs];
+        for published in [&mut self.previous, &mut self.current] {
+            let quads = &mut published.foot_quads[index * self.build.quad_count()..];
+            published.bodies[index] =
+                self.members[index].publish(feet, &self.build, &[], quads, 0.0);
+        }
+        self.regions.invalidate();
     }
 
-    /// Replaces all creatures, or on failure none. There can be at most `most`.
-    #[doc(hidden)]
-    pub fn restore(&mut self, bytes: &[u8], most: usize) -> Result<(), StateError> {
-        let saved = FORMAT.read(bytes, |saved: &Vec<Saved>| saved.len() <= most)?;
-        let read = |it: &Saved| {
-            let is_sound = SIZES.contains(&it.size)
-                && it.id <= i32::MAX as u32
-                && it.orders.is_plausible()
-                && it.colour.iter().all(|it| it.is_finite());
-            let snapshot = Snapshot::from_bytes(&it.snapshot).ok().filter(|_| is_sound);
-            let snapshot = snapshot.ok_or(FormatError::Damaged)?;
-            if self.fits(&snapshot) { Ok(snapshot) } else { Err(StateError::OtherBuild) }
-        };
-        let snapshots = saved.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        *self = Self {
-            movers: std::mem::take(&mut self.movers),
-            ..Self::new(self.breed.clone(), std::mem::take(&mut self.ground))
-        };
-        for (Saved { id, size, colour, orders, .. }, snapshot) in saved.into_iter().zip(snapshots) {
-            if self.add(id, Pose::IDENTITY, size, colour, id.into()) {
-                let index = self.len() - 1;
-                self.creatures[index].orders = orders;
-                self.load(index, snapshot, 1.0);
+    /// Moves every creature by `movement`, in mid-step, as when its ground is given another origin.
+    pub fn shift(&mut self, movement: Transform) {
+        if movement == Transform::IDENTITY {
+            return;
+        }
+        let legs = self.build.leg_count();
+        for (index, member) in self.members.iter_mut().enumerate() {
+            let combined = movement * member.ride_transform.take().unwrap_or_default();
+            let pose = Transform { position: combined.position / member.size, ..combined };
+            let by = Transfer { pose, scale: 1.0 };
+            member.locomotion = member.locomotion.transferred(&by);
+            member.pursuit.invalidate_sample();
+            for foot in &mut self.feet[index * legs..][..legs] {
+                *foot = foot.transferred(&by);
             }
         }
-        Ok(())
+        let quad_count = self.build.quad_count();
+        for published in [&mut self.previous, &mut self.current] {
+            for body in &mut published.bodies {
+                body.position = movement.point(body.position);
+                body.rotation = (movement.rotation * body.rotation).normalize();
+            }
+            for (index, quad) in published.foot_quads.iter_mut().enumerate() {
+                let is_normal = self.build.has_soles && index % quad_count >= quad_count / 2;
+                *quad = if is_normal {
+                    Vec3x4::from_fn(|lane| movement.rotation * quad.lane(lane))
+                } else {
+                    Vec3x4::from_fn(|lane| movement.point(quad.lane(lane)))
+                };
+            }
+        }
+        self.grid.invalidate();
+        self.regions.invalidate();
     }
 }

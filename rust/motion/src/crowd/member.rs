@@ -1,309 +1,298 @@
 //! One creature of a swarm.
 //!
-//! A creature of any size is simulated at size 1, in a world that is shrunk to match. So one rig
-//! and one set of settings serve them all. One that rides a moving solid takes that world along.
+//! A creature of any size is simulated at size 1, in a [`ScaledWorld`] that is shrunk to match. So
+//! one rig and one set of settings serve them all.
 
-use super::crowding::{Crowd, Pressure};
-use super::death::Death;
-use super::hunt::{Hunt, Scent};
-use super::movers::{self, Mover};
-use super::{Breed, News, SwarmSettings};
+use super::build::SwarmBuild;
+use super::context::TickContext;
+use super::movers::NearMovers;
+use super::posed_bones::with_scratch_frames;
+use super::published::BodyPlacement;
+use super::scaled_world::ScaledWorld;
+use super::targets::Pursuit;
+use crate::Transform;
 use crate::base::lanes::Vec3x4;
-use crate::creature::Creature;
+use crate::base::plausible::{Plausible, is_past_the_edge};
+use crate::creature::Locomotion;
 use crate::locomote::crawl::{COARSE_PROBE_INTERVAL, CrawlEvent, Drive};
 use crate::locomote::gait::{BodyInput, Foot};
-use crate::locomote::steer::{Steering, Wander};
+use crate::locomote::steer::Wander;
+use crate::solve::body::BodyFrame;
 use crate::solve::leg::Sole;
 use crate::world::Immobile;
-use crate::world::baked::{Ground, Nearby};
-use crate::{Hit, Pose, SurfaceId, World};
-use glam::{Quat, Vec3, Vec4};
+use crate::world::baked::Nearby;
+use glam::{Vec3, Vec4};
 
-/// Where a creature's body is drawn: its root, with the posture applied, in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(align(32))]
-pub(super) struct Figure {
-    pub rotation: Quat,
-    pub position: Vec3,
-    pub size: f32,
+struct Tuning {
+    /// Seconds of falling beyond the level after which a creature is lost. A jump on a raft takes less.
+    lost_after: f32,
+    /// A creature is beyond the level when it is this many of its leg lengths under all of it.
+    beyond_level_depth: f32,
+    /// Metres along gravity within which an endless floor is looked for.
+    floor_search_depth: f32,
 }
 
+const TUNING: Tuning = Tuning { lost_after: 1.5, beyond_level_depth: 5.0, floor_search_depth: 1e6 };
+
+/// What can happen to a creature. Each value is one bit of a set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SwarmEvent {
+    /// It has reached the target that it seeks.
+    Arrived = 1,
+    /// It has come down on a surface.
+    Landed = 2,
+    /// It has fallen out of the level. It is removed as the next tick starts.
+    Fell = 4,
+}
+
+/// The timer of a creature that has been killed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Death {
+    /// Seconds since it was killed.
+    pub age: f32,
+    /// The age at which it is removed.
+    pub duration: f32,
+}
+
+impl Plausible for Death {
+    fn is_plausible(&self) -> bool {
+        self.age >= 0.0 && self.age.is_finite() && !self.duration.is_nan()
+    }
+}
+
+/// One creature's state, apart from its feet and its neighbours.
 #[derive(Clone, Debug)]
 pub(super) struct Member {
+    /// Its scale.
     pub size: f32,
     /// What a script has asked for, at size 1, instead of the swarm's steering.
-    pub orders: Option<Drive>,
-    /// What its rides have moved it by, in world space.
-    pub frame: Option<Pose>,
-    /// A bit for each mover that is near, and the one that it stands on.
-    movers: u32,
-    mount: Option<u8>,
-    /// A bit for each kind of [`News`] in this tick.
-    pub news: u8,
-    has_fallen: bool,
+    pub drive_override: Option<Drive>,
+    /// All that the movers which it has ridden have moved it by, in world space.
+    pub ride_transform: Option<Transform>,
+    near_movers: NearMovers,
+    /// The slot of the mover that it stands on.
+    pub carrier_slot: Option<u16>,
+    /// A bit for each [`SwarmEvent`] of this tick.
+    pub events: u8,
+    /// Seconds for which it has been falling beyond the level.
+    pub time_beyond_level: f32,
+    /// Present once it has been killed.
     pub death: Option<Death>,
-    pub scent: Scent,
+    pub pursuit: Pursuit,
+    /// A cache of the ground around it.
     pub nearby: Nearby,
-    pub creature: Creature<Immobile>,
-}
-
-/// What every creature sees in one tick.
-pub(super) struct Tick<'a> {
-    pub breed: &'a Breed,
-    pub settings: &'a SwarmSettings,
-    pub ground: &'a Ground,
-    pub movers: &'a [Mover],
-    pub hunt: &'a Hunt,
-    /// A creature has left the level when its place, dotted with gravity, is over this.
-    pub abyss: f32,
-    pub crowd: Crowd<'a>,
-    /// These three are as they were in the last tick.
-    pub figures: &'a [Figure],
-    pub toes: &'a [Vec3x4],
-    pub parts: &'a [Pose],
-    pub delta: f32,
-}
-
-/// The ground as a creature of size 1 would see it.
-struct Shrunk<'a> {
-    ground: &'a Ground,
-    nearby: &'a Nearby,
-    size: f32,
-    shrink: f32,
-    gravity: Vec3,
-    /// Present only if it has ridden, or a mover is near.
-    moving: Option<(Pose, &'a [Mover], u32)>,
-}
-
-/// The world of a member, whose other fields stay free to change.
-macro_rules! world_of {
-    ($member:expr, $tick:expr) => {
-        &mut Shrunk {
-            ground: $tick.ground,
-            nearby: &$member.nearby,
-            size: $member.size,
-            shrink: $member.size.recip(),
-            gravity: $tick.settings.gravity,
-            moving: ($member.frame.is_some() || $member.movers != 0)
-                .then(|| ($member.frame.unwrap_or_default(), $tick.movers, $member.movers)),
-        }
-    };
-}
-
-impl Shrunk<'_> {
-    #[cold]
-    fn cast_among_movers(&self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
-        let (frame, all, near) = self.moving?;
-        let [from, to] = [from, to].map(|point| frame.point(point * self.size));
-        let fixed = self.nearby.cast(self.ground, from, to, mask);
-        let hit = movers::cast(all, near, from, fixed.map_or(to, |hit| hit.point), mask)
-            .map(|it| it.1)
-            .or(fixed)?;
-        Some(Hit {
-            point: frame.local_point(hit.point) * self.shrink,
-            normal: frame.rotation.conjugate() * hit.normal,
-            ..hit
-        })
-    }
-}
-
-impl World for Shrunk<'_> {
-    fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
-        if self.moving.is_some() {
-            return self.cast_among_movers(from, to, mask);
-        }
-        let hit = self.nearby.cast(self.ground, from * self.size, to * self.size, mask)?;
-        Some(Hit { point: hit.point * self.shrink, ..hit })
-    }
-
-    fn surface_layers(&mut self, surface: SurfaceId) -> u32 {
-        self.ground.surface_layers(surface)
-    }
-
-    fn gravity(&mut self, _at: Vec3) -> Vec3 {
-        self.moving.map_or(self.gravity, |(frame, ..)| frame.rotation.conjugate() * self.gravity)
-            * self.shrink
-    }
+    /// At size 1, in its own space.
+    pub locomotion: Locomotion<Immobile>,
 }
 
 impl Member {
-    pub fn new(root: Pose, size: f32, seed: u64) -> Self {
-        let mut creature = Creature::new(Pose { position: root.position / size, ..root });
-        creature.wander = Some(Wander::new(seed));
-        let (nearby, scent) = Default::default();
+    /// `root` is in world space.
+    pub fn new(root: Transform, size: f32, seed: u64) -> Self {
+        let mut locomotion = Locomotion::new(Transform { position: root.position / size, ..root });
+        locomotion.wander = Some(Wander::new(seed));
         Self {
             size,
-            orders: None,
-            frame: None,
-            movers: 0,
-            mount: None,
-            news: 0,
-            has_fallen: false,
+            drive_override: None,
+            ride_transform: None,
+            near_movers: NearMovers::new(),
+            carrier_slot: None,
+            events: 0,
+            time_beyond_level: 0.0,
             death: None,
-            scent,
-            nearby,
-            creature,
+            pursuit: Pursuit::default(),
+            nearby: Nearby::default(),
+            locomotion,
         }
     }
 
     /// In world space.
-    pub fn root(&self) -> Pose {
-        let root = self.creature.crawler.pose();
-        self.placed(root)
+    pub fn root(&self) -> Transform {
+        self.transform_to_world(self.locomotion.crawler.pose())
     }
 
-    /// From its own world to the real one.
+    /// Takes a transform from its own space to the world's.
     #[inline]
-    fn placed(&self, pose: Pose) -> Pose {
-        let pose = Pose { position: pose.position * self.size, ..pose };
-        self.frame.map_or(pose, |frame| frame * pose)
+    fn transform_to_world(&self, pose: Transform) -> Transform {
+        let pose = Transform { position: pose.position * self.size, ..pose };
+        self.ride_transform.map_or(pose, |ride| ride * pose)
     }
 
-    /// Goes along with what it stands on, and sees which movers are near.
-    fn ride(&mut self, tick: &Tick) {
-        let mount = self.mount.take().and_then(|mount| tick.movers.get(usize::from(mount)));
-        if let Some(movement) = mount.and_then(|mount| mount.movement) {
-            self.frame = Some(movement * self.frame.unwrap_or_default());
-        }
-        let (root, crawl) = (self.root(), &tick.breed.build.crawl);
-        let rise = root.up() * (crawl.ride_height * self.size);
-        self.movers = movers::near(tick.movers, root.position + rise, tick.breed.range * self.size);
-        if self.movers != 0 && self.creature.crawler.surface_normal().is_some() {
-            let under = movers::cast(
-                tick.movers,
-                self.movers,
-                root.position + rise,
-                root.position - rise,
-                crawl.collision_mask,
-            );
-            self.mount = under.map(|(mount, _)| mount as u8);
-        }
-    }
-
+    /// Takes a direction from its own space to the world's.
     #[inline]
-    pub fn look_around(&mut self, tick: &Tick) {
-        self.news = 0;
-        if !tick.movers.is_empty() {
+    pub fn direction_to_world(&self, direction: Vec3) -> Vec3 {
+        self.ride_transform.map_or(direction, |ride| ride.rotation * direction)
+    }
+
+    /// Whether it has fallen out of the level for good.
+    pub fn is_lost(&self) -> bool {
+        self.time_beyond_level >= TUNING.lost_after
+    }
+
+    /// The first stage of a tick: it rides its mover, checks for a fall, and caches the ground.
+    #[inline]
+    pub fn begin_tick(&mut self, tick: &TickContext) {
+        self.events = 0;
+        if !tick.movers.is_empty() || !self.near_movers.is_empty() {
             self.ride(tick);
         }
-        let (breed, root) = (tick.breed, self.root());
-        let centre = root.position + root.up() * (breed.build.crawl.ride_height * self.size);
-        let has_fallen = root.position.dot(tick.settings.gravity) > tick.abyss;
-        if !std::mem::replace(&mut self.has_fallen, has_fallen) && has_fallen {
-            self.news |= News::Fell as u8;
+        let build = tick.build;
+        let root = self.root();
+        let centre = root.position + root.up() * (build.creature.crawl.ride_height * self.size);
+        if self.locomotion.crawler.surface_normal().is_some() {
+            self.time_beyond_level = 0.0;
+        } else {
+            self.time_fall(root.position, tick);
         }
-        self.nearby.cover(tick.ground, centre, breed.range * self.size);
-        self.nearby.prefetch(tick.ground, centre, 0.5 * breed.range * self.size);
+        self.nearby.cover(tick.ground, centre, build.ray_range * self.size);
+        self.nearby.prefetch(tick.ground, centre, 0.5 * build.ray_range * self.size);
     }
 
-    #[inline]
-    pub fn crawl(&mut self, tick: &Tick) {
-        let (breed, root) = (tick.breed, self.creature.crawler.pose());
-        let mut crawl = breed.build.crawl;
-        if self.is_far(tick) {
-            crawl.probe_interval = crawl.probe_interval.max(COARSE_PROBE_INTERVAL);
+    /// Goes along with the mover that it stands on, and finds which movers are near.
+    fn ride(&mut self, tick: &TickContext) {
+        if let Some(slot) = self.carrier_slot.take()
+            && let Some(movement) = tick.movers.movement(slot)
+        {
+            let mut ride = movement * self.ride_transform.unwrap_or_default();
+            ride.rotation = ride.rotation.normalize();
+            self.ride_transform = Some(ride);
         }
-        let world = world_of!(self, tick);
-        self.creature.crawl(root, &crawl, tick.delta, world, |event| {
+        let root = self.root();
+        let crawl = &tick.build.creature.crawl;
+        let rise = root.up() * (crawl.ride_height * self.size);
+        let centre = root.position + rise;
+        self.near_movers = tick.movers.near(centre, tick.build.ray_range * self.size);
+        if !self.near_movers.is_empty() && self.locomotion.crawler.surface_normal().is_some() {
+            let slots = self.near_movers.iter().copied();
+            let below = tick.movers.cast(slots, centre, root.position - rise, crawl.collision_mask);
+            self.carrier_slot = below.map(|(slot, _)| slot);
+        }
+    }
+
+    /// Counts the time for which an airborne creature at `point` has been beyond the level.
+    #[cold]
+    fn time_fall(&mut self, point: Vec3, tick: &TickContext) {
+        // A crawler stops short of the edge of plausible space, which it measures in its own space.
+        let own_point = self.locomotion.crawler.pose().position;
+        let is_near_edge = is_past_the_edge(2.0 * own_point) || is_past_the_edge(2.0 * point);
+        self.time_beyond_level = if is_near_edge {
+            TUNING.lost_after
+        } else if self.is_beyond_level(point, tick) {
+            self.time_beyond_level + tick.delta
+        } else {
+            0.0
+        };
+        if self.is_lost() {
+            self.events |= SwarmEvent::Fell as u8;
+        }
+    }
+
+    /// Whether nothing of the level lies in the direction in which it falls from `point`.
+    fn is_beyond_level(&self, point: Vec3, tick: &TickContext) -> bool {
+        let Some(down) = tick.gravity_at(point).try_normalize() else { return false };
+        let Some(level) = tick.level_bounds else { return false };
+        let bottom = (level.low * down).max(level.high * down).element_sum();
+        let mask = tick.build.creature.crawl.collision_mask;
+        point.dot(down) > bottom + TUNING.beyond_level_depth * tick.build.leg_length() * self.size
+            && tick.ground.cast(point, point + down * TUNING.floor_search_depth, mask).is_none()
+    }
+
+    /// Moves its root.
+    #[inline]
+    pub fn crawl(&mut self, tick: &TickContext) {
+        let root = self.locomotion.crawler.pose();
+        let mut settings = tick.build.creature.crawl;
+        if self.is_far(tick) {
+            settings.probe_interval = settings.probe_interval.max(COARSE_PROBE_INTERVAL);
+        }
+        let world = &mut ScaledWorld::new(
+            self.size,
+            self.ride_transform,
+            &self.nearby,
+            &self.near_movers,
+            tick,
+        );
+        self.locomotion.crawl(root, &settings, tick.delta, world, |event| {
             if matches!(event, CrawlEvent::Landed { .. }) {
-                self.news |= News::Landed as u8;
+                self.events |= SwarmEvent::Landed as u8;
             }
         });
     }
 
-    /// Writes to `parts` where each of the breed's posed bones has gone, on the body.
+    /// Steps its feet, and writes the movement of each posed bone, in the body's space.
     #[inline]
-    pub fn walk(&mut self, feet: &mut [Foot<Immobile>], parts: &mut [Pose], tick: &Tick) {
-        let (breed, crawler) = (tick.breed, &self.creature.crawler);
+    pub fn walk(
+        &mut self,
+        feet: &mut [Foot<Immobile>],
+        bone_movements: &mut [Transform],
+        tick: &TickContext,
+    ) {
+        let build = &tick.build.creature;
         let input = BodyInput {
-            root: crawler.pose(),
-            time_to_land: crawler.time_to_land(),
+            root: self.locomotion.crawler.pose(),
+            time_to_land: self.locomotion.crawler.time_to_land(),
             coarse: self.is_far(tick),
         };
-        let world = world_of!(self, tick);
-        self.creature.walk(
-            feet,
-            &breed.build,
-            &input,
-            tick.delta,
-            world,
-            |_| {},
-            |buffer| breed.parts.record(buffer, parts),
+        let world = &mut ScaledWorld::new(
+            self.size,
+            self.ride_transform,
+            &self.nearby,
+            &self.near_movers,
+            tick,
         );
-        if !parts.is_empty() {
-            breed.parts.finish(&self.creature, feet, &breed.build, parts);
+        if bone_movements.is_empty() {
+            let body = &mut BodyFrame::default();
+            self.locomotion.walk(feet, build, &input, tick.delta, world, |_| {}, body);
+            return;
         }
+        with_scratch_frames(|frames| {
+            let body = &mut frames.current.body;
+            self.locomotion.walk(feet, build, &input, tick.delta, world, |_| {}, body);
+            frames.publish(&self.locomotion, feet, build, tick.delta);
+            tick.build.posed.write_movements(frames, build, bone_movements);
+        });
     }
 
-    /// What is to be drawn: the body, and in `toes` the target of each leg, in world space.
-    /// `before` is what `toes` was in the last tick.
+    /// Writes its legs' targets and normals to `quads`, and returns where its body is, in world
+    /// space. `previous_quads` are those of the last tick, or empty.
     #[inline]
     pub fn publish(
         &self,
         feet: &[Foot<Immobile>],
-        breed: &Breed,
-        before: &[Vec3x4],
-        toes: &mut [Vec3x4],
+        build: &SwarmBuild,
+        previous_quads: &[Vec3x4],
+        quads: &mut [Vec3x4],
         delta: f32,
-    ) -> Figure {
-        let root = self.creature.crawler.pose();
-        for (quad, legs) in breed.feet.chunks(4).enumerate() {
-            let leg = |lane: usize| legs[lane.min(legs.len() - 1)];
-            let toes_at_size_1 = if self.creature.is_placed() {
-                Vec3x4::from_fn(|lane| feet[leg(lane)].position())
+    ) -> BodyPlacement {
+        let root = self.locomotion.crawler.pose();
+        for (quad, legs) in build.leg_feet.chunks(4).enumerate() {
+            // Spare lanes repeat the last leg.
+            let foot_in = |lane: usize| legs[lane.min(legs.len() - 1)];
+            let own_targets = if self.locomotion.is_placed() {
+                Vec3x4::from_fn(|lane| feet[foot_in(lane)].position())
             } else {
-                Vec3x4::from_fn(|lane| root.point(breed.build.rig.home(leg(lane))))
+                Vec3x4::from_fn(|lane| root.point(build.creature.rig.home(foot_in(lane))))
             };
-            toes[quad] = toes_at_size_1 * Vec4::splat(self.size);
-            if let Some(frame) = self.frame {
-                toes[quad] = Vec3x4::from_fn(|lane| frame.point(toes[quad].lane(lane)));
+            quads[quad] = own_targets * Vec4::splat(self.size);
+            if let Some(ride) = self.ride_transform {
+                quads[quad] = Vec3x4::from_fn(|lane| ride.point(quads[quad].lane(lane)));
             }
-            if breed.has_soles {
-                let at = breed.quad_count() / 2 + quad;
-                toes[at] = Vec3x4::from_fn(|lane| {
-                    let now = feet.get(leg(lane)).and_then(Foot::normal).unwrap_or(root.up());
-                    let now = self.frame.map_or(now, |frame| frame.rotation * now);
-                    before
-                        .get(at)
-                        .map_or(now, |before| Sole::normal_after(before.lane(lane), now, delta))
+            if build.has_soles {
+                let normal_quad = build.quad_count() / 2 + quad;
+                quads[normal_quad] = Vec3x4::from_fn(|lane| {
+                    let own_normal = feet.get(foot_in(lane)).and_then(Foot::normal);
+                    let normal = self.direction_to_world(own_normal.unwrap_or(root.up()));
+                    match previous_quads.get(normal_quad) {
+                        Some(previous) => Sole::normal_after(previous.lane(lane), normal, delta),
+                        None => normal,
+                    }
                 });
             }
         }
-        let body = self.placed(root * self.creature.shown_posture(&breed.build));
-        Figure { rotation: body.rotation, position: body.position, size: self.size }
+        let posture = self.locomotion.shown_posture(&build.creature);
+        BodyPlacement::new(self.transform_to_world(root * posture), self.size)
     }
 
-    #[inline]
-    pub fn steer(&mut self, pressure: &Pressure, tick: &Tick) {
-        if let Some(death) = self.death {
-            return self.lie(death, tick);
-        }
-        let drive = self.orders.unwrap_or_else(|| {
-            let (settings, is_roaming) =
-                (&tick.settings.wander, tick.settings.steering == Steering::Roam);
-            let tracked = if is_roaming { Err(Steering::Roam) } else { self.track(tick) };
-            let drive = tracked.unwrap_or_else(|steering| {
-                let shrink = self.size.recip();
-                let own = |point: Vec3| {
-                    self.frame.map_or(point, |frame| frame.local_point(point)) * shrink
-                };
-                let steering = match steering {
-                    Steering::Seek(target, near) => Steering::Seek(own(target), near * shrink),
-                    Steering::Flee(target, far) => Steering::Flee(own(target), far * shrink),
-                    Steering::Roam => Steering::Roam,
-                };
-                let Creature { wander, crawler, .. } = &mut self.creature;
-                wander
-                    .as_mut()
-                    .map(|it| it.steer(crawler, steering, settings, tick.delta))
-                    .unwrap_or_default()
-            });
-            pressure.deflect(drive, settings, || self.creature.crawler.is_cornering())
-        });
-        self.creature.crawler.drive(drive);
-    }
-
-    fn is_far(&self, tick: &Tick) -> bool {
+    fn is_far(&self, tick: &TickContext) -> bool {
         tick.settings.detail.is_some_and(|detail| detail.is_far(self.root().position))
     }
 }

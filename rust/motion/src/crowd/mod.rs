@@ -2,162 +2,127 @@
 //!
 //! Each runs the same wanderer, crawler and gait as a single walker. Their state lies in flat
 //! arrays, which worker threads step and draw in pieces.
+//!
+//! Outside [`SwarmExtras`], world space here is the space in which the swarm's ground
+//! was baked.
 
-mod breed;
+mod bounds;
+mod build;
+mod context;
 mod crowding;
 mod death;
 mod drawing;
+pub mod gravity;
 mod handover;
-mod hunt;
 mod member;
 mod movers;
-mod parts;
-#[cfg(feature = "threads")]
-mod pool;
+mod posed_bones;
+mod published;
 mod queries;
 mod regions;
+mod scaled_world;
 mod scatter;
+mod settings;
+mod snapshot;
+mod state;
+mod steering;
 mod stepping;
-mod workers;
+mod stored;
+mod targets;
 
-pub use breed::Breed;
-pub use drawing::Canvas;
-pub use handover::StateError;
-pub use hunt::MAX_TARGETS;
-pub use movers::{MAX_MOVERS, Mover};
-pub use parts::Parts;
+pub use build::SwarmBuild;
+pub use drawing::DrawBuffers;
+pub use member::SwarmEvent;
+pub use movers::{MAX_MOVERS, Movers};
+pub use posed_bones::PosedBones;
 pub use queries::CreatureHit;
 pub use scatter::Scatter;
-pub use workers::Workers;
+pub use settings::{DetailRange, SwarmSettings};
+pub use snapshot::SwarmExtras;
+pub use state::StateError;
+pub use targets::MAX_TARGETS;
 
-use crate::Pose;
+use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::locomote::crawl::Drive;
 use crate::locomote::gait::Foot;
-use crate::locomote::steer::{Steering, WanderSettings};
 use crate::world::Immobile;
-use crate::world::baked::Ground;
-use crowding::{Grid, Neighbours};
+use crate::world::baked::{Ground, Nearby};
+use crate::world::nav::SurfaceMap;
+use crowding::{NeighbourGrid, Neighbours};
 use glam::Vec3;
-use member::{Figure, Member};
+use gravity::GravityArea;
+use member::Member;
+use published::Published;
+use regions::Regions;
 use std::collections::HashMap;
-
-/// Where full detail ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Detail {
-    /// The camera's position.
-    pub eye: Vec3,
-    /// Metres from there.
-    pub distance: f32,
-}
-
-impl Detail {
-    #[inline]
-    fn is_far(&self, point: Vec3) -> bool {
-        point.distance_squared(self.eye) > self.distance * self.distance
-    }
-}
-
-/// What a swarm does in a tick. All values must be finite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SwarmSettings {
-    /// Where creatures go, in world space.
-    pub steering: Steering,
-    /// How one of size 1 moves. Speed goes with size.
-    pub wander: WanderSettings,
-    /// The distance that two of size 1 keep between their roots, in metres, or 0 for none.
-    pub spacing: f32,
-    /// In m/s².
-    pub gravity: Vec3,
-    /// Beyond this, creatures skip the rays that only make a step look better.
-    pub detail: Option<Detail>,
-}
-
-impl SwarmSettings {
-    /// Roaming at this speed, through each other, in full detail.
-    pub fn new(speed: f32) -> Self {
-        let (steering, wander) = (Steering::Roam, WanderSettings::new(speed));
-        Self { steering, wander, spacing: 0.0, gravity: Vec3::NEG_Y * 9.8, detail: None }
-    }
-}
-
-/// What can happen to a creature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum News {
-    Arrived = 1,
-    Landed = 2,
-    /// Out of the level.
-    Fell = 4,
-}
-
-/// What is drawn of one tick.
-#[derive(Debug, Default)]
-struct Frame {
-    figures: Vec<Figure>,
-    /// The legs' targets and then, with soles, their normals, in fours, in world space.
-    toes: Vec<Vec3x4>,
-    /// The movement of each of the breed's parts, on the body.
-    parts: Vec<Pose>,
-}
+use std::sync::Arc;
+use targets::Targets;
 
 /// The creatures. Each keeps the id that it was added with.
 #[derive(Debug)]
 pub struct Swarm {
-    breed: Breed,
+    build: SwarmBuild,
     ground: Ground,
     /// Place them before each tick.
-    #[doc(hidden)]
-    pub movers: Vec<Mover>,
-    hunt: hunt::Hunt,
-    regions: regions::Regions,
-    has_dead: bool,
-    // These run side by side, with one entry or a fixed number of them for each creature.
+    pub movers: Movers,
+    /// In the order of their priority, highest first.
+    pub areas: Vec<GravityArea>,
+    targets: Targets,
+    regions: Regions,
+    /// Whether any creature is dead, or has left the level.
+    has_dead_or_lost: bool,
+    // From here to `current` the lists are parallel, with a fixed number of entries per creature.
     ids: Vec<u32>,
-    creatures: Vec<Member>,
+    members: Vec<Member>,
     neighbours: Vec<Neighbours>,
     feet: Vec<Foot<Immobile>>,
     colours: Vec<[f32; 4]>,
-    before: Frame,
-    now: Frame,
+    /// The results of the tick before the last.
+    previous: Published,
+    /// The results of the last tick.
+    current: Published,
     /// Indices, with the `near_count` near ones first and the `far_count` far ones last.
-    order: Vec<u32>,
+    draw_order: Vec<u32>,
     near_count: usize,
     far_count: usize,
-    indices: HashMap<u32, u32>,
-    grid: Grid,
+    index_by_id: HashMap<u32, u32>,
+    grid: NeighbourGrid,
     ticks: usize,
+    largest_size: Option<f32>,
 }
 
 impl Swarm {
     /// A swarm with no creatures yet.
-    pub fn new(breed: Breed, ground: Ground) -> Self {
+    pub fn new(build: SwarmBuild, ground: Ground) -> Self {
         Self {
-            breed,
+            build,
             ground,
-            movers: Vec::new(),
-            hunt: Default::default(),
-            regions: Default::default(),
-            has_dead: false,
+            movers: Movers::default(),
+            areas: Vec::new(),
+            targets: Targets::default(),
+            regions: Regions::default(),
+            has_dead_or_lost: false,
             ids: Vec::new(),
-            creatures: Vec::new(),
+            members: Vec::new(),
             neighbours: Vec::new(),
             feet: Vec::new(),
             colours: Vec::new(),
-            before: Frame::default(),
-            now: Frame::default(),
-            order: Vec::new(),
+            previous: Published::default(),
+            current: Published::default(),
+            draw_order: Vec::new(),
             near_count: 0,
             far_count: 0,
-            indices: HashMap::new(),
-            grid: Grid::default(),
+            index_by_id: HashMap::new(),
+            grid: NeighbourGrid::default(),
             ticks: 0,
+            largest_size: None,
         }
     }
 
     /// What the creatures are.
-    pub fn breed(&self) -> &Breed {
-        &self.breed
+    pub fn build(&self) -> &SwarmBuild {
+        &self.build
     }
 
     /// What they walk on.
@@ -168,7 +133,24 @@ impl Swarm {
     /// Replaces the ground. Creatures that are left with none fall.
     pub fn set_ground(&mut self, ground: Ground) {
         self.ground = ground;
-        self.creatures.iter_mut().for_each(|creature| creature.nearby = Default::default());
+        for member in &mut self.members {
+            member.nearby = Nearby::default();
+        }
+    }
+
+    /// Takes the solids of these owners out of the ground.
+    pub fn erase_ground(&mut self, is_gone: impl Fn(u32) -> bool) {
+        self.ground.erase(is_gone);
+    }
+
+    /// The size of the largest creature that it has had.
+    pub fn largest_size(&self) -> Option<f32> {
+        self.largest_size
+    }
+
+    /// The number of ticks so far.
+    pub fn ticks(&self) -> usize {
+        self.ticks
     }
 
     /// The number of creatures.
@@ -187,69 +169,76 @@ impl Swarm {
     }
 
     /// Every creature's root and size, in the same order.
-    pub fn placements(&self) -> impl ExactSizeIterator<Item = (Pose, f32)> {
-        self.creatures.iter().map(|creature| (creature.root(), creature.size))
+    pub fn placements(&self) -> impl ExactSizeIterator<Item = (Transform, f32)> {
+        self.members.iter().map(|member| (member.root(), member.size))
     }
 
     /// One creature's root and size.
-    pub fn placement(&self, id: u32) -> Option<(Pose, f32)> {
-        let creature = &self.creatures[self.index(id)?];
-        Some((creature.root(), creature.size))
+    pub fn placement(&self, id: u32) -> Option<(Transform, f32)> {
+        let member = &self.members[self.index(id)?];
+        Some((member.root(), member.size))
     }
 
-    /// Adds a creature, unless `id` is taken, or `root` or `size` is not finite and positive.
+    /// Adds a creature, unless `id` is taken, `root` is not finite, or `size` is not positive.
     /// Its choices follow from `seed`. `colour` is only passed on to [`draw`](Self::draw).
-    pub fn add(&mut self, id: u32, root: Pose, size: f32, colour: [f32; 4], seed: u64) -> bool {
-        let creature = Member::new(root, size, seed);
-        if !(size > 0.0 && creature.root().is_finite()) || self.indices.contains_key(&id) {
+    pub fn add(
+        &mut self,
+        id: u32,
+        root: Transform,
+        size: f32,
+        colour: [f32; 4],
+        seed: u64,
+    ) -> bool {
+        let member = Member::new(root, size, seed);
+        if !(size > 0.0 && member.root().is_finite()) || self.index_by_id.contains_key(&id) {
             return false;
         }
-        let (index, quads) = (self.len(), self.breed.quad_count());
-        self.feet.resize((index + 1) * self.breed.build.rig.leg_count(), Foot::UNPLACED);
-        for frame in [&mut self.before, &mut self.now] {
-            frame.toes.resize((index + 1) * quads, Vec3x4::default());
-            frame.parts.resize((index + 1) * self.breed.parts.bones.len(), Pose::IDENTITY);
-            frame.figures.push(creature.publish(
-                &[],
-                &self.breed,
-                &[],
-                &mut frame.toes[index * quads..],
-                0.0,
-            ));
+        let index = self.len();
+        let quad_count = self.build.quad_count();
+        self.feet.resize((index + 1) * self.build.leg_count(), Foot::UNPLACED);
+        for published in [&mut self.previous, &mut self.current] {
+            published.foot_quads.resize((index + 1) * quad_count, Vec3x4::default());
+            published
+                .bone_movements
+                .resize((index + 1) * self.build.posed_bone_count(), Transform::IDENTITY);
+            let quads = &mut published.foot_quads[index * quad_count..];
+            published.bodies.push(member.publish(&[], &self.build, &[], quads, 0.0));
         }
-        self.creatures.push(creature);
+        self.largest_size = Some(self.largest_size.unwrap_or(0.0).max(size));
+        self.members.push(member);
         self.neighbours.push(Neighbours::default());
         self.colours.push(colour);
         self.ids.push(id);
-        self.indices.insert(id, index as u32);
-        self.order.push(index as u32);
+        self.index_by_id.insert(id, index as u32);
+        self.draw_order.push(index as u32);
         self.grid.reserve(index + 1);
-        self.regions.forget();
+        self.regions.invalidate();
         true
     }
 
     /// Removes a creature, if there is one with this id. The last one takes its place in the order.
     pub fn remove(&mut self, id: u32) -> bool {
-        let Some(index) = self.indices.remove(&id).map(|index| index as usize) else {
+        let Some(index) = self.index_by_id.remove(&id).map(|index| index as usize) else {
             return false;
         };
         self.ids.swap_remove(index);
-        self.creatures.swap_remove(index);
+        self.members.swap_remove(index);
         self.neighbours.swap_remove(index);
         self.colours.swap_remove(index);
-        swap_remove_run(&mut self.feet, index, self.breed.build.rig.leg_count());
-        for frame in [&mut self.before, &mut self.now] {
-            frame.figures.swap_remove(index);
-            swap_remove_run(&mut frame.parts, index, self.breed.parts.bones.len());
-            swap_remove_run(&mut frame.toes, index, self.breed.quad_count());
+        swap_remove_run(&mut self.feet, index, self.build.leg_count());
+        for published in [&mut self.previous, &mut self.current] {
+            published.bodies.swap_remove(index);
+            swap_remove_run(&mut published.bone_movements, index, self.build.posed_bone_count());
+            swap_remove_run(&mut published.foot_quads, index, self.build.quad_count());
         }
         if let Some(&moved) = self.ids.get(index) {
-            self.indices.insert(moved, index as u32);
+            self.index_by_id.insert(moved, index as u32);
         }
-        self.order.pop();
-        self.regions.forget();
-        if self.len() < self.creatures.capacity() / 4 {
-            self.creatures.shrink_to(2 * self.len());
+        self.draw_order.pop();
+        self.regions.invalidate();
+        // A swarm that has shrunk a lot frees its largest lists, and keeps room to grow again.
+        if self.len() < self.members.capacity() / 4 {
+            self.members.shrink_to(2 * self.len());
             self.feet.shrink_to(2 * self.feet.len());
         }
         true
@@ -263,45 +252,62 @@ impl Swarm {
     /// Takes a creature out of the swarm's steering and drives it, or with `None` hands it back.
     /// Returns whether there is one with this id.
     pub fn drive(&mut self, id: u32, drive: Option<Drive>) -> bool {
-        let Some(creature) = self.creature_mut(id) else { return false };
-        creature.orders =
-            drive.map(|drive| Drive { velocity: drive.velocity / creature.size, ..drive });
+        let Some(member) = self.member_mut(id) else { return false };
+        member.drive_override =
+            drive.map(|drive| Drive { velocity: drive.velocity / member.size, ..drive });
         true
     }
 
     /// Has a creature leave its surface, adding `velocity`, in its own axes. Zero lets go.
     /// Returns whether there is one with this id.
     pub fn jump(&mut self, id: u32, velocity: Vec3) -> bool {
-        self.creature_mut(id)
-            .map(|creature| creature.creature.crawler.jump(velocity / creature.size))
-            .is_some()
+        let Some(member) = self.member_mut(id) else { return false };
+        member.locomotion.crawler.jump(velocity / member.size);
+        true
     }
 
-    /// Hands over what has happened to each creature in the last tick, once.
-    #[doc(hidden)]
-    pub fn take_news(&mut self, mut tell: impl FnMut(News, u32)) {
-        for (creature, &id) in self.creatures.iter_mut().zip(&self.ids).filter(|it| it.0.news != 0)
-        {
-            let news = std::mem::take(&mut creature.news);
-            [News::Arrived, News::Landed, News::Fell]
-                .into_iter()
-                .filter(|&it| news & it as u8 != 0)
-                .for_each(|it| tell(it, id));
+    /// Sets the points to seek or flee, and works on the flow field that leads to them. Call it
+    /// before a tick of `delta` seconds. `map` comes with its place in the world.
+    pub fn hunt(
+        &mut self,
+        targets: &[Vec3],
+        map: Option<(&Arc<SurfaceMap>, Transform)>,
+        delta: f32,
+    ) {
+        self.targets.update(targets, map, delta);
+    }
+
+    /// Reports each event of the last tick with its creature's id, once.
+    pub fn take_events(&mut self, mut report: impl FnMut(SwarmEvent, u32)) {
+        for (member, &id) in self.members.iter_mut().zip(&self.ids) {
+            if member.events == 0 {
+                continue;
+            }
+            for event in [SwarmEvent::Arrived, SwarmEvent::Landed, SwarmEvent::Fell] {
+                if member.events & event as u8 != 0 {
+                    report(event, id);
+                }
+            }
+            member.events = 0;
         }
     }
 
     /// Makes queries quick, until the creatures next change.
-    #[doc(hidden)]
     pub fn index_regions(&mut self) {
-        self.regions.sort(&self.now.figures);
+        self.regions.sort(&self.current.bodies);
     }
 
     fn index(&self, id: u32) -> Option<usize> {
-        self.indices.get(&id).map(|&index| index as usize)
+        self.index_by_id.get(&id).map(|&index| index as usize)
     }
 
-    fn creature_mut(&mut self, id: u32) -> Option<&mut Member> {
-        self.index(id).map(|index| &mut self.creatures[index])
+    fn feet_of(&self, index: usize) -> &[Foot<Immobile>] {
+        let legs = self.build.leg_count();
+        &self.feet[index * legs..][..legs]
+    }
+
+    fn member_mut(&mut self, id: u32) -> Option<&mut Member> {
+        self.index(id).map(|index| &mut self.members[index])
     }
 }
 

@@ -1,99 +1,139 @@
 //! Moves every creature on by one tick.
+//!
+//! A creature writes only its own state, and reads only the last tick of the others. So the split
+//! between threads cannot change the result.
 
+use super::Swarm;
+use super::context::TickContext;
 use super::crowding::{Neighbours, Pressure};
-use super::member::{Figure, Member, Tick};
-use super::workers::{Job, tail};
-use super::{Swarm, SwarmSettings, Workers};
-use crate::Pose;
+use super::gravity::GravityArea;
+use super::member::Member;
+use super::published::BodyPlacement;
+use super::settings::SwarmSettings;
+use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::base::prefetch::prefetch;
+use crate::base::workers::{Divisible, Workers, tail};
 use crate::locomote::gait::Foot;
-use crate::world::Immobile;
+use crate::world::{Bounds, Immobile};
+use glam::Vec3;
+use std::ops::Range;
 
 /// How many creatures go through the stages of a tick together.
-const GROUP: usize = 8;
-/// A creature has left the level when it is this many leg lengths under all of that.
-const ABYSS: f32 = 5.0;
+const GROUP_SIZE: usize = 8;
 
-/// A run of creatures, from the one at index `first`.
-struct Batch<'a> {
+/// The run of creatures that one thread steps.
+struct StepBatch<'a> {
+    /// The first one's index in the swarm.
     first: usize,
-    creatures: &'a mut [Member],
+    members: &'a mut [Member],
     neighbours: &'a mut [Neighbours],
     feet: &'a mut [Foot<Immobile>],
-    figures: &'a mut [Figure],
-    toes: &'a mut [Vec3x4],
-    parts: &'a mut [Pose],
+    bodies: &'a mut [BodyPlacement],
+    foot_quads: &'a mut [Vec3x4],
+    bone_movements: &'a mut [Transform],
 }
 
-impl Job for Batch<'_> {
+impl Divisible for StepBatch<'_> {
     fn len(&self) -> usize {
-        self.creatures.len()
+        self.members.len()
     }
 
     fn split_off(&mut self, at: usize) -> Self {
-        let (count, first) = (self.len(), self.first + at);
+        let count = self.len();
         Self {
-            first,
-            creatures: tail(&mut self.creatures, at, count),
+            first: self.first + at,
+            members: tail(&mut self.members, at, count),
             neighbours: tail(&mut self.neighbours, at, count),
             feet: tail(&mut self.feet, at, count),
-            figures: tail(&mut self.figures, at, count),
-            toes: tail(&mut self.toes, at, count),
-            parts: tail(&mut self.parts, at, count),
+            bodies: tail(&mut self.bodies, at, count),
+            foot_quads: tail(&mut self.foot_quads, at, count),
+            bone_movements: tail(&mut self.bone_movements, at, count),
         }
     }
 }
 
-impl Batch<'_> {
+impl StepBatch<'_> {
     /// One creature's tick is a long chain in which each result waits for the last. So a few
     /// creatures go through each stage together, and the processor overlaps them.
-    fn advance(self, tick: &Tick) {
-        let (legs, quads) = (tick.breed.build.rig.leg_count(), tick.breed.quad_count());
-        let parts = tick.breed.parts.bones.len();
-        for start in (0..self.creatures.len()).step_by(GROUP) {
-            let group = start..(start + GROUP).min(self.creatures.len());
-            let mut pressures = [Pressure::default(); GROUP];
-            for (at, pressure) in group.clone().zip(&mut pressures) {
-                self.creatures[at].look_around(tick);
-                *pressure = tick.crowd.pressure(self.first + at, &mut self.neighbours[at]);
+    ///
+    /// Returns whether any has left the level.
+    fn advance(mut self, tick: &TickContext) -> bool {
+        let mut has_lost = false;
+        for start in (0..self.len()).step_by(GROUP_SIZE) {
+            let group = start..(start + GROUP_SIZE).min(self.len());
+            let mut pressures = [Pressure::default(); GROUP_SIZE];
+            for (index, pressure) in group.clone().zip(&mut pressures) {
+                self.members[index].begin_tick(tick);
+                has_lost |= self.members[index].is_lost();
+                *pressure =
+                    tick.separation.pressure(self.first + index, &mut self.neighbours[index]);
             }
-            for (at, pressure) in group.clone().zip(&pressures) {
-                self.creatures[at].steer(pressure, tick);
+            self.steer(group.clone(), &pressures, tick);
+            self.crawl(group.clone(), tick);
+            self.walk(group.clone(), tick);
+            self.publish(group, tick);
+        }
+        has_lost
+    }
+
+    #[inline]
+    fn steer(&mut self, group: Range<usize>, pressures: &[Pressure], tick: &TickContext) {
+        for (member, pressure) in self.members[group].iter_mut().zip(pressures) {
+            match member.death {
+                None => member.steer(pressure, tick),
+                Some(death) => member.advance_death(death, tick),
             }
-            for at in group.clone() {
-                prefetch(&self.feet[at * legs..][..legs]);
-                if let Some(neighbours) = self.neighbours.get(at + GROUP) {
-                    tick.crowd.prefetch(neighbours);
-                }
-                self.creatures[at].crawl(tick);
+        }
+    }
+
+    #[inline]
+    fn crawl(&mut self, group: Range<usize>, tick: &TickContext) {
+        let legs = tick.build.leg_count();
+        for index in group {
+            prefetch(&self.feet[index * legs..][..legs]);
+            if let Some(neighbours) = self.neighbours.get(index + GROUP_SIZE) {
+                tick.separation.prefetch(neighbours);
             }
-            for at in group.clone() {
-                self.creatures.get(at + GROUP).into_iter().for_each(prefetch);
-                let (feet, parts) =
-                    (&mut self.feet[at * legs..][..legs], &mut self.parts[at * parts..][..parts]);
-                if self.creatures[at].death.is_none() {
-                    self.creatures[at].walk(feet, parts, tick);
-                } else {
-                    parts.copy_from_slice(
-                        &tick.parts[(self.first + at) * parts.len()..][..parts.len()],
-                    );
-                }
+            self.members[index].crawl(tick);
+        }
+    }
+
+    #[inline]
+    fn walk(&mut self, group: Range<usize>, tick: &TickContext) {
+        let legs = tick.build.leg_count();
+        let bones = tick.build.posed_bone_count();
+        for index in group {
+            if let Some(upcoming) = self.members.get(index + GROUP_SIZE) {
+                prefetch(upcoming);
             }
-            for at in group {
-                let (feet, toes) = (&self.feet[at * legs..][..legs], &mut self.toes[at * quads..]);
-                let before = &tick.toes[(self.first + at) * quads..];
-                let creature = &self.creatures[at];
-                self.figures[at] = match creature.death {
-                    None => creature.publish(feet, tick.breed, before, toes, tick.delta),
-                    Some(death) => creature.publish_dead(
-                        death,
-                        (&tick.figures[self.first + at], before),
-                        toes,
-                        tick,
-                    ),
-                };
+            let member = &mut self.members[index];
+            let movements = &mut self.bone_movements[index * bones..][..bones];
+            if member.death.is_none() {
+                member.walk(&mut self.feet[index * legs..][..legs], movements, tick);
+            } else {
+                // The dead keep their last pose.
+                let previous = &tick.previous.bone_movements[(self.first + index) * bones..];
+                movements.copy_from_slice(&previous[..bones]);
             }
+        }
+    }
+
+    #[inline]
+    fn publish(&mut self, group: Range<usize>, tick: &TickContext) {
+        let legs = tick.build.leg_count();
+        let quad_count = tick.build.quad_count();
+        for index in group {
+            let member = &self.members[index];
+            let quads = &mut self.foot_quads[index * quad_count..];
+            let previous_quads = &tick.previous.foot_quads[(self.first + index) * quad_count..];
+            self.bodies[index] = if let Some(death) = member.death {
+                let previous_body = &tick.previous.bodies[self.first + index];
+                member.publish_dead(death, previous_body, previous_quads, quads, tick)
+            } else {
+                let feet = &self.feet[index * legs..][..legs];
+                member.publish(feet, tick.build, previous_quads, quads, tick.delta)
+            };
         }
     }
 }
@@ -104,39 +144,50 @@ impl Swarm {
         if delta <= 0.0 || !delta.is_finite() {
             return;
         }
-        std::mem::swap(&mut self.before, &mut self.now);
+        self.remove_lost();
+        self.movers.refit();
+        std::mem::swap(&mut self.previous, &mut self.current);
         self.ticks = self.ticks.wrapping_add(1);
-        let is_dead = |index: usize| self.has_dead && self.creatures[index].death.is_some();
-        let crowd =
-            self.grid.survey((&self.before.figures, is_dead), settings.spacing, self.ticks, delta);
-        let abyss = self.ground.bounds().map_or(f32::INFINITY, |[low, high]| {
-            let (gravity, margin) = (settings.gravity, ABYSS * self.breed.leg_length());
-            (low * gravity).max(high * gravity).element_sum() + margin * gravity.length()
-        });
-        let tick = Tick {
-            breed: &self.breed,
+
+        let level_bounds = self.level_bounds();
+        let is_dead = |index: usize| self.has_dead_or_lost && self.members[index].death.is_some();
+        let bodies = &self.previous.bodies;
+        let separation = self.grid.update(bodies, is_dead, settings.spacing, self.ticks, delta);
+        let tick = TickContext {
+            build: &self.build,
             settings,
             ground: &self.ground,
             movers: &self.movers,
-            hunt: &self.hunt,
-            abyss,
-            crowd,
-            figures: &self.before.figures,
-            parts: &self.before.parts,
-            toes: &self.before.toes,
+            targets: &self.targets,
+            areas: &self.areas,
+            level_bounds,
+            separation,
+            previous: &self.previous,
             delta,
         };
-        let all = Batch {
+        let all = StepBatch {
             first: 0,
-            creatures: &mut self.creatures,
+            members: &mut self.members,
             neighbours: &mut self.neighbours,
             feet: &mut self.feet,
-            figures: &mut self.now.figures,
-            toes: &mut self.now.toes,
-            parts: &mut self.now.parts,
+            bodies: &mut self.current.bodies,
+            foot_quads: &mut self.current.foot_quads,
+            bone_movements: &mut self.current.bone_movements,
         };
-        workers.share(all, |batch| batch.advance(&tick), |(), ()| ());
-        self.regions.forget();
-        self.bury();
+        self.has_dead_or_lost |=
+            workers.map_reduce(all, |batch| batch.advance(&tick), |a, b| a || b);
+        self.regions.invalidate();
+        self.remove_expired();
+    }
+
+    /// The box round the ground, the fixtures and the gravity areas, or `None` with no level.
+    fn level_bounds(&self) -> Option<Bounds> {
+        let ground = self.ground.bounds().map(Bounds::from_corners);
+        let solids = ground.into_iter().chain(self.movers.fixture_bounds());
+        let areas = self.areas.iter().map(GravityArea::bounds);
+        let bounds = solids.chain(areas).reduce(Bounds::merged);
+        // Ground that is only endless planes has no box, and counts as lying at the origin.
+        let origin = Bounds { low: Vec3::ZERO, high: Vec3::ZERO };
+        bounds.or((!self.ground.is_empty()).then_some(origin))
     }
 }

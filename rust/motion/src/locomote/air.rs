@@ -1,54 +1,79 @@
 //! Tells when a body that something else moves is in the air, and when it will land.
+//!
+//! One ray looks for ground at its soles. If it is not on any, a few more follow its parabola. A body
+//! that was on the ground stays there over a small drop, so that going down stairs is not falling.
 
-use crate::{Pose, World};
+use crate::{Transform, World};
 use glam::Vec3;
 
-// Lengths are in L.
-/// Ground this near is stood on. A drop of the second is a step down, unless the body is rising.
-const GAPS: (f32, f32) = (0.04, 0.35);
-/// L/s. A body that leaves the ground faster than this has jumped.
-const JUMP: f32 = 0.8;
-/// The flight is followed for this many rays of this many seconds.
-const FORESIGHT: (u8, f32) = (3, 0.11);
+struct Tuning {
+    /// An airborne body has landed when its soles are this near to the ground, in L.
+    touch_distance: f32,
+    /// The deepest drop that is a step down and not a fall, in L.
+    max_step_down: f32,
+    /// A body that leaves the ground faster than this has jumped, in L/s.
+    jump_speed: f32,
+    /// The number of rays that follow the flight.
+    ray_count: u8,
+    /// The seconds of flight that each covers.
+    ray_time: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    touch_distance: 0.04,
+    max_step_down: 0.35,
+    jump_speed: 0.8,
+    ray_count: 3,
+    ray_time: 0.11,
+};
 
 /// What is known of a body in one tick, in world space.
 pub struct Flight {
-    /// On the level of its soles.
-    pub root: Pose,
+    /// Its root, moved to the level of its soles.
+    pub root: Transform,
+    /// In m/s.
     pub velocity: Vec3,
-    /// L, in metres.
+    /// The length of its legs, L, in metres.
     pub length: f32,
+    /// The layers that can be stood on.
     pub mask: u32,
+    /// Whether it was in the air in the last tick.
     pub was_airborne: bool,
+    /// Whether it walks up walls. Rising from the ground is then no sign of a jump.
+    pub climbs: bool,
 }
 
 impl Flight {
-    /// `None` on the ground, and infinite with no landing in sight.
+    /// The seconds until it lands: `None` on the ground, and infinite with no landing in sight.
     pub fn time_to_land(&self, world: &mut impl World) -> Option<f32> {
-        let (up, sole) = (self.root.up(), self.root.position);
-        let below = world.cast_ray(
-            sole + up * (GAPS.1 * self.length),
-            sole - up * (GAPS.1 * self.length),
-            self.mask,
-        );
-        if let Some(ground) = below {
-            let is_rising =
-                self.velocity.dot(ground.normal).min(self.velocity.dot(up)) > JUMP * self.length;
-            let is_touching = (sole - ground.point).dot(up) < GAPS.0 * self.length;
-            if !is_rising && (is_touching || !self.was_airborne) {
-                return None;
+        if self.is_on_ground(world) { None } else { Some(self.time_to_impact(world)) }
+    }
+
+    fn is_on_ground(&self, world: &mut impl World) -> bool {
+        let up = self.root.up();
+        let sole = self.root.position;
+        let range = up * (TUNING.max_step_down * self.length);
+        let Some(ground) = world.cast_ray(sole + range, sole - range, self.mask) else {
+            return false;
+        };
+        let rising_speed = self.velocity.dot(ground.normal).min(self.velocity.dot(up));
+        let has_jumped = !self.climbs && rising_speed > TUNING.jump_speed * self.length;
+        let is_touching = (sole - ground.point).dot(up) < TUNING.touch_distance * self.length;
+        !has_jumped && (is_touching || !self.was_airborne)
+    }
+
+    fn time_to_impact(&self, world: &mut impl World) -> f32 {
+        let sole = self.root.position;
+        let gravity = world.gravity(sole);
+        let position_at = |time: f32| sole + (self.velocity + gravity * (0.5 * time)) * time;
+        for ray in 0..TUNING.ray_count {
+            let time = f32::from(ray) * TUNING.ray_time;
+            let from = position_at(time);
+            let to = position_at(time + TUNING.ray_time);
+            if let Some(hit) = world.cast_ray(from, to, self.mask) {
+                return time + TUNING.ray_time * hit.point.distance(from) / from.distance(to);
             }
         }
-        let gravity = world.gravity(sole);
-        let at = |time: f32| sole + (self.velocity + gravity * (0.5 * time)) * time;
-        let mut times = (0..FORESIGHT.0).map(|step| f32::from(step) * FORESIGHT.1);
-        let landing = times.find_map(|time| {
-            let (from, to) = (at(time), at(time + FORESIGHT.1));
-            Some(
-                time + FORESIGHT.1 * world.cast_ray(from, to, self.mask)?.point.distance(from)
-                    / from.distance(to),
-            )
-        });
-        Some(landing.unwrap_or(f32::INFINITY))
+        f32::INFINITY
     }
 }

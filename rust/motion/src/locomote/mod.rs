@@ -5,4 +5,5 @@ pub mod crawl;
 pub mod gait;
 pub mod route;
 pub mod steer;
+pub(crate) mod stored;
 pub(crate) mod trail;

@@ -1,4 +1,7 @@
-//! Steers a crawler at random, or by a target.
+//! Steers a crawler at random, or straight toward or away from a target.
+//!
+//! It needs no map: the crawler only ever goes forward and turns about its own up, and climbs whatever
+//! it meets. [`super::route`] follows paths instead.
 
 use super::crawl::{Crawler, Drive};
 use crate::base::math::ramp;
@@ -6,28 +9,73 @@ use crate::base::plausible::{Plausible, Share, plausible};
 use crate::base::random::Random;
 use crate::world::Tracking;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 /// A crawler whose up trails the ground's normal by more than this cosine, 8°, is in a corner.
-const CORNERING: f32 = 0.99;
-/// A seeker starts to slow down this many seconds from its target.
-const BRAKING: f32 = 0.4;
-/// The least share of its speed that it keeps in a corner.
-const CORNER_PACE: f32 = 0.6;
-/// The least and the most that a blocked roamer turns by, in radians.
-const TURNING_BACK: (f32, f32) = (1.5, 3.0);
-/// A roamer's least share of its speed, and its widest turn in radians.
-const ROAMING: (f32, f32) = (0.7, 1.5);
-/// Seconds in which the end of a turn is eased.
-const TURN_EASING: f32 = 0.2;
-/// A seeker's turn rate for each radian that it is off course, in 1/s.
-const STEERING_GAIN: f32 = 4.0;
-/// The share of its speed that it gives up, between these radians off course.
-const SLOWING: (f32, f32, f32) = (0.8, 0.4, 1.6);
+const CORNER_COSINE: f32 = 0.99;
+/// The least fraction of its speed that it keeps in a corner.
+const MIN_CORNER_PACE: f32 = 0.6;
+
+/// The tuning of a wanderer that has a target.
+struct SeekTuning {
+    /// It starts to slow down this many seconds from its target.
+    braking_time: f32,
+    /// Its turn rate for each radian that it is off course, in 1/s.
+    steering_gain: f32,
+    /// The most of its speed that it gives up to turn, as a fraction.
+    max_slowdown: f32,
+    /// Radians off course at which it starts to slow down.
+    slowdown_start: f32,
+    /// Radians off course at which it is slowest.
+    slowdown_end: f32,
+    /// It does not steer for a target that is within this sine of straight above or below.
+    overhead_sine: f32,
+    /// It steers fully for one that is beyond this sine.
+    full_steering_sine: f32,
+}
+
+const SEEK: SeekTuning = SeekTuning {
+    braking_time: 0.4,
+    steering_gain: 4.0,
+    max_slowdown: 0.8,
+    slowdown_start: 0.4,
+    slowdown_end: 1.6,
+    overhead_sine: 0.2,
+    full_steering_sine: 0.5,
+};
+
+/// The tuning of a wanderer that has none.
+struct RoamTuning {
+    /// The least fraction of its speed that it chooses.
+    min_pace: f32,
+    /// The widest turn that it chooses, in radians.
+    max_turn: f32,
+    /// The shortest time between changes of course, as a multiple of the mean.
+    min_interval: f32,
+    /// The longest.
+    max_interval: f32,
+    /// The least that it turns by when it is blocked, in radians.
+    min_blocked_turn: f32,
+    /// The most.
+    max_blocked_turn: f32,
+    /// A turn is over when this little of it is left, in radians.
+    turn_tolerance: f32,
+    /// Seconds in which the end of a turn is eased.
+    turn_easing_time: f32,
+}
+
+const ROAM: RoamTuning = RoamTuning {
+    min_pace: 0.7,
+    max_turn: 1.5,
+    min_interval: 0.5,
+    max_interval: 1.5,
+    min_blocked_turn: 1.5,
+    max_blocked_turn: 3.0,
+    turn_tolerance: 0.05,
+    turn_easing_time: 0.2,
+};
 
 /// Where to go. Points are in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Steering {
     /// Nowhere in particular.
     Roam,
@@ -39,7 +87,6 @@ pub enum Steering {
 
 /// How a wanderer moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct WanderSettings {
     /// In m/s.
     pub speed: f32,
@@ -52,22 +99,42 @@ pub struct WanderSettings {
 }
 
 impl WanderSettings {
-    /// An insect's restlessness, at this speed.
+    /// Settings that suit an insect, at this speed.
     pub fn new(speed: f32) -> Self {
         Self { speed, turn_rate: 2.0, turn_interval: 1.5, pause_chance: 0.15 }
     }
+
+    /// Limits a turn rate to the fastest. Unlike `clamp`, it takes any limit without panicking.
+    #[inline]
+    pub(super) fn limit_turn_rate(&self, turn_rate: f32) -> f32 {
+        turn_rate.max(-self.turn_rate).min(self.turn_rate)
+    }
+
+    /// The seconds that a turn by `angle` takes. It is finite even for a wanderer that cannot turn.
+    pub(super) fn turn_time(&self, angle: f32) -> f32 {
+        const MIN_TURN_RATE: f32 = 0.1;
+        angle / self.turn_rate.max(MIN_TURN_RATE)
+    }
 }
 
-/// A wanderer's state of mind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Wander {
-    random: Random,
-    /// Radians still to turn.
-    turn_left: f32,
-    /// Seconds until the next change of course.
-    time_left: f32,
-    /// The share of full speed; 0 in a pause.
+/// How to move in one tick.
+struct Course {
+    /// The fraction of full speed.
     pace: f32,
+    /// To the left, in rad/s.
+    turn_rate: f32,
+}
+
+/// What a wanderer has chosen to do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wander {
+    pub(super) random: Random,
+    /// Radians still to turn.
+    pub(super) turn_left: f32,
+    /// Seconds until the next change of course.
+    pub(super) time_left: f32,
+    /// The fraction of full speed, which is 0 in a pause.
+    pub(super) pace: f32,
 }
 
 impl Wander {
@@ -84,69 +151,89 @@ impl Wander {
         settings: &WanderSettings,
         delta: f32,
     ) -> Drive {
-        let pose = crawler.pose();
         if crawler.surface_normal().is_none() || delta <= 0.0 {
             return Drive::default();
         }
-        let cornering = crawler.is_cornering();
-        let (pace, turn_rate) = match steering {
-            Steering::Seek(target, near) => {
+        let pose = crawler.pose();
+        let is_cornering = crawler.is_cornering();
+        let mut course = match steering {
+            Steering::Seek(target, stop_distance) => {
                 let offset = pose.local_point(target);
-                let pace = ramp(0.0, BRAKING * settings.speed + 1e-6, offset.length() - near);
+                let braking_distance = SEEK.braking_time * settings.speed + 1e-6;
+                let pace = ramp(0.0, braking_distance, offset.length() - stop_distance);
                 head_for(offset, pace, settings)
             }
-            Steering::Flee(target, far) if pose.position.distance(target) < far => {
+            Steering::Flee(target, distance) if pose.position.distance(target) < distance => {
                 head_for(-pose.local_point(target), 1.0, settings)
             }
-            _ if cornering => (1.0, 0.0),
+            _ if is_cornering => Course { pace: 1.0, turn_rate: 0.0 },
             _ => self.roam(crawler.blocked, settings, delta),
         };
         // A turn in a corner would leave it running along the crease.
-        let (pace, turn_rate) =
-            if cornering && pace > 0.0 { (pace.max(CORNER_PACE), 0.0) } else { (pace, turn_rate) };
-        Drive { velocity: Vec3::NEG_Z * (pace * settings.speed), turn_rate }
+        if is_cornering && course.pace > 0.0 {
+            course = Course { pace: course.pace.max(MIN_CORNER_PACE), turn_rate: 0.0 };
+        }
+        let velocity = Vec3::NEG_Z * (course.pace * settings.speed);
+        Drive { velocity, turn_rate: course.turn_rate }
     }
 
-    fn roam(&mut self, blocked: bool, settings: &WanderSettings, delta: f32) -> (f32, f32) {
+    fn roam(&mut self, is_blocked: bool, settings: &WanderSettings, delta: f32) -> Course {
         self.time_left -= delta;
-        if blocked && self.turn_left.abs() < 0.05 {
-            self.turn_left = self
-                .random
-                .between(TURNING_BACK.0, TURNING_BACK.1)
-                .copysign(self.random.between(-1.0, 1.0));
-            self.time_left = settings.turn_interval + 3.0 / settings.turn_rate.max(0.1);
+        if is_blocked && self.turn_left.abs() < ROAM.turn_tolerance {
+            self.turn_away(settings);
         } else if self.time_left <= 0.0 {
-            self.time_left = settings.turn_interval * self.random.between(0.5, 1.5);
-            let pauses = self.pace > 0.0 && self.random.between(0.0, 1.0) < settings.pause_chance;
-            self.pace = if pauses { 0.0 } else { self.random.between(ROAMING.0, 1.0) };
-            self.turn_left = if pauses { 0.0 } else { self.random.between(-ROAMING.1, ROAMING.1) };
+            self.change_course(settings);
         }
-        let turn_rate = (self.turn_left / delta.max(TURN_EASING))
-            .max(-settings.turn_rate)
-            .min(settings.turn_rate);
+        let turn_rate = settings.limit_turn_rate(self.turn_left / delta.max(ROAM.turn_easing_time));
         self.turn_left -= turn_rate * delta;
-        (self.pace, turn_rate)
+        Course { pace: self.pace, turn_rate }
+    }
+
+    /// Starts a wide turn to either side, with time to finish it.
+    fn turn_away(&mut self, settings: &WanderSettings) {
+        let angle = self.random.between(ROAM.min_blocked_turn, ROAM.max_blocked_turn);
+        let side = self.random.between(-1.0, 1.0);
+        self.turn_left = angle.copysign(side);
+        self.time_left = settings.turn_interval + settings.turn_time(ROAM.max_blocked_turn);
+    }
+
+    /// Chooses a new pace and turn, or a pause. One pause never follows another.
+    fn change_course(&mut self, settings: &WanderSettings) {
+        self.time_left =
+            settings.turn_interval * self.random.between(ROAM.min_interval, ROAM.max_interval);
+        let pauses = self.pace > 0.0 && self.random.between(0.0, 1.0) < settings.pause_chance;
+        if pauses {
+            self.pace = 0.0;
+            self.turn_left = 0.0;
+        } else {
+            self.pace = self.random.between(ROAM.min_pace, 1.0);
+            self.turn_left = self.random.between(-ROAM.max_turn, ROAM.max_turn);
+        }
     }
 }
 
 impl<T: Tracking> Crawler<T> {
+    /// Whether it is on its way round a corner, from one surface to the next.
     pub(crate) fn is_cornering(&self) -> bool {
-        !self.blocked
-            && self.surface_normal().is_some_and(|normal| normal.dot(self.pose().up()) < CORNERING)
+        let Some(normal) = self.surface_normal() else { return false };
+        !self.blocked && normal.dot(self.pose().up()) < CORNER_COSINE
     }
 }
 
-/// Pace and turn rate toward `offset`, in the creature's axes. It slows down to turn sharply.
-fn head_for(offset: Vec3, pace: f32, settings: &WanderSettings) -> (f32, f32) {
+/// The course toward `offset`, in the creature's axes. It slows down from `pace` to turn sharply.
+fn head_for(offset: Vec3, pace: f32, settings: &WanderSettings) -> Course {
     if pace <= 0.0 {
-        return (0.0, 0.0);
+        return Course { pace: 0.0, turn_rate: 0.0 };
     }
     let bearing = (-offset.x).atan2(-offset.z);
     // With the target overhead no heading is better, and going straight finds a way up.
-    let sureness = ramp(0.2, 0.5, offset.with_y(0.0).length() / offset.length().max(1e-6));
-    let turn_rate =
-        (STEERING_GAIN * bearing * sureness).max(-settings.turn_rate).min(settings.turn_rate);
-    (pace * (1.0 - SLOWING.0 * sureness * ramp(SLOWING.1, SLOWING.2, bearing.abs())), turn_rate)
+    let sine_from_up = offset.with_y(0.0).length() / offset.length().max(1e-6);
+    let weight = ramp(SEEK.overhead_sine, SEEK.full_steering_sine, sine_from_up);
+    let off_course = ramp(SEEK.slowdown_start, SEEK.slowdown_end, bearing.abs());
+    Course {
+        pace: pace * (1.0 - SEEK.max_slowdown * weight * off_course),
+        turn_rate: settings.limit_turn_rate(SEEK.steering_gain * bearing * weight),
+    }
 }
 
 impl Plausible for Wander {

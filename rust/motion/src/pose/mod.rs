@@ -1,8 +1,11 @@
-//! The pose that solvers work on.
+//! The [`Pose`] that every solver works on, and the ways to blend into it.
 
-pub(crate) mod bones;
-mod buffer;
-mod selection;
+mod fade;
+mod mask;
+mod pool;
+mod skeleton_pose;
 
-pub use buffer::{BoneChange, PoseBuffer, Start};
-pub use selection::{MAX_SELECTED, Selection};
+pub use fade::Fade;
+pub use mask::Mask;
+pub use pool::PooledPose;
+pub use skeleton_pose::{BoneChange, Pose, PoseSource};

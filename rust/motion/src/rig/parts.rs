@@ -11,30 +11,54 @@ pub struct Limb {
     pub usual_bend: Vec3,
 }
 
-/// The bones that a look turns.
+/// An arm from shoulder to wrist, with the bone that it hangs from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Arm {
+    pub limb: Limb,
+    /// The collar bone, if it has one.
+    pub collar: Option<usize>,
+}
+
+/// One of the bones that a look rotates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LookJoint {
+    pub bone: usize,
+    /// The fraction of the rotation that it takes.
+    pub fraction: f32,
+}
+
+/// The bones that a look rotates.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LookRig {
-    /// Turns −Z to the character's forward and +Y to its up.
+    /// Takes −Z to the character's forward and +Y to its up.
     pub body: Quat,
-    /// Each joint, parents first, with its share of the turn. The last takes whatever is left.
-    pub joints: Vec<(usize, f32)>,
-    /// Turns −Z to the way that the last joint points, in its own space.
+    /// Parents come first. The last takes whatever is left of the rotation.
+    pub joints: Vec<LookJoint>,
+    /// Takes −Z to the direction in which the last joint points, in its own space.
     pub forward: Quat,
 }
 
 /// The bones that aiming uses.
 #[derive(Clone, Debug, PartialEq)]
 pub struct AimRig {
-    /// Turns −Z to the character's forward and +Y to its up.
+    /// Takes −Z to the character's forward and +Y to its up.
     pub body: Quat,
     /// From the waist to the chest. Must not be empty.
     pub spine: Vec<usize>,
-    /// The arm that holds the weapon, and its collar bone.
-    pub weapon_arm: (Limb, Option<usize>),
-    /// The other arm, and its collar bone.
-    pub off_arm: Option<(Limb, Option<usize>)>,
+    /// The arm that holds the weapon.
+    pub weapon_arm: Arm,
+    /// The other arm.
+    pub off_arm: Option<Arm>,
     /// The neck and the head.
     pub head: Option<LookRig>,
+}
+
+/// The ball of a foot.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Toe {
+    pub bone: usize,
+    /// Its height at rest above the model's origin, in the skeleton's units.
+    pub height: f32,
 }
 
 /// One leg. Heights are of the rest pose above the model's origin, in the skeleton's units.
@@ -44,8 +68,8 @@ pub struct GroundedLeg {
     pub limb: Limb,
     /// The ankle's height.
     pub ankle_height: f32,
-    /// The bone at the ball of the foot, and its height.
-    pub toe: Option<(usize, f32)>,
+    /// The ball of the foot, if that has a bone.
+    pub toe: Option<Toe>,
 }
 
 /// The bones that grounding uses.
@@ -57,50 +81,24 @@ pub struct GroundRig {
     pub legs: Vec<GroundedLeg>,
 }
 
-/// The bones that a warped stride turns, besides its [`GroundRig`]'s. All is in the skeleton's space.
+/// The bones that a warped stride rotates, besides its [`GroundRig`]'s. All is in the skeleton's space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StrideRig {
-    /// Turns −Z to the character's forward and +Y to its up.
+    /// Takes −Z to the character's forward and +Y to its up.
     pub body: Quat,
+    /// The bone that all legs hang from.
     pub pelvis: usize,
-    /// From the waist to the chest, if the trunk stands upright. Otherwise the pelvis does not turn.
+    /// From the waist to the chest, if the trunk stands upright. Otherwise the pelvis is not rotated.
     pub spine: Vec<usize>,
-    /// The way that the chest faces, in its own space.
+    /// The direction in which the chest faces, in its own space.
     pub chest_forward: Vec3,
     /// From each hip to the middle of its foot, at rest.
     pub homes: Vec<Vec3>,
 }
 
-impl LookRig {
-    /// The bones that a look reads or turns.
-    #[doc(hidden)]
-    pub fn bones(&self) -> impl Iterator<Item = usize> {
-        self.joints.iter().map(|joint| joint.0)
-    }
-}
-
 impl AimRig {
+    /// The last bone of the spine.
     pub(crate) fn chest(&self) -> usize {
         self.spine[self.spine.len() - 1]
-    }
-
-    /// The bones that aiming reads or turns.
-    #[doc(hidden)]
-    pub fn bones(&self) -> impl Iterator<Item = usize> {
-        let arms = std::iter::once(&self.weapon_arm).chain(&self.off_arm);
-        let arms = arms.flat_map(|(arm, collar)| arm.joints.into_iter().chain(*collar));
-        self.spine.iter().copied().chain(arms).chain(self.head.iter().flat_map(LookRig::bones))
-    }
-}
-
-impl GroundRig {
-    /// The bones that grounding reads or moves.
-    #[doc(hidden)]
-    pub fn bones(&self) -> impl Iterator<Item = usize> {
-        let legs = self
-            .legs
-            .iter()
-            .flat_map(|leg| leg.limb.joints.into_iter().chain(leg.toe.map(|toe| toe.0)));
-        legs.chain([self.pelvis])
     }
 }

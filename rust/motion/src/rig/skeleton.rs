@@ -1,9 +1,14 @@
 //! A skeleton at rest. It never changes once it is made.
 
 use super::names::Words;
-use crate::Pose;
-use glam::Vec3;
+use crate::Transform;
+use crate::base::scaled::{ScaledTransform, Space, invert};
+use glam::{Affine3A, Mat3A, Quat, Vec3};
 use std::ops::Range;
+
+/// The names of parts of a limb that are one rigid segment, however many bones they have.
+const SINGLE_SEGMENT_NAMES: &[&str] =
+    &["forearm", "lowerarm", "upperarm", "upper", "thigh", "shin"];
 
 /// One bone at rest.
 #[derive(Clone, Debug)]
@@ -12,15 +17,51 @@ pub struct Bone {
     pub name: String,
     /// Its parent's index. Following parents must not lead in a circle.
     pub parent: Option<usize>,
-    /// In the skeleton's space.
-    pub rest: Pose,
+    /// In the skeleton's space, without its scale.
+    pub rest: Transform,
+    /// Its scale at rest, in its own axes. That is a matrix, since a bone above may shear it.
+    pub stretch: Mat3A,
+}
+
+impl Bone {
+    /// A bone with no scale.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest, stretch: Mat3A::IDENTITY }
+    }
+
+    /// A bone with any rest pose. One that has a scale of zero counts as not rotated.
+    pub fn scaled(name: impl Into<String>, parent: Option<usize>, rest: &Affine3A) -> Self {
+        let rotation = ScaledTransform::from_affine(rest).map_or(Quat::IDENTITY, |it| it.rotation);
+        Self {
+            name: name.into(),
+            parent,
+            rest: Transform { rotation, position: rest.translation.into() },
+            stretch: Mat3A::from_quat(rotation.conjugate()) * rest.matrix3,
+        }
+    }
+
+    /// At rest, with its scale.
+    pub fn affine(&self) -> Affine3A {
+        let matrix3 = Mat3A::from_quat(self.rest.rotation) * self.stretch;
+        Affine3A { matrix3, translation: self.rest.position.into() }
+    }
+}
+
+/// The bones of an arm below its collar bone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ArmBones {
+    pub upper_arm: usize,
+    pub forearm: usize,
+    pub hand: Option<usize>,
+    /// Where the forearm ends, at rest.
+    pub wrist: Vec3,
 }
 
 /// Bones, and which carries which.
 ///
 /// A bone's carrier is its parent, unless it is *loose*: a hoof that hangs from the root, as IK rigs
 /// export it, is carried by the shin. Everything here but [`Self::parent`] goes by carriers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Skeleton {
     bones: Vec<Bone>,
     words: Vec<Words>,
@@ -29,6 +70,10 @@ pub struct Skeleton {
     /// Depth first, and the range of that which each bone and those below it take up.
     order: Vec<usize>,
     spans: Vec<Range<usize>>,
+    /// Each bone against its carrier.
+    locals: Vec<ScaledTransform>,
+    /// The loose bones, depth first.
+    loose: Vec<usize>,
 }
 
 impl Skeleton {
@@ -36,32 +81,45 @@ impl Skeleton {
     pub fn new(bones: Vec<Bone>) -> Result<Self, usize> {
         let words = bones.iter().map(|bone| Words::of(&bone.name)).collect();
         let carriers = bones.iter().map(|bone| bone.parent).collect();
-        Self { bones, words, carriers, children: Vec::new(), order: Vec::new(), spans: Vec::new() }
-            .sorted()
+        Self { bones, words, carriers, ..Self::default() }.sorted()
     }
 
     /// The same with each loose bone given its carrier. Fails with one that would carry itself.
     pub fn with_carriers(mut self, loose: &[(usize, usize)]) -> Result<Self, usize> {
-        loose.iter().for_each(|&(bone, carrier)| self.carriers[bone] = Some(carrier));
+        for &(bone, carrier) in loose {
+            self.carriers[bone] = Some(carrier);
+        }
         self.sorted()
     }
 
-    /// The same in another space.
-    pub fn moved(mut self, by: &Pose) -> Self {
-        self.bones.iter_mut().for_each(|bone| bone.rest = *by * bone.rest);
-        self
+    /// The same with only these bones loose. One that would carry itself stays on its parent.
+    pub fn with_only(&self, loose: &[(usize, usize)]) -> Self {
+        let mut skeleton = self.clone();
+        skeleton.carriers = self.bones.iter().map(|bone| bone.parent).collect();
+        for &(bone, carrier) in loose {
+            if skeleton.ancestry(carrier).all(|above| above != bone) {
+                skeleton.carriers[bone] = Some(carrier);
+            }
+        }
+        skeleton.sorted().expect("no circle has been closed")
     }
 
-    /// The same with only these bones loose. Fails with one that would then carry itself.
-    pub fn with_only(mut self, loose: &[(usize, usize)]) -> Result<Self, usize> {
-        self.carriers = self.bones.iter().map(|bone| bone.parent).collect();
-        self.with_carriers(loose)
+    /// The same in another space.
+    pub fn transformed(&self, space: &Space) -> Self {
+        let mut skeleton = self.clone();
+        for bone in &mut skeleton.bones {
+            let name = std::mem::take(&mut bone.name);
+            *bone = Bone::scaled(name, bone.parent, &(space.affine * bone.affine()));
+        }
+        skeleton.measured()
     }
 
     fn sorted(mut self) -> Result<Self, usize> {
-        let (count, mut open) = (self.len(), Vec::new());
-        (self.children, self.spans, self.order) =
-            (vec![Vec::new(); count], vec![0..0; count], Vec::new());
+        self.children = vec![Vec::new(); self.len()];
+        self.spans = vec![0..0; self.len()];
+        self.order.clear();
+        // Each bone is visited twice: before those below it, and once they are done.
+        let mut open = Vec::new();
         for (bone, carrier) in self.carriers.iter().enumerate() {
             match *carrier {
                 Some(carrier) => self.children.get_mut(carrier).ok_or(bone)?.push(bone),
@@ -78,7 +136,22 @@ impl Skeleton {
                 open.extend(self.children[bone].iter().rev().map(|&child| (child, false)));
             }
         }
-        self.spans.iter().position(Range::is_empty).map_or(Ok(self), Err)
+        match self.spans.iter().position(Range::is_empty) {
+            Some(unreached) => Err(unreached),
+            None => Ok(self.measured()),
+        }
+    }
+
+    fn measured(mut self) -> Self {
+        let local = |bone: usize| {
+            let local = self.local_affine(bone);
+            let unrotated =
+                ScaledTransform { position: local.translation, ..ScaledTransform::IDENTITY };
+            ScaledTransform::from_affine(&local).unwrap_or(unrotated)
+        };
+        self.locals = (0..self.len()).map(local).collect();
+        self.loose = self.order.iter().copied().filter(|&bone| self.is_loose(bone)).collect();
+        self
     }
 
     pub fn len(&self) -> usize {
@@ -89,6 +162,10 @@ impl Skeleton {
         self.bones.is_empty()
     }
 
+    pub fn bones(&self) -> &[Bone] {
+        &self.bones
+    }
+
     pub fn name(&self, bone: usize) -> &str {
         &self.bones[bone].name
     }
@@ -97,8 +174,42 @@ impl Skeleton {
         &self.words[bone]
     }
 
-    pub fn rest(&self, bone: usize) -> Pose {
+    #[inline]
+    pub fn rest(&self, bone: usize) -> Transform {
         self.bones[bone].rest
+    }
+
+    /// A bone at rest with its scale, or with `None` the skeleton itself.
+    pub fn affine(&self, bone: Option<usize>) -> Affine3A {
+        bone.map_or(Affine3A::IDENTITY, |bone| self.bones[bone].affine())
+    }
+
+    /// A bone at rest against its carrier.
+    #[inline]
+    pub fn local(&self, bone: usize) -> ScaledTransform {
+        self.locals[bone]
+    }
+
+    /// The same with any shear.
+    pub fn local_affine(&self, bone: usize) -> Affine3A {
+        invert(&self.affine(self.carrier(bone))).unwrap_or_default() * self.affine(Some(bone))
+    }
+
+    /// The length of a bone's own X axis at rest.
+    pub fn scale(&self, bone: usize) -> f32 {
+        self.bones[bone].stretch.x_axis.length()
+    }
+
+    /// The range of [`Self::order`] that a bone and those below it take up.
+    #[inline]
+    pub(crate) fn span(&self, bone: usize) -> Range<usize> {
+        self.spans[bone].clone()
+    }
+
+    /// The loose bones, depth first.
+    #[inline]
+    pub fn loose(&self) -> &[usize] {
+        &self.loose
     }
 
     /// Where a bone starts, at rest.
@@ -111,18 +222,19 @@ impl Skeleton {
         self.bones[bone].parent
     }
 
+    #[inline]
     pub fn carrier(&self, bone: usize) -> Option<usize> {
         self.carriers[bone]
     }
 
+    #[inline]
     pub fn is_loose(&self, bone: usize) -> bool {
         self.carrier(bone) != self.parent(bone)
     }
 
     /// Each loose bone, with its carrier.
     pub fn loose_bones(&self) -> impl Iterator<Item = (usize, usize)> {
-        let loose = self.order.iter().filter(|&&bone| self.is_loose(bone));
-        loose.filter_map(|&bone| Some((bone, self.carrier(bone)?)))
+        self.loose.iter().filter_map(|&bone| Some((bone, self.carrier(bone)?)))
     }
 
     pub fn children(&self, bone: usize) -> &[usize] {
@@ -172,10 +284,29 @@ impl Skeleton {
         self.ancestry(bone).skip(1).find(is_joint)
     }
 
+    /// The arm that ends in `last`, on a trunk with this spine. `last` is its hand, or its forearm if
+    /// only one joint lies between it and the trunk.
+    pub fn arm_bones(&self, last: usize, spine: &[usize]) -> Option<ArmBones> {
+        let is_off_trunk = |&bone: &usize| spine.iter().all(|&it| !self.carries(bone, it));
+        let above = self.joint_above(last).filter(is_off_trunk)?;
+        if let Some(upper_arm) = self.joint_above(above).filter(is_off_trunk) {
+            let wrist = self.at(last);
+            return Some(ArmBones { upper_arm, forearm: above, hand: Some(last), wrist });
+        }
+        // The forearm is taken to be as long as the upper arm, along the same axis of its own.
+        let guessed = self.rest(last).point(self.rest(above).local_point(self.at(last)));
+        let marked = self.children(last).iter().map(|&child| self.at(child));
+        let wrist = marked.chain([guessed]).find(|&wrist| wrist != self.at(last))?;
+        Some(ArmBones { upper_arm: above, forearm: last, hand: None, wrist })
+    }
+
     fn is_helper(&self, bone: usize) -> bool {
-        // Rigify splits a segment in two, and names the second half `….001`.
+        // Rigify splits a segment in two, and names the second half `….001`. An exporter may add
+        // numbers of its own, but an arm has only one upper arm and one forearm.
         let is_half = self.parent(bone).is_some_and(|parent| {
+            let words = &self.words[bone];
             matches!(self.name(bone).strip_prefix(self.name(parent)), Some(".001" | "_001"))
+                || *words == self.words[parent] && words.has_stem(SINGLE_SEGMENT_NAMES)
         });
         is_half || ["twist", "roll", "helper"].iter().any(|word| self.words[bone].has(word))
     }

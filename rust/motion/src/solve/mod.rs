@@ -6,9 +6,9 @@ pub mod grounding;
 pub mod leg;
 mod limb;
 mod pole;
-mod switch;
+mod target_blend;
 pub mod whole;
 
 pub use limb::LimbGoal;
 pub use pole::PoleFollower;
-pub use switch::Switch;
+pub use target_blend::TargetBlend;

@@ -1,22 +1,26 @@
-//! One side's wheels and belt, worked from how that side moves.
+//! One side's wheels and belt, animated from how that side moves.
 //!
-//! Geometry is in the track's own space, with −Z forward and +Y up, whatever its scale.
+//! Geometry is in the track's own space, with −Z forward and +Y up, whatever its scale. Rays can be
+//! cast only in physics ticks, so [`RunningGear::follow_ground`] sets the road wheels' heights there.
+//! [`RunningGear::roll`] interpolates those for each drawn frame, and measures the travel from the
+//! drawn poses, so that the tread does not slide over the ground on screen.
 
-use super::MAX_WHEELS;
 use super::belt::Belt;
-use super::odometer::Odometer;
-use super::profile::{CLOSE_RAYS, Lookout, Profile, Scan};
+use super::odometer::{Odometer, longest_step};
+use super::profile::{GroundProfile, ScanHistory};
+use super::road_wheels::{self, RoadWheel};
 use super::route::Pulley;
-use super::wheel::Wheel;
+use super::scanner::{RAYS_PER_WHEEL, TrackScanner};
+use super::wheel::{MAX_WHEELS, Wheel};
 use crate::base::math::{eased, ramp};
-use crate::{Hit, Pose, SurfaceId, World};
+use crate::{Hit, SurfaceId, Transform, World};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use std::f64::consts::TAU;
 
-/// Seconds in which the top run half takes up a change of slack.
+/// Seconds in which the top run takes up half of a change of slack.
 const SAG_HALF_LIFE: f32 = 0.08;
 /// The slope at which a skinned tread rises over a bump. Any more would fold it into a wheel.
-const STEEPEST_BEND: f32 = 0.6;
+const MAX_BEND_SLOPE: f32 = 0.6;
 
 /// How a track meets the ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,84 +46,90 @@ impl Default for GearSettings {
     }
 }
 
-/// Where a track is drawn.
+/// Where a track is in one drawn frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
-    /// In world space.
-    pub pose: Pose,
-    /// Of the track's space.
+pub struct GearFrame {
+    /// The track's pose in world space.
+    pub pose: Transform,
+    /// The scale of the track's space.
     pub scale: Vec3,
     /// How the ground under it has moved since the last frame.
-    pub carry: Option<Pose>,
-    /// How far it is from the last tick but one to the last, if frames are interpolated.
-    pub tick_share: Option<f32>,
+    pub carry: Option<Transform>,
+    /// How far the frame is from the last tick but one to the last, if frames are interpolated.
+    pub tick_fraction: Option<f32>,
     /// Seconds since the last frame.
     pub delta: f32,
 }
 
-struct RoadWheel {
-    wheel: usize,
-    ray: usize,
-    /// Its height over its rest in the last tick but one, and in the last.
-    lifts: [f32; 2],
+/// How the contact point moved in one tick.
+#[derive(Clone, Copy)]
+struct ContactStep {
+    /// Where it ended, in world space.
+    position: Vec3,
+    /// In metres. It is 0 for a teleport.
+    length: f32,
 }
 
 /// One side of a tracked vehicle.
 #[derive(Default)]
 pub struct RunningGear {
+    /// At rest.
     wheels: Vec<Wheel>,
     /// The wheels as they are now.
     pulleys: Vec<Pulley>,
+    road_wheels: Vec<RoadWheel>,
+    /// Whether road wheels that were modelled higher than others stay so.
+    keeps_heights: bool,
+    belt: Option<Belt>,
+    /// The tread's thickness.
     thickness: f32,
     /// The middle of the tread's underside, where travel is measured.
     contact: Vec3,
-    /// Where each ray starts, as (z, y), and the ground that they last found.
-    rays: Vec<Vec2>,
-    bumps: Vec<Vec2>,
-    road_wheels: Vec<RoadWheel>,
-    /// How much further the wheels feel the ground closely.
-    rough_for: f32,
-    belt: Option<Belt>,
-    odometer: Odometer,
-    /// The travel in the track's own units.
-    rolled: f64,
+
+    /// Where each ray starts, as (z, y).
+    ray_starts: Vec<Vec2>,
+    scan_history: ScanHistory,
+    /// Every (z, y) of the ground that was found in the last tick.
+    ground_points: Vec<Vec2>,
+    /// The ground under the track's middle.
     ground: Option<Hit>,
-    lookout: Lookout,
+    /// How much further the track goes with extra rays under each road wheel.
+    rough_distance_left: f32,
+
+    odometer: Odometer,
+    /// How far the tread has run, in the track's own units.
+    tread_distance: f64,
     /// How much faster the tread runs than the ground, in m/s.
     spin: f32,
-    /// Whether road wheels that were modelled higher than others stay so.
-    keeps_heights: bool,
-    /// Where the contact was in the last tick, and how far it had come.
-    last_tick: Option<(Vec3, f32)>,
-    /// Whether the last tick was a teleport, and whether the last frame was drawn within one.
-    is_jumping: bool,
-    was_smeared: bool,
+    last_step: Option<ContactStep>,
+    /// Whether the last tick was a teleport.
+    has_teleported: bool,
+    /// Whether the last frame was interpolated across a teleport.
+    was_drawn_in_teleport: bool,
 }
 
 impl RunningGear {
     /// Takes the first [`MAX_WHEELS`], which run on a tread of this thickness.
     /// With none, travel is measured at the origin.
     pub fn new(wheels: &[Wheel], thickness: f32) -> Self {
-        let wheels = wheels[..wheels.len().min(MAX_WHEELS)].to_vec();
+        let wheels = &wheels[..wheels.len().min(MAX_WHEELS)];
         let pulleys = wheels.iter().map(|wheel| Pulley {
             centre: Vec2::new(wheel.centre.z, wheel.centre.y),
             radius: wheel.radius + thickness / 2.0,
             is_sprung: wheel.is_sprung,
         });
-        let lowest = wheels.iter().filter(|wheel| wheel.is_lowest_of(&wheels));
-        let (low, high) =
-            lowest.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(low, high), wheel| {
-                (low.min(wheel.centre.with_y(wheel.bottom())), high.max(wheel.centre))
-            });
-        let contact = if wheels.is_empty() {
-            Vec3::ZERO
-        } else {
-            low.midpoint(high).with_y(low.y - thickness)
-        };
-        let mut gear =
-            Self { pulleys: pulleys.collect(), wheels, thickness, contact, ..Self::default() };
-        gear.lay_out_rays();
-        gear
+        let (road_wheels, ray_starts) = road_wheels::lay_out(wheels, thickness);
+        let max_ground_points = 2 * ray_starts.len() + RAYS_PER_WHEEL * road_wheels.len();
+        Self {
+            wheels: wheels.to_vec(),
+            pulleys: pulleys.collect(),
+            road_wheels,
+            thickness,
+            contact: contact_under(wheels, thickness),
+            ray_starts,
+            ground_points: Vec::with_capacity(max_ground_points),
+            ..Self::default()
+        }
     }
 
     /// Fits a belt, whose longest top span hangs by `sag`. `None` if the wheels cannot hold one.
@@ -128,54 +138,36 @@ impl RunningGear {
         self.belt.as_ref()
     }
 
-    /// Goes on from where `earlier` had got to, as after a change of settings.
+    /// Continues from where `earlier` had got to, as after a change of settings.
     pub fn resume(&mut self, earlier: &Self) {
-        (self.odometer.travel, self.rolled) = (earlier.odometer.travel, earlier.rolled);
+        self.odometer.travel = earlier.odometer.travel;
+        self.tread_distance = earlier.tread_distance;
         if self.contact.abs_diff_eq(earlier.contact, 1e-5) {
-            (self.odometer, self.ground) = (earlier.odometer, earlier.ground);
-            self.last_tick = earlier.last_tick;
+            self.odometer = earlier.odometer;
+            self.ground = earlier.ground;
+            self.last_step = earlier.last_step;
         }
     }
 
-    /// Has travel measured here, for a track with no wheels to say where.
-    #[doc(hidden)]
+    /// Sets where travel is measured, for a track that has no wheels.
     pub fn measure_at(&mut self, contact: Vec3) {
         self.contact = contact;
     }
 
-    /// Has each road wheel keep the gap to the ground that it was modelled with.
-    #[doc(hidden)]
+    /// Makes each road wheel keep the gap to the ground that it was modelled with.
     pub fn keep_heights(&mut self) {
         self.keeps_heights = true;
     }
 
-    /// Has the tread run this many m/s faster than the ground.
-    #[doc(hidden)]
+    /// Makes the tread run this many m/s faster than the ground.
     pub fn set_spin(&mut self, spin: f32) {
         self.spin = spin;
     }
 
-    /// How far the tread has run, in the track's own units.
-    #[doc(hidden)]
-    pub fn run(&self) -> f64 {
-        self.rolled
-    }
-
-    /// The ground under its middle, in world space.
-    #[doc(hidden)]
-    pub fn footing(&self) -> Option<Hit> {
-        self.ground
-    }
-
-    /// Whether the last tick has moved no wheel, and the tread does not spin.
-    #[doc(hidden)]
-    pub fn is_still(&self) -> bool {
-        self.spin == 0.0 && self.road_wheels.iter().all(|it| it.lifts[0] == it.lifts[1])
-    }
-
-    /// Makes the next step count for nothing.
+    /// Leaves the next step uncounted, as for a teleport.
     pub fn skip_step(&mut self) {
-        (self.odometer.last, self.last_tick) = (None, None);
+        self.odometer.last_pose = None;
+        self.last_step = None;
     }
 
     /// Call in every physics tick. Finds the ground, and how the road wheels stand on it.
@@ -186,91 +178,134 @@ impl RunningGear {
         delta: f32,
         world: &mut impl World,
     ) {
-        let place = to_world.transform_point3(self.contact);
-        let last = self.last_tick.take().map(|(last, stride)| (last.distance(place), stride));
-        let stride = last.filter(|&(now, before)| now <= settings.teleport_distance + 2.0 * before);
-        self.last_tick = Some((place, stride.map_or(0.0, |(now, _)| now)));
-        self.is_jumping = stride.is_none();
-
+        let step = self.measure_step(to_world, settings.teleport_distance);
         let travel = settings.suspension_travel;
         let reach = self.wheels.iter().map(|wheel| wheel.radius).reduce(f32::max).unwrap_or(1.0);
-        let (to_local, mut profile) = (to_world.inverse(), Profile::default());
-        let (x, bottom) = (self.contact.x, self.contact.y - travel - reach);
-        let scan = Scan { to_world, to_local: &to_local, x, bottom, mask: settings.collision_mask };
         let top = self.contact.y + travel + reach;
-        let is_rigid = travel == 0.0 || self.road_wheels.is_empty();
-        self.bumps.clear();
-        // Asking where the ground is lets the rays meet it there, if it has just been moved.
-        self.ground.and_then(|ground| world.surface_pose(ground.surface));
-        if is_rigid {
-            profile.scan(&scan, &[Vec2::new(self.contact.z, top)], world);
-        } else {
-            self.rays.iter_mut().for_each(|ray| ray.y = top);
-            profile.survey(&scan, &self.rays, &mut self.lookout, world);
-            self.bumps.extend_from_slice(&profile.points);
-        }
-        self.ground = profile.footing();
-        // A stone that one ray has seen lies between rays for much of its way under the track.
-        self.rough_for = match (profile.is_rough, &self.rays[..]) {
-            (true, [front, .., back]) => back.x - front.x,
-            _ => self.rough_for - stride.map_or(0.0, |(now, _)| now) / to_world.z_axis.length(),
+        let scanner = TrackScanner {
+            to_world,
+            to_local: &to_world.inverse(),
+            x: self.contact.x,
+            bottom: self.contact.y - travel - reach,
+            mask: settings.collision_mask,
         };
+        if let Some(ground) = self.ground {
+            // Asking where the ground is lets the rays meet it there, if it has just been moved.
+            world.surface_pose(ground.surface);
+        }
 
-        let share = eased(settings.spring_half_life, delta);
-        for RoadWheel { wheel, ray, lifts } in &mut self.road_wheels {
-            let (Wheel { centre, radius, .. }, last) = (self.wheels[*wheel], lifts[1]);
+        let is_rigid = travel == 0.0 || self.road_wheels.is_empty();
+        let mut profile = GroundProfile::default();
+        self.ground_points.clear();
+        if is_rigid {
+            profile.scan(&scanner, &[Vec2::new(self.contact.z, top)], world);
+        } else {
+            for start in &mut self.ray_starts {
+                start.y = top;
+            }
+            profile.scan_adaptively(&scanner, &self.ray_starts, &mut self.scan_history, world);
+            self.ground_points.extend_from_slice(&profile.points);
+        }
+        self.ground = profile.middle_hit();
+        // A stone that one ray has seen lies between rays for much of its way under the track.
+        if profile.is_rough
+            && let [front, .., back] = self.ray_starts[..]
+        {
+            self.rough_distance_left = back.x - front.x;
+        } else {
+            self.rough_distance_left -= step / to_world.z_axis.length();
+        }
+
+        let blend = eased(settings.spring_half_life, delta);
+        for index in 0..self.road_wheels.len() {
+            let wheel = self.wheels[self.road_wheels[index].wheel];
             let goal = if is_rigid {
                 0.0
             } else {
-                let height = if self.rough_for > 0.0 {
-                    let (start, radius) = (Vec2::new(centre.z, top), radius + self.thickness);
-                    let touching = scan.wheel_height(world, start, radius, &mut self.bumps);
-                    touching.into_iter().chain(profile.wheel_led(centre.z, radius)).reduce(f32::max)
-                } else {
-                    profile.wheel_height(*ray, centre.z, radius + self.thickness)
-                };
-                let gap = if self.keeps_heights {
-                    centre.y - radius - self.thickness - self.contact.y
-                } else {
-                    0.0
-                };
-                height.map_or(-travel, |height| (height + gap - centre.y).clamp(-travel, travel))
+                let height = self.resting_height(index, &scanner, &profile, world);
+                height.map_or(-travel, |it| self.lift_for(&wheel, it).clamp(-travel, travel))
             };
-            *lifts = if self.is_jumping {
-                [goal; 2]
-            } else if (goal - last).abs() > 1e-4 * radius {
-                // The ground pushes a wheel up at once. Only its spring brings it down.
-                [last, goal.max(last + (goal - last) * share)]
+            if self.has_teleported {
+                self.road_wheels[index].snap_to(goal);
             } else {
-                [last; 2]
-            };
+                self.road_wheels[index].follow(goal, blend, wheel.radius);
+            }
         }
+    }
+
+    /// Records this tick's step, and returns its length in metres. A teleport has none.
+    fn measure_step(&mut self, to_world: &Affine3A, teleport_distance: f32) -> f32 {
+        let position = to_world.transform_point3(self.contact);
+        let length = self.last_step.and_then(|last| {
+            let length = last.position.distance(position);
+            (length <= longest_step(last.length, teleport_distance)).then_some(length)
+        });
+        self.has_teleported = length.is_none();
+        let length = length.unwrap_or(0.0);
+        self.last_step = Some(ContactStep { position, length });
+        length
+    }
+
+    /// The height of a road wheel's centre when the tread under it is on the ground.
+    fn resting_height(
+        &mut self,
+        road_wheel: usize,
+        scanner: &TrackScanner,
+        profile: &GroundProfile,
+        world: &mut impl World,
+    ) -> Option<f32> {
+        let RoadWheel { wheel, ray, .. } = self.road_wheels[road_wheel];
+        let z = self.wheels[wheel].centre.z;
+        let radius = self.wheels[wheel].radius + self.thickness;
+        if self.rough_distance_left > 0.0 {
+            let start = self.ray_starts[ray].with_x(z);
+            let touching = scanner.wheel_height(world, start, radius, &mut self.ground_points);
+            touching.into_iter().chain(profile.lead_in_height(z, radius)).reduce(f32::max)
+        } else {
+            profile.wheel_height(ray, z, radius)
+        }
+    }
+
+    /// How far above its rest a wheel should be, if it would touch the ground at `resting_height`.
+    fn lift_for(&self, wheel: &Wheel, resting_height: f32) -> f32 {
+        let gap =
+            if self.keeps_heights { wheel.bottom() - self.thickness - self.contact.y } else { 0.0 };
+        resting_height + gap - wheel.centre.y
     }
 
     /// Call in every drawn frame. Counts the travel, and sets the wheels and the belt.
     /// Returns whether any of them has moved.
-    pub fn roll(&mut self, frame: &Frame, settings: &GearSettings) -> bool {
-        let Frame { pose, scale, carry, tick_share, delta } = *frame;
-        // Drawn between ticks, a teleport is a run of shorter steps.
-        let is_smeared = self.is_jumping && tick_share.is_some();
-        if std::mem::replace(&mut self.was_smeared, is_smeared) || is_smeared {
-            self.odometer.last = None;
+    pub fn roll(&mut self, frame: &GearFrame, settings: &GearSettings) -> bool {
+        let GearFrame { pose, scale, carry, tick_fraction, delta } = *frame;
+        // Drawn between ticks, a teleport is a run of shorter steps, which must not count.
+        let is_drawn_in_teleport = self.has_teleported && tick_fraction.is_some();
+        if is_drawn_in_teleport || self.was_drawn_in_teleport {
+            self.odometer.last_pose = None;
         }
-        let at_contact = Pose { position: pose.point(self.contact * scale), ..pose };
+        self.was_drawn_in_teleport = is_drawn_in_teleport;
+        let at_contact = Transform { position: pose.point(self.contact * scale), ..pose };
         self.odometer.advance(at_contact, carry, settings.teleport_distance);
-        self.rolled += f64::from(self.odometer.step + self.spin * delta) / f64::from(scale.z);
+        self.tread_distance +=
+            f64::from(self.odometer.step + self.spin * delta) / f64::from(scale.z);
 
         let mut has_moved = self.odometer.step != 0.0 || self.spin != 0.0;
-        for &RoadWheel { wheel, lifts: [last, next], .. } in &self.road_wheels {
-            let lift = last + (next - last) * tick_share.unwrap_or(1.0);
-            let height = self.wheels[wheel].centre.y + lift;
-            has_moved |= std::mem::replace(&mut self.pulleys[wheel].centre.y, height) != height;
+        for road_wheel in &self.road_wheels {
+            let lift = road_wheel.interpolated_lift(tick_fraction.unwrap_or(1.0));
+            let height = self.wheels[road_wheel.wheel].centre.y + lift;
+            let pulley = &mut self.pulleys[road_wheel.wheel];
+            has_moved |= pulley.centre.y != height;
+            pulley.centre.y = height;
         }
-        if let Some(belt) = self.belt.as_mut().filter(|_| has_moved) {
-            let easing = eased(SAG_HALF_LIFE, delta);
-            belt.refit(&self.pulleys, &self.bumps, self.thickness / 2.0, easing);
+        if has_moved && let Some(belt) = &mut self.belt {
+            let blend = eased(SAG_HALF_LIFE, delta);
+            belt.refit(&self.pulleys, &self.ground_points, self.thickness / 2.0, blend);
         }
         has_moved
+    }
+
+    /// Whether the last tick has moved no wheel, and the tread does not spin.
+    pub fn is_still(&self) -> bool {
+        self.spin == 0.0 && self.road_wheels.iter().all(RoadWheel::is_still)
     }
 
     /// Metres forward over the ground, less those in reverse.
@@ -278,13 +313,23 @@ impl RunningGear {
         self.odometer.travel
     }
 
+    /// How far the tread has run, with any spin, in the track's own units.
+    pub fn tread_distance(&self) -> f64 {
+        self.tread_distance
+    }
+
     /// How far, from 0 to 1, the tread is through a pattern that repeats every `length`.
     pub fn phase(&self, length: f32) -> f32 {
-        let repeats = self.rolled / f64::from(length);
+        let repeats = self.tread_distance / f64::from(length);
         (repeats - repeats.floor()) as f32
     }
 
-    /// What it last stood on.
+    /// The ground under its middle, in world space.
+    pub fn ground_hit(&self) -> Option<Hit> {
+        self.ground
+    }
+
+    /// The surface that it last stood on.
     pub fn ground(&self) -> Option<SurfaceId> {
         self.ground.map(|ground| ground.surface)
     }
@@ -294,7 +339,7 @@ impl RunningGear {
         self.contact
     }
 
-    /// At rest.
+    /// The wheels at rest.
     pub fn wheels(&self) -> &[Wheel] {
         &self.wheels
     }
@@ -309,62 +354,54 @@ impl RunningGear {
         self.pulleys[wheel].centre.y - self.wheels[wheel].centre.y
     }
 
-    /// How far the ground run is above its rest at `z`: with a road wheel under that, and over any
-    /// bump between two.
+    /// How far the ground run is above its rest at `z`. It follows the road wheels, and bends over
+    /// any bump between two.
     pub fn lift_at(&self, z: f32) -> f32 {
-        let place = |it: &RoadWheel| Vec2::new(self.wheels[it.wheel].centre.z, self.lift(it.wheel));
-        let (ahead, behind) =
-            self.road_wheels.split_at(self.road_wheels.partition_point(|it| place(it).x <= z));
-        let (from, to) = match (ahead.last().map(place), behind.first().map(place)) {
+        let z_and_lift =
+            |it: &RoadWheel| Vec2::new(self.wheels[it.wheel].centre.z, self.lift(it.wheel));
+        let split = self.road_wheels.partition_point(|it| z_and_lift(it).x <= z);
+        let (ahead, behind) = self.road_wheels.split_at(split);
+        let (from, to) = match (ahead.last().map(z_and_lift), behind.first().map(z_and_lift)) {
             (Some(from), Some(to)) => (from, to),
-            (from, to) => return from.or(to).map_or(0.0, |end| end.y),
+            (Some(end), None) | (None, Some(end)) => return end.y,
+            (None, None) => return 0.0,
         };
-        let line = |z: f32| from.y + (to.y - from.y) * ramp(from.x, to.x, z);
-        let inset = |z: f32| (z - from.x).min(to.x - z);
-        let rises = self.bumps.iter().filter(|bump| inset(bump.x) > 0.0).map(|bump| {
-            let rise = (bump.y - self.contact.y - line(bump.x)).min(STEEPEST_BEND * inset(bump.x));
-            rise * ramp(from.x, bump.x, z).min(ramp(to.x, bump.x, z))
-        });
-        line(z) + rises.fold(0.0, f32::max)
+        let straight_lift = |z: f32| from.y + (to.y - from.y) * ramp(from.x, to.x, z);
+        let mut bend: f32 = 0.0;
+        for bump in &self.ground_points {
+            let wheel_distance = (bump.x - from.x).min(to.x - bump.x);
+            if wheel_distance > 0.0 {
+                let rise = bump.y - self.contact.y - straight_lift(bump.x);
+                let weight = ramp(from.x, bump.x, z).min(ramp(to.x, bump.x, z));
+                bend = bend.max(rise.min(MAX_BEND_SLOPE * wheel_distance) * weight);
+            }
+        }
+        straight_lift(z) + bend
     }
 
     /// The movement that takes a wheel from its rest to where it is.
     pub fn wheel_motion(&self, wheel: usize) -> Affine3A {
         let Wheel { centre, axle, radius, .. } = self.wheels[wheel];
-        let turns = self.rolled / (TAU * f64::from(radius));
-        let angle = (turns.fract() * TAU) as f32;
-        let spin = Pose::about(centre, Quat::from_axis_angle(axle, -angle * axle.x.signum()));
+        let revolutions = self.tread_distance / (TAU * f64::from(radius));
+        let angle = (revolutions.fract() * TAU) as f32;
+        let spin = Transform::about(centre, Quat::from_axis_angle(axle, -angle * axle.x.signum()));
         Affine3A::from_rotation_translation(
             spin.rotation,
             spin.position + Vec3::Y * self.lift(wheel),
         )
     }
+}
 
-    fn lay_out_rays(&mut self) {
-        let wheels = &self.wheels;
-        let mut sprung: Vec<usize> = (0..wheels.len()).filter(|&it| wheels[it].is_sprung).collect();
-        sprung.sort_by(|&a, &b| wheels[a].centre.z.total_cmp(&wheels[b].centre.z));
-        let (Some(&first), Some(&last)) = (sprung.first(), sprung.last()) else { return };
-        // Past the end road wheels, as far as the run that slopes up from them.
-        let beyond = |wheel: &Wheel, way: f32| {
-            let near = wheel.centre.z * way + wheel.radius + self.thickness;
-            let far =
-                wheels.iter().map(|it| it.centre.z * way + it.radius / 2.0).fold(near, f32::max);
-            [Some(near * way), (far > near + wheel.radius / 2.0).then_some(far * way)]
-        };
-        let mut rays: Vec<f32> = beyond(&wheels[first], -1.0).into_iter().rev().flatten().collect();
-        for index in sprung {
-            let (Wheel { centre, radius, .. }, before) = (wheels[index], rays[rays.len() - 1]);
-            if index != first && centre.z - before > radius {
-                rays.push(before.midpoint(centre.z));
-            }
-            if centre.z - before > 0.01 * radius {
-                rays.push(centre.z);
-            }
-            self.road_wheels.push(RoadWheel { wheel: index, ray: rays.len() - 1, lifts: [0.0; 2] });
-        }
-        rays.extend(beyond(&wheels[last], 1.0).into_iter().flatten());
-        self.bumps.reserve(2 * rays.len() + CLOSE_RAYS * self.road_wheels.len());
-        self.rays = rays.into_iter().map(|z| Vec2::new(z, 0.0)).collect();
+/// The middle of the tread's underside, below the lowest wheels.
+fn contact_under(wheels: &[Wheel], thickness: f32) -> Vec3 {
+    if wheels.is_empty() {
+        return Vec3::ZERO;
     }
+    let mut low = Vec3::INFINITY;
+    let mut high = Vec3::NEG_INFINITY;
+    for wheel in wheels.iter().filter(|wheel| wheel.is_lowest_of(wheels)) {
+        low = low.min(wheel.centre.with_y(wheel.bottom()));
+        high = high.max(wheel.centre);
+    }
+    low.midpoint(high).with_y(low.y - thickness)
 }

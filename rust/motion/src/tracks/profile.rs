@@ -1,237 +1,169 @@
 //! The ground under one track, seen from the side. Points are (z, y) in the track's own space.
+//!
+//! A row of rays samples the ground. Where two neighbours disagree, the edge or the crest between
+//! them is found too, so that a track does not jump as a ray crosses it. Rays are the main cost of a
+//! vehicle, so on one plane two of them stand for the whole row.
 
-use super::MAX_WHEELS;
+use super::scanner::{GroundSample, TrackScanner};
+use super::wheel::MAX_WHEELS;
 use crate::{Hit, World};
 use arrayvec::ArrayVec;
-use glam::{Affine3A, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
+use glam::{Vec2, Vec3};
 
 /// One under each wheel, one between each two, and two beyond each end.
 const MAX_SAMPLES: usize = 2 * MAX_WHEELS + 3;
-/// Two samples lie on one plane if they miss each other's by less than this share of their gap.
-const FLAT: f32 = 0.04;
-/// Any slope over this is the face of a step.
-const STEEP: f32 = 2.0;
-/// The slope at which the belt leads a wheel up to an edge. A bare wheel would jump there.
-const LEAD: f32 = 0.8;
-/// Samples within this share of the track's length of one plane are on level ground.
-const LEVEL: f32 = 2e-4;
-/// Rays under each wheel on rough ground.
-pub(super) const CLOSE_RAYS: usize = 8;
 
-/// Where one track's rays go.
-pub(super) struct Scan<'a> {
-    pub to_world: &'a Affine3A,
-    pub to_local: &'a Affine3A,
-    /// The track's centre line.
-    pub x: f32,
-    /// The height at which rays end.
-    pub bottom: f32,
-    pub mask: u32,
+/// A span is the distance from the first ray to the last.
+struct Tuning {
+    /// Two neighbours have no corner between them if each misses the other's plane by less than this
+    /// fraction of their distance.
+    corner_tolerance: f32,
+    /// The most that a crest is above the higher of its two samples, in those tolerances.
+    max_crest_height: f32,
+    /// Samples that are within this many spans of one plane are all on that plane.
+    plane_tolerance: f32,
+    /// How far a ray that has slipped between two triangles is moved, as a fraction of the distance
+    /// from the first ray to the one after it.
+    retry_offset: f32,
+    /// Spans for which every ray is cast, once the ground has not been one plane.
+    rough_distance: f32,
+    /// Every ray is also cast after a step of this many spans.
+    max_step: f32,
+    /// The slope at which the belt leads a wheel up to an edge. A bare wheel would jump there.
+    lead_in_slope: f32,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub point: Vec2,
-    /// Rise for each unit of z.
-    pub slope: f32,
-    pub hit: Hit,
-}
+const TUNING: Tuning = Tuning {
+    corner_tolerance: 0.04,
+    max_crest_height: 3.0,
+    plane_tolerance: 2e-4,
+    retry_offset: 2e-4,
+    rough_distance: 1.1,
+    max_step: 0.25,
+    lead_in_slope: 0.8,
+};
 
+/// The ground under one track in one tick.
 #[derive(Default)]
-pub(super) struct Profile {
+pub(super) struct GroundProfile {
     /// One for each ray, front first.
-    pub samples: ArrayVec<Option<Sample>, MAX_SAMPLES>,
-    /// The samples, and the crests and edges between them.
+    pub samples: ArrayVec<Option<GroundSample>, MAX_SAMPLES>,
+    /// The samples, and then the crests and edges between them.
     pub points: ArrayVec<Vec2, { 2 * MAX_SAMPLES }>,
     /// Whether any two neighbouring samples are not on one plane.
     pub is_rough: bool,
 }
 
-/// What a track remembers, so that on one plane two rays can stand for all. One goes ahead, where any
-/// bump must come from, and the other takes each place in turn.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Lookout {
-    /// Where the track was in the last scan, and when it last saw anything but one plane.
-    last: Option<Vec3>,
-    rough_at: Option<Vec3>,
-    turn: u8,
+/// What a track remembers between scans, to tell when two rays are enough.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ScanHistory {
+    /// Where the track was in the last scan, in world space.
+    pub last_position: Option<Vec3>,
+    /// Where it was when it last saw anything but one plane, until it has left that behind.
+    pub rough_at: Option<Vec3>,
+    /// Counts the scans, to move the second ray along the row.
+    pub count: u8,
 }
 
-impl Scan<'_> {
-    fn cast(&self, world: &mut impl World, from: Vec2, to: Vec2) -> Option<Sample> {
-        let place =
-            |point: Vec2| self.to_world.transform_point3(Vec3::new(self.x, point.y, point.x));
-        let hit = world.cast_ray(place(from), place(to), self.mask)?;
-        let point = self.to_local.transform_point3(hit.point);
-        let normal = self.to_local.transform_vector3(hit.normal);
-        let slope = -normal.z / normal.y.max(1e-9);
-        Some(Sample { point: Vec2::new(point.z, point.y), slope, hit })
-    }
-
-    /// Casts down. A ray that grazes the face of a step is cast again, to find its top.
-    fn sample(&self, world: &mut impl World, from: Vec2) -> Option<Sample> {
-        let mut sample = self.cast(world, from, from.with_y(self.bottom))?;
-        if sample.slope.abs() > STEEP {
-            let run = 1.0 / sample.slope + FLAT.copysign(sample.slope);
-            let over = from + Vec2::X * run * (from.y - sample.point.y);
-            let top = self.cast(world, over, over.with_y(sample.point.y));
-            sample = top.unwrap_or(sample);
-        }
-        Some(Sample { slope: sample.slope.clamp(-STEEP, STEEP), ..sample })
-    }
-
-    /// The height of the centre of a wheel on rough ground, felt for across its width from `start`.
-    /// Every point of ground that is met goes to `found`.
-    pub fn wheel_height(
-        &self,
-        world: &mut impl World,
-        start: Vec2,
-        radius: f32,
-        found: &mut Vec<Vec2>,
-    ) -> Option<f32> {
-        // The centre's height if the wheel touched at an offset, and which way that height grows.
-        let mut feel = |offset: f32| {
-            let from = start + Vec2::X * offset;
-            let Sample { point, slope, .. } = self.cast(world, from, from.with_y(self.bottom))?;
-            found.push(point);
-            let under = (radius * radius - offset * offset).sqrt();
-            Some((point.y + under, offset, (slope * under - offset).signum()))
-        };
-        let higher = |a: (f32, f32, f32), b: (f32, f32, f32)| if b.0 > a.0 { b } else { a };
-        let mut step = 0.33 * radius;
-        let spread = [0.0, -1.0, 1.0, -2.0, 2.0].into_iter().filter_map(|it| feel(it * step));
-        let mut best = spread.reduce(higher)?;
-        for _ in 0..CLOSE_RAYS - 5 {
-            step /= 2.0;
-            best = feel(best.1 + best.2 * step).map_or(best, |next| higher(best, next));
-        }
-        Some(best.0)
-    }
-
-    /// The top of the step that `high` stands on, looked for from `z`, `depth` under its plane.
-    fn edge(&self, world: &mut impl World, high: &Sample, z: f32, depth: f32) -> Option<Vec2> {
-        let under = Vec2::Y * depth;
-        let face = self.cast(world, high.plane_at(z) - under, high.point - under)?;
-        Some(high.plane_at(face.point.x))
-    }
-}
-
-impl Sample {
-    fn is_level_with(&self, other: &Self, span: f32) -> bool {
-        self.hit.surface == other.hit.surface
-            && (self.plane_at(other.point.x).y - other.point.y).abs()
-                + (self.slope - other.slope).abs() * span
-                < LEVEL * span
-    }
-
-    fn plane_at(&self, z: f32) -> Vec2 {
-        Vec2::new(z, self.point.y + self.slope * (z - self.point.x))
-    }
-}
-
-impl Profile {
-    /// Does what [`Self::scan`] does, with fewer rays where it can.
-    pub fn survey(
+impl GroundProfile {
+    /// Does what [`Self::scan`] does, with two rays where the ground is one plane. One of those
+    /// leads, where any bump must come from, and the other takes each remaining position in turn.
+    pub fn scan_adaptively(
         &mut self,
-        scan: &Scan,
+        scanner: &TrackScanner,
         starts: &[Vec2],
-        lookout: &mut Lookout,
+        history: &mut ScanHistory,
         world: &mut impl World,
     ) {
-        let (place, span) = (
-            scan.to_world.transform_point3(Vec3::X * scan.x),
-            starts[starts.len() - 1].x - starts[0].x,
-        );
-        let moved =
-            lookout.last.replace(place).map(|last| scan.to_local.transform_vector3(place - last));
-        lookout
-            .rough_at
-            .take_if(|at| scan.to_local.transform_vector3(place - *at).z.abs() > 1.1 * span);
-        lookout.turn = lookout.turn.wrapping_add(1);
-        if let Some(moved) =
-            moved.filter(|it| lookout.rough_at.is_none() && it.length() < 0.25 * span)
+        let position = scanner.to_world.transform_point3(Vec3::X * scanner.x);
+        let offset_from = |earlier: Vec3| scanner.to_local.transform_vector3(position - earlier);
+        let last_ray = starts.len() - 1;
+        let span = starts[last_ray].x - starts[0].x;
+        let step = history.last_position.map(offset_from);
+        history.last_position = Some(position);
+        history.rough_at.take_if(|at| offset_from(*at).z.abs() > TUNING.rough_distance * span);
+        history.count = history.count.wrapping_add(1);
+
+        if let Some(step) = step
+            && history.rough_at.is_none()
+            && step.length() < TUNING.max_step * span
         {
-            let other = usize::from(lookout.turn) % (starts.len() - 1);
-            let rays = if moved.z > 0.0 { [starts.len() - 1, other] } else { [0, other + 1] };
-            if let [Some(lead), Some(other)] =
-                rays.map(|ray| scan.cast(world, starts[ray], starts[ray].with_y(scan.bottom)))
-                && lead.is_level_with(&other, span)
-                && starts.iter().all(|it| (scan.bottom..it.y).contains(&lead.plane_at(it.x).y))
+            let roving = usize::from(history.count) % last_ray;
+            let is_reversing = step.z > 0.0;
+            let rays = if is_reversing { [last_ray, roving] } else { [0, roving + 1] };
+            if let [Some(lead), Some(other)] = rays.map(|ray| scanner.cast_down(world, starts[ray]))
+                && are_coplanar(&lead, &other, span)
+                && starts.iter().all(|it| (scanner.bottom..it.y).contains(&lead.plane_at(it.x).y))
             {
-                let sample = |start: &Vec2| {
-                    let point = lead.plane_at(start.x);
-                    let hit = Hit {
-                        point: scan.to_world.transform_point3(Vec3::new(scan.x, point.y, point.x)),
-                        ..lead.hit
-                    };
-                    Some(Sample { point, hit, ..lead })
-                };
-                self.is_rough = false;
-                self.samples.clear();
-                self.samples.extend(starts.iter().map(sample));
-                self.points.clear();
-                return self
-                    .points
-                    .extend(self.samples.iter().flatten().map(|sample| sample.point));
+                self.fill_from_plane(scanner, starts, &lead);
+                return;
             }
         }
-        self.scan(scan, starts, world);
-        if !self.samples.iter().all(|it| {
-            it.zip(self.samples[0]).is_some_and(|(it, first)| it.is_level_with(&first, span))
-        }) {
-            lookout.rough_at = Some(place);
+        self.scan(scanner, starts, world);
+        if !self.is_one_plane(span) {
+            history.rough_at = Some(position);
         }
     }
 
     /// Casts down from each of `starts`, which are in order of z.
-    pub fn scan(&mut self, scan: &Scan, starts: &[Vec2], world: &mut impl World) {
+    pub fn scan(&mut self, scanner: &TrackScanner, starts: &[Vec2], world: &mut impl World) {
         self.is_rough = false;
         self.samples.clear();
-        self.samples.extend(starts.iter().map(|&from| scan.sample(world, from)));
+        self.samples.extend(starts.iter().map(|&from| scanner.sample(world, from)));
         // A ray can slip between two triangles.
         for ray in 2..starts.len() {
             if let [Some(_), None, Some(_)] = self.samples[ray - 2..=ray] {
-                let nudge = LEVEL * (starts[ray].x - starts[0].x);
-                self.samples[ray - 1] = Scan { x: scan.x + nudge, ..*scan }
-                    .sample(world, starts[ray - 1] + Vec2::X * nudge);
+                let offset = TUNING.retry_offset * (starts[ray].x - starts[0].x);
+                let shifted = TrackScanner { x: scanner.x + offset, ..*scanner };
+                self.samples[ray - 1] = shifted.sample(world, starts[ray - 1] + Vec2::X * offset);
             }
         }
-        self.points.clear();
-        self.points.extend(self.samples.iter().flatten().map(|sample| sample.point));
+        self.reset_points();
         for (samples, starts) in self.samples.windows(2).zip(starts.windows(2)) {
-            let (front, back) = (starts[0].x, starts[1].x);
-            let tolerance = FLAT * (back - front);
+            let front_z = starts[0].x;
+            let back_z = starts[1].x;
+            let tolerance = TUNING.corner_tolerance * (back_z - front_z);
             let corner = match (&samples[0], &samples[1]) {
-                (Some(high), None) => scan.edge(world, high, back, tolerance),
-                (None, Some(high)) => scan.edge(world, high, front, tolerance),
-                (Some(a), Some(b)) => {
-                    let (front, back) = (a.point.x, b.point.x);
-                    // How far each stands over the other's plane.
-                    let over_a = b.point.y - a.plane_at(back).y;
-                    let over_b = a.point.y - b.plane_at(front).y;
-                    self.is_rough |= over_a.abs() + over_b.abs() > 2.0 * tolerance;
-                    if over_a > tolerance && over_b < -tolerance {
-                        scan.edge(world, b, front, tolerance)
-                    } else if over_b > tolerance && over_a < -tolerance {
-                        scan.edge(world, a, back, tolerance)
-                    } else if over_a.max(over_b) < 0.0 && over_a + over_b < -tolerance {
-                        let crest = a.plane_at(front + (back - front) * over_b / (over_a + over_b));
-                        // The flanks of a round stone meet far above it.
-                        Some(crest.with_y(crest.y.min(a.point.y.max(b.point.y) + 3.0 * tolerance)))
-                    } else {
-                        None
-                    }
+                (Some(front), None) => scanner.step_edge(world, front, back_z, tolerance),
+                (None, Some(back)) => scanner.step_edge(world, back, front_z, tolerance),
+                (Some(front), Some(back)) => {
+                    let mismatch = height_over(back, front).abs() + height_over(front, back).abs();
+                    self.is_rough |= mismatch > 2.0 * tolerance;
+                    corner_between(scanner, front, back, tolerance, world)
                 }
                 (None, None) => None,
             };
-            self.is_rough |= corner.is_some();
-            self.points.extend(corner);
+            if let Some(corner) = corner {
+                self.is_rough = true;
+                self.points.push(corner);
+            }
         }
     }
 
+    /// Fills in what every ray would find on the plane of one sample.
+    fn fill_from_plane(&mut self, scanner: &TrackScanner, starts: &[Vec2], plane: &GroundSample) {
+        self.is_rough = false;
+        self.samples.clear();
+        for start in starts {
+            let point = plane.plane_at(start.x);
+            let hit = Hit { point: scanner.world_point(point), ..plane.hit };
+            self.samples.push(Some(GroundSample { point, hit, slope: plane.slope }));
+        }
+        self.reset_points();
+    }
+
+    fn reset_points(&mut self) {
+        self.points.clear();
+        self.points.extend(self.samples.iter().flatten().map(|sample| sample.point));
+    }
+
+    fn is_one_plane(&self, span: f32) -> bool {
+        let Some(first) = &self.samples[0] else { return false };
+        self.samples.iter().all(|sample| sample.is_some_and(|it| are_coplanar(&it, first, span)))
+    }
+
     /// The height at `z` of a cloth laid over the ground, which falls from edges at `slope`.
-    pub fn draped(&self, z: f32, slope: f32) -> Option<f32> {
+    pub fn draped_height(&self, z: f32, slope: f32) -> Option<f32> {
         self.points.iter().map(|point| point.y - slope * (point.x - z).abs()).reduce(f32::max)
     }
 
@@ -247,15 +179,55 @@ impl Profile {
     }
 
     /// The height to which the belt leads a wheel's centre, before the wheel itself meets an edge.
-    pub fn wheel_led(&self, z: f32, radius: f32) -> Option<f32> {
-        let touch = Vec2::new(LEAD, 1.0).normalize() * radius;
-        let beyond = self.points.iter().map(|point| (point.y, (point.x - z).abs() - touch.x));
-        beyond.filter(|it| it.1 > 0.0).map(|(y, gap)| y + touch.y - LEAD * gap).reduce(f32::max)
+    pub fn lead_in_height(&self, z: f32, radius: f32) -> Option<f32> {
+        // From the centre to where a belt at that slope touches the wheel, unsigned.
+        let tangent = Vec2::new(TUNING.lead_in_slope, 1.0).normalize() * radius;
+        let heights = self.points.iter().filter_map(|point| {
+            let gap = (point.x - z).abs() - tangent.x;
+            (gap > 0.0).then_some(point.y + tangent.y - TUNING.lead_in_slope * gap)
+        });
+        heights.reduce(f32::max)
     }
 
     /// What the track stands on, nearest its middle.
-    pub fn footing(&self) -> Option<Hit> {
+    pub fn middle_hit(&self) -> Option<Hit> {
         let (front, back) = self.samples.split_at(self.samples.len() / 2);
         back.iter().chain(front.iter().rev()).flatten().next().map(|sample| sample.hit)
+    }
+}
+
+/// How far `sample` is above the plane of `other`.
+fn height_over(sample: &GroundSample, other: &GroundSample) -> f32 {
+    sample.point.y - other.plane_at(sample.point.x).y
+}
+
+/// Whether two samples are on one plane of one surface, over a row of rays that is `span` long.
+fn are_coplanar(a: &GroundSample, b: &GroundSample, span: f32) -> bool {
+    let error = height_over(b, a).abs() + (a.slope - b.slope).abs() * span;
+    a.hit.surface == b.hit.surface && error < TUNING.plane_tolerance * span
+}
+
+/// The edge of a step or the crest of a bump between two neighbouring samples, if there is one.
+fn corner_between(
+    scanner: &TrackScanner,
+    front: &GroundSample,
+    back: &GroundSample,
+    tolerance: f32,
+    world: &mut impl World,
+) -> Option<Vec2> {
+    let back_height = height_over(back, front);
+    let front_height = height_over(front, back);
+    let total = back_height + front_height;
+    if back_height > tolerance && front_height < -tolerance {
+        scanner.step_edge(world, back, front.point.x, tolerance)
+    } else if front_height > tolerance && back_height < -tolerance {
+        scanner.step_edge(world, front, back.point.x, tolerance)
+    } else if back_height.max(front_height) < 0.0 && total < -tolerance {
+        let z = front.point.x + (back.point.x - front.point.x) * front_height / total;
+        // The planes of a round stone's flanks meet far above it.
+        let highest = front.point.y.max(back.point.y) + TUNING.max_crest_height * tolerance;
+        Some(Vec2::new(z, front.plane_at(z).y.min(highest)))
+    } else {
+        None
     }
 }

@@ -1,35 +1,28 @@
 //! A turret that traverses and a gun that elevates, at limited rates and within limits.
 //!
-//! Everything is in the hull's space, where the turret turns about +Y. So a tilted hull needs
-//! nothing special.
+//! Everything is in the hull's space, where the turret rotates about +Y, so a tilted hull needs
+//! nothing special. The two angles are solved in closed form, even if the line of fire passes beside
+//! both axes.
 
-use crate::Pose;
+use super::deck::Deck;
+use super::mount::Mount;
+use crate::Transform;
 use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-/// Where a turret's parts are at rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mount {
-    /// A point on the axis that the turret turns about.
-    pub ring: Vec3,
-    /// A point on the level axis that the gun tips about.
-    pub trunnion: Vec3,
-    /// A point on the line of fire.
-    pub muzzle: Vec3,
-    /// The line of fire, a unit vector.
-    pub bore: Vec3,
-}
+/// A turret that is within this many radians of its goal has reached it.
+const ARRIVAL_TOLERANCE: f32 = 1e-4;
 
-/// Rates in rad/s and limits in radians. Each least must be no more than its most.
+/// Rates in rad/s and limits in radians. Each limit is a minimum, and then a maximum that is no less.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TurretSettings {
-    /// How fast the turret turns.
+    /// How fast the turret rotates.
     pub traverse_rate: f32,
-    /// How fast the gun tips.
+    /// How fast the gun elevates.
     pub elevation_rate: f32,
-    /// The least and the most turn to the left of rest. `None` lets it go round and round.
+    /// The range of the angle to the left of rest. `None` lets it rotate without end.
     pub traverse_limits: Option<(f32, f32)>,
-    /// The least and the most angle of the bore over the hull's plane.
+    /// The range of the bore's angle above the hull's plane.
     pub elevation_limits: (f32, f32),
 }
 
@@ -48,8 +41,9 @@ impl Default for TurretSettings {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Turret {
     mount: Mount,
-    /// The level direction of the bore at rest, and the bore's angle over it.
+    /// The level direction of the bore at rest.
     ahead: Vec3,
+    /// The bore's angle above that at rest.
     rest_elevation: f32,
     /// Radians to the left of rest.
     pub traverse: f32,
@@ -58,11 +52,10 @@ pub struct Turret {
 }
 
 impl Turret {
-    /// At rest.
+    /// A turret at rest.
     pub fn new(mount: Mount) -> Self {
-        let level = mount.bore.with_y(0.0);
-        let ahead = if level.length() > 1e-3 { level.normalize() } else { Vec3::NEG_Z };
-        let rest_elevation = mount.bore.y.atan2(mount.bore.dot(ahead));
+        let ahead = mount.ahead();
+        let rest_elevation = mount.rest_elevation();
         Self { mount, ahead, rest_elevation, traverse: 0.0, elevation: rest_elevation }
     }
 
@@ -76,41 +69,59 @@ impl Turret {
         self.ahead
     }
 
-    /// Turns toward `target` for `delta` seconds, or back to rest if there is none.
-    /// Returns whether it has got as near as its limits allow.
-    pub fn advance(&mut self, target: Option<Vec3>, settings: &TurretSettings, delta: f32) -> bool {
+    /// Aims toward `target` for `delta` seconds, or back to rest if there is none, and keeps the
+    /// barrel above `deck`. Returns whether it has got as near as its limits allow.
+    pub fn advance(
+        &mut self,
+        deck: &Deck,
+        target: Option<Vec3>,
+        settings: &TurretSettings,
+        delta: f32,
+    ) -> bool {
         let (traverse, elevation) = target.map_or((0.0, self.rest_elevation), |it| self.solve(it));
-        let gap = match settings.traverse_limits {
+        let traverse_gap = match settings.traverse_limits {
             // Measured from the middle of the arc, so that the nearer stop is taken.
-            Some((least, most)) => {
-                let middle = least.midpoint(most);
-                (middle + wrap(traverse - middle)).clamp(least, most) - self.traverse
+            Some((min, max)) => {
+                let middle = min.midpoint(max);
+                (middle + wrap(traverse - middle)).clamp(min, max) - self.traverse
             }
             None => wrap(traverse - self.traverse),
         };
-        let (least, most) = settings.elevation_limits;
-        let gaps = Vec2::new(gap, elevation.clamp(least, most) - self.elevation);
-        let reach = Vec2::new(settings.traverse_rate, settings.elevation_rate) * delta;
-        let step = gaps.clamp(-reach, reach);
+        let (min_elevation, max_elevation) = settings.elevation_limits;
+        let lowest_after = |traverse_step: f32| {
+            deck.lowest_elevation(self.traverse + traverse_step).clamp(min_elevation, max_elevation)
+        };
+        // In these vectors, x is the traverse and y the elevation.
+        let max_step = Vec2::new(settings.traverse_rate, settings.elevation_rate) * delta;
+        let lowest_now = lowest_after(0.0);
+        let lowest_next = lowest_after(traverse_gap.clamp(-max_step.x, max_step.x));
+        let elevation_gap = elevation.clamp(lowest_next, max_elevation) - self.elevation;
+        let gaps = Vec2::new(traverse_gap, elevation_gap);
+        let mut step = gaps.clamp(-max_step, max_step);
+        // The turret waits for a gun that has yet to rise over the deck.
+        let rise = lowest_next - lowest_now;
+        if rise > 0.0 && max_step.y > 0.0 {
+            step.x *= ((self.elevation + step.y - lowest_now) / rise).clamp(0.0, 1.0);
+        }
         self.traverse += step.x;
         self.elevation += step.y;
         if settings.traverse_limits.is_none() {
             self.traverse = wrap(self.traverse);
         }
-        step.abs_diff_eq(gaps, 1e-4)
+        step.abs_diff_eq(gaps, ARRIVAL_TOLERANCE)
     }
 
     /// The movements that take the turret and the gun from rest to where they are.
-    pub fn motions(&self) -> (Pose, Pose) {
-        let turret = Pose::about(self.mount.ring, Quat::from_rotation_y(self.traverse));
-        let tip =
+    pub fn motions(&self) -> (Transform, Transform) {
+        let turret = Transform::about(self.mount.ring, Quat::from_rotation_y(self.traverse));
+        let pitch =
             Quat::from_axis_angle(self.ahead.cross(Vec3::Y), self.elevation - self.rest_elevation);
-        (turret, turret * Pose::about(self.mount.trunnion, tip))
+        (turret, turret * Transform::about(self.mount.trunnion, pitch))
     }
 
     /// The muzzle, and the direction that it points in.
     pub fn line_of_fire(&self) -> (Vec3, Vec3) {
-        let gun = self.motions().1;
+        let (_, gun) = self.motions();
         (gun.point(self.mount.muzzle), gun.rotation * self.mount.bore)
     }
 
@@ -121,39 +132,45 @@ impl Turret {
         bore.cross(target - breech).length().atan2(bore.dot(target - breech))
     }
 
-    /// The same mount, `share` of the way from `earlier`'s angles to its own.
-    pub fn since(&self, earlier: &Self, share: f32) -> Self {
+    /// The same mount, `fraction` of the way from `earlier`'s angles to its own.
+    pub fn interpolated_from(&self, earlier: &Self, fraction: f32) -> Self {
         Self {
-            traverse: earlier.traverse + wrap(self.traverse - earlier.traverse) * share,
-            elevation: earlier.elevation + (self.elevation - earlier.elevation) * share,
+            traverse: earlier.traverse + wrap(self.traverse - earlier.traverse) * fraction,
+            elevation: earlier.elevation + (self.elevation - earlier.elevation) * fraction,
             ..*self
         }
     }
 
-    /// The angles that put the line of fire through `target`, though it passes beside both axes.
+    /// The traverse and the elevation that put the line of fire through `target`.
     fn solve(&self, target: Vec3) -> (f32, f32) {
         let Mount { ring, trunnion, muzzle, bore } = self.mount;
-        let (left, offset) = (Vec3::Y.cross(self.ahead), target - ring);
-        let (beside, range) = ((muzzle - ring).dot(left), offset.with_y(0.0).length());
+        let left = Vec3::Y.cross(self.ahead);
+        let offset = target - ring;
+        let range = offset.with_y(0.0).length();
+        // How far the line of fire passes to the left of the turret's axis.
+        let beside = (muzzle - ring).dot(left);
         // Straight overhead, any traverse will do.
         let traverse = if range > 1e-5 * offset.y.abs() {
-            offset.dot(left).atan2(offset.dot(self.ahead)) - skew(beside, range)
+            offset.dot(left).atan2(offset.dot(self.ahead)) - parallax(beside, range)
         } else {
             self.traverse
         };
+        // The target from the trunnion, once the turret has traversed.
         let out =
             (range * range - beside * beside).max(0.0).sqrt() - (trunnion - ring).dot(self.ahead);
         let rise = target.y - trunnion.y;
+        // How far the line of fire passes above the trunnion.
         let above = (muzzle - trunnion).dot(bore.cross(left));
-        (traverse, rise.atan2(out) - skew(above, out.hypot(rise)))
+        (traverse, rise.atan2(out) - parallax(above, out.hypot(rise)))
     }
 }
 
-/// The angle by which a line `offset` from an axis must be turned, to hit something at `range`.
-fn skew(offset: f32, range: f32) -> f32 {
+/// The angle by which a line `offset` from an axis must be rotated, to hit something at `range`.
+fn parallax(offset: f32, range: f32) -> f32 {
     if offset.abs() < range { (offset / range).asin() } else { FRAC_PI_2.copysign(offset) }
 }
 
+/// The same angle, from −π to π.
 fn wrap(angle: f32) -> f32 {
     if angle.abs() <= PI { angle } else { (angle + PI).rem_euclid(TAU) - PI }
 }

@@ -1,13 +1,12 @@
 //! Where a foot bears on a surface, for gaits and for grounding alike.
 
+use super::tracking::{Change, Tracking};
 use crate::base::Transfer;
 use crate::base::plausible::{Plausible, Unit, plausible};
-use crate::world::{Change, Tracking};
 use crate::{Hit, World};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Contact<T> {
     pub tracked: T,
     /// The point in the surface's own space. Working from this keeps rounding from piling up.
@@ -22,10 +21,12 @@ pub(crate) struct Contact<T> {
 }
 
 impl<T: Tracking> Contact<T> {
+    /// A contact at a hit, for a foot that was aiming at `wanted`.
     pub fn new(hit: &Hit, wanted: Vec3, world: &mut impl World) -> Self {
         Self::on(T::new(hit.surface, world), hit.point, hit.normal, wanted)
     }
 
+    /// The same on a surface that is tracked already.
     pub fn on(tracked: T, point: Vec3, normal: Vec3, wanted: Vec3) -> Self {
         Self {
             tracked,
@@ -37,7 +38,7 @@ impl<T: Tracking> Contact<T> {
         }
     }
 
-    /// Moves with the surface. Returns false as the surface goes away.
+    /// Moves with the surface. Returns false in the tick in which the surface goes away.
     pub fn follow(&mut self, world: &mut impl World) -> bool {
         match self.tracked.update(world) {
             Change::Still => {}
@@ -51,20 +52,23 @@ impl<T: Tracking> Contact<T> {
         true
     }
 
+    /// The same contact in another world, where it is on fixed ground.
     pub fn transferred<U: Tracking>(&self, by: &Transfer) -> Contact<U> {
-        let on = Contact::on(
+        let moved = Contact::on(
             U::default(),
             by.point(self.point),
             by.direction(self.normal),
             by.point(self.wanted()),
         );
-        Contact { is_best: self.is_best, ..on }
+        Contact { is_best: self.is_best, ..moved }
     }
 
+    /// Where the foot would have gone on level ground.
     pub fn wanted(&self) -> Vec3 {
         self.point + self.to_wanted
     }
 
+    /// The contact as a ray would report it.
     pub fn hit(&self) -> Hit {
         Hit { point: self.point, normal: self.normal, surface: self.tracked.surface() }
     }

@@ -1,7 +1,10 @@
-//! The one way in which solvers see geometry.
+//! The trait through which solvers see all geometry.
 
-use crate::{Hit, Pose, SurfaceId};
+use crate::{Hit, SurfaceId, Transform};
 use glam::Vec3;
+
+/// Gravity in a world that gives none of its own, in m/s².
+const DEFAULT_GRAVITY: f32 = 9.8;
 
 /// Geometry, as a creature sees it. All vectors are in world space.
 pub trait World {
@@ -9,8 +12,8 @@ pub trait World {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit>;
 
     /// Where a surface is now, or `None` once it is gone.
-    fn surface_pose(&mut self, _surface: SurfaceId) -> Option<Pose> {
-        Some(Pose::IDENTITY)
+    fn surface_pose(&mut self, _surface: SurfaceId) -> Option<Transform> {
+        Some(Transform::IDENTITY)
     }
 
     /// The layers that a surface is on, a bit each.
@@ -19,29 +22,29 @@ pub trait World {
     }
 
     /// If a surface is part of a creature of about this ride height, how fast that walks, in m/s.
-    #[doc(hidden)]
     fn peer_speed(&mut self, _surface: SurfaceId, _height: f32) -> Option<f32> {
         None
     }
 
     /// Gravity at a point, in m/s².
     fn gravity(&mut self, _at: Vec3) -> Vec3 {
-        Vec3::NEG_Y * 9.8
+        Vec3::NEG_Y * DEFAULT_GRAVITY
     }
 }
 
 /// A world that is one endless floor, through this pose's origin and facing its +Y.
-pub struct Plane(pub Pose);
+pub struct Plane(pub Transform);
 
 impl World for Plane {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, _mask: u32) -> Option<Hit> {
-        let normal = self.0.up();
-        let [start, end] = [from, to].map(|point| (point - self.0.position).dot(normal));
-        let point = || from.lerp(to, start / (start - end));
-        (start >= 0.0 && end < 0.0).then(|| Hit {
-            point: point(),
-            normal,
-            surface: SurfaceId::FIXED,
-        })
+        let Self(pose) = self;
+        let normal = pose.up();
+        let start_height = (from - pose.position).dot(normal);
+        let end_height = (to - pose.position).dot(normal);
+        if !(start_height >= 0.0 && end_height < 0.0) {
+            return None;
+        }
+        let point = from.lerp(to, start_height / (start_height - end_height));
+        Some(Hit { point, normal, surface: SurfaceId::FIXED })
     }
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 /// Names a rigid piece of the world, such as one physics body.
+// A frozen primitive: stored formats hold it as it is, so it must stay one `u64`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SurfaceId(pub u64);
 

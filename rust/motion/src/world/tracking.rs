@@ -1,23 +1,24 @@
 //! Follows a surface from tick to tick.
 
-use crate::Pose;
 use crate::base::plausible::Plausible;
-use crate::{SurfaceId, World};
+use crate::{SurfaceId, Transform, World};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 /// What a creature remembers of a surface that it touches.
 pub trait Tracking: Copy + Default + PartialEq {
     /// Whether surfaces can move or go away.
     const MOVES: bool;
 
+    /// Starts to track a surface.
     fn new(surface: SurfaceId, world: &mut impl World) -> Self;
 
     /// The surface, and its pose as last seen.
     fn tracked(&self) -> Tracked;
 
+    /// Reads the surface's pose again, and returns how that has changed.
     fn update(&mut self, world: &mut impl World) -> Change;
 
+    /// The surface that is tracked.
     #[inline]
     fn surface(&self) -> SurfaceId {
         self.tracked().surface
@@ -25,45 +26,59 @@ pub trait Tracking: Copy + Default + PartialEq {
 }
 
 /// Follows one surface from tick to tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tracked {
     pub(crate) surface: SurfaceId,
     /// The pose last seen. Worlds have no say over [`SurfaceId::FIXED`].
-    pose: Pose,
+    pub(super) pose: Transform,
 }
 
 /// A surface in a world where nothing moves and ids fit 32 bits. It is a twelfth of the size.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Immobile(u32);
+pub(crate) struct Immobile(pub(super) u32);
 
 /// What became of a surface since it was last seen.
 pub enum Change {
+    /// It is where it was.
     Still,
-    Moved(Pose),
+    /// It has made this movement, in world space.
+    Moved(Transform),
+    /// It no longer exists.
     Gone,
 }
 
-/// m/s. Ground that gains this much speed in one tick has been put somewhere else.
-const SUDDEN: f32 = 50.0;
+/// m/s. Ground that gains this much speed in one tick has been teleported.
+const TELEPORT_SPEED: f32 = 50.0;
 
-/// Whether ground that has `carried` a body with this `velocity`, which was itself `moved` by someone
-/// else, only shifted with the rest of the world. That is no motion, and must give it no speed.
+/// Whether the ground and a body on it were teleported together, which must give the body no speed.
+///
+/// In this tick the ground has `carried` the body's place by one offset, and the game has `moved`
+/// the body by another. `velocity` is that which the ground had before.
 pub(crate) fn is_origin_shift(carried: Vec3, moved: Vec3, velocity: Vec3, delta: f32) -> bool {
-    carried.distance(velocity * delta) > SUDDEN * delta
-        && carried.distance(moved) < 0.5 * carried.length()
+    let is_teleport = carried.distance(velocity * delta) > TELEPORT_SPEED * delta;
+    let moved_together = carried.distance(moved) < 0.5 * carried.length();
+    is_teleport && moved_together
 }
 
 impl Tracked {
     pub(crate) fn new(surface: SurfaceId, world: &mut impl World) -> Self {
-        match surface {
-            SurfaceId::FIXED => Self::default(),
-            _ => world
-                .surface_pose(surface)
-                .map_or_else(Self::default, |pose| Self { surface, pose }),
+        if surface == SurfaceId::FIXED {
+            return Self::default();
+        }
+        match world.surface_pose(surface) {
+            Some(pose) => Self { surface, pose },
+            None => Self::default(),
         }
     }
 
-    pub(crate) fn pose(&self) -> &Pose {
+    /// Applies `movement` to the pose last seen, so that the next update does not report it.
+    pub(crate) fn carry(&mut self, movement: &Transform) {
+        if self.surface != SurfaceId::FIXED {
+            self.pose = *movement * self.pose;
+        }
+    }
+
+    pub(crate) fn pose(&self) -> &Transform {
         &self.pose
     }
 
@@ -73,7 +88,11 @@ impl Tracked {
         }
         match world.surface_pose(self.surface) {
             Some(pose) if pose == self.pose => Change::Still,
-            Some(pose) => Change::Moved(pose.since(&std::mem::replace(&mut self.pose, pose))),
+            Some(pose) => {
+                let movement = pose.since(&self.pose);
+                self.pose = pose;
+                Change::Moved(movement)
+            }
             None => {
                 self.surface = SurfaceId::FIXED;
                 Change::Gone
@@ -108,12 +127,18 @@ impl Tracking for Immobile {
 
     #[inline]
     fn tracked(&self) -> Tracked {
-        Tracked { surface: SurfaceId(self.0.into()), pose: Pose::IDENTITY }
+        Tracked { surface: SurfaceId(self.0.into()), pose: Transform::IDENTITY }
     }
 
     #[inline]
     fn update(&mut self, _world: &mut impl World) -> Change {
         Change::Still
+    }
+}
+
+impl Plausible for Immobile {
+    fn is_plausible(&self) -> bool {
+        true
     }
 }
 

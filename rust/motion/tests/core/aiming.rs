@@ -5,8 +5,10 @@ use crate::seeded;
 use crate::shapes::{Shape, Shapes};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::aim::{Look, LookSettings};
-use skitter_motion::ik::{LegChain, LegGoal, LegRest, LimbGoal};
+use skitter_motion::rig::{LookJoint, LookRig};
+use skitter_motion::solve::LimbGoal;
+use skitter_motion::solve::aim::{Look, LookSettings};
+use skitter_motion::solve::leg::{LegChain, LegGoal, LegRest};
 
 fn point(size: f32) -> impl Strategy<Value = Vec3> {
     [-size..size, -size..size, -size..size].prop_map(Vec3::from)
@@ -19,6 +21,12 @@ fn target(yaw: f32, pitch: f32, distance: f32) -> Vec3 {
 
 fn degrees(from: Vec3, to: Vec3) -> f32 {
     from.cross(to).length().atan2(from.dot(to)).to_degrees()
+}
+
+fn neck_and_head(figure: &Figure) -> LookRig {
+    let neck = LookJoint { bone: bone("Neck"), fraction: 0.4 };
+    let head = LookJoint { bone: bone("Head"), fraction: 0.0 };
+    figure.rig.look(vec![neck, head], None)
 }
 
 proptest! {
@@ -59,8 +67,8 @@ proptest! {
     fn a_look_finds_the_forward_axis_and_hits(seed in 0..99u32, yaw in -80.0..80f32, pitch in -55.0..55f32) {
         let (mut figure, target) = (Figure::new(seed), target(yaw, pitch, 5.0));
         let face = figure.at("Head").rotation.conjugate() * Vec3::Z;
-        let rig = figure.plan.look(vec![(bone("Neck"), 0.4), (bone("Head"), 0.0)], None);
-        Look::default().solve(&rig, None, Some(target), &LookSettings::default(), 0.016, &mut figure.skeleton);
+        let rig = neck_and_head(&figure);
+        Look::default().solve(&rig, None, Some(target), &LookSettings::default(), 0.016, &mut figure.pose);
         let head = figure.at("Head");
         prop_assert!(degrees(head.rotation * face, target - head.position) < 0.05);
     }
@@ -68,9 +76,9 @@ proptest! {
     #[test]
     fn a_limb_is_reached_exactly_when_it_says_so(seed in 0..99u32, offset in point(0.6)) {
         let mut figure = Figure::new(seed);
-        let limb = figure.plan.limb(["LeftArm", "LeftForeArm", "LeftHand"].map(bone));
+        let limb = figure.rig.limb(["LeftArm", "LeftForeArm", "LeftHand"].map(bone));
         let target = figure.at("LeftArm").position + offset;
-        let is_reached = limb.reach(&LimbGoal::new(target), &mut figure.skeleton).unwrap();
+        let is_reached = limb.reach(&LimbGoal::new(target), &mut figure.pose).unwrap();
         let miss = figure.at("LeftHand").position.distance(target);
         let agrees = if is_reached { miss < 0.0006 } else { miss > 0.0005 };
         prop_assert!(agrees);
@@ -102,4 +110,20 @@ proptest! {
             prop_assert_eq!(tipping, Quat::IDENTITY);
         }
     }
+}
+
+#[test]
+fn a_look_takes_a_negative_or_nan_delta_for_zero() {
+    let head_after = |delta: f32| {
+        let mut figure = Figure::new(0);
+        let rig = neck_and_head(&figure);
+        let settings = LookSettings::default();
+        let mut look = Look::default();
+        look.solve(&rig, None, Some(target(30.0, 0.0, 5.0)), &settings, 0.016, &mut figure.pose);
+        figure.rest();
+        look.solve(&rig, None, Some(target(-30.0, 0.0, 5.0)), &settings, delta, &mut figure.pose);
+        figure.at("Head").rotation
+    };
+    assert_eq!(head_after(-0.016), head_after(0.0));
+    assert_eq!(head_after(f32::NAN), head_after(0.0));
 }

@@ -1,23 +1,23 @@
 //! Whole generated animals, from the analyser to their natural gaits.
 
-use crate::bestiary::{Build, Creature, Ending, Recipe, recipes};
+use crate::bestiary::{Build, Ending, Generated, Recipe, recipes};
 use crate::counting::allocations;
 use crate::seeded;
 use crate::shapes::Shapes;
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::creature::Puppet;
-use skitter_motion::gait::BodyInput;
+use skitter_motion::Transform;
+use skitter_motion::creature::snapshot::Snapshot;
+use skitter_motion::creature::trial::TrialWalker;
+use skitter_motion::locomote::gait::BodyInput;
 use skitter_motion::rig::Rig;
-use skitter_motion::rig::analyse::Hints;
-use skitter_motion::snapshot::Snapshot;
+use skitter_motion::rig::analyse::{Hints, SkinnedModel};
 
 const DELTA: f32 = 1.0 / 60.0;
 
-struct Animal {
-    puppet: Puppet,
-    root: Pose,
+pub struct Animal {
+    walker: TrialWalker,
+    root: Transform,
     world: Shapes,
     /// The height of its hips.
     size: f32,
@@ -25,13 +25,17 @@ struct Animal {
 
 impl Animal {
     fn new(recipe: &Recipe) -> Self {
-        let rig = &Rig::readings(&Creature::new(recipe).specimen, &Hints::default()).unwrap()[0];
-        let puppet = Puppet::new(rig).unwrap();
-        Self { puppet, root: Pose::IDENTITY, world: Shapes::floor(), size: rig.size() }
+        Self::of(&Generated::new(recipe).model)
+    }
+
+    pub fn of(model: &SkinnedModel) -> Self {
+        let rig = &Rig::readings(model, &Hints::default()).unwrap()[0].rig;
+        let walker = TrialWalker::new(rig).unwrap();
+        Self { walker, root: Transform::IDENTITY, world: Shapes::floor(), size: rig.size() }
     }
 
     /// With a spine, a tail and loose feet.
-    fn usual() -> Self {
+    pub fn usual() -> Self {
         Self::new(&Recipe {
             build: Build::Beast,
             pairs: 2,
@@ -49,29 +53,30 @@ impl Animal {
         self.root.position += self.root.rotation * pace * ((9.8 * self.size).sqrt() * DELTA);
         self.root.rotation =
             (self.root.rotation * Quat::from_rotation_y(turn_rate * DELTA)).normalize();
-        self.puppet.walk(&BodyInput::new(self.root), DELTA, &mut self.world);
+        self.walker.creature.walk(&BodyInput::new(self.root), DELTA, &mut self.world, |_| {});
+        self.walker.pose();
     }
 
-    fn run(&mut self, ticks: usize, pace: f32) -> &mut Self {
+    pub fn run(&mut self, ticks: usize, pace: f32) -> &mut Self {
         (0..ticks).for_each(|_| self.tick(Vec3::NEG_Z * pace, 0.3));
         self
     }
 
-    fn save(&self) -> Vec<u8> {
+    pub fn save(&self) -> Vec<u8> {
         let mut snapshot = Snapshot::default();
         snapshot.root = self.root;
-        self.puppet.creature.save_walk(&self.puppet.feet, &mut snapshot);
+        self.walker.creature.locomotion.save_walk(&self.walker.creature.feet, &mut snapshot);
         snapshot.to_bytes()
     }
 
     fn restore(&mut self, mut snapshot: Snapshot) -> &mut Self {
         self.root = snapshot.root;
-        self.puppet.creature.restore_walk(&mut self.puppet.feet, &mut snapshot);
+        self.walker.creature.locomotion.restore_walk(&mut self.walker.creature.feet, &mut snapshot);
         self
     }
 
     fn is_finite(&self) -> bool {
-        self.puppet.movements.iter().all(Pose::is_finite)
+        self.walker.movements.iter().all(Transform::is_finite)
     }
 }
 
@@ -92,7 +97,9 @@ fn every_gait_allocates_nothing() {
     animal.run(1, 0.0);
     let before = allocations();
     for tick in 0..1000 {
-        gaits.push(animal.run(1, tick as f32 * 0.002).puppet.creature.natural_gait().unwrap().0);
+        gaits.push(
+            animal.run(1, tick as f32 * 0.002).walker.creature.locomotion.natural_gait().unwrap().0,
+        );
     }
     assert_eq!(allocations(), before);
     gaits.dedup();
@@ -103,7 +110,7 @@ fn every_gait_allocates_nothing() {
 fn a_restored_body_replays_exactly() {
     let (mut original, mut copy) = (Animal::usual(), Animal::usual());
     copy.restore(Snapshot::from_bytes(&original.run(100, 1.9).save()).unwrap());
-    assert_eq!(original.run(100, 0.8).puppet.movements, copy.run(100, 0.8).puppet.movements);
+    assert_eq!(original.run(100, 0.8).walker.movements, copy.run(100, 0.8).walker.movements);
 }
 
 #[test]
@@ -134,11 +141,11 @@ proptest! {
         let (mut animal, mut pace) = (Animal::new(&recipe), Vec3::ZERO);
         for (x, z, turn_rate) in orders {
             for _tick in 0..60 {
-                let before = animal.puppet.feet.clone();
+                let before = animal.walker.creature.feet.clone();
                 pace = pace.lerp(Vec3::new(x, 0.0, z), 0.1);
                 animal.tick(pace, turn_rate);
                 prop_assert!(animal.is_finite() && Snapshot::from_bytes(&animal.save()).is_ok());
-                for (before, now) in before.iter().zip(&animal.puppet.feet) {
+                for (before, now) in before.iter().zip(&animal.walker.creature.feet) {
                     prop_assert!(now.position().y > -0.02 * animal.size);
                     if before.planted_on().is_some() && now.planted_on().is_some() {
                         prop_assert!(before.position().distance(now.position()) < 1e-4);

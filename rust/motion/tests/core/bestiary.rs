@@ -2,9 +2,9 @@
 
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::anatomy::Specimen;
-use skitter_motion::body_plan::Bone;
+use skitter_motion::Transform;
+use skitter_motion::rig::analyse::SkinnedModel;
+use skitter_motion::rig::{Bone, SkinVertex};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Build {
@@ -65,18 +65,18 @@ pub fn recipes() -> impl Strategy<Value = Recipe> {
 }
 
 /// Built facing +Z on y = 0, and then placed.
-pub struct Creature {
-    pub specimen: Specimen,
+pub struct Generated {
+    pub model: SkinnedModel,
     /// Each leg's hip bone, and where its mesh ends.
     pub legs: Vec<(usize, Vec3)>,
     recipe: Recipe,
     draws: u32,
 }
 
-impl Creature {
+impl Generated {
     pub fn new(recipe: &Recipe) -> Self {
         let mut made = Self {
-            specimen: Specimen::new(Vec::new()),
+            model: SkinnedModel::new(Vec::new()),
             legs: Vec::new(),
             recipe: recipe.clone(),
             draws: 0,
@@ -177,7 +177,7 @@ impl Creature {
         if extras[5] {
             carrier = self.bone(Some(carrier), hip.with_x(0.0));
         }
-        let (first, tip) = (self.specimen.bones.len(), joints[segments]);
+        let (first, tip) = (self.model.bones.len(), joints[segments]);
         let last = self.chain(carrier, &joints);
         match ending {
             Ending::TipBone => drop(self.bone(Some(last), tip)),
@@ -185,7 +185,10 @@ impl Creature {
             Ending::FootUnderRoot => {
                 let foot = self.bone(Some(root), tip);
                 self.tube(foot, tip, tip + outward * 0.02, 0.01);
-                self.specimen.seams.push((last, foot));
+                let skin = &mut self.model.skin;
+                let on_foot = skin.vertices.len() as u32 - 1;
+                let on_shin = skin.vertices.iter().rposition(|it| it.owner() == last).unwrap();
+                skin.triangles.push([on_shin as u32, on_foot, on_foot - 1]);
             }
             Ending::Toes => {
                 let ahead = if build == Build::Beast { Vec3::Z } else { outward };
@@ -211,21 +214,29 @@ impl Creature {
         let rotation =
             Quat::from_scaled_axis(Vec3::new(self.noise(), self.noise(), self.noise()) * 2.0);
         let (rest, index) = (
-            Pose { rotation, position: self.recipe.placement.transform_point3(at) },
-            self.specimen.bones.len(),
+            Transform { rotation, position: self.recipe.placement.transform_point3(at) },
+            self.model.bones.len(),
         );
-        self.specimen.bones.push(Bone { name: format!("Bone.{index:03}"), parent, rest });
+        self.model.bones.push(Bone::new(format!("Bone.{index:03}"), parent, rest));
         index
     }
 
     fn tube(&mut self, bone: usize, from: Vec3, to: Vec3, radius: f32) {
         let along = (to - from).normalize();
         let across = along.cross(Vec3::Y).normalize_or(Vec3::X);
-        for share in [0.0, 0.5, 1.0] {
-            for around in [across, -across, along.cross(across), across.cross(along)] {
-                let point = from.lerp(to, share) + around * radius;
-                self.specimen.skin.push((self.recipe.placement.transform_point3(point), bone));
+        let skin = &mut self.model.skin;
+        let first = skin.vertices.len() as u32;
+        for fraction in [0.0, 0.5, 1.0] {
+            for around in [across, along.cross(across), -across, across.cross(along)] {
+                let point = from.lerp(to, fraction) + around * radius;
+                let point = self.recipe.placement.transform_point3(point);
+                skin.vertices.push(SkinVertex::rigid(point, bone));
             }
+        }
+        for corner in 0..8 {
+            let next = first + corner / 4 * 4 + (corner + 1) % 4;
+            let corner = first + corner;
+            skin.triangles.extend([[corner, next, corner + 4], [next, next + 4, corner + 4]]);
         }
     }
 

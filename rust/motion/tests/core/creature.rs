@@ -2,10 +2,12 @@
 
 use crate::shapes::Shapes;
 use glam::Vec3;
-use skitter_motion::Pose;
-use skitter_motion::crawl::{CrawlEvent, CrawlSettings, Crawler, Drive};
-use skitter_motion::gait::{
-    BodyInput, FootEvent, GaitSettings, LegLayout, PostureSettings, Walker, WalkerRig,
+use skitter_motion::Transform;
+use skitter_motion::creature::Build;
+use skitter_motion::creature::snapshot::Snapshot;
+use skitter_motion::locomote::crawl::{CrawlEvent, Drive};
+use skitter_motion::locomote::gait::{
+    BodyInput, Foot, FootEvent, LegLayout, PostureSettings, WalkerRig,
 };
 
 /// Pairs of legs from front to rear, left first. An odd leg out stands behind.
@@ -22,39 +24,32 @@ pub fn legs(count: usize) -> Vec<LegLayout> {
 }
 
 #[derive(Clone)]
-pub struct Creature {
+pub struct Locomotion {
     pub world: Shapes,
-    pub crawler: Crawler,
-    pub crawl: CrawlSettings,
+    pub state: skitter_motion::creature::Locomotion,
+    pub build: Build,
     pub legs: Vec<LegLayout>,
-    pub rig: WalkerRig,
-    pub walker: Walker,
-    pub gait: GaitSettings,
+    feet: Vec<Foot>,
     pub hertz: f32,
     pub time: f32,
     pub steps: Vec<(f32, FootEvent)>,
     pub events: Vec<CrawlEvent>,
 }
 
-impl Creature {
+impl Locomotion {
     pub fn new(world: Shapes, count: usize) -> Self {
-        Self::at(world, count, Pose::IDENTITY)
+        Self::at(world, count, Transform::IDENTITY)
     }
 
-    pub fn at(world: Shapes, count: usize, pose: Pose) -> Self {
-        let rig = WalkerRig::new(&legs(count)).unwrap();
-        let mut gait = GaitSettings::default();
-        gait.posture = Some(PostureSettings::default());
-        let (crawl, crawler, walker) =
-            (CrawlSettings::new(rig.ride_height()), Crawler::new(pose), Walker::default());
+    pub fn at(world: Shapes, count: usize, pose: Transform) -> Self {
+        let mut build = Build::new(WalkerRig::new(&legs(count)).unwrap());
+        build.gait.posture = Some(PostureSettings::default());
         Self {
             world,
-            crawler,
-            crawl,
+            state: skitter_motion::creature::Locomotion::new(pose),
+            build,
             legs: legs(count),
-            rig,
-            walker,
-            gait,
+            feet: vec![Foot::UNPLACED; count],
             hertz: 60.0,
             time: 0.0,
             steps: Vec::new(),
@@ -63,24 +58,24 @@ impl Creature {
     }
 
     pub fn forward(&mut self, speed: f32) -> &mut Self {
-        self.crawler.drive(Drive { velocity: Vec3::NEG_Z * speed, turn_rate: 0.0 });
+        self.state.crawler.drive(Drive { velocity: Vec3::NEG_Z * speed, turn_rate: 0.0 });
         self
     }
 
-    pub fn pose(&self) -> Pose {
-        self.crawler.pose()
+    pub fn pose(&self) -> Transform {
+        self.state.crawler.pose()
     }
 
     pub fn centre(&self) -> Vec3 {
-        self.pose().point(Vec3::Y * self.crawl.ride_height)
+        self.pose().point(Vec3::Y * self.build.crawl.ride_height)
     }
 
     pub fn feet(&self) -> Vec<Vec3> {
-        self.walker.feet().iter().map(|foot| foot.position()).collect()
+        self.feet.iter().map(|foot| foot.position()).collect()
     }
 
     pub fn is_swinging(&self, leg: usize) -> bool {
-        self.walker.feet()[leg].planted_on().is_none()
+        self.feet[leg].planted_on().is_none()
     }
 
     /// When one leg lifted.
@@ -96,14 +91,45 @@ impl Creature {
     pub fn advance(&mut self) {
         let delta = 1.0 / self.hertz;
         self.time += delta;
-        self.crawler.advance(self.pose(), &self.crawl, delta, &mut self.world, |event| {
+        self.state.crawl(self.pose(), &self.build.crawl, delta, &mut self.world, |event| {
             self.events.push(event)
         });
         let mut input = BodyInput::new(self.pose());
-        input.time_to_land = self.crawler.time_to_land();
-        self.walker.advance(&self.rig, &self.gait, &input, delta, &mut self.world, |step| {
-            self.steps.push((self.time, step))
-        });
+        input.time_to_land = self.state.crawler.time_to_land();
+        self.walk(&input);
+    }
+
+    /// Moves the feet and the body on by a tick, and leaves the crawler alone.
+    pub fn walk(&mut self, input: &BodyInput) {
+        let delta = 1.0 / self.hertz;
+        let report = |step| self.steps.push((self.time, step));
+        self.state.walk(
+            &mut self.feet,
+            &self.build,
+            input,
+            delta,
+            &mut self.world,
+            report,
+            &mut Default::default(),
+        );
+    }
+
+    /// The body's movement on the root.
+    pub fn posture(&self) -> Transform {
+        self.state.posture(&self.build, 1.0)
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        snapshot.root = self.pose();
+        snapshot.crawler = Some(self.state.crawler.clone());
+        self.state.save_walk(&self.feet, &mut snapshot);
+        snapshot
+    }
+
+    pub fn restore(&mut self, mut snapshot: Snapshot) {
+        self.state.restore_walk(&mut self.feet, &mut snapshot);
+        self.state.crawler = snapshot.crawler.unwrap();
     }
 
     /// A tick after which the body is in the open, and planted feet are on the ground and in reach.
@@ -111,8 +137,8 @@ impl Creature {
         self.advance();
         let (clearance, time) = (self.world.distance(self.centre()), self.time);
         assert!(clearance > 0.05, "at {time} s the body is {clearance} from the ground");
-        let body = self.pose() * self.walker.posture(&self.rig);
-        for (foot, leg) in self.walker.feet().iter().zip(&self.legs) {
+        let body = self.pose() * self.posture();
+        for (foot, leg) in self.feet.iter().zip(&self.legs) {
             let span = foot.position().distance(body.point(leg.hip));
             if foot.planted_on().is_some() {
                 assert!(

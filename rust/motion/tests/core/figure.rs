@@ -2,12 +2,13 @@
 
 use crate::shapes::Shapes;
 use glam::{Quat, Vec3};
-use skitter_motion::aim::{Aim, AimInput, AimRig, AimSettings};
-use skitter_motion::body_plan::{AimBones, BodyPlan, Bone};
-use skitter_motion::grounding::{GroundRig, GroundSettings, Grounder, Stand};
-use skitter_motion::rig::StrideRig;
-use skitter_motion::solve::grounding::{Stride, StrideSettings};
-use skitter_motion::{Bones, Pose};
+use skitter_motion::rig::analyse::{AimBones, SkinnedModel};
+use skitter_motion::rig::{AimRig, Bone, GroundRig, Rig, StrideRig};
+use skitter_motion::solve::aim::{Aim, AimInput, AimSettings};
+use skitter_motion::solve::grounding::{
+    CharacterPlacement, GroundInput, GroundSettings, Grounder, Stride, StrideSettings, StrideWarp,
+};
+use skitter_motion::{Pose, Transform};
 
 const DELTA: f32 = 1.0 / 60.0;
 const JOINTS: [(&str, &str, [f32; 3]); 21] = [
@@ -38,48 +39,18 @@ pub fn bone(name: &str) -> usize {
     JOINTS.iter().position(|joint| joint.0 == name).unwrap()
 }
 
-pub struct Skeleton {
-    pub rest: Vec<Bone>,
-    pub poses: Vec<Pose>,
-}
-
-impl Skeleton {
-    fn carry(&mut self, top: usize, movement: Pose) {
-        for bone in 0..self.poses.len() {
-            let mut above = std::iter::successors(Some(bone), |&bone| self.rest[bone].parent);
-            if above.any(|above| above == top) {
-                self.poses[bone] = movement * self.poses[bone];
-            }
-        }
-    }
-}
-
-impl Bones for Skeleton {
-    fn pose(&self, bone: usize) -> Pose {
-        self.poses[bone]
-    }
-
-    fn turn(&mut self, bone: usize, by: Quat) {
-        let pivot = self.poses[bone].position;
-        self.carry(bone, Pose { rotation: by, position: pivot - by * pivot });
-    }
-
-    fn shift(&mut self, bone: usize, by: Vec3) {
-        self.carry(bone, Pose { rotation: Quat::IDENTITY, position: by });
-    }
-}
-
 pub struct Figure {
-    pub skeleton: Skeleton,
-    pub plan: BodyPlan,
+    pub bones: Vec<Bone>,
+    pub pose: Pose,
+    pub rig: Rig,
     /// In the right hand's space.
-    pub muzzle: Pose,
-    pub grip: Pose,
+    pub muzzle: Transform,
+    pub grip: Transform,
     aim: (AimRig, Aim),
     feet: (GroundRig, Grounder),
     stride: Option<(StrideRig, Stride)>,
     /// Where it stands.
-    pub place: Pose,
+    pub place: Transform,
 }
 
 impl Figure {
@@ -88,42 +59,41 @@ impl Figure {
             let roll = (seed as usize * 21 + index) as f32;
             let rotation =
                 Quat::from_scaled_axis(Vec3::new(roll.sin(), roll.cos(), (roll * 1.7).sin()) * 2.0);
-            let rest = Pose { rotation, position: Vec3::from(*position) };
-            Bone { name: name.to_string(), parent: (index > 0).then(|| bone(parent)), rest }
+            let rest = Transform { rotation, position: Vec3::from(*position) };
+            Bone::new(*name, (index > 0).then(|| bone(parent)), rest)
         });
         let rest: Vec<Bone> = rest.collect();
-        let (plan, poses) =
-            (BodyPlan::new(rest.clone(), Quat::IDENTITY), rest.iter().map(|bone| bone.rest));
-        let skeleton = Skeleton { poses: poses.collect(), rest };
-        let into_hand = Pose::IDENTITY.since(&skeleton.poses[bone("RightHand")]);
-        let muzzle = Pose {
+        let rig =
+            Rig::standing(&SkinnedModel::new(rest.clone()), Quat::IDENTITY, false).with_links(&[]);
+        let into_hand = Transform::IDENTITY.since(&rig.skeleton.rest(bone("RightHand")));
+        let muzzle = Transform {
             rotation: Quat::from_rotation_y(std::f32::consts::PI),
             position: Vec3::new(-0.12, 1.42, 0.8),
         };
         Self {
             muzzle: into_hand * muzzle,
-            grip: into_hand * skeleton.poses[bone("LeftHand")],
-            aim: (plan.aim(bone("RightHand"), &AimBones::default()).unwrap(), Aim::default()),
-            feet: (plan.ground(&plan.ankles(Vec3::ZERO), Vec3::ZERO).unwrap(), Grounder::default()),
+            grip: into_hand * rig.skeleton.rest(bone("LeftHand")),
+            aim: (rig.aim(bone("RightHand"), &AimBones::default()).unwrap(), Aim::default()),
+            feet: (rig.ground(&rig.ankles(Vec3::ZERO), Vec3::ZERO).unwrap(), Grounder::default()),
             stride: None,
-            place: Pose::IDENTITY,
-            skeleton,
-            plan,
+            place: Transform::IDENTITY,
+            bones: rest,
+            pose: Pose::new(&rig.skeleton),
+            rig,
         }
     }
 
     /// As a clip does at the start of every frame.
     pub fn rest(&mut self) {
-        let Skeleton { rest, poses } = &mut self.skeleton;
-        poses.iter_mut().zip(rest).for_each(|(pose, bone)| *pose = bone.rest);
+        self.pose.reset();
     }
 
     pub fn warp_stride(&mut self) {
-        self.stride = Some((self.plan.stride(&self.feet.0), Stride::default()));
+        self.stride = Some((self.rig.stride(&self.feet.0), Stride::default()));
     }
 
-    pub fn at(&self, name: &str) -> Pose {
-        self.skeleton.poses[bone(name)]
+    pub fn at(&self, name: &str) -> Transform {
+        self.pose.transform(bone(name))
     }
 
     pub fn aim(&mut self, target: Vec3) {
@@ -134,15 +104,20 @@ impl Figure {
             aim_at: Some(target),
             look_at: Some(target),
         };
-        aim.solve(rig, &input, &AimSettings::default(), DELTA, &mut self.skeleton);
+        aim.solve(rig, &input, &AimSettings::default(), DELTA, &mut self.pose);
     }
 
     pub fn ground(&mut self, world: &mut Shapes) {
-        let stand =
-            Stand { skeleton: self.place, scale: 1.0, model: self.place, is_airborne: false };
+        let placement = CharacterPlacement {
+            skeleton: self.place,
+            scale: 1.0,
+            model: self.place,
+            is_airborne: false,
+        };
         let (rig, grounder) = &mut self.feet;
-        let (settings, warping) = (GroundSettings::default(), StrideSettings::default());
-        let stride = self.stride.as_mut().map(|(rig, stride)| (stride, &*rig, &warping));
-        grounder.solve_with(stride, rig, (&stand, &settings), DELTA, world, &mut self.skeleton);
+        let settings = &StrideSettings::default();
+        let stride = self.stride.as_mut().map(|(rig, stride)| StrideWarp { stride, rig, settings });
+        let input = GroundInput { placement: &placement, stride };
+        grounder.solve(rig, input, &GroundSettings::default(), DELTA, world, &mut self.pose);
     }
 }

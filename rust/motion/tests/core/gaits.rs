@@ -1,17 +1,17 @@
-use crate::creature::{Creature, legs};
+use crate::creature::{Locomotion, legs};
 use crate::seeded;
 use crate::shapes::Shapes;
 use glam::{Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::crawl::Drive;
-use skitter_motion::gait::{Footfall, Pattern, RigError, Schedule, WalkerRig};
+use skitter_motion::Transform;
+use skitter_motion::locomote::crawl::Drive;
+use skitter_motion::locomote::gait::{Footfall, Pattern, RigError, Schedule, WalkerRig};
 
 const SCHEDULES: [Schedule; 3] = [Schedule::Pattern, Schedule::Diagonal, Schedule::FarthestFirst];
 
-fn walker(count: usize, schedule: Schedule) -> Creature {
-    let mut creature = Creature::new(Shapes::floor(), count);
-    creature.gait.schedule = schedule;
+fn walker(count: usize, schedule: Schedule) -> Locomotion {
+    let mut creature = Locomotion::new(Shapes::floor(), count);
+    creature.build.gait.schedule = schedule;
     creature.tick();
     creature
 }
@@ -24,7 +24,7 @@ proptest! {
         let mut creature = walker(count, schedule);
         let mut down: Vec<Option<Vec3>> = creature.feet().into_iter().map(Some).collect();
         for (x, z, turn_rate) in drives.into_iter().chain([(0.0, 0.0, 0.0); 3]) {
-            creature.crawler.drive(Drive { velocity: Vec3::new(x, 0.0, z), turn_rate });
+            creature.state.crawler.drive(Drive { velocity: Vec3::new(x, 0.0, z), turn_rate });
             creature.watch(1.0, |creature| {
                 for (_, step) in creature.steps.drain(..) {
                     assert_eq!(down[step.leg].is_none(), step.planted, "lifts and landings alternate");
@@ -84,7 +84,7 @@ fn one_foot_steps_at_a_time_the_farthest_first_and_overshoots() {
 fn steps_lead_the_body_and_quicken_with_speed() {
     let cadence = |drive: Drive| {
         let mut creature = walker(4, Schedule::Pattern);
-        creature.crawler.drive(drive);
+        creature.state.crawler.drive(drive);
         let mut offsets = Vec::new();
         creature.run(2.0).steps.clear();
         creature.watch(6.0, |creature| {
@@ -117,7 +117,7 @@ fn each_preset_keeps_its_order() {
     ];
     for (footfall, phases) in cases {
         let mut creature = walker(phases.len(), Schedule::Pattern);
-        creature.rig.set_patterns(&[Pattern::new(footfall.clone(), 1.0)]);
+        creature.build.rig.set_patterns(&[Pattern::new(footfall.clone(), 1.0)]);
         creature.forward(0.8).run(8.0);
         let [.., start, end] = creature.lifts(phases.len() - 2)[..] else { panic!() };
         for (leg, phase) in phases.iter().enumerate() {
@@ -138,7 +138,7 @@ fn blending_patterns_skips_and_doubles_no_step() {
         (6, [Footfall::Wave, Footfall::Ripple, Footfall::Tripod]),
     ] {
         let mut creature = walker(count, Schedule::Pattern);
-        creature.rig.set_patterns(
+        creature.build.rig.set_patterns(
             &footfalls
                 .into_iter()
                 .zip([0.6, 1.5, 3.0])
@@ -169,6 +169,7 @@ fn feet_neither_cross_nor_share_a_spot() {
     }) {
         let mut creature = walker(count, Schedule::Pattern);
         creature
+            .state
             .crawler
             .drive(Drive { velocity: Vec3::new(drive.0, 0.0, drive.1), turn_rate: drive.2 });
         creature.watch(4.0, |creature| {
@@ -191,7 +192,7 @@ fn feet_neither_cross_nor_share_a_spot() {
 fn swings_clear_a_kerb_between_footholds() {
     for offset in 0..12 {
         let z = -2.0 - 0.1 * offset as f32;
-        let mut creature = Creature::new(
+        let mut creature = Locomotion::new(
             Shapes::floor().block(Vec3::new(-9.0, 0.0, z - 0.06), Vec3::new(9.0, 0.3, z)),
             4,
         );
@@ -219,7 +220,7 @@ fn the_other_legs_take_over_from_one_that_is_off() {
     {
         let mut creature = walker(count, schedule);
         creature.forward(0.8).run(1.0).legs[1].enabled = false;
-        creature.rig.set_legs(&creature.legs).unwrap();
+        creature.build.rig.set_legs(&creature.legs).unwrap();
         creature.run(1.5).steps.clear();
         creature.watch(4.0, |creature| {
             assert!(
@@ -229,7 +230,7 @@ fn the_other_legs_take_over_from_one_that_is_off() {
         });
         assert!((0..count).all(|leg| creature.lifts(leg).is_empty() == (leg == 1)));
         creature.legs[1].enabled = true;
-        creature.rig.set_legs(&creature.legs).unwrap();
+        creature.build.rig.set_legs(&creature.legs).unwrap();
         assert!(creature.run(3.0).lifts(1).len() > 1);
     }
 }
@@ -241,7 +242,7 @@ fn a_platform_carries_it_without_a_step() {
     let rest = creature.world.solid(0).pose;
     for tick in 1..600 {
         let time = tick as f32 / 60.0;
-        let movement = Pose {
+        let movement = Transform {
             rotation: Quat::from_scaled_axis(Vec3::new(0.05, 0.7, 0.0) * time),
             position: Vec3::new(2.0 * time, time.sin(), 0.0),
         };
@@ -262,7 +263,7 @@ fn a_platform_carries_it_without_a_step() {
 #[test]
 fn a_teleport_takes_the_feet_along_in_silence() {
     let mut creature = walker(4, Schedule::Pattern);
-    creature.crawler.teleport(Pose { position: Vec3::X * 30.0, ..Pose::IDENTITY });
+    creature.state.crawler.teleport(Transform { position: Vec3::X * 30.0, ..Transform::IDENTITY });
     creature.run(1.0);
     assert!(
         creature.steps.is_empty()

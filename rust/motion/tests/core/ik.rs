@@ -3,7 +3,7 @@
 use crate::seeded;
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::ik::{BendLimit, ChainError, LegChain, LegGoal, LegRest};
+use skitter_motion::solve::leg::{BendLimit, ChainError, LegChain, LegGoal, LegRest};
 use std::f32::consts::{PI, TAU};
 
 #[derive(Clone, Debug)]

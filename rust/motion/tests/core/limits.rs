@@ -1,15 +1,16 @@
-use crate::creature::Creature;
+use crate::creature::Locomotion;
 use crate::shapes::{Shape, Shapes};
 use glam::{Quat, Vec3};
-use skitter_motion::Pose;
+use skitter_motion::Transform;
 
-fn limited(world: Shapes, degrees: f32, heading: f32) -> Creature {
-    let mut creature = Creature::at(
+fn limited(world: Shapes, degrees: f32, heading: f32) -> Locomotion {
+    let mut creature = Locomotion::at(
         world,
         4,
-        Pose { rotation: Quat::from_rotation_y(heading), position: Vec3::ZERO },
+        Transform { rotation: Quat::from_rotation_y(heading), position: Vec3::ZERO },
     );
-    (creature.crawl.max_slope, creature.crawl.climb_mask) = (degrees.to_radians(), 1);
+    creature.build.crawl.max_slope = degrees.to_radians();
+    creature.build.crawl.climb_mask = 1;
     creature.forward(1.5).run(8.0);
     assert_eq!(creature.events, []);
     creature
@@ -77,9 +78,9 @@ fn it_keeps_off_layers_that_it_may_not_climb() {
 
 #[test]
 fn it_slides_down_a_wall_that_it_may_not_hold() {
-    let mut creature = Creature::new(Shapes::floor().wall(-3.0, 90.0), 4);
-    creature.crawl.max_slope = 1.0;
-    creature.run(0.1).crawler.jump(Vec3::new(0.0, 6.0, -9.0));
+    let mut creature = Locomotion::new(Shapes::floor().wall(-3.0, 90.0), 4);
+    creature.build.crawl.max_slope = 1.0;
+    creature.run(0.1).state.crawler.jump(Vec3::new(0.0, 6.0, -9.0));
     let end = creature.run(3.0).pose();
     assert!(
         end.position.y.abs() < 0.02 && end.up().y > 0.99 && creature.events.len() == 2,

@@ -10,12 +10,15 @@ mod crawling;
 mod creature;
 mod figure;
 mod flight;
+mod formats;
 mod gaits;
 mod ik;
 mod limits;
 mod paths;
+mod pose;
 mod posture;
 mod revival;
+mod samples;
 mod shapes;
 mod snapshots;
 mod swarm;
@@ -24,6 +27,8 @@ mod swarm_kit;
 mod tracks;
 mod wandering;
 mod whole_body;
+#[cfg(feature = "threads")]
+mod workers;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,7 +1,7 @@
 //! A world of boxes, spheres and sheets, with exact rays and distances.
 
 use glam::{Quat, Vec3};
-use skitter_motion::{Hit, Pose, SurfaceId, World};
+use skitter_motion::{Hit, SurfaceId, Transform, World};
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -15,7 +15,7 @@ pub enum Shape {
 #[derive(Clone)]
 pub struct Solid {
     pub shape: Shape,
-    pub pose: Pose,
+    pub pose: Transform,
     pub layers: u32,
 }
 
@@ -60,7 +60,7 @@ impl Shapes {
     }
 
     pub fn with(mut self, shape: Shape, position: Vec3, rotation: Quat) -> Self {
-        self.solids.push(Some(Solid { shape, pose: Pose { rotation, position }, layers: 1 }));
+        self.solids.push(Some(Solid { shape, pose: Transform { rotation, position }, layers: 1 }));
         self
     }
 
@@ -128,7 +128,7 @@ impl World for Shapes {
         hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
     }
 
-    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
+    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Transform> {
         Some(self.solids.get(surface.0 as usize - 1)?.as_ref()?.pose)
     }
 

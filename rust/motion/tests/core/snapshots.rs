@@ -1,21 +1,18 @@
-use crate::creature::Creature;
+use crate::creature::Locomotion;
 use crate::revival::revive;
 use crate::seeded;
 use crate::shapes::Shapes;
 use glam::Vec3;
 use proptest::prelude::*;
-use skitter_motion::crawl::Drive;
-use skitter_motion::snapshot::{MAX_BYTES, Snapshot, SnapshotError};
+use skitter_motion::creature::snapshot::{MAX_BYTES, Snapshot, SnapshotError};
+use skitter_motion::locomote::crawl::Drive;
 
-fn save(creature: &Creature) -> Vec<u8> {
-    let mut snapshot = Snapshot::default();
-    (snapshot.root, snapshot.crawler, snapshot.walker) =
-        (creature.pose(), Some(creature.crawler.clone()), Some(creature.walker.clone()));
-    snapshot.to_bytes()
+fn save(creature: &Locomotion) -> Vec<u8> {
+    creature.snapshot().to_bytes()
 }
 
-fn in_a_corner() -> Creature {
-    let mut creature = Creature::new(Shapes::room(6.0), 6);
+fn in_a_corner() -> Locomotion {
+    let mut creature = Locomotion::new(Shapes::room(6.0), 6);
     creature.forward(1.5).run(100.0 / 60.0).steps.clear();
     creature
 }
@@ -25,9 +22,9 @@ fn a_restored_creature_replays_exactly() {
     let mut original = in_a_corner();
     let bytes = save(&original);
     let restored = Snapshot::from_bytes(&bytes).unwrap();
-    let mut copy = Creature::new(Shapes::room(6.0), 6);
-    (copy.crawler, copy.walker, copy.time) =
-        (restored.crawler.unwrap(), restored.walker.unwrap(), original.time);
+    let mut copy = Locomotion::new(Shapes::room(6.0), 6);
+    copy.restore(restored);
+    copy.time = original.time;
     assert_eq!(original.run(100.0 / 60.0).feet(), copy.run(100.0 / 60.0).feet());
     assert!(original.steps.len() > 10 && original.steps == copy.steps && bytes.len() < 2000);
 }
@@ -49,7 +46,7 @@ fn other_data_is_refused_with_the_cause() {
 fn made_up_numbers_are_refused_or_harmless() {
     let mut creature = in_a_corner();
     let walking = save(&creature);
-    creature.crawler.jump(Vec3::Y * 3.0);
+    creature.state.crawler.jump(Vec3::Y * 3.0);
     for bytes in [walking, save(creature.run(0.1))] {
         let body = &bytes[..bytes.len() - 4];
         for at in 5..body.len() - 4 {
@@ -73,12 +70,12 @@ proptest! {
         turn_rate in -2.0..2.0f32,
         jump in 0..150,
     ) {
-        let mut creature = Creature::new(Shapes::room(4.0), legs);
-        creature.crawler.drive(Drive { velocity: Vec3::NEG_Z * speed, turn_rate });
+        let mut creature = Locomotion::new(Shapes::room(4.0), legs);
+        creature.state.crawler.drive(Drive { velocity: Vec3::NEG_Z * speed, turn_rate });
         for tick in 0..200 {
             prop_assert!(Snapshot::from_bytes(&save(&creature)).is_ok(), "at tick {}", tick);
             if tick == jump {
-                creature.crawler.jump(Vec3::Y * 4.0);
+                creature.state.crawler.jump(Vec3::Y * 4.0);
             }
             creature.advance();
         }

@@ -8,12 +8,15 @@ use crate::swarm_kit::{
 use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::crawl::{CrawlSettings, Crawler, Drive, Steering};
-use skitter_motion::gait::{BodyInput, Walker};
-use skitter_motion::ik::BendLimit;
-use skitter_motion::ik::{LegChain, LegRest};
-use skitter_motion::swarm::{Canvas, Detail, GroundBuilder, Swarm, SwarmSettings, Workers};
+use skitter_motion::Transform;
+use skitter_motion::base::workers::Workers;
+use skitter_motion::creature::{Build, Locomotion};
+use skitter_motion::crowd::{DetailRange, DrawBuffers, Swarm, SwarmSettings};
+use skitter_motion::locomote::crawl::Drive;
+use skitter_motion::locomote::gait::{BodyInput, Foot};
+use skitter_motion::locomote::steer::Steering;
+use skitter_motion::solve::leg::{BendLimit, LegChain, LegRest};
+use skitter_motion::world::baked::GroundBuilder;
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -69,26 +72,29 @@ proptest! {
         let (ground, rig) = (room(3.0).build(), rig(2 * pairs));
         let mut sized = GroundBuilder::default();
         for face in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-            let wall = skitter_motion::swarm::Solid::Cuboid(Vec3::splat(6.2) - face.abs() * 6.1);
+            let wall = skitter_motion::world::baked::Solid::Cuboid(Vec3::splat(6.2) - face.abs() * 6.1);
             let place = Affine3A::from_scale(Vec3::splat(size)) * Affine3A::from_translation(face * 3.05);
             sized.add(wall, place, 1).unwrap();
         }
-        let start = Pose { position: Vec3::NEG_Y * 3.0, ..Pose::IDENTITY };
+        let start = Transform { position: Vec3::NEG_Y * 3.0, ..Transform::IDENTITY };
         let mut swarm = Swarm::new(breed_with(legs.clone()), sized.build());
-        swarm.add(7, Pose { position: start.position * size, ..start }, size, [1.0; 4], 0);
+        swarm.add(7, Transform { position: start.position * size, ..start }, size, [1.0; 4], 0);
         swarm.drive(7, Some(Drive { velocity: Vec3::NEG_Z * 1.5 * size, turn_rate }));
-        let (mut crawler, mut walker) = (Crawler::new(start), Walker::default());
-        crawler.drive(Drive { velocity: Vec3::NEG_Z * 1.5, turn_rate });
-        let (crawl, mut picture) = (CrawlSettings::new(rig.ride_height()), Picture::default());
+        let build = Build { gait: gait(), ..Build::new(rig) };
+        let mut single: Locomotion = Locomotion::new(start);
+        let mut feet = vec![Foot::UNPLACED; 2 * pairs];
+        single.crawler.drive(Drive { velocity: Vec3::NEG_Z * 1.5, turn_rate });
+        let mut picture = Picture::default();
         for _ in 0..200 {
-            crawler.advance(crawler.pose(), &crawl, TICK, &mut &ground, |_| {});
-            walker.advance(&rig, &gait(), &BodyInput::new(crawler.pose()), TICK, &mut &ground, |_| {});
+            single.crawl(single.crawler.pose(), &build.crawl, TICK, &mut &ground, |_| {});
+            let root = single.crawler.pose();
+            single.walk(&mut feet, &build, &BodyInput::new(root), TICK, &mut &ground, |_| {}, &mut Default::default());
             run(&mut swarm, &crowded(), TICK);
             picture.take(&mut swarm, 1.0, &Workers::default());
-            let body = crawler.pose() * walker.posture(&rig);
+            let body = root * single.posture(&build, 1.0);
             for (index, leg) in legs.iter().enumerate() {
                 let mut goal = leg.goal;
-                goal.target = into_parent.transform_point3(body.local_point(walker.feet()[index].position()));
+                goal.target = into_parent.transform_point3(body.local_point(feet[index].position()));
                 let mut bone = mount;
                 for (segment, &rotation) in leg.chain.solve(&goal).rotations().iter().enumerate() {
                     bone *= Affine3A::from_rotation_translation(rotation, leg.bones[segment].translation.into());
@@ -102,7 +108,7 @@ proptest! {
                 }
             }
         }
-        prop_assert!(crawler.pose().position.y > -2.5, "it climbed the wall");
+        prop_assert!(single.crawler.pose().position.y > -2.5, "it climbed the wall");
     }
 }
 
@@ -180,7 +186,7 @@ fn a_heap_on_one_spot_spreads_out() {
     for id in 0..200 {
         swarm.add(
             id,
-            Pose { position: Vec3::NEG_Y * 20.0, ..Pose::IDENTITY },
+            Transform { position: Vec3::NEG_Y * 20.0, ..Transform::IDENTITY },
             1.0,
             [0.0; 4],
             id.into(),
@@ -224,14 +230,15 @@ fn a_removal_leaves_the_others_as_they_were() {
 #[test]
 fn near_and_far_are_drawn_once_each_inside_their_boxes() {
     let mut swarm = in_room(100, 6.0, (0.5, 1.0));
-    let detail = Detail { eye: Vec3::X * 6.0, distance: 8.0 };
-    let counts = swarm.sort_by_detail(Some(detail));
+    let detail = DetailRange { eye: Vec3::X * 6.0, distance: 8.0 };
+    let counts = swarm.sort_in_view(Some(detail), &[]);
     let mut seen = Vec::new();
     for far in [false, true] {
         let count = counts[usize::from(far)];
         let (transforms, texels) = (vec![[[0.0; 4]; 3]; count], vec![[0.0; 4]; 25 * count]);
         let mut picture = Picture { transforms, texels };
-        let canvas = Canvas { transforms: &mut picture.transforms, texels: &mut picture.texels };
+        let canvas =
+            DrawBuffers { transforms: &mut picture.transforms, texels: &mut picture.texels };
         let [low, high] = swarm.draw(far, 1.0, canvas, &Workers::default()).unwrap();
         for index in 0..count {
             let body = picture.body(index);
@@ -249,7 +256,13 @@ fn near_and_far_are_drawn_once_each_inside_their_boxes() {
 fn rays_and_spheres_find_bodies() {
     let mut swarm = Swarm::new(breed(4), room(10.0).build());
     for (id, x, size) in [(1, 0.0, 1.0), (2, 3.0, 2.0), (3, 12.0, 1.0)] {
-        swarm.add(id, Pose { position: Vec3::X * x, ..Pose::IDENTITY }, size, [0.0; 4], 0);
+        swarm.add(
+            id,
+            Transform { position: Vec3::X * x, ..Transform::IDENTITY },
+            size,
+            [0.0; 4],
+            0,
+        );
     }
     let along = |from: f32, height: f32, margin| {
         swarm.cast_ray(Vec3::new(from, height, 0.0), Vec3::new(20.0, height, 0.0), margin)
@@ -270,7 +283,7 @@ proptest! {
     fn altered_bytes_are_refused_or_walk_on(changes in prop::collection::vec((0..40u16, any::<u8>()), 1..4)) {
         let mut swarm = in_room(2, 3.0, (0.5, 1.0));
         run(&mut swarm, &crowded(), 0.2);
-        let bytes = altered(swarm.to_bytes(), &changes);
+        let bytes = altered(swarm.to_bytes(Default::default()), &changes);
         revive_swarm(&mut swarm, &bytes);
     }
 }

@@ -6,7 +6,8 @@ use glam::{Affine3A, Quat, Vec3};
 use parry3d::query::Ray;
 use parry3d::shape::SharedShape;
 use proptest::prelude::*;
-use skitter_motion::swarm::{GroundBuilder, GroundError, MAX_TRIANGLES, Scatter, Solid, Swarm};
+use skitter_motion::crowd::{Scatter, Swarm};
+use skitter_motion::world::baked::{GroundBuilder, GroundError, MAX_TRIANGLES, Solid};
 
 fn vector(most: f32) -> impl Strategy<Value = Vec3> {
     [-most..most, -most..most, -most..most].prop_map(Vec3::from)
@@ -152,6 +153,6 @@ fn creatures_are_scattered_by_area_and_never_buried() {
     assert!((share(|at| (at.y + 6.0).abs() < 1e-3) - 205.0 / 2318.0).abs() < 0.02);
 
     let in_the_air = Affine3A::IDENTITY;
-    let place = Scatter::new(0).place(swarm.ground(), swarm.breed(), &in_the_air, 1.0, Vec3::ZERO);
+    let place = Scatter::new(0).place(swarm.ground(), swarm.build(), &in_the_air, 1.0, Vec3::ZERO);
     assert_eq!(place, None);
 }

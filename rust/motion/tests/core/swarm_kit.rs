@@ -1,10 +1,13 @@
 //! Creatures and places for swarms, and a renderer's view of them.
 
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4};
-use skitter_motion::crawl::CrawlSettings;
-use skitter_motion::gait::{GaitSettings, LegLayout, PostureSettings, WalkerRig};
-use skitter_motion::ik::{LegChain, LegRest, MountedLeg};
-use skitter_motion::swarm::{Breed, Canvas, Ground, GroundBuilder, Scatter, Solid, Swarm, Workers};
+use skitter_motion::base::workers::Workers;
+use skitter_motion::creature::Build;
+use skitter_motion::crowd::{DrawBuffers, PosedBones, Scatter, Swarm, SwarmBuild};
+use skitter_motion::locomote::crawl::CrawlSettings;
+use skitter_motion::locomote::gait::{GaitSettings, LegLayout, PostureSettings, WalkerRig};
+use skitter_motion::solve::leg::{LegChain, LegRest, MountedLeg};
+use skitter_motion::world::baked::{Ground, GroundBuilder, Solid};
 
 /// Each joint's distance out from the hip, and its height.
 const LEG: [Vec2; 4] =
@@ -43,19 +46,18 @@ pub fn rig(legs: usize) -> WalkerRig {
 }
 
 pub fn gait() -> GaitSettings {
-    let mut gait = GaitSettings::default();
-    gait.posture = Some(PostureSettings::default());
-    gait
+    GaitSettings { posture: Some(PostureSettings::default()), ..GaitSettings::default() }
 }
 
-pub fn breed_with(legs: Vec<MountedLeg>) -> Breed {
+pub fn breed_with(legs: Vec<MountedLeg>) -> SwarmBuild {
     let rig = rig(legs.len());
     let crawl = CrawlSettings::new(rig.ride_height());
     let body = [Vec3::new(-0.2, 0.3, -0.3), Vec3::new(0.2, 0.6, 0.3)];
-    Breed::new(rig, gait(), crawl, legs.into_iter().enumerate().collect(), body)
+    let build = Build { crawl, gait: gait(), ..Build::new(rig) };
+    SwarmBuild::new(build, legs.into_iter().enumerate().collect(), PosedBones::default(), body)
 }
 
-pub fn breed(legs: usize) -> Breed {
+pub fn breed(legs: usize) -> SwarmBuild {
     breed_with(joints(legs).iter().map(|leg| mounted(leg, Affine3A::IDENTITY)).collect())
 }
 
@@ -88,7 +90,7 @@ pub fn populate(swarm: &mut Swarm, count: u32, half: Vec3, sizes: (f32, f32)) {
     let (mut scatter, region) = (Scatter::new(1), Affine3A::from_scale(half));
     for id in 0..count {
         let size = scatter.between(sizes.0, sizes.1);
-        let place = scatter.place(swarm.ground(), swarm.breed(), &region, size, Vec3::NEG_Y);
+        let place = scatter.place(swarm.ground(), swarm.build(), &region, size, Vec3::NEG_Y);
         assert!(swarm.add(id, place.unwrap(), size, [id as f32; 4], id.into()));
     }
 }
@@ -103,9 +105,9 @@ pub struct Picture {
 impl Picture {
     pub fn take(&mut self, swarm: &mut Swarm, fraction: f32, workers: &Workers) -> &Self {
         self.transforms.resize(swarm.len(), Default::default());
-        self.texels.resize(swarm.len() * swarm.breed().texel_count(), Default::default());
-        swarm.sort_by_detail(None);
-        let canvas = Canvas { transforms: &mut self.transforms, texels: &mut self.texels };
+        self.texels.resize(swarm.len() * swarm.build().texel_count(), Default::default());
+        swarm.sort_in_view(None, &[]);
+        let canvas = DrawBuffers { transforms: &mut self.transforms, texels: &mut self.texels };
         swarm.draw(false, fraction, canvas, workers);
         self
     }

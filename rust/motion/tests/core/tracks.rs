@@ -4,7 +4,7 @@ use crate::shapes::{Shape, Shapes};
 use crate::{altered, seeded};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 use proptest::prelude::*;
-use skitter_motion::Pose;
+use skitter_motion::Transform;
 use skitter_motion::tracks::*;
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -32,7 +32,7 @@ impl Tank {
             gear.fit_belt(0.05).unwrap();
             gear
         });
-        let vehicle = Vehicle::new(Pose::IDENTITY);
+        let vehicle = Vehicle::new(Transform::IDENTITY);
         let mut tank = Self { vehicle, settings: VehicleSettings::default(), sides, world };
         tank.tick(Controls::default(), 0.0);
         tank
@@ -45,13 +45,13 @@ impl Tank {
         for side in &mut self.sides {
             side.follow_ground(&to_world, &settings, delta, &mut self.world);
             side.roll(
-                &Frame { pose, scale: Vec3::ONE, carry: None, tick_share: None, delta },
+                &GearFrame { pose, scale: Vec3::ONE, carry: None, tick_fraction: None, delta },
                 &settings,
             );
         }
     }
 
-    fn run(&mut self, controls: Controls, seconds: u32, rate: u32) -> Pose {
+    fn run(&mut self, controls: Controls, seconds: u32, rate: u32) -> Transform {
         (0..seconds * rate).for_each(|_| self.tick(controls, 1.0 / rate as f32));
         self.vehicle.pose()
     }
@@ -117,9 +117,15 @@ fn wheels_keep_their_precision_after_a_thousand_kilometres() {
     let mut gear = RunningGear::new(&[wheel(0.0, 0.0, 0.25, 0.25)], 0.0);
     for step in 0..=1_000_000 {
         // The ground is carried back as fast as the vehicle would go forward.
-        let carry = Some(Pose { position: Vec3::Z, ..Pose::IDENTITY }).filter(|_| step > 0);
-        let frame =
-            Frame { pose: Pose::IDENTITY, scale: Vec3::ONE, carry, tick_share: None, delta: 0.1 };
+        let carry =
+            Some(Transform { position: Vec3::Z, ..Transform::IDENTITY }).filter(|_| step > 0);
+        let frame = GearFrame {
+            pose: Transform::IDENTITY,
+            scale: Vec3::ONE,
+            carry,
+            tick_fraction: None,
+            delta: 0.1,
+        };
         gear.roll(&frame, &GearSettings::default());
     }
     let spoke = gear.wheel_motion(0).transform_vector3(Vec3::Y);
@@ -147,8 +153,9 @@ fn a_turret_takes_three_seconds_over_a_quarter_turn() {
     for rate in [30, 60, 240] {
         let mut turret = Turret::new(mount);
         let mut ticks = 1..;
-        let last =
-            ticks.find(|_| turret.advance(Some(Vec3::X * 9.0), &settings, 1.0 / rate as f32));
+        let last = ticks.find(|_| {
+            turret.advance(&Deck::NONE, Some(Vec3::X * 9.0), &settings, 1.0 / rate as f32)
+        });
         assert!(last.unwrap_or(0_i32).abs_diff(3 * rate) <= 1);
         assert!((turret.traverse + FRAC_PI_2).abs() < 1e-3);
     }
@@ -227,7 +234,7 @@ proptest! {
         prop_assume!(target.with_y(0.0).length() > 4.0 && bore.with_y(0.0).length() > 0.1);
         let mut turret = Turret::new(Mount { ring: Vec3::Y, trunnion, muzzle, bore: bore.normalize() });
         let settings = TurretSettings { elevation_limits: (-FRAC_PI_2, FRAC_PI_2), ..Default::default() };
-        prop_assert!(turret.advance(Some(target), &settings, 10.0));
+        prop_assert!(turret.advance(&Deck::NONE, Some(target), &settings, 10.0));
         let (from, along) = turret.line_of_fire();
         prop_assert!((target - from).normalize().distance(along) < 1e-4);
     }
@@ -240,7 +247,7 @@ proptest! {
     fn altered_bytes_are_refused_or_drive_on(changes in prop::collection::vec(any::<(u16, u8)>(), 1..4)) {
         let mut tank = Tank::new(Shapes::floor());
         (0..30).for_each(|_| tank.tick(levers(1.0, 0.3, 0.0), 1.0 / 60.0));
-        revive_vehicle(&altered(tank.vehicle.to_bytes(|_| String::new()), &changes));
+        revive_vehicle(&altered(tank.vehicle.to_bytes(Default::default(), |_| String::new()), &changes));
     }
 
     #[test]

@@ -1,20 +1,20 @@
-use crate::creature::{Creature, degrees_between};
+use crate::creature::{Locomotion, degrees_between};
 use crate::shapes::Shapes;
 use glam::Vec3;
-use skitter_motion::crawl::{Steering, Wander, WanderSettings};
+use skitter_motion::locomote::steer::{Steering, Wander, WanderSettings};
 
 fn steer(
-    creature: &mut Creature,
+    creature: &mut Locomotion,
     seed: u64,
     steering: Steering,
     seconds: f32,
-    mut check: impl FnMut(&Creature, f32),
+    mut check: impl FnMut(&Locomotion, f32),
 ) -> Vec3 {
     let mut wander = Wander::new(seed);
     creature.watch(seconds, |creature| {
         let drive =
-            wander.steer(&creature.crawler, steering, &WanderSettings::new(1.5), 1.0 / 60.0);
-        creature.crawler.drive(drive);
+            wander.steer(&creature.state.crawler, steering, &WanderSettings::new(1.5), 1.0 / 60.0);
+        creature.state.crawler.drive(drive);
         check(creature, drive.turn_rate);
     });
     creature.pose().position
@@ -25,14 +25,14 @@ fn a_seed_fixes_the_path_and_no_turn_is_made_in_a_corner() {
     let end = |seed: u64| {
         let (mut turns, mut corners) = (0, 0);
         let end = steer(
-            &mut Creature::new(Shapes::room(6.0), 4),
+            &mut Locomotion::new(Shapes::room(6.0), 4),
             seed,
             Steering::Roam,
             40.0,
             |creature, turn_rate| {
                 let in_corner = degrees_between(
                     creature.pose().up(),
-                    creature.crawler.surface_normal().unwrap(),
+                    creature.state.crawler.surface_normal().unwrap(),
                 ) > 10.0;
                 assert!(!in_corner || turn_rate == 0.0);
                 (turns, corners) =
@@ -49,7 +49,7 @@ fn a_seed_fixes_the_path_and_no_turn_is_made_in_a_corner() {
 fn it_seeks_over_a_corner_and_flees() {
     for target in [Vec3::new(2.0, 0.0, 3.0), Vec3::new(1.0, 5.0, -4.0), Vec3::new(-1.0, 8.0, 2.0)] {
         let end = steer(
-            &mut Creature::new(Shapes::room(8.0), 4),
+            &mut Locomotion::new(Shapes::room(8.0), 4),
             1,
             Steering::Seek(target, 0.5),
             40.0,
@@ -60,7 +60,7 @@ fn it_seeks_over_a_corner_and_flees() {
     let threat = Vec3::NEG_Z;
     assert!(
         steer(
-            &mut Creature::new(Shapes::floor(), 4),
+            &mut Locomotion::new(Shapes::floor(), 4),
             1,
             Steering::Flee(threat, 20.0),
             6.0,
@@ -73,11 +73,11 @@ fn it_seeks_over_a_corner_and_flees() {
 
 #[test]
 fn it_turns_away_from_what_it_may_not_climb() {
-    let mut creature = Creature::new(Shapes::room(4.0), 4);
-    creature.crawl.max_slope = 0.7;
+    let mut creature = Locomotion::new(Shapes::room(4.0), 4);
+    creature.build.crawl.max_slope = 0.7;
     let mut travelled = 0.0;
     steer(&mut creature, 3, Steering::Roam, 60.0, |creature, _| {
-        travelled += creature.crawler.velocity().length() / 60.0
+        travelled += creature.state.crawler.velocity().length() / 60.0
     });
     assert!(travelled > 35.0 && creature.pose().position.y.abs() < 0.01, "{travelled}");
 }

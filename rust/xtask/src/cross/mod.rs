@@ -2,9 +2,9 @@
 
 pub mod tools;
 
-use crate::addon::{self, Library};
+use crate::library::Library;
 use crate::platform::Platform;
-use crate::{paths, process};
+use crate::{addon, paths, process};
 use anyhow::{Result, bail, ensure};
 use std::env;
 use std::path::{Path, PathBuf};

@@ -58,7 +58,8 @@ pub fn from_debian(name: &str) -> Result<PathBuf> {
 /// Returns the tool's folder. What an interrupted install left there is thrown away.
 fn install(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let cache = paths::cache()?.join("cross");
-    let (folder, _lock) = (cache.join(name), paths::lock(&cache, name)?);
+    let _lock = paths::lock(&cache, name)?;
+    let folder = cache.join(name);
     let mark = folder.join("complete");
     if !mark.exists() {
         eprintln!("Installing {name} into {}", folder.display());

@@ -155,8 +155,8 @@ mod tests {
     #[test]
     fn a_release_is_unpacked_once_and_then_reused() {
         for os in ["linux", "windows", "macos"] {
-            let (release, cache) =
-                (serve(os, |_| {}), crate::paths::scratch(&format!("download-{os}")).unwrap());
+            let release = serve(os, |_| {});
+            let cache = crate::paths::scratch(&format!("download-{os}")).unwrap();
             let executable = install(&release, &cache).unwrap();
             assert_eq!(fs::read(&executable).unwrap(), b"the engine");
             #[cfg(unix)]
@@ -174,8 +174,8 @@ mod tests {
 
     #[test]
     fn two_installs_at_once_download_once_and_both_succeed() {
-        let (release, cache) =
-            (serve("linux", |_| {}), crate::paths::scratch("download-twice").unwrap());
+        let release = serve("linux", |_| {});
+        let cache = crate::paths::scratch("download-twice").unwrap();
         let once =
             || super::super::install_alone(&cache, |cache| install(&release, cache)).unwrap();
         let (first, second) = std::thread::scope(|scope| {

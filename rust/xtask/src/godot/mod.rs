@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-const OLDEST: (u32, u32) = (4, 6);
+/// The oldest version of Godot that the addon runs in.
+const MIN_MAJOR: u32 = 4;
+const MIN_MINOR: u32 = 6;
 
 pub struct Godot {
     pub path: PathBuf,
@@ -94,21 +96,18 @@ impl Godot {
             .output()
             .with_context(|| format!("cannot start {}", path.display()))?;
         let printed = String::from_utf8_lossy(&output.stdout);
-        let version = parse_version(&printed)
+        let (major, minor) = parse_version(&printed)
             .with_context(|| format!("{} did not print a Godot version", path.display()))?;
         ensure!(
-            version >= OLDEST,
-            "{} is Godot {}.{}, and Skitter needs {}.{} or later",
-            path.display(),
-            version.0,
-            version.1,
-            OLDEST.0,
-            OLDEST.1
+            (major, minor) >= (MIN_MAJOR, MIN_MINOR),
+            "{} is Godot {major}.{minor}, and Skitter needs {MIN_MAJOR}.{MIN_MINOR} or later",
+            path.display()
         );
         Ok(Self { path: path.to_owned() })
     }
 }
 
+/// The major and the minor version.
 fn parse_version(printed: &str) -> Option<(u32, u32)> {
     printed.lines().find_map(|line| {
         let mut parts = line.trim().split('.');

@@ -14,7 +14,7 @@ use platforms::Plan;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub use zips::VERSION;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -25,7 +25,8 @@ pub fn text() -> Result<String> {
     let linked: BTreeSet<String> =
         linked.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
     let metadata: Value = serde_json::from_str(&cargo(&["metadata", "--format-version=1"])?)?;
-    let (mut text, mut licences) = (HEADING.to_owned(), BTreeMap::<String, Vec<String>>::new());
+    let mut text = HEADING.to_owned();
+    let mut licences = BTreeMap::<String, Vec<String>>::new();
     for package in metadata["packages"].as_array().context("cargo listed no packages")? {
         let field = |name: &str| package[name].as_str().unwrap_or_default();
         let title = format!("{} v{}", field("name"), field("version"));
@@ -39,9 +40,7 @@ pub fn text() -> Result<String> {
             let is_licence = ["licen", "copying", "notice"]
                 .iter()
                 .any(|start| name.to_lowercase().starts_with(start));
-            if let Some(licence) =
-                is_licence.then(|| fs::read_to_string(folder.join(name)).ok()).flatten()
-            {
+            if is_licence && let Ok(licence) = fs::read_to_string(folder.join(name)) {
                 licences.entry(licence.trim().replace('\r', "")).or_default().push(title.clone());
             }
         }

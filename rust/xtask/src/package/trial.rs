@@ -15,19 +15,28 @@ use std::process::Command;
 pub fn run(zips: &Zips, libraries: &Path, cross_built: Option<&Plan>) -> Result<()> {
     let godot = Godot::locate()?;
     let folder = std::env::temp_dir().join(format!("skitter trial {}", std::process::id()));
-    let outcome = (|| {
-        unzipped_by_hand(&godot, &zips.addon, &folder.join("game"))?;
-        from_the_asset_library(&godot, &zips.asset_library, &folder.join("moved"))?;
-        demos(&godot, &zips.demo, &folder)?;
-        if let Some(plan) = cross_built {
-            return plan.run(&godot, &folder);
-        }
-        fresh_clone(&folder.join("clone"), &std::path::absolute(libraries)?)?;
-        git_dependencies(&folder.join("clone"), &folder.join("user"))
-            .inspect(|()| println!("The packages, the clone and the crates all work"))
-    })();
+    let outcome = run_in(&folder, &godot, zips, libraries, cross_built);
     fs::remove_dir_all(&folder)?;
     outcome
+}
+
+fn run_in(
+    folder: &Path,
+    godot: &Godot,
+    zips: &Zips,
+    libraries: &Path,
+    cross_built: Option<&Plan>,
+) -> Result<()> {
+    unzipped_by_hand(godot, &zips.addon, &folder.join("game"))?;
+    from_the_asset_library(godot, &zips.asset_library, &folder.join("moved"))?;
+    demos(godot, &zips.demo, folder)?;
+    if let Some(plan) = cross_built {
+        return plan.run(godot, folder);
+    }
+    fresh_clone(&folder.join("clone"), &std::path::absolute(libraries)?)?;
+    git_dependencies(&folder.join("clone"), &folder.join("user"))?;
+    println!("The packages, the clone and the crates all work");
+    Ok(())
 }
 
 fn unzipped_by_hand(godot: &Godot, zip: &Path, folder: &Path) -> Result<()> {

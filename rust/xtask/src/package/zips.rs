@@ -1,6 +1,6 @@
 //! Lays out the addon and the demo project, and zips them.
 
-use super::{VERSION, notices};
+use super::notices;
 use crate::{addon, paths};
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -9,6 +9,10 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+/// The version in the zips' names.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The paths of the zips that are shipped.
 pub struct Zips {
     /// For unzipping into a project.
     pub addon: PathBuf,
@@ -35,7 +39,9 @@ pub fn write(libraries: &Path, dist: &Path) -> Result<Zips> {
     add_folder(&mut zip, &staged, "skitter-demo/")?;
     zip.finish()?;
 
-    [&addon, &asset_library, &demo].iter().for_each(|zip| println!("Wrote {}", zip.display()));
+    for zip in [&addon, &asset_library, &demo] {
+        println!("Wrote {}", zip.display());
+    }
     Ok(Zips { addon, asset_library, demo })
 }
 
@@ -51,7 +57,8 @@ fn stage_addon(libraries: &Path, to: &Path) -> Result<()> {
     }
     // An export fails outright on a library that is named and missing.
     let extension = to.join("skitter.gdextension");
-    let (text, built) = (fs::read_to_string(&extension)?, paths::names_in(libraries)?);
+    let text = fs::read_to_string(&extension)?;
+    let built = paths::names_in(libraries)?;
     let is_built = |name: &str| built.iter().any(|it| it == name);
     let text = keep_lines(&text, |line| library_in(line).is_none_or(is_built));
     let named: Vec<_> = text.lines().filter_map(library_in).collect();
@@ -64,6 +71,7 @@ fn stage_addon(libraries: &Path, to: &Path) -> Result<()> {
         }
     }
     fs::write(extension, text)?;
+    paths::copy(&paths::root().join("CHANGELOG.md"), &to.join("CHANGELOG.md"))?;
     Ok(fs::write(to.join("THIRD_PARTY_NOTICES.txt"), notices::text()?)?)
 }
 
@@ -86,7 +94,8 @@ fn create(file: &Path) -> Result<ZipWriter<File>> {
 
 /// Starts a zip that has another's files under `prefix`, without compressing them again.
 fn wrap(inner: &Path, prefix: &str, file: &Path) -> Result<ZipWriter<File>> {
-    let (mut inner, mut zip) = (ZipArchive::new(File::open(inner)?)?, create(file)?);
+    let mut inner = ZipArchive::new(File::open(inner)?)?;
+    let mut zip = create(file)?;
     for index in 0..inner.len() {
         let entry = inner.by_index_raw(index)?;
         let name = format!("{prefix}{}", entry.name()?);

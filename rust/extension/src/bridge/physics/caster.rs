@@ -13,25 +13,29 @@ use std::rc::Rc;
 
 thread_local! {
     /// Each viewport's ray.
-    static SHARED: RefCell<Vec<(Option<InstanceId>, Rc<Shared>)>> = const { RefCell::new(Vec::new()) };
+    static SHARED_RAYS: RefCell<Vec<Rc<SharedRay>>> = const { RefCell::new(Vec::new()) };
 }
 
+/// What all users of a viewport's ray know of it.
 #[derive(Default)]
-struct Shared {
+struct SharedRay {
+    viewport: Option<InstanceId>,
+    /// The `RayCast3D`.
     id: Option<InstanceId>,
     /// Cleared as the ray is freed, or its host leaves the tree.
     is_usable: Cell<bool>,
     /// What the ray was last told, so that it need not be told again.
     mask: Cell<Option<u32>>,
     exceptions: RefCell<Vec<Rid>>,
+    /// See [`Caster::fine_length`].
     fine_length: Cell<f32>,
 }
 
-/// Dies with the ray, which saves asking the engine in every tick whether that is still there.
+/// Is freed with the ray, which saves asking the engine in every tick whether that is still there.
 #[derive(GodotClass)]
 #[class(no_init, tool, internal)]
 struct SkitterRayWatch {
-    shared: Rc<Shared>,
+    shared: Rc<SharedRay>,
 }
 
 impl Drop for SkitterRayWatch {
@@ -40,9 +44,10 @@ impl Drop for SkitterRayWatch {
     }
 }
 
+/// One node's handle on its viewport's ray.
 pub(super) struct Caster {
     pub ray: Gd<RayCast3D>,
-    shared: Rc<Shared>,
+    shared: Rc<SharedRay>,
     is_host: bool,
 }
 
@@ -50,9 +55,9 @@ impl Caster {
     /// Joins the viewport's ray, or adds one under `user`, which must be in the tree.
     pub fn join(user: &mut Node) -> Self {
         let viewport = user.get_viewport().map(|viewport| viewport.instance_id());
-        let known = SHARED.with_borrow_mut(|all| {
-            all.retain(|(_, shared)| shared.is_usable.get());
-            all.iter().find(|pair| pair.0 == viewport).map(|pair| pair.1.clone())
+        let known = SHARED_RAYS.with_borrow_mut(|all| {
+            all.retain(|shared| shared.is_usable.get());
+            all.iter().find(|shared| shared.viewport == viewport).cloned()
         });
         if let Some(shared) = known
             && let Some(ray) = shared.id.and_then(|id| Gd::try_from_instance_id(id).ok())
@@ -62,24 +67,26 @@ impl Caster {
         let mut ray = RayCast3D::new_alloc();
         ray.set_name("SkitterProbe");
         ray.set_enabled(false);
-        // Or a host that is a body would be hidden from everyone.
+        // Otherwise no creature's rays would hit a host that is a body.
         ray.set_exclude_parent_body(false);
         ray.set_target_position(Vector3::BACK);
         ray.set_as_top_level(true);
         ray.set_visible(false);
         ray.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        let shared = Rc::new(Shared {
+        let shared = Rc::new(SharedRay {
+            viewport,
             id: Some(ray.instance_id()),
             is_usable: true.into(),
-            ..Shared::default()
+            ..SharedRay::default()
         });
         let watch = Gd::from_object(SkitterRayWatch { shared: shared.clone() });
         ray.set_meta("_skitter", &watch.to_variant());
         user.add_child_ex(&ray).internal(InternalMode::BACK).done();
-        SHARED.with_borrow_mut(|all| all.push((viewport, shared.clone())));
+        SHARED_RAYS.with_borrow_mut(|all| all.push(shared.clone()));
         Self { ray, shared, is_host: true }
     }
 
+    /// Whether the ray is still there. If not, join again.
     #[inline]
     pub fn is_usable(&self) -> bool {
         self.shared.is_usable.get()
@@ -99,7 +106,8 @@ impl Caster {
     /// Sets what the coming rays can hit.
     #[inline]
     pub fn filter(&mut self, mask: u32, exceptions: &[Rid]) {
-        if self.shared.mask.replace(Some(mask)) != Some(mask) {
+        if self.shared.mask.get() != Some(mask) {
+            self.shared.mask.set(Some(mask));
             self.ray.set_collision_mask(mask);
         }
         let mut known = self.shared.exceptions.borrow_mut();
@@ -115,7 +123,7 @@ impl Caster {
         }
     }
 
-    /// The body that the ray hits, if any. One call places it: it ends at its own +Z.
+    /// The body that the ray hits, if any. The ray ends at its own +Z, so one transform sets both ends.
     #[inline]
     pub fn cast(&mut self, from: Vec3, offset: Vec3) -> Option<Rid> {
         let basis = Basis::from_cols(Vector3::RIGHT, Vector3::UP, offset.engine());
@@ -124,6 +132,7 @@ impl Caster {
         Some(self.ray.get_collider_rid()).filter(|body| body.is_valid())
     }
 
+    /// Where the last ray hit.
     #[inline]
     pub fn point(&self) -> Vec3 {
         self.ray.get_collision_point().glam()
@@ -132,7 +141,8 @@ impl Caster {
 
 impl Drop for Caster {
     fn drop(&mut self) {
-        if self.is_host && self.shared.is_usable.replace(false) {
+        if self.is_host && self.is_usable() {
+            self.shared.is_usable.set(false);
             self.ray.queue_free();
         }
     }

@@ -1,33 +1,56 @@
 //! One node's view of the physics world.
+//!
+//! Its rays are in world space. They pass through the creature's own bodies and its riders, and meet
+//! a surface where its node is now, even if the physics server has not caught up.
+//!
+//! Godot Physics misses a triangle whose area times the ray's length, both in the shape's own units,
+//! is tiny. So now and then a miss is audited with a very long ray. If that finds such a fine mesh,
+//! every ray from then on is cast a second time, at a length that meets it.
 
 use super::caster::Caster;
 use super::gravity::gravity_at;
-use super::riders::{self, Standing};
+use super::riders::{self, CrawlerStatus};
 use super::surfaces::{Surfaces, collider};
+use crate::bridge::checks::blind_mask;
 use crate::bridge::convert::ToGlam;
 use glam::Vec3;
 use godot::prelude::*;
-use skitter_motion::crawl::Crawler;
-use skitter_motion::{Hit, Pose, SurfaceId, World};
+use skitter_motion::locomote::crawl::Crawler;
+use skitter_motion::{Hit, SurfaceId, Transform, World};
 
-/// Metres. Godot Physics misses with very short rays, so those are cast longer and then cut.
-const SHORTEST_RAY: f32 = 0.05;
-/// Godot Physics also misses a triangle whose area times the ray's length, both in the shape's own
-/// units, is tiny. So now and then a miss is checked with a ray of this many metres.
-const AUDIT_LENGTH: f32 = 2000.0;
-/// The first misses are all checked, and then one in so many.
-const AUDITS: (u32, u32) = (16, 8);
-/// Rays are made this much longer than one mesh needed, for its smaller triangles and for slants.
-const FINE_MARGIN: f32 = 8.0;
-/// The share of its length, from its start, in which Godot Physics lets a ray meet no triangle.
-const BLIND_SHARE: f32 = 1e-5;
-/// A crawler that is this many times as tall as another is a platform to it, and not a peer.
-const PEER_RATIO: f32 = 3.0;
-/// The most bodies that one ray finds its way past.
-const MOST_PASSED: usize = 64;
+struct Tuning {
+    /// Metres. Godot Physics misses with very short rays, so those are cast this long and then cut.
+    min_ray_length: f32,
+    /// The length of the ray that audits a miss, in metres.
+    audit_length: f32,
+    /// Every miss is audited until there have been this many.
+    initial_audits: u32,
+    /// After that, one miss in this many is audited.
+    audit_interval: u32,
+    /// Rays are made this many times as long as a fine mesh needed, for its smaller triangles and
+    /// for slants.
+    fine_margin: f32,
+    /// The fraction of its length, from its start, in which Godot Physics lets a ray meet no triangle.
+    blind_fraction: f32,
+    /// A crawler that is this many times as tall as another is a platform to it, and not a peer.
+    peer_height_ratio: f32,
+    /// The most bodies that one ray passes through.
+    max_passed: usize,
+    /// The number of rays that may miss before the mask is suspected.
+    max_initial_misses: u32,
+}
 
-/// The number of rays that may miss before the mask is suspected.
-const PATIENCE: u32 = 100;
+const TUNING: Tuning = Tuning {
+    min_ray_length: 0.05,
+    audit_length: 2000.0,
+    initial_audits: 16,
+    audit_interval: 8,
+    fine_margin: 8.0,
+    blind_fraction: 1e-5,
+    peer_height_ratio: 3.0,
+    max_passed: 64,
+    max_initial_misses: 100,
+};
 
 /// A ray that was cast, for the debug overlay.
 #[derive(Clone, Copy)]
@@ -37,7 +60,7 @@ pub struct CastRay {
     pub hit: bool,
 }
 
-/// Drop it when its node leaves the tree.
+/// Casts rays for one node. Drop it when its node leaves the tree.
 pub struct Probe {
     caster: Caster,
     /// Bodies at or under this node are the creature's own.
@@ -53,7 +76,7 @@ pub struct Probe {
     /// Whether the last tick's gravity will do. Asking costs the engine a query.
     pub keeps_gravity: bool,
     /// How many rays have missed, until the first one hits.
-    misses: Option<u32>,
+    initial_misses: Option<u32>,
     /// Collects the rays, if it is `Some`.
     pub log: Option<Vec<CastRay>>,
 }
@@ -67,17 +90,16 @@ impl Probe {
 
     /// `user` must be in the tree, and `creature` must be it or an ancestor.
     pub fn new(user: &mut Node, creature: Gd<Node>) -> Self {
-        let (caster, surfaces) = (Caster::join(user), Surfaces::default());
         Self {
-            caster,
+            caster: Caster::join(user),
             creature,
             passed: Vec::new(),
             own_count: 0,
             miss_count: 0,
-            surfaces,
+            surfaces: Surfaces::default(),
             gravity: None,
             keeps_gravity: false,
-            misses: Some(0),
+            initial_misses: Some(0),
             log: None,
         }
     }
@@ -91,7 +113,9 @@ impl Probe {
     pub fn begin_tick(&mut self) -> &mut Self {
         self.surfaces.begin_tick();
         self.passed.truncate(self.own_count);
-        self.gravity.take_if(|_| !self.keeps_gravity);
+        if !self.keeps_gravity {
+            self.gravity = None;
+        }
         self
     }
 
@@ -103,29 +127,37 @@ impl Probe {
     /// Once many rays have been cast and none has hit, says once if the last one's mask is to blame.
     #[inline]
     pub fn blindness(&mut self) -> Option<String> {
-        self.misses.take_if(|misses| *misses > PATIENCE)?;
-        crate::bridge::checks::blind_mask(&self.creature, self.caster.mask()?)
+        self.initial_misses.take_if(|misses| *misses > TUNING.max_initial_misses)?;
+        blind_mask(&self.creature, self.caster.mask()?)
     }
 
     /// Tells other crawlers what this one rides, and how it walks.
     #[inline]
     pub fn announce(&mut self, crawler: &Crawler, height: f32) {
         let mount = self.surfaces.crawler_of(crawler.carrier());
-        let standing = Standing { mount, speed: crawler.walking_speed(height), height };
-        riders::announce(self.creature.instance_id_unchecked(), standing);
+        let status = CrawlerStatus { mount, speed: crawler.walking_speed(height), height };
+        riders::announce(self.creature.instance_id_unchecked(), status);
     }
 
+    /// Casts a ray, working round the ways in which Godot Physics misses.
     fn cast(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
         let (direction, length) = (to - from).normalize_and_length();
         if !length.is_normal() {
             return None;
         }
-        let reach = if length < SHORTEST_RAY { direction * SHORTEST_RAY } else { to - from };
-        let hit = self.cast_once(from, reach, mask);
-        let hit = hit.filter(|hit| length >= SHORTEST_RAY || hit.point.distance(from) <= length);
+        let offset = if length < TUNING.min_ray_length {
+            direction * TUNING.min_ray_length
+        } else {
+            to - from
+        };
+        let hit = self.cast_once(from, offset, mask);
+        let hit =
+            hit.filter(|hit| length >= TUNING.min_ray_length || hit.point.distance(from) <= length);
         if hit.is_none() {
             self.miss_count = self.miss_count.wrapping_add(1);
-            if self.miss_count < AUDITS.0 || self.miss_count.is_multiple_of(AUDITS.1) {
+            if self.miss_count < TUNING.initial_audits
+                || self.miss_count.is_multiple_of(TUNING.audit_interval)
+            {
                 self.audit(from, direction, mask);
             }
         }
@@ -133,35 +165,45 @@ impl Probe {
         if fine_length <= length {
             return hit;
         }
-        let clear = hit.map_or(length, |hit| hit.point.distance(from));
-        let start = from - direction * (BLIND_SHARE * fine_length);
+        let clear_length = hit.map_or(length, |hit| hit.point.distance(from));
+        let start = from - direction * (TUNING.blind_fraction * fine_length);
         let fine = self.cast_once(start, direction * fine_length, mask);
-        fine.filter(|fine| (0.0..clear).contains(&(fine.point - from).dot(direction))).or(hit)
+        fine.filter(|fine| (0.0..clear_length).contains(&(fine.point - from).dot(direction)))
+            .or(hit)
     }
 
     /// Looks far along a ray that missed. If what is there cannot be hit by a short ray, it finds
     /// how long one must be, for every ray in this world from now on.
     #[cold]
     fn audit(&mut self, from: Vec3, direction: Vec3, mask: u32) {
-        let Some(far) = self.cast_once(from, direction * AUDIT_LENGTH, mask) else { return };
+        let Some(far) = self.cast_once(from, direction * TUNING.audit_length, mask) else { return };
         // Just off an edge, a short ray may miss for no such reason.
-        let gap = SHORTEST_RAY / 2.0 + 2.0 * BLIND_SHARE * far.point.abs().max_element();
-        let lengths = std::iter::successors(Some(2.0 * gap), |length| Some(2.0 * length));
-        let mut lengths = lengths.take_while(|&length| length < AUDIT_LENGTH).enumerate();
-        let needed = lengths.find(|&(_, length)| {
-            let start = far.point + far.normal * gap;
-            self.cast_once(start, -far.normal * length, mask).is_some_and(|hit| {
+        let gap = TUNING.min_ray_length / 2.0
+            + 2.0 * TUNING.blind_fraction * far.point.abs().max_element();
+        let start = far.point + far.normal * gap;
+        let shortest = 2.0 * gap;
+        let mut length = shortest;
+        while length < TUNING.audit_length {
+            let hit = self.cast_once(start, -far.normal * length, mask);
+            let is_found = hit.is_some_and(|hit| {
                 hit.surface == far.surface && hit.point.distance(far.point) < 0.5 * gap
-            })
-        });
-        if let Some((1.., length)) = needed {
-            let known = self.caster.fine_length();
-            known.set(known.get().max((FINE_MARGIN * length).min(AUDIT_LENGTH)));
+            });
+            if is_found {
+                if length > shortest {
+                    let known = self.caster.fine_length();
+                    known.set(
+                        known.get().max((TUNING.fine_margin * length).min(TUNING.audit_length)),
+                    );
+                }
+                return;
+            }
+            length *= 2.0;
         }
     }
 
+    /// Casts a ray as it is given, past the bodies that it must not hit.
     fn cast_once(&mut self, from: Vec3, offset: Vec3, mask: u32) -> Option<Hit> {
-        for _ in 0..MOST_PASSED {
+        for _ in 0..TUNING.max_passed {
             self.caster.filter(mask, &self.passed);
             let body = self.caster.cast(from, offset)?;
             let Some(surface) = self.identify(body) else { continue };
@@ -172,7 +214,8 @@ impl Probe {
         None
     }
 
-    /// Names what the ray has hit. A body of its own or of a rider is passed through instead.
+    /// The surface that the ray has hit. For a body of its own or of a rider it returns `None`, and
+    /// later rays pass through that.
     fn identify(&mut self, body: Rid) -> Option<SurfaceId> {
         let surface = match self.surfaces.with_body(body) {
             Some(known) => known,
@@ -184,7 +227,7 @@ impl Probe {
                 if node.instance_id() == self.creature.instance_id()
                     || self.creature.is_ancestor_of(&node)
                 {
-                    self.passed.truncate(self.own_count % MOST_PASSED);
+                    self.passed.truncate(self.own_count % TUNING.max_passed);
                     self.passed.push(body);
                     self.own_count = self.passed.len();
                     return None;
@@ -199,6 +242,7 @@ impl Probe {
         Some(surface)
     }
 
+    /// Whether a surface is part of a crawler that rides this one.
     #[inline]
     fn carries(&self, surface: SurfaceId) -> bool {
         let crawler = self.surfaces.crawler_of(surface);
@@ -227,8 +271,8 @@ impl World for Probe {
         let hit = self
             .cast_at_lagging(from, to, mask)
             .or_else(|| self.cast(from, to, mask).filter(|hit| Some(hit.surface) != lagging));
-        if let Some(misses) = self.misses {
-            self.misses = hit.is_none().then_some(misses + 1);
+        if let Some(misses) = self.initial_misses {
+            self.initial_misses = hit.is_none().then_some(misses + 1);
         }
         if let Some(log) = &mut self.log {
             log.push(CastRay { from, to: hit.map_or(to, |hit| hit.point), hit: hit.is_some() });
@@ -237,14 +281,14 @@ impl World for Probe {
     }
 
     #[inline]
-    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
+    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Transform> {
         self.surfaces.pose(surface, &self.creature).filter(|_| !self.carries(surface))
     }
 
     #[inline]
     fn peer_speed(&mut self, surface: SurfaceId, height: f32) -> Option<f32> {
-        let other = riders::standing(self.surfaces.crawler_of(surface)?);
-        (other.height < PEER_RATIO * height).then_some(other.speed)
+        let other = riders::status_of(self.surfaces.crawler_of(surface)?);
+        (other.height < TUNING.peer_height_ratio * height).then_some(other.speed)
     }
 
     fn surface_layers(&mut self, surface: SurfaceId) -> u32 {

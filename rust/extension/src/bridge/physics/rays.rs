@@ -5,8 +5,9 @@ use super::relay::Relay;
 use crate::bridge::ticking::{GAIT_PRIORITY, is_editor, is_physics_threaded};
 use glam::Vec3;
 use godot::prelude::*;
-use skitter_motion::{Hit, Pose, SurfaceId, World};
+use skitter_motion::{Hit, SurfaceId, Transform, World};
 
+/// A modifier's [`World`].
 #[derive(Default)]
 pub struct Rays {
     probe: Option<Probe>,
@@ -25,37 +26,53 @@ impl Rays {
         Self { probe: None, relay }
     }
 
-    /// If so, [`Self::tick`] must be called, and rays must be asked for in every frame.
+    /// Whether rays are answered a tick late. If so, [`Self::tick`] must be called, and rays must be
+    /// asked for in every frame.
     pub fn is_relayed(&self) -> bool {
         self.relay.is_some()
     }
 
     /// Call in each physics tick.
     pub fn tick(&mut self) {
-        if let (Some(relay), true) = (&mut self.relay, Probe::is_ready(&self.probe)) {
-            self.probe.iter_mut().for_each(|probe| relay.cast_all(probe.begin_tick()));
+        if Probe::is_ready(&self.probe)
+            && let Some(relay) = &mut self.relay
+            && let Some(probe) = &mut self.probe
+        {
+            relay.cast_all(probe.begin_tick());
         }
     }
 
+    /// Whether it has a probe that can be used. If not, give it a new one.
     pub fn is_ready(&self) -> bool {
         Probe::is_ready(&self.probe)
     }
 
+    /// Gives it the probe that casts its rays.
     pub fn set_probe(&mut self, probe: Probe) {
         self.probe = Some(probe);
     }
 
-    /// Call before a frame's rays, with the place of the character.
+    /// Call before a frame's rays, with the position of the character.
     pub fn begin_frame(&mut self, body: Vec3) -> &mut Self {
-        match (&mut self.relay, &mut self.probe) {
-            (Some(relay), _) => _ = relay.begin_frame(body),
-            (None, probe) => _ = probe.as_mut().map(Probe::begin_tick),
+        if let Some(relay) = &mut self.relay {
+            relay.begin_frame(body);
+        } else if let Some(probe) = &mut self.probe {
+            probe.begin_tick();
         }
         self
     }
 
+    /// See [`Probe::blindness`].
     pub fn blindness(&mut self) -> Option<String> {
         self.probe.as_mut()?.blindness()
+    }
+
+    /// For a ray that is to be answered at once, if physics can be asked now.
+    pub fn direct(&mut self) -> Option<&mut Probe> {
+        let can_ask =
+            self.relay.is_none() || godot::classes::Engine::singleton().is_in_physics_frame();
+        let is_usable = can_ask && godot::sys::is_main_thread() && Probe::is_ready(&self.probe);
+        self.probe.as_mut().filter(|_| is_usable).map(Probe::begin_tick)
     }
 }
 
@@ -67,7 +84,7 @@ impl World for Rays {
         }
     }
 
-    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
+    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Transform> {
         match &mut self.relay {
             Some(relay) => relay.surface_pose(surface),
             None => self.probe.as_mut()?.surface_pose(surface),

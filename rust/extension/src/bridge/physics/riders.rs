@@ -7,17 +7,18 @@ use std::collections::HashMap;
 
 /// What others need to know of a crawler.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Standing {
+pub(super) struct CrawlerStatus {
     /// The crawler that it stands on.
     pub mount: Option<InstanceId>,
-    /// How fast it is walking, in m/s, and its ride height.
+    /// How fast it is walking, in m/s.
     pub speed: f32,
+    /// Its ride height, in metres.
     pub height: f32,
 }
 
 thread_local! {
     /// Only of crawlers that have touched another, or been touched.
-    static KNOWN: RefCell<HashMap<InstanceId, Standing>> = RefCell::default();
+    static KNOWN: RefCell<HashMap<InstanceId, CrawlerStatus>> = RefCell::default();
 }
 
 /// The crawler that `body` hangs under, if any.
@@ -27,21 +28,23 @@ pub(super) fn crawler_of(body: &Node) -> Option<InstanceId> {
         .map(|crawler| crawler.instance_id())
 }
 
+/// Records a crawler's status, if it rides another or has been asked about.
 #[inline]
-pub(super) fn announce(crawler: InstanceId, standing: Standing) {
+pub(super) fn announce(crawler: InstanceId, status: CrawlerStatus) {
     KNOWN.with_borrow_mut(|known| {
-        if standing.mount.is_some() || (!known.is_empty() && known.contains_key(&crawler)) {
-            known.insert(crawler, standing);
+        if status.mount.is_some() || (!known.is_empty() && known.contains_key(&crawler)) {
+            known.insert(crawler, status);
         }
     });
 }
 
+/// Call when a crawler leaves the tree.
 pub(super) fn forget(crawler: InstanceId) {
     KNOWN.with_borrow_mut(|known| known.remove(&crawler));
 }
 
-/// Asking has the crawler announce itself from its next tick on.
-pub(super) fn standing(crawler: InstanceId) -> Standing {
+/// A crawler's last status. Asking has it recorded from the crawler's next tick on.
+pub(super) fn status_of(crawler: InstanceId) -> CrawlerStatus {
     KNOWN.with_borrow_mut(|known| *known.entry(crawler).or_default())
 }
 

@@ -2,30 +2,45 @@
 
 mod frame;
 
-use super::binding::{Binding, skeleton_of};
-use super::marker::{Marker, drawn};
-use super::turning::Turning;
-use crate::bridge::convert::{Placement, ToEngine, ToGlam};
+use super::binding::{BoundRig, RigBinding, skeleton_of};
+use super::node_tracker::{NodeTracker, drawn_transform};
+use super::root_turner::RootTurner;
+use crate::bridge::bones::present_pose;
+use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
 use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Rays;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::{extent, offer_bones};
+use crate::bridge::stack::Role;
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
+use crate::bridge::turn::{StackSeat, begin_turn};
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use skitter_motion::Pose;
-use skitter_motion::aim::{Aim, AimRig, AimSettings};
-use skitter_motion::prefetch::prefetch;
+use skitter_motion::base::prefetch::prefetch;
+use skitter_motion::rig::AimRig;
+use skitter_motion::solve::aim::{Aim, AimSettings};
+use skitter_motion::{Hit, Transform};
 use std::f32::consts::{FRAC_PI_2, PI};
+
+/// The hardest kick that `apply_recoil` gives, in shots.
+const MAX_RECOIL_STRENGTH: f32 = 100.0;
+
+/// What keeps a weapon out of the trunk, in the skeleton's units.
+#[derive(Clone, Copy)]
+struct WeaponFit {
+    /// From the muzzle to the butt.
+    weapon_length: f32,
+    trunk_radius: f32,
+}
 
 /// Aims a weapon with spine, shoulder and arm, turns the head, and keeps the off hand on the foregrip.
 ///
-/// Set [member aim_target], [member muzzle] and [member foregrip]. Bones that are left empty are found, for either hand. Over a clip that does not hold the weapon toward the character's front, turn on [member raise].
+/// Set [member aim_target], [member muzzle] and [member foregrip]. Bones that are left empty are found, for either hand.
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct WeaponAim {
@@ -64,7 +79,7 @@ pub struct WeaponAim {
     #[init(val = Number::new(AimSettings::default().fade_time, 0.0..=60.0))]
     fade_time: Number,
 
-    /// If [code]true[/code], the arms bring the weapon to the shoulder by themselves, whatever the clip does with them, and keep it out of the trunk.
+    /// If [code]true[/code], the arms bring the weapon to the shoulder by themselves, whatever the clip does with them, and keep it out of the trunk. Otherwise they do so only over a clip that does not hold it toward the front.
     #[export_group(name = "Handling")]
     #[export]
     raise: bool,
@@ -73,14 +88,16 @@ pub struct WeaponAim {
     lowered: bool,
     /// If [code]true[/code], the weapon is held at [member cant], and does not roll with the clip. The muzzle's +Y is its top.
     #[export]
+    #[init(val = true)]
     level: bool,
     /// How far a level weapon's top leans to the left.
     #[export(range = (-90.0, 90.0, 0.1, radians_as_degrees))]
     #[init(val = Number::new(0.0, -PI..=PI))]
     cant: Number,
-    /// The physics layers of walls that the weapon is drawn back from, and then lowered for. The character's own bodies are ignored.
+    /// The physics layers of walls that the weapon is drawn back from, and then lowered for. Characters, creatures and loose bodies are no walls.
     #[export(flags_3d_physics)]
     #[var(set)]
+    #[init(val = 1)]
     wall_mask: i64,
 
     /// The farthest that it aims to either side of the character's forward.
@@ -118,6 +135,7 @@ pub struct WeaponAim {
     turn_speed: Number,
     /// If [code]true[/code], a target that moves slower than [member max_speed] is followed with no lag. One that jumps is still turned to smoothly.
     #[export]
+    #[init(val = true)]
     instant_tracking: bool,
 
     /// How far a shot drives the weapon back, as a share of the arm's length.
@@ -153,20 +171,24 @@ pub struct WeaponAim {
     spine_bones: PackedStringArray,
 
     aim: Aim,
-    turning: Turning,
+    root_turner: RootTurner,
     rays: Rays,
-    /// The weapon's length and the trunk's radius, in the skeleton's units, once they are needed.
-    sizes: Option<(f32, f32)>,
-    binding: Binding<AimRig>,
+    /// Measured when it is first needed.
+    fit: Option<WeaponFit>,
+    binding: RigBinding<AimRig>,
     /// The muzzle as it was last posed, in the skeleton's space.
-    posed_muzzle: Option<Pose>,
+    posed_muzzle: Option<Transform>,
+    /// The wall that lay ahead of it then, in world space.
+    wall: Option<Hit>,
+    /// Whether the target is past `turn_threshold`.
     wants_turn: bool,
-    found_aim_target: Marker,
-    found_muzzle: Marker,
-    found_foregrip: Marker,
-    found_look_target: Marker,
+    aim_target_tracker: NodeTracker,
+    muzzle_tracker: NodeTracker,
+    foregrip_tracker: NodeTracker,
+    look_target_tracker: NodeTracker,
     /// The bone that the muzzle hung from when the rig was found.
     carrier: Option<i32>,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -174,35 +196,35 @@ pub struct WeaponAim {
 #[godot_api]
 impl ISkeletonModifier3D for WeaponAim {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self, Role::Aiming) else { return };
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
         let _timer = Stage::Aim.time();
         prefetch(self);
-        for marker in [&self.found_muzzle, &self.found_foregrip, &self.found_aim_target] {
-            marker.prefetch();
+        for tracker in [&self.muzzle_tracker, &self.foregrip_tracker, &self.aim_target_tracker] {
+            tracker.prefetch();
         }
         if self.binding.is_stale() {
-            for marker in [
-                &mut self.found_muzzle,
-                &mut self.found_foregrip,
-                &mut self.found_aim_target,
-                &mut self.found_look_target,
-            ] {
-                *marker = Marker::default();
+            self.muzzle_tracker = NodeTracker::default();
+            self.foregrip_tracker = NodeTracker::default();
+            self.aim_target_tracker = NodeTracker::default();
+            self.look_target_tracker = NodeTracker::default();
+            self.binding = RigBinding::new(&self.base(), |skeleton| self.find_rig(skeleton));
+            self.fit = None;
+            for problem in self.placement_problems() {
+                self.reporter.problem(&problem);
             }
-            self.binding = Binding::new(&self.base(), |skeleton| self.find_rig(skeleton));
-            self.sizes = None;
-            self.misplacements().iter().for_each(|problem| self.reporter.problem(problem));
         }
         // With no history, the editor saves an attachment's transform the same every time.
         let is_editor = is_editor();
         if is_editor {
             self.reset();
         }
-        if let Err(problem) = self.pose(delta as f32) {
+        if let Err(problem) = self.pose(&turn, delta as f32) {
             self.reporter.problem(&problem);
         }
+        turn.run_postponed(delta as f32);
         if !is_editor {
             flush!(self);
         }
@@ -216,14 +238,16 @@ impl ISkeletonModifier3D for WeaponAim {
         if matches!(what, Node3DNotification::READY | Node3DNotification::POST_ENTER_TREE) {
             self.restart();
         } else if what == Node3DNotification::EXIT_TREE {
-            (self.rays, self.turning) = Default::default();
+            self.rays = Rays::default();
+            self.root_turner = RootTurner::default();
         } else if what == Node3DNotification::INTERNAL_PHYSICS_PROCESS
             && godot::sys::is_main_thread()
         {
             self.rays.tick();
-            let (speed, delta) =
-                (number!(self.turn_speed), self.base().get_physics_process_delta_time());
-            if let Some((mut node, turned)) = self.turning.tick(speed, delta as f32) {
+            let speed = number!(self.turn_speed);
+            let delta = self.base().get_physics_process_delta_time();
+            if let Some((mut node, turned)) = self.root_turner.tick(speed, delta as f32) {
+                // Moving the node can run the game's scripts, which may call this one.
                 let _reentrant = self.base_mut();
                 node.set_global_transform(turned);
             }
@@ -240,7 +264,7 @@ impl ISkeletonModifier3D for WeaponAim {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let unbound = skeleton_of(&self.base()).and_then(|skeleton| self.find_rig(&skeleton).err());
-        report::warnings(unbound.into_iter().chain(self.misplacements()))
+        report::warnings(unbound.into_iter().chain(self.placement_problems()))
     }
 }
 
@@ -255,20 +279,28 @@ impl WeaponAim {
     fn apply_recoil(&mut self, #[opt(default = 1.0)] strength: f32) {
         if self.reporter.finite("apply_recoil", strength.is_finite()) {
             let settings = self.settings();
-            self.aim.kick(strength.clamp(-100.0, 100.0), &settings);
+            self.aim.kick(strength.clamp(-MAX_RECOIL_STRENGTH, MAX_RECOIL_STRENGTH), &settings);
         }
         flush!(self);
     }
 
-    /// Returns the muzzle's global transform as it was last posed, without scale. Fire along its -Z.
+    /// Returns the muzzle's global transform as it was last posed, without scale. Fire along its -Z. If the muzzle has passed through a wall, its origin is brought back to the near side.
     #[func]
-    fn get_muzzle_transform(&self) -> Transform3D {
+    fn get_muzzle_transform(&mut self) -> Transform3D {
         let Some(mut skeleton) = skeleton_of(&self.base()) else { return Transform3D::IDENTITY };
-        let muzzle = self.posed_muzzle.unwrap_or_default();
-        let global = drawn(&mut skeleton)
-            * Affine3A::from_rotation_translation(muzzle.rotation, muzzle.position);
+        // A flinch does not spoil a shot, but a body that has fallen has taken its weapon along.
+        let is_limp = |mut node: Gd<Node>| {
+            node.is_class("SkitterRagdoll") && node.call("is_limp", &[]).booleanize()
+        };
+        let has_fallen = skeleton.get_children().iter_shared().any(is_limp);
+        let shown = self.muzzle_tracker.last_shown(&skeleton).filter(|_| has_fallen);
+        let muzzle = shown.or(self.posed_muzzle).unwrap_or_default();
+        let to_world = drawn_transform(&mut skeleton);
+        let global =
+            to_world * Affine3A::from_rotation_translation(muzzle.rotation, muzzle.position);
         let pose = Placement::of(global.engine()).unwrap_or(Placement::IDENTITY).pose;
-        Affine3A::from_rotation_translation(pose.rotation, pose.position).engine()
+        let position = self.wall_entry(pose.position, &to_world).unwrap_or(pose.position);
+        Affine3A::from_rotation_translation(pose.rotation, position).engine()
     }
 
     /// Returns how far to the character's left the aim target lay when it last aimed, in radians.
@@ -286,20 +318,23 @@ impl WeaponAim {
     /// Sets [member aim_target].
     #[func]
     fn set_aim_target(&mut self, path: NodePath) {
-        (self.aim_target, self.found_aim_target) = (path, Marker::default());
+        self.aim_target = path;
+        self.aim_target_tracker = NodeTracker::default();
     }
 
     /// Sets [member muzzle].
     #[func]
     fn set_muzzle(&mut self, path: NodePath) {
-        (self.muzzle, self.found_muzzle) = (path, Marker::default());
+        self.muzzle = path;
+        self.muzzle_tracker = NodeTracker::default();
         self.unbind();
     }
 
     /// Sets [member foregrip].
     #[func]
     fn set_foregrip(&mut self, path: NodePath) {
-        (self.foregrip, self.found_foregrip) = (path, Marker::default());
+        self.foregrip = path;
+        self.foregrip_tracker = NodeTracker::default();
     }
 
     /// Sets [member turn_node].
@@ -319,7 +354,8 @@ impl WeaponAim {
     /// Sets [member look_target].
     #[func]
     fn set_look_target(&mut self, path: NodePath) {
-        (self.look_target, self.found_look_target) = (path, Marker::default());
+        self.look_target = path;
+        self.look_target_tracker = NodeTracker::default();
     }
 
     /// Sets [member weapon_hand_bone].
@@ -355,15 +391,24 @@ impl WeaponAim {
 impl Sketched for WeaponAim {
     /// The limits about the chest, and the muzzle's ray.
     fn sketch(&self, sketch: &mut Sketch) {
-        let Some((skeleton, rig)) = self.binding.rig() else { return };
-        let chest =
-            skeleton.get_bone_global_pose(rig.spine[rig.spine.len() - 1] as i32).origin.glam();
-        let (size, [ahead, left, up]) =
-            (extent(skeleton), [Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y].map(|axis| rig.body * axis));
-        sketch.limit("max_yaw", self.max_yaw.given, 2.6, chest, [ahead, left], 0.5 * size);
-        sketch.limit("max_pitch", self.max_pitch.given, FRAC_PI_2, chest, [ahead, up], 0.5 * size);
+        /// The radius of the limits' arcs, as a fraction of the skeleton's extent.
+        const ARC_RADIUS: f32 = 0.5;
+        /// The length of the muzzle's ray, likewise.
+        const RAY_LENGTH: f32 = 10.0;
+        /// The farthest that the handle of `max_yaw` is dragged, in radians.
+        const MAX_DRAGGED_YAW: f32 = 2.6;
+
+        let Ok(BoundRig { skeleton, rig, part: aim_rig }) = self.binding.bound() else { return };
+        let chest_bone = aim_rig.spine[aim_rig.spine.len() - 1];
+        let chest = present_pose(skeleton, &rig.skeleton).transform(chest_bone).position;
+        let size = extent(skeleton);
+        let radius = ARC_RADIUS * size;
+        let [ahead, left, up] = [Vec3::NEG_Z, Vec3::NEG_X, Vec3::Y].map(|axis| aim_rig.body * axis);
+        sketch.limit("max_yaw", self.max_yaw.given, MAX_DRAGGED_YAW, chest, [ahead, left], radius);
+        sketch.limit("max_pitch", self.max_pitch.given, FRAC_PI_2, chest, [ahead, up], radius);
         if let Some(muzzle) = self.posed_muzzle {
-            sketch.line(Ink::Main, [muzzle.position, muzzle.point(Vec3::NEG_Z * 10.0 * size)]);
+            let ray_end = muzzle.point(Vec3::NEG_Z * RAY_LENGTH * size);
+            sketch.line(Ink::Main, [muzzle.position, ray_end]);
         }
     }
 }

@@ -1,28 +1,34 @@
 //! The modifier that poses all of a body but its legs.
 
 mod bones;
+mod joining;
 
-use super::LegGaitController;
-use super::cell::Cell;
-use super::leg_ik::SpiderLegIK3D;
-use crate::bridge::bones::{Fade, RestingBone, Space};
+use super::leg_ik::{AFTER_LEGS, is_after_legs};
+use super::roles::serving_controller;
+use super::state::SharedState;
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::{children_of, parent_of};
+use crate::bridge::node_ref::parent_of;
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::skeleton::{NO_SKELETON, SkeletonWatch, offer_bones};
-use crate::bridge::ticking::{Moment, is_editor};
-use glam::Affine3A;
+use crate::bridge::shared_skeleton::{OverrideSlot, SkeletonWatch};
+use crate::bridge::skeleton::{NO_SKELETON, offer_bones};
+use crate::bridge::ticking::is_editor;
+use crate::bridge::turn::{StackSeat, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use skitter_motion::creature::{Mounting, Part};
 use skitter_motion::locomote::gait::natural::Style;
-use skitter_motion::solve::body::{BodyRig, Hips, Part};
+use skitter_motion::pose::Fade;
+use skitter_motion::rig::Rig;
+use skitter_motion::solve::body::BodyWeights;
+use std::sync::Arc;
 
 const NO_CONTROLLER: &str =
     "there is no gait for it to move with. Add a LegGaitController under the creature's root.";
-const LISTS: [&str; 7] = [
+/// The properties that list bones.
+const BONE_LISTS: [&str; 7] = [
     "spine_bones",
     "neck_bones",
     "tail_bones",
@@ -141,60 +147,71 @@ pub struct SkitterBody {
     #[var(set)]
     loose_carriers: PackedStringArray,
 
-    link: Option<Link>,
+    /// `None` until a controller has made a body from its bones.
+    link: Option<BodyLink>,
     watch: Option<SkeletonWatch>,
-    /// One for each [`Part`].
-    fades: [Fade; 5],
-    /// As it was last asked for.
-    influence_seen: f32,
+    overrides: Option<OverrideSlot>,
+    /// Whether `overrides` are what the properties now say.
+    is_published: bool,
+    fades: PartFades,
+    /// The modifier's `influence`, as it was last read from the engine.
+    cached_influence: f32,
+    /// Whether it has run since the controller last asked, and so is active.
+    has_run: bool,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
 
-struct Link {
-    cell: Cell,
-    /// From the creature's space to the skeleton's.
-    space: Space,
-    /// In the order of the creature's changes.
-    bones: Vec<(RestingBone, Part)>,
+/// The creature that a body has joined.
+struct BodyLink {
+    state: SharedState,
+    /// The rig that the creature's body was made from.
+    rig: Arc<Rig>,
+    /// Where the skeleton is in the creature.
+    mounting: Mounting,
+}
+
+/// Each part's weight, on its way to that part's influence.
+#[derive(Default)]
+struct PartFades {
+    spine: Fade,
+    neck: Fade,
+    tail: Fade,
+    arms: Fade,
+    wings: Fade,
+}
+
+/// What the controller's tick needs of a body.
+pub(super) struct BodySettings {
+    pub style: Style,
+    /// How much of the spine's bend is shown, from 0 to 1.
+    pub influence: f32,
 }
 
 #[godot_api]
 impl ISkeletonModifier3D for SkitterBody {
     fn process_modification_with_delta(&mut self, delta: f64) {
-        let (_timer, is_waiting) = (Stage::Body.time(), self.link.is_none());
+        let _timer = Stage::Body.time();
+        let Some(turn) = begin_turn!(self) else { return };
+        let is_waiting = self.link.is_none();
         if self.watch.as_mut().is_none_or(|watch| watch.take_change(is_waiting)) {
-            self.watch = self.skeleton().map(SkeletonWatch::new);
-            self.rewire();
+            self.follow_rig();
         }
-        if self.influence_seen < 1.0 || self.watch.as_ref().is_none_or(SkeletonWatch::is_audit) {
-            self.influence_seen = self.base().get_influence();
+        // A script adds a node and then moves it into place, so its place is not checked before this.
+        if !self.has_run && !is_editor() {
+            self.report_placement();
         }
-        let (style, weights) = (self.style(), self.weights(delta as f32));
-        if let (Some(link), Some(SkeletonWatch { skeleton, .. })) = (&self.link, &mut self.watch) {
-            let state = &mut *link.cell.lock();
-            state.has_run[1] = true;
-            if let Some(physique) = &mut state.build.physique {
-                physique.style = Style { fast_gait: physique.style.fast_gait, ..style };
-                physique.influence = weights[Part::Spine as usize]
-                    * if self.influence_seen < 1.0 { self.influence_seen.max(0.0) } else { 1.0 };
-            }
-            let (shown, changes) = (&state.shown, &state.shown.current.bones);
-            let blend = shown
-                .blend(shown.frame.and_then(|_| Moment::of(skeleton)))
-                .filter(|it| it.0.bones.len() == changes.len());
-            let is_ready = shown.is_live && changes.len() == link.bones.len();
-            for (index, (bone, part)) in link
-                .bones
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| is_ready && weights[it.1 as usize] > 0.0)
-            {
-                let change = blend.map_or(changes[index], |(before, back)| {
-                    changes[index].lerp(&before.bones[index], back)
-                });
-                bone.write(skeleton, &change, &link.space, weights[*part as usize]);
-            }
+        self.has_run = true;
+        if self.cached_influence < 1.0 || self.watch.as_ref().is_none_or(SkeletonWatch::is_audit) {
+            self.cached_influence = self.base().get_influence();
+        }
+        let weights = self.weights(delta as f32);
+        if let (Some(link), Some(watch)) = (&self.link, &self.watch) {
+            let state = link.state.lock();
+            let alpha = state.alpha(&watch.skeleton);
+            let part = Part::Body { weights, mounting: &link.mounting };
+            turn.with_pose(&link.rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
         }
         if is_editor() { self.reporter.discard() } else { flush!(self) }
     }
@@ -203,13 +220,17 @@ impl ISkeletonModifier3D for SkitterBody {
         match what {
             Node3DNotification::EXIT_TREE => {
                 self.watch = None;
-                self.link.take().into_iter().for_each(|link| link.cell.lock().is_stale = true);
+                if let Some(link) = self.link.take() {
+                    link.state.lock().is_stale = true;
+                }
             }
-            Node3DNotification::POST_ENTER_TREE => self.rewire(),
-            Node3DNotification::READY if !is_editor() => {
-                let problems =
-                    self.skeleton().map_or(vec![NO_SKELETON.into()], |it| self.misplacements(&it));
-                problems.iter().for_each(|problem| self.reporter.problem(problem));
+            Node3DNotification::POST_ENTER_TREE => self.mark_stale(),
+            Node3DNotification::UNPARENTED => {
+                self.overrides = None;
+                self.is_published = false;
+            }
+            Node3DNotification::READY if !is_editor() && self.skeleton().is_none() => {
+                self.reporter.problem(NO_SKELETON);
                 flush!(self);
             }
             _ => {}
@@ -217,16 +238,12 @@ impl ISkeletonModifier3D for SkitterBody {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        offer_bones(property, &LISTS, self.skeleton());
+        offer_bones(property, &BONE_LISTS, self.skeleton());
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let Some(skeleton) = self.skeleton() else { return PackedStringArray::new() };
-        let unbound = self
-            .find_rig(&skeleton, &Affine3A::IDENTITY, 1.0, &[])
-            .err()
-            .filter(|_| self.link.is_none());
-        report::warnings(unbound.into_iter().chain(self.misplacements(&skeleton)))
+        report::warnings(self.problem().into_iter().chain(self.placement_problems(&skeleton)))
     }
 }
 
@@ -236,129 +253,97 @@ impl SkitterBody {
     #[func]
     fn set_spine_bones(&mut self, names: PackedStringArray) {
         self.spine_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member long_body].
     #[func]
     fn set_long_body(&mut self, is_long: bool) {
         self.long_body = is_long;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member neck_bones].
     #[func]
     fn set_neck_bones(&mut self, names: PackedStringArray) {
         self.neck_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member chin_offset].
     #[func]
     fn set_chin_offset(&mut self, offset: Vector3) {
         self.chin_offset = offset;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member tail_bones].
     #[func]
     fn set_tail_bones(&mut self, names: PackedStringArray) {
         self.tail_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member tail_offset].
     #[func]
     fn set_tail_offset(&mut self, offset: Vector3) {
         self.tail_offset = offset;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member tail_radius].
     #[func]
     fn set_tail_radius(&mut self, radius: f32) {
         self.tail_radius.given = radius;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member hand_bones].
     #[func]
     fn set_hand_bones(&mut self, names: PackedStringArray) {
         self.hand_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member hip_radius].
     #[func]
     fn set_hip_radius(&mut self, radius: f32) {
         self.hip_radius.given = radius;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member wing_bones].
     #[func]
     fn set_wing_bones(&mut self, names: PackedStringArray) {
         self.wing_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member loose_bones].
     #[func]
     fn set_loose_bones(&mut self, names: PackedStringArray) {
         self.loose_bones = names;
-        self.rewire();
+        self.mark_stale();
     }
 
     /// Sets [member loose_carriers].
     #[func]
     fn set_loose_carriers(&mut self, names: PackedStringArray) {
         self.loose_carriers = names;
-        self.rewire();
+        self.mark_stale();
     }
 }
 
 impl SkitterBody {
-    /// Joins a creature, and returns its body or says why there is none. `spaces` take the
-    /// skeleton's to the creature's, lifted, and the creature's back. `scale` is the creature's.
-    pub(super) fn join(
-        &mut self,
-        cell: &Cell,
-        spaces: (Affine3A, Affine3A),
-        scale: f32,
-        legs: &[(usize, glam::Vec3)],
-    ) -> Option<(BodyRig, Style)> {
-        (self.link, self.influence_seen) = (None, self.base().get_influence());
-        let skeleton = self.skeleton()?;
-        number!(self.tail_radius);
-        number!(self.hip_radius);
-        let rig = self
-            .find_rig(&skeleton, &spaces.0, scale, legs)
-            .inspect_err(|problem| self.reporter.problem(problem))
-            .ok()?;
-        let bones =
-            rig.selection.bones().map(|bone| (RestingBone::of(&skeleton, bone), rig.part_of(bone)));
-        self.link =
-            Some(Link { cell: cell.clone(), space: Space::new(spaces.1), bones: bones.collect() });
-        Some((rig, self.style()))
-    }
-
-    /// What is wrong with its bones, for a creature that is measured outside the tree.
-    pub(super) fn problem(&self) -> Option<String> {
-        self.find_rig(&*self.skeleton()?, &Affine3A::IDENTITY, 1.0, &[])
-            .err()
-            .filter(|_| self.link.is_none())
-    }
-
-    fn find_rig(
-        &self,
-        skeleton: &Skeleton3D,
-        space: &Affine3A,
-        scale: f32,
-        legs: &[(usize, glam::Vec3)],
-    ) -> Result<BodyRig, String> {
-        let (rest, bones) = self.find_bones(skeleton, space, scale)?;
-        let hips = Hips { legs: legs.to_vec(), is_long: self.long_body };
-        BodyRig::new(&rest, &bones, &hips).map_err(|error| bones::explain(error, &rest))
+    /// What the controller's tick is to use.
+    #[inline]
+    pub(super) fn settings(&mut self) -> BodySettings {
+        let has_run = std::mem::take(&mut self.has_run);
+        let is_active = has_run || self.base().is_active();
+        // With no time, this reads the fade without advancing it.
+        let spine = self.fades.spine.toward(number!(self.spine_influence), f32::INFINITY, 0.0);
+        let shown = if self.cached_influence < 1.0 { self.cached_influence.max(0.0) } else { 1.0 };
+        BodySettings { style: self.style(), influence: if is_active { spine * shown } else { 0.0 } }
     }
 
     #[inline]
@@ -374,37 +359,37 @@ impl SkitterBody {
         }
     }
 
+    /// Advances each part's fade by `delta` seconds.
     #[inline]
-    fn weights(&mut self, delta: f32) -> [f32; 5] {
-        let goals = [
-            number!(self.spine_influence),
-            number!(self.neck_influence),
-            number!(self.tail_influence),
-            number!(self.arm_influence),
-            number!(self.wing_influence),
-        ];
-        let time = number!(self.fade_time);
-        std::array::from_fn(|part| self.fades[part].toward(goals[part], time, delta))
-    }
-
-    /// Has the gait find this body again before its next tick.
-    fn rewire(&mut self) {
-        let link = self.link.take().map(|link| link.cell);
-        let node = self.base().clone();
-        let cell = link.or_else(|| LegGaitController::cell_serving(&node));
-        cell.into_iter().for_each(|cell| cell.lock().is_stale = true);
-        if is_editor() {
-            self.base_mut().update_configuration_warnings();
+    fn weights(&mut self, delta: f32) -> BodyWeights {
+        let time = if is_editor() { 0.0 } else { number!(self.fade_time) };
+        BodyWeights {
+            spine: self.fades.spine.toward(number!(self.spine_influence), time, delta),
+            neck: self.fades.neck.toward(number!(self.neck_influence), time, delta),
+            tail: self.fades.tail.toward(number!(self.tail_influence), time, delta),
+            arms: self.fades.arms.toward(number!(self.arm_influence), time, delta),
+            wings: self.fades.wings.toward(number!(self.wing_influence), time, delta),
         }
     }
 
-    fn misplacements(&self, skeleton: &Gd<Skeleton3D>) -> Vec<String> {
-        let is_late = children_of::<SpiderLegIK3D>(skeleton)
-            .iter()
-            .any(|solver| solver.get_index() < self.base().get_index());
-        let late = is_late.then_some("it comes after a SpiderLegIK3D, so it drags the feet with it. Move it above that node.");
-        let alone = LegGaitController::serving(&self.base()).is_none().then_some(NO_CONTROLLER);
-        late.into_iter().chain(alone).map(str::to_owned).collect()
+    fn report_placement(&mut self) {
+        let Some(skeleton) = self.skeleton() else { return };
+        for problem in self.placement_problems(&skeleton) {
+            self.reporter.problem(&problem);
+        }
+        flush!(self);
+    }
+
+    /// What is wrong with its place in the scene.
+    fn placement_problems(&self, skeleton: &Gd<Skeleton3D>) -> Vec<String> {
+        let mut problems = Vec::new();
+        if is_after_legs(&self.base(), skeleton) {
+            problems.push(AFTER_LEGS.into());
+        }
+        if serving_controller(&self.base()).is_none() {
+            problems.push(NO_CONTROLLER.into());
+        }
+        problems
     }
 
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {

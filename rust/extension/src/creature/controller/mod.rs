@@ -2,15 +2,17 @@
 
 mod air;
 mod detail;
+mod legs;
 mod overlay;
 mod patterns;
-mod rehearsal;
+mod preview;
 mod tick;
+mod treadmill;
 mod wiring;
 
-use super::cell::Cell;
 use super::gait_pattern::GaitPattern;
-use super::snapshot;
+use super::roles::{GaitController, SavesCreature, ancestors, creature_root};
+use super::state::SharedState;
 use super::step_target_ray::StepTargetRay;
 use crate::bridge::checks;
 use crate::bridge::choice::{choice, chosen};
@@ -23,15 +25,25 @@ use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance};
+use air::AirDetector;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use overlay::Overlay;
-use skitter_motion::gait::{FootEvent, GaitSettings};
-use skitter_motion::locomote::gait::natural::GaitKind;
-use skitter_motion::snapshot::Snapshot;
+use skitter_motion::creature::Build;
+use skitter_motion::creature::snapshot::Snapshot;
+use skitter_motion::locomote::gait::{FootEvent, GaitSettings};
+use treadmill::TreadmillState;
 use wiring::Wiring;
+
+/// The right half of the gizmo's arrow, from its tail to its point, in the creature's radii.
+const ARROW_OUTLINE: [Vec3; 4] = [
+    Vec3::new(0.05, 0.0, -0.55),
+    Vec3::new(0.05, 0.0, -0.9),
+    Vec3::new(0.14, 0.0, -0.9),
+    Vec3::new(0.0, 0.0, -1.15),
+];
 
 #[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[godot(via = i64)]
@@ -84,6 +96,7 @@ pub struct LegGaitController {
     overshoot: Number,
     /// If [code]true[/code], the legs tuck up while the creature is off the ground, and reach for the landing. Under a [SurfaceCrawler3D] they always do.
     #[export]
+    #[init(val = true)]
     detect_air: bool,
 
     /// How far the body travels over a planted foot, if the legs have room for that.
@@ -91,7 +104,7 @@ pub struct LegGaitController {
     #[export(range = (0.05, 1.5, 0.01, suffix = "L"))]
     #[init(val = Number::new(GaitSettings::default().step_length, 0.01..=2.0))]
     step_length: Number,
-    /// How high a foot lifts on level ground. It lifts higher to clear what is in its way.
+    /// How high a foot lifts on level ground. It lifts higher to clear what is in its way. A natural gait chooses its own height.
     #[export(range = (0.0, 0.6, 0.01, suffix = "L"))]
     #[init(val = Number::new(GaitSettings::default().step_height, 0.0..=1.0))]
     step_height: Number,
@@ -112,19 +125,31 @@ pub struct LegGaitController {
     #[export]
     debug_draw: bool,
 
-    pub(super) cell: Cell,
+    pub(super) state: SharedState,
     seat: Seat<Self>,
     wiring: Wiring,
-    air: air::Air,
+    air: AirDetector,
+    /// The feet that have lifted or landed in this tick.
     events: Vec<FootEvent>,
-    /// Made once, since making a name takes a global lock.
-    #[init(val = ["foot_lifted", "foot_planted"].map(StringName::from))]
-    signal_names: [StringName; 2],
+    signal_names: SignalNames,
     probe: Option<Probe>,
     overlay: Option<Overlay>,
-    rehearsal: Option<Box<rehearsal::Rehearsal>>,
+    /// Present during the editor's preview, and while a walk is baked.
+    treadmill: Option<Box<TreadmillState>>,
     reporter: Reporter,
     base: Base<Node3D>,
+}
+
+/// Made once, since making a name takes a global lock.
+struct SignalNames {
+    foot_lifted: StringName,
+    foot_planted: StringName,
+}
+
+impl Default for SignalNames {
+    fn default() -> Self {
+        Self { foot_lifted: "foot_lifted".into(), foot_planted: "foot_planted".into() }
+    }
 }
 
 #[godot_api]
@@ -132,17 +157,21 @@ impl INode3D for LegGaitController {
     fn on_notification(&mut self, what: Node3DNotification) {
         self.keep_time(what, self.update_mode == UpdateMode::Physics);
         match what {
-            Node3DNotification::ENTER_TREE => self.rewire(),
-            Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.cell.lock().shown.is_cut = true,
+            Node3DNotification::ENTER_TREE => self.mark_stale(),
+            Node3DNotification::RESET_PHYSICS_INTERPOLATION => {
+                self.state.lock().creature.frames.is_cut = true
+            }
             // A crawler ticks first, and needs to know the size of its legs by then.
             Node3DNotification::READY => {
                 self.measure();
-                self.rewire();
+                self.mark_stale();
             }
-            Node3DNotification::CHILD_ORDER_CHANGED => self.rewire(),
+            Node3DNotification::CHILD_ORDER_CHANGED => self.mark_stale(),
             Node3DNotification::EXIT_TREE => {
                 self.probe = None;
-                self.cell.lock().shown.withdraw(false);
+                let mut state = self.state.lock();
+                state.creature.frames.is_live = false;
+                state.is_asleep = false;
             }
             _ => {}
         }
@@ -150,19 +179,21 @@ impl INode3D for LegGaitController {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let node = self.base().clone();
-        let Some(frame) =
-            node.is_inside_tree().then(|| Placement::of(node.get_global_transform())).flatten()
-        else {
-            return PackedStringArray::new();
-        };
-        let problems = wiring::problems(&node, &frame, self.schedule == Schedule::Natural);
-        let patterns =
-            patterns::fitted(&self.patterns, children_of::<StepTargetRay>(&node).len()).1;
-        let mask = children_of::<StepTargetRay>(&node)
-            .iter()
-            .fold(0, |mask, ray| mask | ray.bind().mask());
-        let blind = checks::blind_mask(&self.creature(), mask).filter(|_| mask != 0);
-        report::warnings(problems.into_iter().chain(patterns).chain(blind.map(on_rays)))
+        let placement =
+            if node.is_inside_tree() { Placement::of(node.get_global_transform()) } else { None };
+        let Some(placement) = placement else { return PackedStringArray::new() };
+        let mut problems =
+            legs::setup_problems(&node, &placement, self.schedule == Schedule::Natural);
+        let rays = children_of::<StepTargetRay>(&node);
+        let (_, pattern_problems) = patterns::read(&self.patterns, rays.len());
+        problems.extend(pattern_problems);
+        let mask = rays.iter().fold(0, |mask, ray| mask | ray.bind().mask());
+        if mask != 0
+            && let Some(problem) = checks::blind_mask(&self.creature_root(), mask)
+        {
+            problems.push(ray_problem(&problem));
+        }
+        report::warnings(problems)
     }
 }
 
@@ -230,15 +261,15 @@ impl LegGaitController {
     /// Measures the legs again and puts every foot straight at its home in the next tick, with no steps or signals. Call it after a teleport; one of over two leg lengths is noticed without.
     #[func]
     fn reset(&mut self) {
-        self.cell.lock().stand_down(false);
-        self.rewire();
+        self.state.lock().stop_walking(false);
+        self.mark_stale();
     }
 
     /// Returns L, the mean reach of the legs in metres, or 0 if they cannot be measured.
     #[func]
     pub(crate) fn get_leg_length(&mut self) -> f32 {
-        if self.measure().is_some() && self.wiring.is_sound {
-            self.cell.lock().build.rig.leg_length()
+        if self.measure().is_some() && self.wiring.can_walk {
+            self.state.lock().creature.build.rig.leg_length()
         } else {
             0.0
         }
@@ -247,32 +278,33 @@ impl LegGaitController {
     /// Returns the share of the stride that has passed, from 0 to 1. In a natural gait it starts as the left hind foot lands. Seek a clip to it to keep the clip in step.
     #[func]
     fn get_phase(&self) -> f32 {
-        self.cell.lock().creature.phase()
+        self.state.lock().creature.locomotion.phase()
     }
 
     /// Returns the strides that a natural gait takes in a second, or 0 while it stands and under any other schedule.
     #[func]
     fn get_cadence(&self) -> f32 {
-        self.cell.lock().creature.natural_gait().map_or(0.0, |gait| gait.1)
+        self.state.lock().creature.locomotion.natural_gait().map_or(0.0, |(_, cadence)| cadence)
     }
 
     /// Returns the natural gait: [code]&"stand"[/code], [code]&"walk"[/code], [code]&"run"[/code], [code]&"trot"[/code], [code]&"canter"[/code], [code]&"gallop"[/code], [code]&"pace"[/code], [code]&"bound"[/code] or [code]&"hop"[/code]. It is empty under any other schedule.
     #[func]
     fn get_gait(&self) -> StringName {
-        let kind: Option<GaitKind> = self.cell.lock().creature.natural_gait().map(|gait| gait.0);
-        StringName::from(&kind.map(|kind| format!("{kind:?}").to_lowercase()).unwrap_or_default())
+        let gait = self.state.lock().creature.locomotion.natural_gait();
+        let name = gait.map(|(kind, _)| format!("{kind:?}").to_lowercase());
+        StringName::from(&name.unwrap_or_default())
     }
 
     /// Returns the state of the whole creature, with the transform of this node's parent. See [method SurfaceCrawler3D.save_state].
     #[func(gd_self)]
     fn save_state(this: Gd<Self>) -> PackedByteArray {
-        snapshot::save(&this.clone().upcast(), this.get_parent_node_3d())
+        Self::save_creature(this)
     }
 
     /// Restores what [method save_state] returned. See [method SurfaceCrawler3D.restore_state].
     #[func(gd_self)]
     fn restore_state(this: Gd<Self>, state: PackedByteArray) -> Error {
-        snapshot::restore(&this.clone().upcast(), this.get_parent_node_3d(), &state)
+        Self::restore_creature(this, &state)
     }
 
     /// Sets [member schedule].
@@ -280,7 +312,7 @@ impl LegGaitController {
     fn set_schedule(&mut self, schedule: i64) {
         self.schedule = chosen(&self.base(), "schedule", schedule).unwrap_or(self.schedule);
         if (self.schedule == Schedule::Natural) != self.wiring.is_natural {
-            self.rewire();
+            self.mark_stale();
         }
     }
 
@@ -298,27 +330,46 @@ impl LegGaitController {
     }
 }
 
+#[godot_dyn]
+impl GaitController for LegGaitController {
+    fn shared_state(&self) -> SharedState {
+        self.state.clone()
+    }
+
+    fn mark_stale(&mut self) {
+        self.state.lock().is_stale = true;
+    }
+
+    fn measure_legs(&mut self) {
+        self.measure();
+    }
+
+    fn push(&mut self, velocity: Vec3, offset: Vec3) {
+        if self.wiring.can_walk {
+            let state = &mut *self.state.lock();
+            state.creature.locomotion.push(&state.creature.build, velocity, offset);
+        }
+    }
+}
+
 impl LegGaitController {
     /// The controller of the creature that `node` is part of: the nearest that is an ancestor's child.
+    /// It is the typed form of `roles::serving_controller`.
     pub(crate) fn serving(node: &Node) -> Option<Gd<Self>> {
-        std::iter::successors(node.get_parent(), |node| node.get_parent())
-            .find_map(|ancestor| children_of(&ancestor).into_iter().next())
+        ancestors(node).find_map(|ancestor| children_of(&ancestor).into_iter().next())
     }
 
-    /// The same controller's creature.
-    pub(super) fn cell_serving(node: &Node) -> Option<Cell> {
-        Some(Self::serving(node)?.bind().cell.clone())
-    }
-
-    /// Has the creature's nodes found and measured again before the next tick.
-    pub(crate) fn rewire(&mut self) {
-        self.cell.lock().is_stale = true;
-    }
-
-    pub(super) fn push(&mut self, velocity: Vec3, offset: Vec3) {
-        if self.wiring.is_sound {
-            let state = &mut *self.cell.lock();
-            state.creature.push(&state.build, velocity, offset);
+    /// Measures a creature that is outside the tree, in the axes of this node, scaled by `scale`.
+    pub(super) fn measure_outside_tree(&mut self, scale: Vec3) -> Result<Build, String> {
+        self.connect(scale);
+        let pattern_problems = self.refresh_patterns();
+        let shared_state = self.state.clone();
+        let state = &mut *shared_state.lock();
+        self.configure(state);
+        let leg_problem = if self.wiring.can_walk { None } else { self.wiring.problems.first() };
+        match leg_problem.or(pattern_problems.first()) {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(state.creature.build.clone()),
         }
     }
 
@@ -328,23 +379,22 @@ impl LegGaitController {
         self.wiring.feet.len()
     }
 
+    /// Takes the feet and the gait out of a snapshot.
     pub(super) fn restore_walk(&mut self, snapshot: &mut Snapshot) {
-        let state = &mut *self.cell.lock();
-        state.creature.restore_walk(&mut state.feet, snapshot);
-        state.shown.withdraw(false);
-        if state.creature.is_placed() {
-            state.shown.current.bones.clear();
-            state.shown.publish(&state.creature, &state.feet, &state.build, 0.0);
-        }
+        let state = &mut *self.state.lock();
+        state.creature.locomotion.restore_walk(&mut state.creature.feet, snapshot);
+        state.is_asleep = false;
+        state.creature.frames.current.body.clear();
+        state.creature.show_afresh();
     }
 
-    /// The node under which all bodies are the creature's own.
-    fn creature(&self) -> Gd<Node> {
-        self.base().get_parent().unwrap_or_else(|| self.base().clone().upcast())
+    fn creature_root(&self) -> Gd<Node> {
+        creature_root(&self.base())
     }
 }
 
-fn on_rays(problem: String) -> String {
+/// Words a problem with the rays' masks as the controller's own.
+fn ray_problem(problem: &str) -> String {
     format!("in its StepTargetRay children, {problem}")
 }
 
@@ -352,10 +402,10 @@ fn on_rays(problem: String) -> String {
 impl Sketched for LegGaitController {
     /// An arrow on the ground, which points forward.
     fn sketch(&self, sketch: &mut Sketch) {
-        let size = self.cell.lock().build.rig.radius() / self.wiring.scale.y.max(1e-9);
-        let half = [(0.05, 0.55), (0.05, 0.9), (0.14, 0.9), (0.0, 1.15)];
+        let size = self.state.lock().creature.build.rig.radius() / self.wiring.scale.y.max(1e-9);
         for side in [-1.0, 1.0] {
-            sketch.line(Ink::Accent, half.map(|(x, z)| Vec3::new(side * x, 0.0, -z) * size));
+            sketch
+                .line(Ink::Accent, ARROW_OUTLINE.map(|point| point.with_x(side * point.x) * size));
         }
     }
 }

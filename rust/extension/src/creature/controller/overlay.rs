@@ -2,7 +2,7 @@
 
 use crate::bridge::convert::ToEngine;
 use crate::bridge::physics::CastRay;
-use crate::creature::cell::State;
+use crate::creature::state::CreatureState;
 use glam::Vec3;
 use godot::classes::base_material_3d::{Flags, ShadingMode, Transparency};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
@@ -12,22 +12,51 @@ use godot::classes::{ImmediateMesh, MeshInstance3D, StandardMaterial3D};
 use godot::prelude::*;
 use std::f32::consts::TAU;
 
-/// Seconds for which a ray stays in view.
-const RAY_LIFE: f32 = 0.35;
+struct Tuning {
+    /// Seconds for which a ray stays in view.
+    ray_life: f32,
+    /// The alpha of a new ray. It fades to nothing.
+    ray_opacity: f32,
+    /// The radius of the ring round a home, in L.
+    home_radius: f32,
+    /// The radius of the ring round a foothold, in L.
+    foothold_radius: f32,
+    /// The length of a foothold's normal, in L.
+    normal_length: f32,
+    /// The number of lines in a ring.
+    ring_segments: u8,
+}
+
+const TUNING: Tuning = Tuning {
+    ray_life: 0.35,
+    ray_opacity: 0.8,
+    home_radius: 0.1,
+    foothold_radius: 0.06,
+    normal_length: 0.15,
+    ring_segments: 16,
+};
+
 const HOME: Color = Color::from_rgb(0.0, 0.45, 1.0);
 const PLANTED: Color = Color::from_rgb(0.0, 0.8, 0.1);
 const TARGETED: Color = Color::from_rgb(1.0, 0.7, 0.0);
 const RAY_HIT: Color = Color::from_rgb(1.0, 0.05, 0.05);
 const RAY_MISSED: Color = Color::from_rgb(0.7, 0.2, 0.9);
 
+/// The mesh that `debug_draw` shows, in world space.
 pub(super) struct Overlay {
     instance: Gd<MeshInstance3D>,
     mesh: Gd<ImmediateMesh>,
-    /// Each with its age in seconds.
-    rays: Vec<(CastRay, f32)>,
+    rays: Vec<ShownRay>,
+}
+
+struct ShownRay {
+    ray: CastRay,
+    /// Seconds since it was cast.
+    age: f32,
 }
 
 impl Overlay {
+    /// Adds the mesh as an internal child of `host`.
     pub fn new(host: &mut Node) -> Self {
         let mut material = StandardMaterial3D::new_gd();
         material.set_shading_mode(ShadingMode::UNSHADED);
@@ -35,7 +64,8 @@ impl Overlay {
         material.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
         material.set_flag(Flags::SRGB_VERTEX_COLOR, true);
         material.set_flag(Flags::DISABLE_DEPTH_TEST, true);
-        let (mut instance, mesh) = (MeshInstance3D::new_alloc(), ImmediateMesh::new_gd());
+        let mesh = ImmediateMesh::new_gd();
+        let mut instance = MeshInstance3D::new_alloc();
         instance.set_name("SkitterOverlay");
         instance.set_mesh(&mesh);
         instance.set_material_override(&material);
@@ -46,39 +76,52 @@ impl Overlay {
         Self { instance, mesh, rays: Vec::new() }
     }
 
+    /// Frees the mesh at the end of the frame.
     pub fn remove(mut self) {
         if self.instance.is_instance_valid() {
             self.instance.queue_free();
         }
     }
 
+    /// Replaces the drawing. `homes` are in the creature's space, and `rays` are this tick's.
     pub fn draw(
         &mut self,
-        state: &State,
+        state: &CreatureState,
         homes: &[Vec3],
         rays: impl Iterator<Item = CastRay>,
         delta: f32,
     ) {
-        self.rays.retain_mut(|(_, age)| {
-            *age += delta;
-            *age < RAY_LIFE
-        });
-        self.rays.extend(rays.map(|ray| (ray, 0.0)));
+        for shown in &mut self.rays {
+            shown.age += delta;
+        }
+        self.rays.retain(|shown| shown.age < TUNING.ray_life);
+        self.rays.extend(rays.map(|ray| ShownRay { ray, age: 0.0 }));
+
         self.mesh.clear_surfaces();
         self.mesh.surface_begin(PrimitiveType::LINES);
-        for (ray, age) in &self.rays {
+        for ShownRay { ray, age } in &self.rays {
             let colour = if ray.hit { RAY_HIT } else { RAY_MISSED };
-            line(&mut self.mesh, ray.from, ray.to, colour.with_alpha(0.8 * (1.0 - age / RAY_LIFE)));
+            let opacity = TUNING.ray_opacity * (1.0 - age / TUNING.ray_life);
+            line(&mut self.mesh, ray.from, ray.to, colour.with_alpha(opacity));
         }
-        let (root, length) = (state.creature.root(), state.build.rig.leg_length());
+        let root = state.creature.locomotion.root();
+        let leg_length = state.creature.build.rig.leg_length();
         for &home in homes {
-            ring(&mut self.mesh, root.point(home), root.up(), 0.1 * length, HOME);
+            ring(
+                &mut self.mesh,
+                root.point(home),
+                root.up(),
+                TUNING.home_radius * leg_length,
+                HOME,
+            );
         }
-        for foot in &state.feet {
+        for foot in &state.creature.feet {
             let Some(hold) = foot.foothold() else { continue };
             let colour = if foot.planted_on().is_some() { PLANTED } else { TARGETED };
-            ring(&mut self.mesh, hold.point, hold.normal, 0.06 * length, colour);
-            line(&mut self.mesh, hold.point, hold.point + hold.normal * (0.15 * length), colour);
+            let radius = TUNING.foothold_radius * leg_length;
+            let normal_end = hold.point + hold.normal * (TUNING.normal_length * leg_length);
+            ring(&mut self.mesh, hold.point, hold.normal, radius, colour);
+            line(&mut self.mesh, hold.point, normal_end, colour);
         }
         self.mesh.surface_end();
     }
@@ -93,8 +136,10 @@ fn line(mesh: &mut ImmediateMesh, from: Vec3, to: Vec3, colour: Color) {
 fn ring(mesh: &mut ImmediateMesh, centre: Vec3, normal: Vec3, radius: f32, colour: Color) {
     let (x, y) = normal.normalize_or(Vec3::Y).any_orthonormal_pair();
     let point = |step: u8| {
-        let (sine, cosine) = (TAU * f32::from(step) / 16.0).sin_cos();
+        let (sine, cosine) = (TAU * f32::from(step) / f32::from(TUNING.ring_segments)).sin_cos();
         centre + (x * cosine + y * sine) * radius
     };
-    (0..16).for_each(|step| line(mesh, point(step), point(step + 1), colour));
+    for step in 0..TUNING.ring_segments {
+        line(mesh, point(step), point(step + 1), colour);
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::detail::{self, Detail};
 use super::overlay::Overlay;
-use super::{FastGait, LegGaitController, Schedule, patterns};
+use super::{FastGait, LegGaitController, Schedule, patterns, ray_problem};
 use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::node_footprint;
@@ -11,11 +11,13 @@ use crate::bridge::physics::{Probe, collider};
 use crate::bridge::registry::{Footprint, Seat, Tick, Ticked, footprint_of};
 use crate::bridge::report::{self, flush};
 use crate::bridge::ticking::{Emission, is_on_main_thread};
-use crate::creature::cell::{Ride, State};
+use crate::creature::crawler::carrier_mask;
+use crate::creature::state::{CrawlerLink, CreatureState};
+use glam::Vec3;
 use godot::prelude::*;
-use skitter_motion::gait::{self, BodyInput, FootEvent};
-use skitter_motion::locomote::gait::natural;
-use skitter_motion::{Pose, World};
+use skitter_motion::Transform;
+use skitter_motion::locomote::gait;
+use skitter_motion::locomote::gait::{BodyInput, natural};
 use std::sync::Arc;
 
 impl Ticked for LegGaitController {
@@ -28,14 +30,15 @@ impl Ticked for LegGaitController {
     }
 
     fn footprint(&self) -> Footprint {
-        let state = self.cell.lock();
-        let (address, _) = footprint_of(&*state);
-        let head = (address, footprint_of(&state.creature.crawler).0.saturating_sub(address));
+        let state = self.state.lock();
+        // The state is read from its start up to the crawler's part.
+        let (start, _) = footprint_of(&*state);
+        let (end, _) = footprint_of(&state.creature.locomotion.crawler);
         [
             footprint_of(self),
-            head,
-            footprint_of(state.feet.as_slice()),
-            state.build.rig.footprint(),
+            (start, end.saturating_sub(start)),
+            footprint_of(state.creature.feet.as_slice()),
+            state.creature.build.rig.footprint(),
             node_footprint(&self.base()),
         ]
     }
@@ -45,27 +48,25 @@ impl Ticked for LegGaitController {
     }
 }
 
-impl State {
-    /// Moves the legs and the body, and leaves them for the modifiers.
-    #[inline]
-    pub(super) fn walk(
-        &mut self,
-        input: &BodyInput,
-        tick: &Tick,
-        world: &mut impl World,
-        report: impl FnMut(FootEvent),
-    ) {
-        let Self { creature, feet, build, shown, .. } = self;
-        shown.begin(tick.frame);
-        creature.walk(feet, build, input, tick.delta, world, report, |buffer| {
-            shown.current.bones.clear();
-            shown.current.bones.extend(buffer.changes());
-        });
-        shown.publish(creature, feet, build, tick.delta);
-    }
+/// What a controller hears from its crawler in a tick.
+#[derive(Default)]
+struct CrawlerReport {
+    /// Whether the crawler moves itself, and so knows when it is in the air.
+    has_ticked: bool,
+    time_to_land: Option<f32>,
+    teleported: bool,
+}
+
+/// Tells a crawler whether detail is coarse, and takes its report.
+#[inline]
+fn exchange(link: &mut CrawlerLink, coarse: bool) -> CrawlerReport {
+    link.coarse = coarse;
+    let teleported = std::mem::take(&mut link.teleported);
+    CrawlerReport { has_ticked: link.has_ticked, time_to_land: link.time_to_land, teleported }
 }
 
 impl LegGaitController {
+    /// Moves on by one tick, and returns the signals to emit.
     pub(super) fn step(&mut self, tick: &Tick) -> Vec<Emission> {
         self.walk(tick);
         flush!(self);
@@ -73,23 +74,25 @@ impl LegGaitController {
     }
 
     /// Where the controller is. Finds and measures the creature's nodes first, if they have changed.
-    pub(super) fn measure(&mut self) -> Option<Placement> {
-        self.base().is_inside_tree().then(|| self.locate())?
+    pub(in crate::creature) fn measure(&mut self) -> Option<Placement> {
+        if self.base().is_inside_tree() { self.locate() } else { None }
     }
 
+    /// The same, for a controller that is in the tree.
     #[inline]
     fn locate(&mut self) -> Option<Placement> {
-        let frame = Placement::of(self.base().get_global_transform())?;
-        if frame.is_rescaled_from(self.wiring.scale) || self.cell.lock().is_stale {
-            self.connect(frame.scale);
+        let placement = Placement::of(self.base().get_global_transform())?;
+        if placement.is_rescaled_from(self.wiring.scale) || self.state.lock().is_stale {
+            self.connect(placement.scale);
         }
-        Some(frame)
+        Some(placement)
     }
 
+    /// Finds and measures the creature's nodes, at this global scale.
     #[cold]
-    pub(super) fn connect(&mut self, scale: glam::Vec3) {
+    pub(super) fn connect(&mut self, scale: Vec3) {
         let node = self.base().clone();
-        self.wiring.connect(&node, &mut self.cell, scale, self.schedule == Schedule::Natural);
+        self.wiring.connect(&node, &mut self.state, scale, self.schedule == Schedule::Natural);
         self.air.find_body(&node);
     }
 
@@ -98,23 +101,30 @@ impl LegGaitController {
         if !self.wiring.patterns.take_change(&self.patterns) {
             return Vec::new();
         }
-        let (fitted, problems) = patterns::fitted(&self.patterns, self.wiring.feet.len());
-        self.cell.lock().build.rig.set_patterns(&fitted);
+        let (patterns, problems) = patterns::read(&self.patterns, self.wiring.feet.len());
+        self.state.lock().creature.build.rig.set_patterns(&patterns);
         problems
     }
 
-    fn walk(&mut self, tick: &Tick) {
+    /// Brings the probe, the wiring and the patterns up to date. Returns where the controller is, or
+    /// `None` if it cannot tick.
+    #[inline]
+    fn prepare(&mut self, tick: &Tick) -> Option<Transform> {
         if tick.is_audit && !is_on_main_thread(&mut self.reporter) {
-            return;
+            return None;
         }
         if !Probe::is_ready(&self.probe) {
-            let creature = self.creature();
+            let creature = self.creature_root();
             let probe = Probe::new(&mut self.base_mut(), creature);
             self.probe = Some(probe);
         }
-        let Some(frame) = self.locate() else {
+        if tick.is_audit && carrier_mask(&self.base()) != self.wiring.carrier_mask {
+            self.state.lock().is_stale = true;
+        }
+        let Some(placement) = self.locate() else {
             self.reporter.problem(report::BAD_TRANSFORM);
-            return self.cell.lock().stand_down(false);
+            self.state.lock().stop_walking(false);
+            return None;
         };
         if tick.is_audit || !self.wiring.patterns.is_empty() {
             let pattern_problems = self.refresh_patterns();
@@ -122,60 +132,73 @@ impl LegGaitController {
                 self.reporter.problem(&problem);
             }
         }
-        let cell = self.cell.clone();
-        let mut guard = cell.lock();
+        Some(placement.pose)
+    }
+
+    fn walk(&mut self, tick: &Tick) {
+        let Some(pose) = self.prepare(tick) else { return };
+        let shared_state = self.state.clone();
+        let mut guard = shared_state.lock();
         let state = &mut *guard;
-        if !self.wiring.is_sound {
-            return state.stand_down(false);
+        if !self.wiring.can_walk {
+            state.stop_walking(false);
+            return;
         }
         self.configure(state);
-        let moves_root = state.build.gait.posture.is_some_and(|posture| posture.moves_root);
+
+        let moves_root =
+            state.creature.build.gait.posture.is_some_and(|posture| posture.moves_root);
         let distance = number!(self.detail_distance);
         let may_sleep = self.sleep_when_unseen && !moves_root;
-        let radius = if may_sleep { state.build.radius() } else { 0.0 };
-        let detail = detail::choose(&self.base(), frame.pose.position, radius, distance, may_sleep);
-        let mut input = BodyInput::new(frame.pose);
-        input.coarse = detail != Detail::Full;
-        let mut exchange = |ride: &mut Ride| {
-            (input.time_to_land, ride.coarse) = (ride.time_to_land, input.coarse);
-            std::mem::take(&mut ride.teleported)
-        };
-        let is_teleported = self.wiring.crawler.as_ref().is_some_and(|crawler| {
-            if Arc::ptr_eq(crawler, &cell) {
-                exchange(&mut state.ride)
-            } else {
-                exchange(&mut crawler.lock().ride)
+        let radius = if may_sleep { state.creature.build.radius() } else { 0.0 };
+        let detail = detail::choose(&self.base(), pose.position, radius, distance, may_sleep);
+        let coarse = detail != Detail::Full;
+        let crawler = match &self.wiring.crawler_state {
+            // That state is this one, which is locked already.
+            Some(other) if Arc::ptr_eq(other, &shared_state) => {
+                exchange(&mut state.crawler_link, coarse)
             }
-        });
-        if is_teleported || detail == Detail::Asleep {
-            state.stand_down(detail == Detail::Asleep);
+            Some(other) => exchange(&mut other.lock().crawler_link, coarse),
+            None => CrawlerReport::default(),
+        };
+        if detail == Detail::Asleep {
+            state.stop_walking(true);
+            return;
         }
-        let Some(probe) = self.probe.as_mut().filter(|_| detail != Detail::Asleep) else { return };
-        probe.log = self.debug_draw.then(|| probe.log.take().unwrap_or_default());
+        if crawler.teleported {
+            state.stop_walking(false);
+        }
+
+        let Some(probe) = &mut self.probe else { return };
+        probe.log = if self.debug_draw { Some(probe.log.take().unwrap_or_default()) } else { None };
         probe.begin_tick();
-        if self.detect_air && self.wiring.crawler.is_none() {
-            input.time_to_land =
-                self.air.time_to_land(&frame.pose, &state.build, tick.delta, probe);
-        }
+        let time_to_land = if self.detect_air && !crawler.has_ticked {
+            self.air.time_to_land(&pose, &state.creature.build, tick.delta, probe)
+        } else {
+            crawler.time_to_land
+        };
+        let input = BodyInput { time_to_land, coarse, ..BodyInput::new(pose) };
         state.walk(&input, tick, probe, |event| self.events.push(event));
-        let root = state.creature.root();
+        let root = state.creature.locomotion.root();
         drop(guard);
 
         if let Some(problem) = probe.blindness() {
-            self.reporter.problem(&super::on_rays(problem));
+            self.reporter.problem(&ray_problem(&problem));
         }
-        if moves_root && root != frame.pose {
-            self.move_root(root.since(&frame.pose));
+        if moves_root && root != pose {
+            self.move_root(root.since(&pose));
         }
-        if self.debug_draw || self.overlay.is_some() {
+        if self.debug_draw {
             self.draw_overlay(tick.delta);
+        } else if let Some(overlay) = self.overlay.take() {
+            overlay.remove();
         }
     }
 
     /// Hands the creature this node's settings, and those of the modifiers that are active.
     #[inline]
-    pub(super) fn configure(&mut self, state: &mut State) {
-        let settings = &mut state.build.gait;
+    pub(super) fn configure(&mut self, state: &mut CreatureState) {
+        let settings = &mut state.creature.build.gait;
         settings.schedule = match self.schedule {
             Schedule::Pattern | Schedule::Natural => gait::Schedule::Pattern,
             Schedule::Diagonal => gait::Schedule::Diagonal,
@@ -185,20 +208,16 @@ impl LegGaitController {
         settings.step_length = number!(self.step_length);
         settings.step_height = number!(self.step_height);
         settings.step_duration = number!(self.step_duration);
-        let has_run = std::mem::take(&mut state.has_run);
-        let [has_aligner, has_body] = [0, 1].map(|which| {
-            self.wiring.modifiers[which]
-                .as_ref()
-                .is_some_and(|it| has_run[which] || (it.is_instance_valid() && it.is_active()))
-        });
-        settings.posture = has_aligner.then_some(state.posture);
-        if let Some(height) = settings.posture.as_mut().and_then(|posture| posture.height.as_mut())
-        {
-            *height *= self.wiring.scale.y;
-        }
-        if let Some(physique) = &mut state.build.physique {
-            physique.influence = if has_body { physique.influence } else { 0.0 };
-            physique.style.fast_gait = match self.fast_gait {
+        let aligner = self.wiring.aligner.as_mut().filter(|it| it.is_instance_valid());
+        settings.posture = aligner.and_then(|it| it.bind_mut().settings(self.wiring.scale.y));
+        if let Some(body_params) = &mut state.creature.build.body_params {
+            body_params.influence = 0.0;
+            if let Some(body) = self.wiring.body.as_mut().filter(|it| it.is_instance_valid()) {
+                let settings = body.bind_mut().settings();
+                body_params.style = settings.style;
+                body_params.influence = settings.influence;
+            }
+            body_params.style.fast_gait = match self.fast_gait {
                 FastGait::Gallop => natural::FastGait::Gallop,
                 FastGait::Trot => natural::FastGait::Trot,
                 FastGait::Pace => natural::FastGait::Pace,
@@ -208,47 +227,53 @@ impl LegGaitController {
         }
     }
 
-    fn move_root(&mut self, movement: Pose) {
-        let Some(mut root) =
-            self.base().get_parent_node_3d().filter(|_| self.wiring.crawler.is_none())
-        else {
-            return self.reporter.problem("its BodyAligner is set to move the root, which must be a Node3D and not a SurfaceCrawler3D. Set the aligner's `mode` to Body Bone.");
+    /// Applies a `movement` in world space to the controller's parent.
+    fn move_root(&mut self, movement: Transform) {
+        let parent = self.base().get_parent_node_3d();
+        let Some(mut root) = parent.filter(|_| self.wiring.crawler_state.is_none()) else {
+            self.reporter.problem("its BodyAligner is set to move the root, which must be a Node3D and not a SurfaceCrawler3D. Set the aligner's `mode` to Body Bone.");
+            return;
         };
         if let Some(placement) = Placement::of(root.get_global_transform()) {
-            let moved =
-                Placement { pose: movement * placement.pose, ..placement }.affine().engine();
+            let moved = Placement { pose: movement * placement.pose, ..placement };
+            // Moving the parent notifies this node.
             let _reentrant = self.base_mut();
-            root.set_global_transform(moved);
+            root.set_global_transform(moved.affine().engine());
         }
     }
 
     fn draw_overlay(&mut self, delta: f32) {
-        if !self.debug_draw {
-            return self.overlay.take().into_iter().for_each(Overlay::remove);
-        }
         let mut overlay = self.overlay.take().unwrap_or_else(|| Overlay::new(&mut self.base_mut()));
-        let rays =
-            self.probe.iter_mut().flat_map(|probe| &mut probe.log).flat_map(|log| log.drain(..));
-        overlay.draw(&self.cell.lock(), &self.wiring.homes, rays, delta);
+        let log = self.probe.as_mut().and_then(|probe| probe.log.as_mut());
+        let rays = log.into_iter().flat_map(|log| log.drain(..));
+        overlay.draw(&self.state.lock(), &self.wiring.homes, rays, delta);
         self.overlay = Some(overlay);
     }
 
     /// The signals for this tick's events, leaving out those that nobody listens to.
     fn take_emissions(&mut self) -> Vec<Emission> {
         let node = self.base().clone();
-        let mut is_heard = [None; 2];
-        let emissions = self.events.drain(..).filter_map(|event| {
-            let which = usize::from(event.planted);
-            let name = &self.signal_names[which];
-            is_heard[which].get_or_insert_with(|| node.has_connections(name)).then(|| {
-                let (leg, at) = (event.leg as i32, event.at);
-                Emission(
-                    name.clone(),
-                    vslice![leg, at.point.engine(), at.normal.engine(), collider(at.surface)]
-                        .to_vec(),
-                )
-            })
-        });
-        emissions.collect()
+        // The engine is asked about each signal at most once.
+        let mut is_lift_heard = None;
+        let mut is_plant_heard = None;
+        let mut emissions = Vec::new();
+        for event in self.events.drain(..) {
+            let (name, is_heard) = if event.planted {
+                (&self.signal_names.foot_planted, &mut is_plant_heard)
+            } else {
+                (&self.signal_names.foot_lifted, &mut is_lift_heard)
+            };
+            if *is_heard.get_or_insert_with(|| node.has_connections(name)) {
+                let hit = event.at;
+                let arguments = vslice![
+                    event.leg as i32,
+                    hit.point.engine(),
+                    hit.normal.engine(),
+                    collider(hit.surface)
+                ];
+                emissions.push(Emission(name.clone(), arguments.to_vec()));
+            }
+        }
+        emissions
     }
 }

@@ -1,289 +1,140 @@
 //! A leg that is bound to its bones and to what it follows.
 
-use super::chain::{Chain, Loose};
+use super::description::{describe, facing_its_toes};
 use super::settings::LegSettings;
-use super::sprawling::Sprawling;
-use super::upright::Upright;
-use crate::bridge::bones::Fade;
-use crate::bridge::convert::{ToGlam, affine_of, invert};
 use crate::bridge::node_ref::{NodeRef, space_between};
-use crate::bridge::skeleton::{ancestry, model_of};
-use crate::bridge::ticking::Moment;
-use crate::creature::cell::{FootLink, Limb, Shared};
-use crate::creature::shown::DrawnFoot;
+use crate::bridge::report::BAD_TRANSFORM;
+use crate::bridge::skeleton::model_of;
+use crate::creature::foot_link::{FootLink, LegBones};
+use crate::creature::state::Shared;
 use crate::creature::step_target_ray::StepTargetRay;
-use glam::{Affine3A, Quat, Vec3};
+use glam::Vec3;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::base::math::orientation_of;
-use skitter_motion::ik::LegGoal;
-use skitter_motion::solve::leg::FootRoll;
+use skitter_motion::base::scaled::{Space, invert};
+use skitter_motion::pose::Fade;
+use skitter_motion::rig::{LimbId, Rig};
+use skitter_motion::solve::leg::{ChainError, LegLimits, LegSolver};
 
-#[allow(clippy::large_enum_variant)]
-pub(super) enum Shape {
-    Sprawling(Sprawling),
-    Upright(Box<Upright>),
-}
-
+/// A leg whose bones and target have been found.
+// What a frame reads comes first, to share cache lines.
 #[repr(C)]
-pub(super) struct Leg {
-    /// The bone that it hangs from, or −1.
-    pub parent: i32,
-    /// Its foot's index in the creature that the solver follows, if it is that one's.
-    pub seat: Option<u8>,
+pub(super) struct BoundLeg {
+    /// The index of its foot, if that belongs to the creature that the solver follows.
+    pub foot_index: Option<u8>,
+    /// Whether it reached its target, at full weight, in the last frame.
     pub reached: bool,
     pub influence: f32,
+    /// Its weight, on its way to `influence`.
     pub fade: Fade,
-    max_swing: f32,
-    pub loose: Box<[Loose]>,
-    target: NodeRef,
-    /// Present if the target is a `StepTargetRay`.
-    pub foot: Option<Shared<FootLink>>,
     pub knee_target: Option<Box<NodeRef>>,
-    pub shape: Shape,
+    pub solver: LegSolver,
+    pub target: NodeRef,
+    /// Present if the target is a `StepTargetRay`.
+    pub link: Option<Shared<FootLink>>,
+    /// Which leg it is in the skeleton's rig.
+    id: Option<LimbId>,
 }
 
-/// Why a leg was not posed.
-pub(super) enum Skipped {
-    Asleep,
-    /// A node that it follows is gone.
-    Lost,
-    NotFinite,
-    BadTransform,
+/// The `StepTargetRay` that a leg follows, if it follows one.
+pub(super) fn ray_of(modifier: &Node, settings: &LegSettings) -> Option<Gd<StepTargetRay>> {
+    NodeRef::find(modifier, &settings.target).node()?.clone().try_cast().ok()
 }
 
-/// What legs that hang from one bone have in common in a frame.
-pub(super) struct Frame {
-    /// The skeleton as it is drawn, and the bone in its space.
-    pub drawn: Affine3A,
-    pub parent: i32,
-    pub mount: Affine3A,
-    /// From world space to the bone's.
-    pub into_mount: Option<Affine3A>,
-    pub moment: Option<Moment>,
-    pub softness: f32,
-}
-
-impl Frame {
-    /// Legs mostly hang from one bone, which is then read once.
-    #[inline]
-    pub fn hang_from(&mut self, parent: i32, skeleton: &Skeleton3D) {
-        if std::mem::replace(&mut self.parent, parent) != parent {
-            self.mount = if parent < 0 {
-                Affine3A::IDENTITY
-            } else {
-                skeleton.get_bone_global_pose(parent).glam()
-            };
-            self.into_mount = invert(&(self.drawn * self.mount));
-        }
-    }
-}
-
-impl Leg {
-    pub fn bind(
+impl BoundLeg {
+    /// `rig` has the carriers of this leg's loose bones.
+    pub fn new(
         modifier: &Node,
         skeleton: &Gd<Skeleton3D>,
+        rig: &Rig,
         index: usize,
         settings: &LegSettings,
+        softness: f32,
     ) -> Result<Self, String> {
-        let find = |field: &str, path: &NodePath| {
-            let found = NodeRef::find(modifier, path);
-            match found.node() {
-                Some(_) => Ok(found),
-                None if path.is_empty() => Err(format!(
-                    "`legs/{index}/{field}` is empty. Point it at a StepTargetRay or any Node3D."
-                )),
-                None => Err(format!(
-                    "`legs/{index}/{field}` is \"{path}\", where there is no Node3D. Point it at one, or remove the leg."
-                )),
-            }
-        };
-        let target = find("target", &settings.target);
-        let knee_target = (!settings.knee_target.is_empty())
-            .then(|| find("knee_target", &settings.knee_target))
-            .transpose()?;
-        let ray = target
-            .as_ref()
-            .ok()
-            .and_then(|target| target.node()?.clone().try_cast::<StepTargetRay>().ok());
-        let (bones, gait) =
-            (skeleton.clone().upcast(), ray.as_ref().and_then(|ray| ray.get_parent_node_3d()));
-        let creature = gait.clone().unwrap_or_else(|| model_of(skeleton));
-        let space = space_between(&bones, &creature).unwrap_or_default();
-        let (shape, loose) = if settings.upright {
-            let space =
-                if gait.is_some() { space } else { facing_its_toes(skeleton, settings, space) };
-            let leg = Upright::find(skeleton, index, settings, space)?;
-            let loose =
-                Loose::find(skeleton, index, settings, &leg.bones().collect::<Vec<_>>(), None)?;
-            (Shape::Upright(Box::new(leg)), loose)
+        let knee_target = if settings.knee_target.is_empty() {
+            None
         } else {
-            let up = invert(&space).unwrap_or_default().transform_vector3(Vec3::Y);
-            let knee = knee_target.as_ref().and_then(|node| space_between(node.node()?, &bones));
-            let leg = Sprawling::find(
-                skeleton,
-                index,
-                settings,
-                up,
-                knee.map(|knee| knee.translation.into()),
-            )?;
-            let loose = Loose::find(
-                skeleton,
-                index,
-                settings,
-                &leg.bones,
-                Chain::find(skeleton, index, settings)?.foot,
-            )?;
-            (Shape::Sprawling(leg), loose)
+            Some(find_node(modifier, index, "knee_target", &settings.knee_target)?)
         };
+        let mut leg = describe(skeleton, index, settings)?.leg;
+        let id = rig.leg_at(leg.root_bone);
+        let ray = ray_of(modifier, settings);
+        let controller = ray.as_ref().and_then(|ray| ray.get_parent_node_3d());
+        let skeleton_node = skeleton.clone().upcast();
+        let creature = controller.clone().unwrap_or_else(|| model_of(skeleton));
+        let mut space = space_between(&skeleton_node, &creature).unwrap_or_default();
+        if let Some(upright) = &leg.upright {
+            invert(&space).ok_or(BAD_TRANSFORM)?;
+            if controller.is_none() {
+                space = facing_its_toes(upright, space);
+            }
+        } else if let Some(node) = knee_target.as_ref().and_then(NodeRef::node)
+            && let Some(knee) = space_between(node, &skeleton_node)
+        {
+            // A straight leg is measured as bending toward where its knee target is now.
+            let direction = Vec3::from(knee.translation) - rig.skeleton.at(leg.root_bone);
+            if direction.is_finite() {
+                leg.knee = Some(direction);
+            }
+        }
+        let limits = LegLimits { bends: settings.limits, max_swing: settings.max_swing, softness };
+        let solver = LegSolver::new(&rig.skeleton, &leg, &limits, &Space::new(space))
+            .map_err(|error| explain(error, index, settings.upright))?;
         Ok(Self {
-            parent: match &shape {
-                Shape::Sprawling(leg) => leg.parent,
-                Shape::Upright(leg) => leg.rig.shape.mount.map_or(-1, |mount| mount as i32),
-            },
-            seat: None,
+            foot_index: None,
             reached: false,
             influence: settings.influence,
             fade: Fade::default(),
-            max_swing: settings.max_swing,
-            loose,
-            target: target?,
-            foot: ray.map(|ray| ray.bind().link.clone()),
-            knee_target: knee_target.map(Box::new),
-            shape,
+            knee_target: knee_target.filter(|_| !settings.upright).map(Box::new),
+            solver,
+            target: find_node(modifier, index, "target", &settings.target)?,
+            link: ray.map(|ray| ray.bind().link.clone()),
+            id,
         })
     }
 
     /// The leg as a gait needs to know it.
-    pub fn limb(&self, skeleton: &Gd<Skeleton3D>, softness: f32) -> Limb {
-        match &self.shape {
-            Shape::Sprawling(leg) => leg.limb(skeleton, softness),
-            Shape::Upright(leg) => leg.limb(skeleton),
+    pub fn bones(&self, skeleton: &Gd<Skeleton3D>, rig: &Rig) -> LegBones {
+        LegBones {
+            skeleton: skeleton.instance_id(),
+            leg: self.id,
+            reach: self.solver.reach(&rig.skeleton),
+            mount: self.solver.mount,
+            has_sole: self.solver.has_sole(),
+            upright: self.solver.upright().cloned().map(Box::new),
         }
-    }
-
-    /// The joints and the tip as they are now, in the skeleton's space.
-    pub fn joints(&self, skeleton: &Skeleton3D) -> Vec<Vec3> {
-        match &self.shape {
-            Shape::Sprawling(leg) => leg.joints(skeleton),
-            Shape::Upright(leg) => {
-                leg.bones().map(|bone| skeleton.get_bone_global_pose(bone).origin.glam()).collect()
-            }
-        }
-    }
-
-    /// Whether the clip leaves its bones as long as they are at rest.
-    pub fn is_at_rest_length(&self, skeleton: &Skeleton3D) -> bool {
-        match &self.shape {
-            Shape::Sprawling(leg) => {
-                is_at_rest_length(skeleton, leg.bones.iter().copied(), leg.chain.length())
-            }
-            Shape::Upright(leg) => {
-                let is_held = |bone: &i32| {
-                    ancestry(skeleton, *bone).any(|above| above == leg.rig.shape.top().0 as i32)
-                };
-                is_at_rest_length(
-                    skeleton,
-                    leg.bones().filter(is_held),
-                    leg.rig.shape.length() / leg.into_creature.affine.x_axis.length(),
-                )
-            }
-        }
-    }
-
-    /// Where a leg that no gait moves should be, in world space.
-    #[inline]
-    pub fn own_target(&self, moment: Option<Moment>) -> Result<DrawnFoot, Skipped> {
-        Ok(DrawnFoot { position: drawn_position(&self.target, moment)?, normal: None, roll: None })
-    }
-
-    #[inline]
-    pub fn reach(
-        &mut self,
-        foot: &DrawnFoot,
-        frame: &Frame,
-        weight: f32,
-        skeleton: &mut Skeleton3D,
-    ) -> Result<(), Skipped> {
-        let into_mount = frame.into_mount.as_ref().ok_or(Skipped::BadTransform)?;
-        let target = Some(into_mount.transform_point3(foot.position))
-            .filter(|it| it.is_finite())
-            .ok_or(Skipped::NotFinite)?;
-        let is_reached = match &self.shape {
-            Shape::Sprawling(leg) => {
-                let mut goal = LegGoal::new(target);
-                goal.knee = match &self.knee_target {
-                    Some(node) => Some(
-                        into_mount.transform_point3(drawn_position(node, frame.moment)?)
-                            - leg.chain.hip(),
-                    ),
-                    None => leg.knee,
-                };
-                (goal.softness, goal.max_swing) = (frame.softness, self.max_swing);
-                leg.pose(
-                    skeleton,
-                    &goal,
-                    foot.normal.map(|normal| into_mount.transform_vector3(normal)),
-                    weight,
-                )
-            }
-            Shape::Upright(leg) => {
-                let into_creature = leg.into_creature.affine * frame.mount * *into_mount;
-                let turn = orientation_of(&into_creature.matrix3);
-                let lying = |normal: Vec3| {
-                    Quat::from_rotation_arc(Vec3::Y, (turn * normal).normalize_or(Vec3::Y))
-                };
-                let flat = || FootRoll {
-                    flat: foot.normal.map(lying).unwrap_or_default(),
-                    ..FootRoll::default()
-                };
-                let roll = foot.roll.map_or_else(flat, |roll| roll.turned(turn));
-                leg.pose(
-                    skeleton,
-                    &frame.mount,
-                    into_creature.transform_point3(foot.position),
-                    &roll,
-                    weight,
-                )
-                .ok_or(Skipped::BadTransform)?
-            }
-        };
-        self.loose.iter().for_each(|loose| loose.carry(skeleton, weight));
-        self.reached = is_reached && weight >= 1.0;
-        Ok(())
     }
 }
 
-fn is_at_rest_length(skeleton: &Skeleton3D, bones: impl Iterator<Item = i32>, length: f32) -> bool {
-    let error = |bone: i32| {
-        let (rest, at) = (skeleton.get_bone_rest(bone), skeleton.get_bone_pose_position(bone));
-        let stretch =
-            skeleton.get_bone_pose_scale(bone).abs() / rest.basis.get_scale().abs() - Vector3::ONE;
-        (rest.origin - at).length() / length + stretch.length()
+/// The node that a leg's `field` leads to, or what is wrong with that.
+fn find_node(
+    modifier: &Node,
+    index: usize,
+    field: &str,
+    path: &NodePath,
+) -> Result<NodeRef, String> {
+    let found = NodeRef::find(modifier, path);
+    match found.node() {
+        Some(_) => Ok(found),
+        None if path.is_empty() => Err(format!(
+            "`legs/{index}/{field}` is empty. Point it at a StepTargetRay or any Node3D."
+        )),
+        None => Err(format!(
+            "`legs/{index}/{field}` is \"{path}\", where there is no Node3D. Point it at one, or remove the leg."
+        )),
+    }
+}
+
+fn explain(error: ChainError, leg: usize, is_upright: bool) -> String {
+    let fix = match error {
+        ChainError::NoSegmentForSole => {
+            return format!(
+                "leg {leg} has only two segments, so none is left for `flat_foot`. Turn that off, or choose a lower tip bone."
+            );
+        }
+        _ if is_upright => "Choose other root, tip and foot bones.",
+        ChainError::BadScale(_) => "Fix that bone's rest pose.",
+        _ => "Choose other root and tip bones, or set `tip_offset`.",
     };
-    bones.map(error).sum::<f32>() < skitter_motion::solve::leg::REACHED
-}
-
-/// Turns the model's `space` so that the leg's sole points along −Z, or else a glTF model's front does.
-fn facing_its_toes(skeleton: &Skeleton3D, settings: &LegSettings, space: Affine3A) -> Affine3A {
-    let tip = Some(skeleton.find_bone(&settings.tip_bone)).filter(|&tip| tip >= 0);
-    let sole = tip.map(|tip| {
-        (space * skeleton.get_bone_global_rest(tip).glam())
-            .transform_vector3((settings.tip_offset - settings.heel_offset).glam())
-    });
-    let ahead = sole.and_then(|sole| sole.with_y(0.0).try_normalize()).unwrap_or(Vec3::Z);
-    affine_of(&Pose { rotation: Quat::from_rotation_y(ahead.x.atan2(-ahead.z)), ..Pose::IDENTITY })
-        * space
-}
-
-#[inline]
-fn drawn_position(node: &NodeRef, moment: Option<Moment>) -> Result<Vec3, Skipped> {
-    let node = node.get().ok_or(Skipped::Lost)?;
-    Ok(if moment.is_some() {
-        node.clone().get_global_transform_interpolated().origin
-    } else {
-        node.get_global_position()
-    }
-    .glam())
+    format!("leg {leg} cannot be solved: {error}. {fix}")
 }

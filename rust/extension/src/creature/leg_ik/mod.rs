@@ -1,36 +1,45 @@
 //! The modifier that poses legs.
 
-mod chain;
+mod binding;
+mod description;
 mod leg;
 mod posing;
+mod removal;
+mod scene_legs;
 mod settings;
 mod sketch;
-mod sprawling;
-mod survey;
-mod upright;
+mod source;
 
 #[cfg(feature = "editor-docs")]
 pub use settings::LEG_FIELDS;
 
-use crate::bridge::convert::ToGlam;
+use crate::bridge::bones::present_pose;
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::parent_of;
+use crate::bridge::node_ref::{children_of, parent_of};
 use crate::bridge::number::Number;
-use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::skeleton::{NO_SKELETON, SkeletonWatch};
+use crate::bridge::shared_skeleton::{OverrideSlot, SharedSkeleton, SkeletonWatch};
+use crate::bridge::skeleton::NO_SKELETON;
 use crate::bridge::ticking::is_editor;
+use crate::bridge::turn::{StackSeat, begin_turn};
+use description::describe;
+use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use leg::Leg;
-use settings::LegSettings;
-use skitter_motion::prefetch::prefetch;
-use skitter_motion::rig::MAX_LEGS;
+use leg::BoundLeg;
+use settings::{LegSettings, RemovedLeg};
+use skitter_motion::base::prefetch::prefetch;
+use skitter_motion::pose::Fade;
+use skitter_motion::rig::{MAX_LEGS, Rig};
+use skitter_motion::solve::leg::LegLimits;
+use source::FootSource;
+use std::sync::Arc;
 
-const SOFTNESS: f32 = 0.02;
-const RETRY_FRAMES: u32 = 30;
+/// What to say about a modifier of the body for which [`is_after_legs`] holds.
+pub(super) const AFTER_LEGS: &str =
+    "it comes after a SpiderLegIK3D, so it drags the feet with it. Move it above that node.";
 
 /// Poses legs of 2 to 6 segments so that their tips reach targets, exactly and in one frame.
 ///
@@ -41,7 +50,7 @@ pub struct SpiderLegIK3D {
     /// The last share of a leg's reach, over which it eases into being straight instead of snapping.
     #[export(range = (0.0, 0.3, 0.001))]
     #[var(set)]
-    #[init(val = Number::new(SOFTNESS, 0.0..=0.5))]
+    #[init(val = Number::new(LegLimits::default().softness, 0.0..=0.5))]
     softness: Number,
     /// The time in which a leg goes all the way to a clip or back, once its own influence is changed.
     #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
@@ -54,23 +63,27 @@ pub struct SpiderLegIK3D {
 
     settings: Vec<LegSettings>,
     /// One for each of `settings`, once bound. A leg that is set up wrongly is left alone.
-    legs: Vec<Result<Leg, String>>,
-    source: Option<posing::Source>,
-    /// Whether any leg follows a `StepTargetRay`, and whether the last frame was interpolated.
+    legs: Vec<Result<BoundLeg, String>>,
+    source: Option<FootSource>,
+    /// In the order of their removal.
+    removed: Vec<RemovedLeg>,
+    /// Whether any leg follows a `StepTargetRay`.
     has_rays: bool,
-    may_interpolate: bool,
+    /// Whether the last frame was drawn between two physics ticks.
+    was_interpolated: bool,
     /// `None` until the legs are bound.
-    watch: Option<SkeletonWatch>,
+    bound: Option<(SkeletonWatch, Arc<Rig>)>,
+    overrides: Option<OverrideSlot>,
+    seat: StackSeat,
     /// The skeleton's global scale, squared, when the legs were last measured for a gait.
     measured_scale: f32,
-    /// The `softness` in use.
-    soft: f32,
+
     /// Frames until legs that could not be bound are tried again.
     retry_in: u32,
     /// How far each leg had faded, while they are not bound.
-    fades: Vec<crate::bridge::bones::Fade>,
+    fades: Vec<Fade>,
     /// Each leg's joints as it was last solved, in the editor only.
-    solved: Vec<Vec<glam::Vec3>>,
+    solved_joints: Vec<Vec<Vec3>>,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -79,30 +92,36 @@ pub struct SpiderLegIK3D {
 impl ISkeletonModifier3D for SpiderLegIK3D {
     fn process_modification_with_delta(&mut self, delta: f64) {
         let _timer = Stage::Legs.time();
-        self.source.iter().for_each(posing::Source::prefetch);
+        if let Some(source) = &self.source {
+            source.prefetch();
+        }
         prefetch(self.legs.as_slice());
-        if self.watch.as_mut().is_some_and(|watch| watch.take_change(self.retry_in > 0))
-            || self.retry_in == 1
-        {
-            self.unbind();
+        let Some(turn) = begin_turn!(self) else { return };
+        let is_waiting = self.retry_in > 0;
+        let has_changed =
+            self.bound.as_mut().is_some_and(|(watch, _)| watch.take_change(is_waiting));
+        if has_changed || self.retry_in == 1 {
+            self.unbind_legs();
         }
         self.retry_in = self.retry_in.saturating_sub(1);
-        self.bind();
-        self.pose_legs(delta as f32);
-        if !is_editor() {
-            flush!(self);
-        } else if let Some(SkeletonWatch { skeleton, .. }) = &self.watch {
-            self.reporter.discard();
-            let joints = |leg: &Result<Leg, _>| {
-                leg.as_ref().map(|leg| leg.joints(skeleton)).unwrap_or_default()
-            };
-            self.solved = self.legs.iter().map(joints).collect();
+        self.bind_legs();
+        let is_stale = self.pose_legs(&turn, delta as f32);
+        if is_stale {
+            self.unbind_legs();
+            self.bind_legs();
         }
+        if is_editor() { self.reporter.discard() } else { flush!(self) }
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::EXIT_TREE | Node3DNotification::POST_ENTER_TREE => self.unbind(),
+            Node3DNotification::EXIT_TREE | Node3DNotification::POST_ENTER_TREE => {
+                self.unbind_legs()
+            }
+            Node3DNotification::UNPARENTED => {
+                self.unbind_legs();
+                self.overrides = None;
+            }
             Node3DNotification::READY if !is_editor() && self.skeleton().is_none() => {
                 self.reporter.problem(NO_SKELETON);
                 flush!(self);
@@ -118,18 +137,14 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
 
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
         let Some((leg, name)) = settings::parse(&property) else { return false };
-        match self.settings.get_mut(leg).and_then(|leg| leg.field(&name)).map(|field| field.write(&value)) {
-            Some(true) if name == "influence" => self.pass_influence(leg),
-            Some(true) => self.settings_changed(name.ends_with("bone") || name == "upright" || name == "knee_target" || name == "tip_offset"),
-            Some(false) => self.reporter.problem(&format!("`{property}` was given a value of the wrong type, and is unchanged. See the class reference.")),
-            None => self.reporter.problem(&format!("there is no `{property}`. Check the name, and set `leg_count` first.")),
-        }
+        self.set_leg_field(&property, leg, &name, &value);
         flush!(self);
         true
     }
 
     fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
-        Some(LegSettings::default().field(&settings::parse(&property)?.1)?.read())
+        let (_, field) = settings::parse(&property)?;
+        Some(LegSettings::default().field(&field)?.read())
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
@@ -140,10 +155,13 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
             .unwrap_or_default();
         let mut list = Vec::new();
         for (index, leg) in self.settings.iter().enumerate() {
-            let found = skeleton.as_ref().and_then(|skeleton| {
-                sprawling::Sprawling::find(skeleton, index, leg, glam::Vec3::Y, None).ok()
-            });
-            leg.describe(index, found.map_or(0, |found| found.bones.len() - 1), &bones, &mut list);
+            let chain = skeleton.as_ref().and_then(|skeleton| describe(skeleton, index, leg).ok());
+            leg.list_properties(
+                index,
+                chain.map_or(0, |chain| chain.joint_count),
+                &bones,
+                &mut list,
+            );
         }
         list
     }
@@ -159,7 +177,8 @@ impl ISkeletonModifier3D for SpiderLegIK3D {
         let Some(skeleton) = self.skeleton().filter(|skeleton| skeleton.is_inside_tree()) else {
             return PackedStringArray::new();
         };
-        report::warnings(self.bind_all(&skeleton).into_iter().filter_map(Result::err))
+        let rig = SharedSkeleton::of(&skeleton).rig().overridden(&self.find_overrides(&skeleton));
+        report::warnings(self.make_legs(&skeleton, &rig).into_iter().filter_map(Result::err))
     }
 }
 
@@ -176,10 +195,11 @@ impl SpiderLegIK3D {
         index as i64
     }
 
-    /// Removes a leg. Later legs move up.
+    /// Removes a leg. Later legs move up. In a game, a walker loses the leg as to [method SkitterReaction.sever]: it vanishes, and the body sags and slows. A [SkitterReaction] is added for that if there is none. [method add_leg] gives the leg back.
     #[func]
     fn remove_leg(&mut self, leg: i64) {
-        if let Some(index) = self.index("remove_leg", leg) {
+        if let Some(index) = self.checked_index("remove_leg", leg) {
+            self.record_removal(index);
             self.settings.remove(index);
             self.settings_changed(true);
             self.fades.clear();
@@ -189,12 +209,15 @@ impl SpiderLegIK3D {
     /// Returns [code]true[/code] if the leg's tip was within 0.001 of a leg length of its target when it was last solved, at full influence. It is [code]false[/code] while a clip moves or scales the leg's own bones.
     #[func]
     fn is_reached(&mut self, leg: i64) -> bool {
-        let leg =
-            self.index("is_reached", leg).and_then(|index| self.legs.get(index)?.as_ref().ok());
-        let is_whole = self.base().is_active() && self.base().get_influence() >= 1.0;
-        leg.zip(self.watch.as_ref()).is_some_and(|(leg, watch)| {
-            is_whole && leg.reached && leg.is_at_rest_length(&watch.skeleton)
-        })
+        let Some(index) = self.checked_index("is_reached", leg) else { return false };
+        let Some(Ok(leg)) = self.legs.get(index) else { return false };
+        let Some((watch, rig)) = &self.bound else { return false };
+        let has_full_influence = self.base().is_active() && self.base().get_influence() >= 1.0;
+        let has_all_bones = watch.skeleton.get_bone_count() as usize >= rig.skeleton.len();
+        has_full_influence
+            && leg.reached
+            && has_all_bones
+            && leg.solver.is_at_rest_length(&present_pose(&watch.skeleton, &rig.skeleton))
     }
 
     /// Returns [member leg_count].
@@ -227,82 +250,35 @@ impl SpiderLegIK3D {
 }
 
 impl SpiderLegIK3D {
-    /// Finds bones and targets if that has not been done, and tells each foot about its leg.
-    pub(super) fn bind(&mut self) {
-        if self.watch.is_some() {
-            return;
-        }
-        let Some(skeleton) = self.skeleton() else { return };
-        self.legs = self.bind_all(&skeleton);
-        self.soft = number!(self.softness);
-        let placed = skeleton.is_inside_tree().then(|| skeleton.get_global_transform().glam());
-        self.measured_scale = placed.unwrap_or_default().x_axis.length_squared();
-        (0..self.legs.len()).for_each(|leg| self.pass_influence(leg));
-        for (leg, fade) in self.legs.iter_mut().zip(std::mem::take(&mut self.fades)) {
-            leg.iter_mut().for_each(|leg| leg.fade = fade);
-        }
-        for leg in self.legs.iter().flatten() {
-            if let Some(foot) = &leg.foot {
-                let mut foot = foot.lock();
-                foot.limb = Some(leg.limb(&skeleton, self.soft));
-                foot.touch();
-            }
-        }
-        self.has_rays = self.legs.iter().flatten().any(|leg| leg.foot.is_some());
-        self.retry_in = if self.legs.iter().any(Result::is_err) { RETRY_FRAMES } else { 0 };
-        self.watch = Some(SkeletonWatch::new(skeleton));
-    }
-
-    /// A leg's influence is animated, so a change to it does not have the legs bound again.
-    fn pass_influence(&mut self, index: usize) {
-        let influence = self.reporter.number(
-            &format!("legs/{index}/influence"),
-            self.settings[index].influence,
-            0.0..=1.0,
-            1.0,
-        );
-        if let Some(Ok(leg)) = self.legs.get_mut(index) {
-            leg.influence = influence;
-        }
-    }
-
     /// What follows `legs/N/` in the names of a leg's properties.
     pub(crate) fn leg_fields() -> Vec<String> {
         let mut list = Vec::new();
-        LegSettings::default().describe(0, 0, &GString::new(), &mut list);
-        list.iter()
-            .filter_map(|property| Some(settings::parse(&property.property_name)?.1))
-            .collect()
+        LegSettings::default().list_properties(0, 0, &GString::new(), &mut list);
+        let parsed = list.iter().filter_map(|property| settings::parse(&property.property_name));
+        parsed.map(|(_, field)| field).collect()
     }
 
-    /// The bones that the legs hang from.
-    pub(super) fn hip_parents(&mut self) -> Vec<i32> {
-        self.bind();
-        self.legs.iter().flatten().map(|leg| leg.parent).collect()
-    }
-
-    fn bind_all(&self, skeleton: &Gd<Skeleton3D>) -> Vec<Result<Leg, String>> {
-        self.settings
-            .iter()
-            .enumerate()
-            .map(|(index, leg)| Leg::bind(&self.base(), skeleton, index, leg))
-            .collect()
-    }
-
-    fn unbind(&mut self) {
-        (self.watch, self.source) = (None, None);
-        for leg in self.legs.drain(..) {
-            self.fades.push(leg.as_ref().map(|leg| leg.fade).unwrap_or_default());
-            if let Some(foot) = leg.ok().and_then(|leg| leg.foot) {
-                let mut foot = foot.lock();
-                foot.limb = None;
-                foot.touch();
-            }
+    /// Sets the field of a leg that `property` names, or reports why not.
+    fn set_leg_field(&mut self, property: &StringName, leg: usize, name: &str, value: &Variant) {
+        let Some(field) = self.settings.get_mut(leg).and_then(|leg| leg.field(name)) else {
+            self.reporter.problem(&format!(
+                "there is no `{property}`. Check the name, and set `leg_count` first."
+            ));
+            return;
+        };
+        if !field.write(value) {
+            self.reporter.problem(&format!("`{property}` was given a value of the wrong type, and is unchanged. See the class reference."));
+        } else if name == "influence" {
+            self.update_influence(leg);
+        } else {
+            self.settings_changed(settings::affects_property_list(name));
         }
     }
 
+    /// Has the legs bound again. `changes_list` says whether the inspector is to show other properties.
     fn settings_changed(&mut self, changes_list: bool) {
-        self.unbind();
+        self.unbind_legs();
+        self.regain_legs();
         if is_editor() {
             let mut base = self.base_mut();
             base.update_configuration_warnings();
@@ -312,7 +288,8 @@ impl SpiderLegIK3D {
         }
     }
 
-    fn index(&mut self, method: &str, leg: i64) -> Option<usize> {
+    /// The index of the leg that a script has given to `method`. If there is none, that is logged.
+    fn checked_index(&mut self, method: &str, leg: i64) -> Option<usize> {
         let count = self.settings.len();
         let index = usize::try_from(leg).ok().filter(|&index| index < count);
         if index.is_none() {
@@ -325,4 +302,10 @@ impl SpiderLegIK3D {
     fn skeleton(&self) -> Option<Gd<Skeleton3D>> {
         parent_of(&self.base())
     }
+}
+
+/// Whether `modifier` comes after a leg solver among the children of `skeleton`.
+pub(super) fn is_after_legs(modifier: &Node, skeleton: &Gd<Skeleton3D>) -> bool {
+    let solvers = children_of::<SpiderLegIK3D>(skeleton);
+    solvers.iter().any(|solver| solver.get_index() < modifier.get_index())
 }

@@ -4,7 +4,8 @@ use crate::bridge::entries::{self, ANGLE, Field};
 use crate::bridge::skeleton::list_of_bones;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
-use skitter_motion::ik::{BendLimit, MAX_SEGMENTS};
+use skitter_motion::rig::MAX_SEGMENTS;
+use skitter_motion::solve::leg::BendLimit;
 use std::f32::consts::PI;
 
 /// The name, the type and the help of each of a leg's properties but its joints' limits, in the
@@ -68,6 +69,7 @@ pub const LEG_FIELDS: [(&str, &str, &str); 16] = [
     ("limits/max_swing", "float", "How far the first segment may turn from rest."),
 ];
 
+/// One leg's properties, as the user gave them. [`LEG_FIELDS`] says what each is.
 #[derive(Clone)]
 pub(super) struct LegSettings {
     pub root_bone: GString,
@@ -86,6 +88,7 @@ pub(super) struct LegSettings {
     pub toe_bone: GString,
     pub heel_offset: Vector3,
     pub sole_width: f32,
+    /// One for each joint after the hip.
     pub limits: [BendLimit; MAX_SEGMENTS - 1],
 }
 
@@ -113,12 +116,33 @@ impl Default for LegSettings {
     }
 }
 
+/// A leg that `remove_leg` has taken from a gait.
+#[derive(Clone)]
+pub(super) struct RemovedLeg {
+    /// The index that it then had.
+    pub index: usize,
+    pub settings: LegSettings,
+}
+
+impl RemovedLeg {
+    /// Legs are told apart by their root bones.
+    pub fn is_same_leg(&self, other: &LegSettings) -> bool {
+        self.settings.root_bone == other.root_bone
+    }
+}
+
+/// Whether a change to this field can change which properties the inspector shows.
+pub(super) fn affects_property_list(field: &str) -> bool {
+    field.ends_with("bone") || matches!(field, "upright" | "knee_target" | "tip_offset")
+}
+
 /// Splits `legs/2/target` into the leg and the rest.
 pub(super) fn parse(property: &StringName) -> Option<(usize, String)> {
     entries::parse(property, "legs/")
 }
 
 impl LegSettings {
+    /// The field that is called `name` after `legs/N/`.
     pub fn field(&mut self, name: &str) -> Option<&mut dyn Field> {
         Some(match name {
             "root_bone" => &mut self.root_bone,
@@ -149,53 +173,64 @@ impl LegSettings {
         })
     }
 
-    /// Lists the leg's properties. `joints` is how many the chain has, and `bones` names the choices.
-    pub fn describe(
+    /// Adds the properties of leg number `leg` to `list`. Its chain has `joint_count` joints after the
+    /// hip, and `bones` names the choices of bone.
+    pub fn list_properties(
         &self,
         leg: usize,
-        joints: usize,
+        joint_count: usize,
         bones: &GString,
         list: &mut Vec<PropertyInfo>,
     ) {
-        let (mut current, mut default) = (self.clone(), Self::default());
-        let mut add = |name: &str, hint: PropertyHint, hint_string: &GString, is_shown: bool| {
-            let (Some(value), Some(default)) =
-                (current.field(name).map(|field| field.read()), default.field(name))
-            else {
-                return;
-            };
-            let info = PropertyHintInfo { hint, hint_string: hint_string.clone() };
-            // A limit on a joint that the chain lacks for now is hidden, and still kept.
-            let path = format!("legs/{leg}/{name}");
-            list.push(entries::describe(&path, (&value, &default.read()), info, is_shown));
+        let mut current = self.clone();
+        let mut defaults = Self::default();
+        let mut add = |name: &str, hint: PropertyHintInfo, is_shown: bool| {
+            if let Some(value) = current.field(name)
+                && let Some(default) = defaults.field(name)
+            {
+                let path = format!("legs/{leg}/{name}");
+                list.push(entries::describe(
+                    &path,
+                    (&value.read(), &default.read()),
+                    hint,
+                    is_shown,
+                ));
+            }
         };
-        let angle = GString::from(ANGLE);
-        for (name, kind, _) in LEG_FIELDS {
-            let (hint, text) = match (kind, name) {
-                ("String", _) => (PropertyHint::ENUM_SUGGESTION, bones.to_string()),
-                ("PackedStringArray", _) => (PropertyHint::TYPE_STRING, list_of_bones(bones)),
-                ("NodePath", _) => (PropertyHint::NODE_PATH_VALID_TYPES, "Node3D".into()),
-                (_, "influence") => (PropertyHint::RANGE, "0,1,0.001".into()),
-                (_, "limits/max_swing") => (PropertyHint::RANGE, ANGLE.into()),
-                _ => (PropertyHint::NONE, String::new()),
-            };
-            let is_shown = match name {
-                "knee_direction" => self.upright || self.knee_target.is_empty(),
-                "flat_foot" | "knee_target" | "limits/max_swing" => !self.upright,
-                "blade_bone" | "toe_bone" | "heel_offset" | "sole_width" => self.upright,
-                _ => true,
-            };
-            add(name, hint, &GString::from(&text), is_shown);
+        for (name, type_name, _) in LEG_FIELDS {
+            add(name, hint_for(name, type_name, bones), self.shows(name));
         }
         for joint in 1..MAX_SEGMENTS {
+            // A limit on a joint that the chain lacks for now is hidden, and still kept.
+            let is_shown = joint <= joint_count && !self.upright;
             for end in ["min", "max"] {
-                add(
-                    &format!("limits/joint_{joint}_{end}"),
-                    PropertyHint::RANGE,
-                    &angle,
-                    joint <= joints && !self.upright,
-                );
+                let hint =
+                    PropertyHintInfo { hint: PropertyHint::RANGE, hint_string: ANGLE.into() };
+                add(&format!("limits/joint_{joint}_{end}"), hint, is_shown);
             }
         }
     }
+
+    /// Whether one of [`LEG_FIELDS`] is of any use to this leg.
+    fn shows(&self, name: &str) -> bool {
+        match name {
+            "knee_direction" => self.upright || self.knee_target.is_empty(),
+            "flat_foot" | "knee_target" | "limits/max_swing" => !self.upright,
+            "blade_bone" | "toe_bone" | "heel_offset" | "sole_width" => self.upright,
+            _ => true,
+        }
+    }
+}
+
+/// How the inspector edits one of [`LEG_FIELDS`].
+fn hint_for(name: &str, type_name: &str, bones: &GString) -> PropertyHintInfo {
+    let (hint, text) = match (type_name, name) {
+        ("String", _) => (PropertyHint::ENUM_SUGGESTION, bones.to_string()),
+        ("PackedStringArray", _) => (PropertyHint::TYPE_STRING, list_of_bones(bones)),
+        ("NodePath", _) => (PropertyHint::NODE_PATH_VALID_TYPES, "Node3D".into()),
+        (_, "influence") => (PropertyHint::RANGE, "0,1,0.001".into()),
+        (_, "limits/max_swing") => (PropertyHint::RANGE, ANGLE.into()),
+        _ => (PropertyHint::NONE, String::new()),
+    };
+    PropertyHintInfo { hint, hint_string: GString::from(&text) }
 }

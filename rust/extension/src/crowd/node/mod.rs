@@ -1,43 +1,47 @@
 //! The node that runs a swarm: its properties and methods.
 
+mod access;
+mod drawing;
+mod gizmo;
 mod handover;
+mod limits;
 mod population;
+mod state;
 mod tick;
 
-use super::look::Look;
-use super::species;
-use super::view::View;
+use super::areas::AreaTracker;
+use super::level::LevelTracker;
+use super::measure::measure_scene;
+use super::renderer::LodRenderer;
 use crate::bridge::choice::chosen;
-use crate::bridge::convert::{Placement, ToEngine, ToGlam};
-use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
+use crate::bridge::convert::{Placement, ToEngine, affine_of};
 use crate::bridge::list::List;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::Number;
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::is_editor;
-use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, can_advance, change_update_mode};
+use crate::bridge::ticking::{
+    CRAWLER_PRIORITY, UpdateMode, can_advance, change_update_mode, is_editor,
+};
 use crate::creature::{FASTEST, WanderMode, bounded};
 use crate::navigation::MapRef;
-use glam::{Affine3A, Vec3};
+use drawing::DrawInputs;
+use glam::Vec3;
+use godot::classes::Gradient;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Gradient, PhysicsBody3D};
 use godot::global::Error;
 use godot::prelude::*;
-use population::{MAX_COUNT, NO_ROOT};
-use skitter_motion::Pose;
-use skitter_motion::crawl::{Drive, WanderSettings};
-use skitter_motion::swarm::{Scatter, Swarm, Workers};
-use std::sync::Arc;
-
-/// Metres. Points that are given are brought within this of the origin, so that squares stay finite.
-const FARTHEST: f32 = 1e9;
-const UNINDEXED_QUERIES: u8 = 4;
+use limits::{MAX_COORDINATE, MAX_COUNT, SCALES, clamp_point};
+use population::{LoadedSwarm, NO_ROOT, SpawnRegion};
+use skitter_motion::Transform;
+use skitter_motion::crowd::{Scatter, Swarm, SwarmExtras};
+use skitter_motion::locomote::crawl::Drive;
+use skitter_motion::locomote::steer::WanderSettings;
 
 /// Runs thousands of copies of a walker, with every foot planted and no node for any of them.
 ///
 /// Give it a [member creature] and a [member count]. The creatures are scattered over the surfaces within [member spawn_extents], and walk over floors, walls and ceilings with the same gait, crawling and leg IK as the single walker, on worker threads. They are drawn with the creature's own meshes and materials, in one draw call for each material and level of detail.
 ///
-/// They see static collision as it was when it was baked, and bodies that move only with [member see_moving_bodies]. They are not physics bodies, so find them with [method intersect_ray] and [method intersect_sphere]. They live in global space, and do not follow this node when it moves. Each has an id, which it keeps until it is removed. L is the length of a creature's own leg.
+/// They follow the level as it changes: doors, lifts, freed ground, gravity areas and a shifted origin. They are not physics bodies, so find them with [method intersect_ray] and [method intersect_sphere]. They stay on the level when this node alone moves. Each has an id, which it keeps until it is removed. L is the length of a creature's own leg.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node3D)]
 pub struct CrawlerSwarm3D {
@@ -49,14 +53,15 @@ pub struct CrawlerSwarm3D {
     #[export(range = (0.0, 131072.0, 1.0, exp))]
     #[var(get, set)]
     count: PhantomVar<i64>,
-    /// The creatures walk on the [StaticBody3D]s, CSG shapes and [GridMap]s at or under this node. Those are baked when they are first needed, and again after [method rebuild_collision].
+    /// The creatures walk on the [StaticBody3D]s, CSG shapes and [GridMap]s at or under this node. Those are baked when they are first needed, and later changes to them are followed.
     #[export]
     #[var(set)]
     #[init(val = NodePath::from(".."))]
     collision_root: NodePath,
-    /// If [code]true[/code], they also climb and ride up to 32 other bodies under [member collision_root] that are on their layers, such as doors, lifts and the player. Those are found when the rest is baked.
+    /// If [code]true[/code], they also climb and ride up to 4,096 other bodies under [member collision_root] that are on their layers, such as doors, lifts and the player.
     #[export]
     #[var(set)]
+    #[init(val = true)]
     see_moving_bodies: bool,
     /// When the creatures move. See the [code]UPDATE_MODE_*[/code] constants.
     #[export]
@@ -69,16 +74,17 @@ pub struct CrawlerSwarm3D {
     #[export(range = (0.01, 100.0, 0.01, or_greater, suffix = "m"))]
     #[init(val = Vector3::splat(5.0))]
     spawn_extents: Vector3,
-    /// If [code]true[/code], creatures start only on faces that are turned toward this node's position: the top of a floor and the inside of a room, and not what is under or behind them.
+    /// If [code]true[/code], creatures start only on faces that are turned toward this node's position: the top of a floor and the inside of a room, and not what is under or behind them. A node that is on the floor or in it counts as just above it.
     #[export]
+    #[init(val = true)]
     spawn_facing_only: bool,
     /// The smallest scale that a scattered creature is given, from 0.001 to 1000.
     #[export(range = (0.01, 4.0, 0.001, or_greater))]
-    #[init(val = Number::new(1.0, population::SCALES))]
+    #[init(val = Number::new(1.0, SCALES))]
     scale_min: Number,
     /// The largest scale that a scattered creature is given, from 0.001 to 1000.
     #[export(range = (0.01, 4.0, 0.001, or_greater))]
-    #[init(val = Number::new(1.0, population::SCALES))]
+    #[init(val = Number::new(1.0, SCALES))]
     scale_max: Number,
     /// Each scattered creature's albedo is multiplied by a color from a random place along this. If empty, it is left as it is.
     #[export]
@@ -134,7 +140,7 @@ pub struct CrawlerSwarm3D {
     flee_distance: Number,
 
     /// Beyond this distance from the camera, creatures are drawn with a simplified mesh, probe less often, and do not look out for obstacles as they swing a leg. At 0 there is full detail at any distance.
-    #[export_group(name = "Detail")]
+    #[export_group(name = "DetailRange")]
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Number::new(0.0, 0.0..=1e9))]
     detail_distance: Number,
@@ -154,32 +160,40 @@ pub struct CrawlerSwarm3D {
     thread_count: i64,
 
     /// `None` until `creature` has been measured, and while it cannot be.
-    herd: Option<(Swarm, Look)>,
+    loaded: Option<LoadedSwarm>,
+    /// Whether measuring `creature` has been tried.
     is_measured: bool,
+    /// Cleared to have the level baked again.
     is_baked: bool,
     /// Creatures that are counted and have yet to be scattered.
     #[init(val = 100)]
     waiting: usize,
-    /// The box in which there was no room, so that it is not searched in every tick.
-    barren: Option<(Affine3A, Option<Vec3>)>,
+    /// Where there was no room for a creature, so that it is not searched in every tick.
+    region_without_room: Option<SpawnRegion>,
     scatter: Option<Scatter>,
     next_id: u32,
-    /// Since the last tick.
-    queries: u8,
+    /// The ray and sphere queries since the last tick.
+    query_count: u8,
     found_target: NodeRef,
     found_map: MapRef,
-    /// Where the targets are in this tick.
+    /// Where the targets are in this tick, in the swarm's space.
     targets: Vec<Vec3>,
-    /// One for each of the swarm's movers.
-    moving: Vec<Gd<PhysicsBody3D>>,
-    /// The pool, and the `thread_count` that it is for.
-    workers: Option<(usize, Arc<Workers>)>,
-    /// Near and far.
-    views: [Option<View>; 2],
+    level: Option<LevelTracker>,
+    areas: Option<AreaTracker>,
+    /// From the swarm's space to the world's, while there is no level to tell.
+    fallback_to_world: Transform,
+    /// From the swarm's space to the world's in the last two ticks, the older first.
+    ticked_to_world: [Transform; 2],
+    /// What came with restored creatures that have yet to be put on the level.
+    restored: Option<SwarmExtras>,
+    /// One for each level of detail, the nearer first.
+    renderers: [Option<LodRenderer>; 2],
+    /// Whether it has asked the tree for the next frame, as it does while it is paused.
+    awaits_frame: bool,
     /// The physics frame of the last tick, if it was in one.
     ticked_in: Option<u64>,
     /// What was last drawn, or `None` if the creatures have changed since.
-    drawn: Option<tick::Drawn>,
+    drawn: Option<DrawInputs>,
     reporter: Reporter,
     base: Base<Node3D>,
 }
@@ -197,23 +211,25 @@ impl INode3D for CrawlerSwarm3D {
                 self.draw();
                 flush!(self);
             }
+            Node3DNotification::PAUSED => self.draw_while_paused(),
             Node3DNotification::ENTER_TREE => {
+                self.draw_while_paused();
                 self.set_update_mode(self.update_mode as i64);
                 self.base_mut().set_process_internal(!is_editor());
                 self.rebuild_collision();
             }
-            // So that its threads can be ended, by another swarm or as the library is unloaded.
-            Node3DNotification::EXIT_TREE => self.workers = None,
             _ => {}
         }
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let mut problems = match species::measure(self.creature.clone()) {
-            Ok((_, look)) => look.problems,
+        let mut problems = match measure_scene(self.creature.clone()) {
+            Ok((_, meshes)) => meshes.problems,
             Err(problem) => vec![problem],
         };
-        problems.extend(self.find_collision_root().is_none().then(|| NO_ROOT.to_owned()));
+        if self.node_at(&self.collision_root).is_none() {
+            problems.push(NO_ROOT.to_owned());
+        }
         report::warnings(problems)
     }
 }
@@ -247,59 +263,54 @@ impl CrawlerSwarm3D {
     #[signal]
     fn creatures_landed(ids: PackedInt32Array);
 
-    /// Emitted after a tick in which creatures have fallen below all baked collision. They fall on until they are removed.
+    /// Emitted after a tick in which creatures have fallen out of the level. They are removed as the next tick starts.
     #[signal]
     fn creatures_fell(ids: PackedInt32Array);
 
     /// Has a creature drop, roll over and curl its legs, and removes it after [param time] seconds. Queries miss it from now on. Returns [code]false[/code], and logs nothing, if no living one has this id.
     #[func]
     fn kill(&mut self, id: i64, #[opt(default = 3.0)] time: f32) -> bool {
-        self.accepts("kill", &[time])
-            && self
-                .populated()
-                .zip(u32::try_from(id).ok())
-                .is_some_and(|(swarm, id)| swarm.kill(id, time))
+        self.check_finite("kill", &[time])
+            && self.swarm_and_id(id).is_some_and(|(swarm, id)| swarm.kill(id, time))
     }
 
-    /// Replaces a creature with an instance of [member creature] beside this node, which goes on in mid-step, and returns that. Its root must be a [SurfaceCrawler3D]. It is not tinted. On failure it logs why and returns [code]null[/code].
+    /// Replaces a creature with an instance of [member creature] beside this node, which goes on in mid-step, and returns that. Its root must be a [SurfaceCrawler3D]. It keeps its tint. If this node's parent is not ready yet, the instance is added at the end of the frame. For a creature that has been killed it returns [code]null[/code], and on any other failure it also logs why.
     #[func(gd_self)]
     fn promote(this: Gd<Self>, id: i64) -> Option<Gd<Node3D>> {
         handover::promote(this, id)
     }
 
-    /// Does the reverse of [method promote]: frees [param node], and returns the id of the creature that goes on in its place, or -1. [param color] multiplies its albedo.
+    /// Does the reverse of [method promote]: frees [param node], and returns the id of the creature that goes on in its place, or -1. It keeps the tint that it was promoted with, unless [param color] is given. A node that is limp or wounded is refused.
     #[func]
     fn demote(
         &mut self,
         node: Option<Gd<Node3D>>,
         #[opt(default = Color::WHITE)] color: Color,
     ) -> i64 {
-        let id = self
-            .take_in(node, color)
-            .inspect_err(|why| self.reporter.problem(&format!("`demote` did nothing: {why}")));
+        let id = self.absorb_node(node, color);
+        if let Err(why) = &id {
+            self.reporter.problem(&format!("`demote` did nothing: {why}"));
+        }
         flush!(self);
         id.map_or(-1, i64::from)
     }
 
-    /// Returns the state of all living creatures, in a versioned format of about a kilobyte for each. Settings are not included.
+    /// Returns the state of all creatures, in a versioned format of about a kilobyte for each. Settings are not included.
     #[func]
     fn save_state(&mut self) -> PackedByteArray {
-        self.populated().map(|swarm| swarm.to_bytes().into()).unwrap_or_default()
+        self.save().unwrap_or_default().into()
     }
 
     /// Replaces all creatures with those that [method save_state] returned. Returns [constant OK], or logs why not and changes nothing.
     #[func]
     fn restore_state(&mut self, state: PackedByteArray) -> Error {
-        let outcome = self.measured().map(|swarm| swarm.restore(state.as_slice(), MAX_COUNT));
-        match &outcome {
-            Some(Ok(())) => (self.waiting, self.drawn) = (0, None),
-            Some(Err(error)) => report::log(
+        let outcome = self.restore(state.as_slice());
+        if let Some(Err(error)) = &outcome {
+            let fix = "Pass what `save_state` returned, unchanged.";
+            report::log(
                 &self.base().clone().upcast(),
-                &format!(
-                    "{error}, so nothing was restored. Pass what `save_state` returned, unchanged."
-                ),
-            ),
-            None => {}
+                &format!("{error}, so nothing was restored. {fix}"),
+            );
         }
         flush!(self);
         if outcome == Some(Ok(())) { Error::OK } else { Error::ERR_INVALID_DATA }
@@ -315,7 +326,8 @@ impl CrawlerSwarm3D {
     /// Sets [member surface_map].
     #[func]
     fn set_surface_map(&mut self, map: NodePath) {
-        (self.surface_map, self.found_map) = (map, MapRef::default());
+        self.surface_map = map;
+        self.found_map = MapRef::default();
     }
 
     /// Adds a creature and returns its id, or logs why not and returns -1. [param transform] is global, with +Y away from the surface, and its scale is the creature's. With no surface beneath it, the creature falls. [param color] multiplies its albedo.
@@ -333,15 +345,21 @@ impl CrawlerSwarm3D {
     /// Removes a creature. Returns [code]false[/code], and logs nothing, if there is none with this id.
     #[func]
     fn remove(&mut self, id: i64) -> bool {
-        (self.drawn, self.queries) = (None, 0);
-        self.populated().zip(u32::try_from(id).ok()).is_some_and(|(swarm, id)| swarm.remove(id))
+        self.drawn = None;
+        self.query_count = 0;
+        self.swarm_and_id(id).is_some_and(|(swarm, id)| swarm.remove(id))
     }
 
     /// Returns [code]true[/code] if there is a creature with this id.
     #[func]
     fn has_creature(&mut self, id: i64) -> bool {
-        let found = self.populated().zip(u32::try_from(id).ok());
-        found.is_some_and(|(swarm, id)| swarm.placement(id).is_some())
+        self.swarm_and_id(id).is_some_and(|(swarm, id)| swarm.placement(id).is_some())
+    }
+
+    /// Returns [code]true[/code] if there is a creature with this id that has not been killed.
+    #[func]
+    fn is_alive(&mut self, id: i64) -> bool {
+        self.swarm_and_id(id).is_some_and(|(swarm, id)| swarm.is_alive(id))
     }
 
     /// Returns the id of every creature. Their order changes only when one is removed.
@@ -353,18 +371,19 @@ impl CrawlerSwarm3D {
     /// Returns the global transform of every creature at the last tick, in the order of [method get_ids]. Each stands on the surface, with the creature's scale.
     #[func]
     fn get_transforms(&mut self) -> Array<Transform3D> {
-        self.populated().iter().flat_map(|swarm| swarm.placements()).map(transform_of).collect()
+        self.populated();
+        let to_world = self.swarm_to_world();
+        let placements = self.swarm().into_iter().flat_map(Swarm::placements);
+        placements.map(|(pose, size)| global_transform(to_world, pose, size)).collect()
     }
 
     /// Returns only the origins of [method get_transforms], which is quicker.
     #[func]
     fn get_positions(&mut self) -> PackedVector3Array {
-        let swarm = self.populated();
-        swarm
-            .iter()
-            .flat_map(|it| it.placements())
-            .map(|(root, _)| root.position.engine())
-            .collect()
+        self.populated();
+        let to_world = affine_of(&self.swarm_to_world());
+        let placements = self.swarm().into_iter().flat_map(Swarm::placements);
+        placements.map(|(pose, _)| to_world.transform_point3(pose.position).engine()).collect()
     }
 
     /// Returns one creature's global transform at the last tick.
@@ -372,14 +391,15 @@ impl CrawlerSwarm3D {
     fn get_creature_transform(&mut self, id: i64) -> Transform3D {
         let found =
             self.with_creature("get_creature_transform", id, |swarm, id| swarm.placement(id));
-        found.map_or(Transform3D::IDENTITY, transform_of)
+        let Some((pose, size)) = found else { return Transform3D::IDENTITY };
+        global_transform(self.swarm_to_world(), pose, size)
     }
 
     /// Returns the color that multiplies a creature's albedo.
     #[func]
     fn get_creature_color(&mut self, id: i64) -> Color {
         let found =
-            self.with_creature("get_creature_color", id, |it, id| it.colour_mut(id).copied());
+            self.with_creature("get_creature_color", id, |swarm, id| swarm.colour_mut(id).copied());
         found.map_or(Color::WHITE, |[r, g, b, a]| Color { r, g, b, a })
     }
 
@@ -387,10 +407,11 @@ impl CrawlerSwarm3D {
     #[func]
     fn set_creature_color(&mut self, id: i64, color: Color) {
         let colour = [color.r, color.g, color.b, color.a];
-        if self.accepts("set_creature_color", &colour) {
+        if self.check_finite("set_creature_color", &colour) {
             self.drawn = None;
             self.with_creature("set_creature_color", id, |swarm, id| {
-                swarm.colour_mut(id).map(|slot| *slot = colour)
+                *swarm.colour_mut(id)? = colour;
+                Some(())
             });
         }
     }
@@ -398,8 +419,9 @@ impl CrawlerSwarm3D {
     /// Takes a creature out of the swarm's steering, and sets how it moves until the next call or [method release]. [param velocity] is in its own axes, in m/s, with -Z forward and Y ignored. [param turn_rate] is about its own +Y, in rad/s. The others still give way to it.
     #[func]
     fn drive(&mut self, id: i64, velocity: Vector3, turn_rate: f32) {
-        if self.accepts("drive", &[velocity.x, velocity.y, velocity.z, turn_rate]) {
-            let (velocity, turn_rate) = (bounded(velocity), turn_rate.clamp(-FASTEST, FASTEST));
+        if self.check_finite("drive", &[velocity.x, velocity.y, velocity.z, turn_rate]) {
+            let velocity = bounded(velocity);
+            let turn_rate = turn_rate.clamp(-FASTEST, FASTEST);
             let drive = Some(Drive { velocity, turn_rate });
             self.with_creature("drive", id, |swarm, id| swarm.drive(id, drive).then_some(()));
         }
@@ -411,17 +433,17 @@ impl CrawlerSwarm3D {
         self.with_creature("release", id, |swarm, id| swarm.drive(id, None).then_some(()));
     }
 
-    /// Has a creature leave its surface in the next tick, adding [param velocity], in its own axes, to the one that it has. Zero lets go. It falls under the gravity at this node's position. Does nothing in the air.
+    /// Has a creature leave its surface in the next tick, adding [param velocity], in its own axes, to the one that it has. Zero lets go. Does nothing in the air.
     #[func]
     fn jump(&mut self, id: i64, velocity: Vector3) {
-        if self.accepts("jump", &velocity.to_array()) {
+        if self.check_finite("jump", &velocity.to_array()) {
             self.with_creature("jump", id, |swarm, id| {
                 swarm.jump(id, bounded(velocity)).then_some(())
             });
         }
     }
 
-    /// Returns the [code]id[/code], [code]position[/code] and [code]normal[/code] of the first creature between two global points, or an empty dictionary if there is none before the baked collision. A creature is the box around its body, without its legs, widened by [param margin] metres.
+    /// Returns the [code]id[/code], [code]position[/code] and [code]normal[/code] of the first creature between two global points, or an empty dictionary if there is none before a wall or a door. A creature is the box around its body, without its legs, widened by [param margin] metres.
     #[func]
     fn intersect_ray(
         &mut self,
@@ -430,13 +452,17 @@ impl CrawlerSwarm3D {
         #[opt(default = 0.0)] margin: f32,
     ) -> VarDictionary {
         let mut described = VarDictionary::new();
-        if self.accepts("intersect_ray", &[from.x, from.y, from.z, to.x, to.y, to.z, margin])
-            && let Some(swarm) = self.indexed()
-            && let Some(hit) = swarm.cast_ray(near(from), near(to), margin.clamp(0.0, FARTHEST))
+        if !self.check_finite("intersect_ray", &[from.x, from.y, from.z, to.x, to.y, to.z, margin])
         {
+            return described;
+        }
+        let Some((swarm, to_world)) = self.swarm_for_query() else { return described };
+        let from = to_world.local_point(clamp_point(from));
+        let to = to_world.local_point(clamp_point(to));
+        if let Some(hit) = swarm.cast_ray(from, to, margin.clamp(0.0, MAX_COORDINATE)) {
             described.set("id", hit.id);
-            described.set("position", hit.point.engine());
-            described.set("normal", hit.normal.engine());
+            described.set("position", to_world.point(hit.point).engine());
+            described.set("normal", (to_world.rotation * hit.normal).engine());
         }
         described
     }
@@ -444,19 +470,20 @@ impl CrawlerSwarm3D {
     /// Returns the ids of the creatures whose bodies a sphere touches, whatever lies between. [param center] is global.
     #[func]
     fn intersect_sphere(&mut self, center: Vector3, radius: f32) -> PackedInt32Array {
-        let is_sound = self.accepts("intersect_sphere", &[center.x, center.y, center.z, radius]);
-        let swarm = self.indexed().filter(|_| is_sound);
-        swarm
-            .iter()
-            .flat_map(|swarm| swarm.within(near(center), radius))
-            .map(|id| id as i32)
-            .collect()
+        let is_finite =
+            self.check_finite("intersect_sphere", &[center.x, center.y, center.z, radius]);
+        let Some((swarm, to_world)) = self.swarm_for_query().filter(|_| is_finite) else {
+            return PackedInt32Array::new();
+        };
+        let center = to_world.local_point(clamp_point(center));
+        swarm.within(center, radius).map(|id| id as i32).collect()
     }
 
-    /// Has the collision under [member collision_root] baked again before it is next used. Call it after changing the level. Creatures that are left with no ground fall.
+    /// Has the collision under [member collision_root] baked again before it is next used. Changes are noticed without it, but in a level of thousands of bodies one that is only moved or switched off can take a second or more.
     #[func]
     fn rebuild_collision(&mut self) {
-        (self.is_baked, self.barren) = (false, None);
+        self.is_baked = false;
+        self.region_without_room = None;
     }
 
     /// Moves the creatures on by [param delta] seconds, up to 10. Use it with [constant UPDATE_MODE_MANUAL].
@@ -472,7 +499,7 @@ impl CrawlerSwarm3D {
     /// Returns L of a creature of scale 1, in metres, or 0 if [member creature] cannot be used.
     #[func]
     fn get_leg_length(&mut self) -> f32 {
-        let length = self.measured().map_or(0.0, |swarm| swarm.breed().leg_length());
+        let length = self.measured().map_or(0.0, |swarm| swarm.build().leg_length());
         flush!(self);
         length
     }
@@ -487,8 +514,15 @@ impl CrawlerSwarm3D {
     #[func]
     fn set_creature(&mut self, creature: Option<Gd<PackedScene>>) {
         self.waiting = self.get_count() as usize;
-        (self.creature, self.herd, self.views) = (creature, None, Default::default());
-        (self.is_measured, self.drawn) = (false, None);
+        self.creature = creature;
+        self.loaded = None;
+        self.renderers = Default::default();
+        self.is_measured = false;
+        self.drawn = None;
+        self.level = None;
+        self.areas = None;
+        self.restored = None;
+        self.fallback_to_world = Transform::IDENTITY;
         self.rebuild_collision();
         self.update_warnings();
     }
@@ -496,7 +530,7 @@ impl CrawlerSwarm3D {
     /// Returns [member count].
     #[func]
     fn get_count(&self) -> i64 {
-        (self.waiting + self.herd.as_ref().map_or(0, |(swarm, _)| swarm.len())) as i64
+        (self.waiting + self.swarm().map_or(0, Swarm::len)) as i64
     }
 
     /// Sets [member count].
@@ -517,13 +551,15 @@ impl CrawlerSwarm3D {
     /// Sets [member seed], for the creatures that are added from now on.
     #[func]
     fn set_seed(&mut self, seed: i64) {
-        (self.seed, self.scatter) = (seed, None);
+        self.seed = seed;
+        self.scatter = None;
     }
 
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
-        (self.target, self.found_target) = (target, NodeRef::default());
+        self.target = target;
+        self.found_target = NodeRef::default();
     }
 
     /// Sets [member update_mode].
@@ -534,40 +570,6 @@ impl CrawlerSwarm3D {
 }
 
 impl CrawlerSwarm3D {
-    /// The swarm, ready for a query. The first few in a tick cost less than sorting it would.
-    fn indexed(&mut self) -> Option<&mut Swarm> {
-        self.queries = self.queries.saturating_add(1);
-        let is_worth = self.queries > UNINDEXED_QUERIES;
-        let swarm = self.populated()?;
-        is_worth.then(|| swarm.index_regions());
-        Some(swarm)
-    }
-
-    /// Whether a method's arguments are finite. If not, that is logged.
-    fn accepts(&mut self, method: &str, numbers: &[f32]) -> bool {
-        let is_finite = self.reporter.finite(method, numbers.iter().all(|it| it.is_finite()));
-        flush!(self);
-        is_finite
-    }
-
-    /// `act` returns `None` if there is no such creature, which is logged.
-    fn with_creature<R>(
-        &mut self,
-        method: &str,
-        id: i64,
-        act: impl FnOnce(&mut Swarm, u32) -> Option<R>,
-    ) -> Option<R> {
-        let found = self.populated().zip(u32::try_from(id).ok());
-        let result = found.and_then(|(swarm, id)| act(swarm, id));
-        if result.is_none() {
-            self.reporter.problem_with(method, || {
-                format!("`{method}` was given the id {id}, which no creature has. Check with `has_creature`.")
-            });
-            flush!(self);
-        }
-        result
-    }
-
     fn update_warnings(&mut self) {
         if is_editor() {
             self.base_mut().update_configuration_warnings();
@@ -575,26 +577,7 @@ impl CrawlerSwarm3D {
     }
 }
 
-#[godot_dyn]
-impl Sketched for CrawlerSwarm3D {
-    fn sketch(&self, sketch: &mut Sketch) {
-        let extents = self.spawn_extents.glam();
-        for axis in 0..3 {
-            let [along, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3] * extents);
-            for corner in [u + v, u - v, v - u, -u - v] {
-                sketch.line(Ink::Accent, [corner - along, corner + along]);
-            }
-        }
-        if extents.is_finite() {
-            sketch.handle("spawn_extents", extents, Drag::Free { into_value: Affine3A::IDENTITY });
-        }
-    }
-}
-
-fn near(point: Vector3) -> Vec3 {
-    point.glam().clamp(Vec3::splat(-FARTHEST), Vec3::splat(FARTHEST))
-}
-
-fn transform_of((pose, size): (Pose, f32)) -> Transform3D {
-    Placement { pose, scale: Vec3::splat(size) }.affine().engine()
+/// The global transform of a creature with this pose in the swarm's space, and this scale.
+fn global_transform(to_world: Transform, pose: Transform, size: f32) -> Transform3D {
+    Placement { pose: to_world * pose, scale: Vec3::splat(size) }.affine().engine()
 }

@@ -1,129 +1,81 @@
-//! A physics tick, and a drawn frame.
+//! A physics tick: reads the settings and the targets, advances the swarm, and emits its signals.
 
-use super::{CrawlerSwarm3D, near};
-use crate::bridge::convert::{Placement, ToGlam};
+use super::CrawlerSwarm3D;
+use super::limits::clamp_point;
+use super::population::LoadedSwarm;
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::number;
-use crate::bridge::physics::gravity_at;
-use crate::bridge::ticking::{Emission, is_on_main_thread, is_physics_threaded};
+use crate::bridge::physics::usual_gravity;
+use crate::bridge::ticking::{Emission, is_on_main_thread};
+use crate::bridge::workers;
 use crate::creature::WanderMode;
-use crate::crowd::{pools, view::View};
-use glam::{Vec3, Vec4};
-use godot::classes::node::InternalMode;
-use godot::classes::viewport::Scaling3DMode;
-use godot::classes::{Engine, Viewport};
+use crate::navigation::{MapUser, Needs};
+use glam::Vec3;
+use godot::classes::Engine;
 use godot::prelude::*;
-use skitter_motion::crawl::Steering;
-use skitter_motion::crowd::{MAX_TARGETS, News};
-use skitter_motion::swarm::{Detail, Swarm, SwarmSettings, Workers};
-use std::sync::Arc;
+use skitter_motion::base::workers::Workers;
+use skitter_motion::crowd::{MAX_TARGETS, Swarm, SwarmEvent, SwarmSettings};
+use skitter_motion::locomote::steer::Steering;
 
-/// What a picture depends on, besides the creatures.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Drawn {
-    fraction: f32,
-    detail: Option<Detail>,
-    shadows: bool,
-    /// The camera's planes, if regions are culled.
-    view: Option<[Vec4; 6]>,
-}
+/// m/s. A level that moves faster than this has been teleported, and is not interpolated.
+const MAX_LEVEL_SPEED: f32 = 300.0;
+/// Seconds. A shorter tick would overflow the speeds that are computed from it.
+const MIN_DELTA: f32 = 1e-7;
+/// Seconds. The most time that one tick simulates.
+const MAX_DELTA: f32 = 10.0;
 
 impl CrawlerSwarm3D {
+    /// Moves the creatures on by `delta` seconds.
     pub(super) fn tick(&mut self, delta: f32) {
         let _timer = Stage::Swarm.time();
         if !is_on_main_thread(&mut self.reporter) {
             return;
         }
-        let delta = self.reporter.number("delta", delta, 0.0..=10.0, 0.0);
-        let Some(leg_length) = self.populated().map(|swarm| swarm.breed().leg_length()) else {
+        let delta = self.reporter.number("delta", delta, 0.0..=MAX_DELTA, 0.0);
+        let Some(leg_length) = self.populated().map(|swarm| swarm.build().leg_length()) else {
             return;
         };
-        // Less than this would overflow the speeds that are worked out from it.
-        if delta < 1e-7 {
+        if delta < MIN_DELTA {
             return;
         }
-        let (settings, workers) = (self.settings(leg_length), self.workers());
+        let settings = self.settings(leg_length);
+        let workers = self.workers();
+        self.update_areas();
+
+        let to_world = self.swarm_to_world();
+        let [_, last] = self.ticked_to_world;
+        let is_teleported = last.position.distance(to_world.position) > MAX_LEVEL_SPEED * delta;
+        self.ticked_to_world = [if is_teleported { to_world } else { last }, to_world];
+
         let mut node = self.base().clone();
-        let map = (!self.targets.is_empty())
-            .then(|| self.found_map.get(&node, &self.surface_map, &mut self.reporter))
-            .flatten();
-        if let Some((swarm, _)) = &mut self.herd {
-            for (mover, body) in swarm.movers.iter_mut().zip(&self.moving) {
-                let is_there = body.is_instance_valid()
-                    && body.is_inside_tree()
-                    && body.get_collision_layer() != 0;
-                mover.place(
-                    is_there
-                        .then(|| Placement::of(body.get_global_transform()))
-                        .flatten()
-                        .map(|it| it.pose),
-                );
+        let needs = self.needs().filter(|_| !self.targets.is_empty());
+        let guide = needs.and_then(|needs| {
+            self.found_map.get(&node, &self.surface_map, &needs, delta, &mut self.reporter)
+        });
+        if let Some(LoadedSwarm { swarm, .. }) = &mut self.loaded {
+            if let Some(level) = &mut self.level {
+                level.update(swarm, &mut self.reporter);
             }
-            swarm.hunt(&self.targets, map.as_ref().map(|(map, frame)| (map, *frame)), delta);
+            let map = guide.as_ref().map(|guide| (&guide.map, to_world.inverse() * guide.frame));
+            swarm.hunt(&self.targets, map, delta);
             swarm.advance(&settings, delta, &workers);
-            announce(swarm, &mut node);
+            defer_signals(swarm, &mut node);
         }
-        self.queries = 0;
+        self.query_count = 0;
         let engine = Engine::singleton();
         self.ticked_in = engine.is_in_physics_frame().then(|| engine.get_physics_frames());
         self.drawn = None;
     }
 
-    pub(super) fn draw(&mut self) {
-        let _timer = Stage::Swarm.time();
-        if !is_on_main_thread(&mut self.reporter) {
-            return;
-        }
-        if !self.base().is_visible_in_tree() || self.populated().is_none() {
-            return;
-        }
-        let engine = Engine::singleton();
-        let is_between = self.interpolate && self.ticked_in == Some(engine.get_physics_frames());
-        let fraction =
-            if is_between { engine.get_physics_interpolation_fraction() as f32 } else { 1.0 };
-        let drawn =
-            Drawn { fraction, detail: self.detail(), shadows: self.cast_shadow, view: self.view() };
-        if self.drawn.replace(drawn) == Some(drawn) {
-            return;
-        }
-        let (workers, viewport) = (self.workers(), self.base().get_viewport());
-        let Some((swarm, look)) = &mut self.herd else { return };
-        let counts =
-            swarm.sort_in_view(drawn.detail, drawn.view.as_ref().map_or(&[], |planes| planes));
-        let is_temporal = |it: Gd<Viewport>| {
-            it.is_using_taa()
-                || matches!(
-                    it.get_scaling_3d_mode(),
-                    Scaling3DMode::FSR2 | Scaling3DMode::METALFX_TEMPORAL
-                )
-        };
-        let extras = (drawn.shadows, viewport.is_some_and(is_temporal));
-        let mut new_nodes = Vec::new();
-        for (level, (slot, count)) in self.views.iter_mut().zip(counts).enumerate() {
-            slot.take_if(|view| !view.node.is_instance_valid());
-            if slot.is_none() && count > 0 {
-                let view = slot.insert(View::new(look, level > 0, swarm.breed().texel_count()));
-                new_nodes.push(view.node.clone());
-            }
-            if let Some(view) = slot {
-                view.draw(swarm, count, fraction, extras, &workers);
-            }
-        }
-        for node in new_nodes.into_iter().filter(Gd::is_instance_valid) {
-            self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
-        }
-    }
-
-    /// The gravity at this node. The areas around it can only be asked for while physics is idle.
-    pub(super) fn gravity(&self) -> Vec3 {
-        let can_ask = Engine::singleton().is_in_physics_frame() || !is_physics_threaded();
-        let position =
-            Some(self.base().get_global_position()).filter(|it| it.is_finite() && can_ask);
-        let found = position
-            .zip(self.base().get_world_3d())
-            .map(|(at, world)| gravity_at(near(at), &world));
-        found.filter(|gravity| gravity.is_finite()).unwrap_or(SwarmSettings::new(0.0).gravity)
+    /// The gravity outside all areas, in the swarm's space.
+    pub(super) fn usual_gravity(&self) -> Vec3 {
+        let world = if self.base().is_inside_tree() { self.base().get_world_3d() } else { None };
+        let gravity = world
+            .map(|world| usual_gravity(&world))
+            .filter(|gravity| gravity.is_finite())
+            .unwrap_or(SwarmSettings::new(0.0).gravity);
+        self.swarm_to_world().rotation.conjugate() * gravity
     }
 
     fn settings(&mut self, leg_length: f32) -> SwarmSettings {
@@ -135,88 +87,100 @@ impl CrawlerSwarm3D {
         wander.pause_chance = number!(self.pause_chance);
         settings.spacing = number!(self.separation) * leg_length;
         settings.steering = self.steering();
-        (settings.gravity, settings.detail) = (self.gravity(), self.detail());
+        settings.gravity = self.usual_gravity();
+        settings.detail = self.detail();
         settings
     }
 
+    /// Also refills `targets`.
     fn steering(&mut self) -> Steering {
         self.targets.clear();
         if self.mode == WanderMode::Roam {
             return Steering::Roam;
         }
-        if self.found_target.get().is_none() {
-            self.found_target = NodeRef::find(&self.base(), &self.target);
-        }
-        let node = self.base().clone();
-        let place = |found: &NodeRef| {
-            found.get().map(|it| it.get_global_position()).filter(|it| it.is_finite()).map(near)
-        };
-        self.targets.extend(place(&self.found_target));
-        for path in self.more_targets.entries().take(MAX_TARGETS - 1) {
-            let found = path.and_then(|path| place(&NodeRef::find(&node, &path)));
-            if found.is_none() {
-                self.reporter.problem("one of `more_targets` does not lead to a Node3D at a finite position, so it is left out. Remove it.");
-            }
-            self.targets.extend(found);
-        }
-        let Some(&at) = self.targets.first() else {
+        self.locate_targets();
+        let Some(&first) = self.targets.first() else {
             self.reporter.problem("`target` does not lead to a Node3D at a finite position, so they roam. Set `target`, or set `mode` to Roam.");
             return Steering::Roam;
         };
         if self.mode == WanderMode::Seek {
-            Steering::Seek(at, number!(self.seek_distance))
+            Steering::Seek(first, number!(self.seek_distance))
         } else {
-            Steering::Flee(at, number!(self.flee_distance))
+            Steering::Flee(first, number!(self.flee_distance))
         }
     }
 
-    fn view(&self) -> Option<[Vec4; 6]> {
-        let camera = self.base().get_viewport().filter(|_| self.cull_regions)?.get_camera_3d()?;
-        let planes = camera.get_frustum();
-        Some(std::array::from_fn(|side| {
-            planes.get(side).map_or(Vec4::NEG_W, |it| it.normal.glam().extend(-it.d))
-        }))
-    }
-
-    /// With no camera, everything is in full detail.
-    fn detail(&mut self) -> Option<Detail> {
-        let distance = number!(self.detail_distance);
-        let camera = self.base().get_viewport().filter(|_| distance > 0.0)?.get_camera_3d()?;
-        Some(Detail { eye: camera.get_global_position().glam(), distance })
-    }
-
-    fn workers(&mut self) -> Arc<Workers> {
-        let asked = self.thread_count as f32;
-        let asked =
-            self.reporter.number("thread_count", asked, 0.0..=pools::MOST_THREADS as f32, 0.0)
-                as usize;
-        if let Some((_, workers)) = self.workers.as_ref().filter(|(count, _)| *count == asked) {
-            return workers.clone();
+    /// Adds the position of each target that can be found to `targets`.
+    fn locate_targets(&mut self) {
+        if self.found_target.get().is_none() {
+            self.found_target = NodeRef::find(&self.base(), &self.target);
         }
-        let workers = pools::shared(asked);
-        self.workers = Some((asked, workers.clone()));
-        workers
+        let node = self.base().clone();
+        let to_world = self.swarm_to_world();
+        let position_of = |target: &NodeRef| {
+            let position = target.get()?.get_global_position();
+            position.is_finite().then(|| to_world.local_point(clamp_point(position)))
+        };
+        if self.more_targets.0.len() >= MAX_TARGETS {
+            self.reporter.problem(&format!(
+                "`more_targets` has over {}, and the rest are left out. Keep to that many.",
+                MAX_TARGETS - 1
+            ));
+        }
+        self.targets.extend(position_of(&self.found_target));
+        for path in self.more_targets.entries().take(MAX_TARGETS - 1) {
+            match path.and_then(|path| position_of(&NodeRef::find(&node, &path))) {
+                Some(position) => self.targets.push(position),
+                None => self.reporter.problem("one of `more_targets` does not lead to a Node3D at a finite position, so it is left out. Remove it."),
+            }
+        }
+    }
+
+    /// The threads that `thread_count` asks for.
+    pub(super) fn workers(&mut self) -> Workers {
+        let allowed = 0.0..=workers::MAX_THREADS as f32;
+        let count = self.reporter.number("thread_count", self.thread_count as f32, allowed, 0.0);
+        workers::for_thread_count(count as usize)
     }
 }
 
-/// Has one signal emitted for each kind of news that anything listens to.
-fn announce(swarm: &mut Swarm, node: &mut Node3D) {
-    const SIGNALS: [(News, &str); 3] = [
-        (News::Arrived, "creatures_arrived"),
-        (News::Landed, "creatures_landed"),
-        (News::Fell, "creatures_fell"),
-    ];
-    let mut batches = SIGNALS.map(|_| Vec::new());
-    if SIGNALS.iter().any(|signal| node.has_connections(signal.1)) {
-        swarm.take_news(|news, id| {
-            SIGNALS
-                .iter()
-                .zip(&mut batches)
-                .filter(|it| it.0.0 == news)
-                .for_each(|it| it.1.push(id as i32));
-        });
+#[godot_dyn]
+impl MapUser for CrawlerSwarm3D {
+    /// Those of its largest creature, counting the ones that have yet to be scattered.
+    fn needs(&mut self) -> Option<Needs> {
+        let largest_waiting = if self.waiting > 0 {
+            Some(number!(self.scale_max).max(number!(self.scale_min)))
+        } else {
+            None
+        };
+        self.creature.as_ref()?;
+        let swarm = self.measured()?;
+        let largest = swarm.largest_size().into_iter().chain(largest_waiting).reduce(f32::max);
+        Some(Needs::of(swarm.build().crawl_settings(), largest.unwrap_or(1.0)))
     }
-    for ((_, name), ids) in SIGNALS.into_iter().zip(batches).filter(|it| !it.1.is_empty()) {
-        Emission(name.into(), vec![PackedInt32Array::from(ids).to_variant()]).defer(node);
+
+    fn map(&self) -> Option<Gd<Node>> {
+        self.node_at(&self.surface_map)
+    }
+}
+
+/// If anything listens, has one signal emitted for each kind of event in the last tick.
+fn defer_signals(swarm: &mut Swarm, node: &mut Node3D) {
+    const SIGNALS: [&str; 3] = ["creatures_arrived", "creatures_landed", "creatures_fell"];
+    if !SIGNALS.iter().any(|&signal| node.has_connections(signal)) {
+        return;
+    }
+    let mut arrived = Vec::new();
+    let mut landed = Vec::new();
+    let mut fell = Vec::new();
+    swarm.take_events(|event, id| match event {
+        SwarmEvent::Arrived => arrived.push(id as i32),
+        SwarmEvent::Landed => landed.push(id as i32),
+        SwarmEvent::Fell => fell.push(id as i32),
+    });
+    for (signal, ids) in SIGNALS.into_iter().zip([arrived, landed, fell]) {
+        if !ids.is_empty() {
+            Emission(signal.into(), vec![PackedInt32Array::from(ids).to_variant()]).defer(node);
+        }
     }
 }

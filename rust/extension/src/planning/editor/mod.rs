@@ -2,8 +2,8 @@
 
 mod tab;
 
-use super::edits::edits;
-use super::remote::{ASK, PREFIX, Report, TELL};
+use super::edits::edit_count;
+use super::remote::{ASK, DebugReport, PREFIX, TELL};
 use super::roster;
 use godot::classes::{EditorDebuggerPlugin, EditorPlugin, IEditorDebuggerPlugin, IEditorPlugin};
 use godot::prelude::*;
@@ -11,13 +11,13 @@ use std::collections::HashMap;
 use tab::SkitterPlanningTab;
 
 /// Seconds between looks at the domains and at the running game.
-const INTERVAL: f64 = 0.1;
+const POLL_INTERVAL: f64 = 0.1;
 
 #[derive(GodotClass)]
 #[class(init, tool, internal, base = EditorPlugin)]
 pub struct HTNEditorPlugin {
     debugger: Option<Gd<HTNDebuggerPlugin>>,
-    edits: u64,
+    edits_seen: u64,
     waited: f64,
     base: Base<EditorPlugin>,
 }
@@ -37,13 +37,17 @@ impl IEditorPlugin for HTNEditorPlugin {
 
     fn process(&mut self, delta: f64) {
         self.waited += delta;
-        if self.waited < INTERVAL {
+        if self.waited < POLL_INTERVAL {
             return;
         }
         self.waited = 0.0;
-        roster::weed();
-        if std::mem::replace(&mut self.edits, edits()) != self.edits {
-            roster::nodes().iter_mut().for_each(|agent| agent.update_configuration_warnings());
+        roster::prune();
+        let edits = edit_count();
+        if edits != self.edits_seen {
+            self.edits_seen = edits;
+            for mut agent in roster::nodes() {
+                agent.update_configuration_warnings();
+            }
         }
         if let Some(debugger) = &mut self.debugger {
             debugger.bind_mut().ask();
@@ -76,7 +80,7 @@ impl IEditorDebuggerPlugin for HTNDebuggerPlugin {
 
     fn capture(&mut self, message: GString, data: VarArray, id: i32) -> bool {
         let tab = self.tabs.get_mut(&id).filter(|tab| tab.is_instance_valid());
-        if let (Some(tab), Some(report)) = (tab, Report::decode(&data)) {
+        if let (Some(tab), Some(report)) = (tab, DebugReport::decode(&data)) {
             tab.bind_mut().show_report(report);
         }
         message == TELL
@@ -84,6 +88,7 @@ impl IEditorDebuggerPlugin for HTNDebuggerPlugin {
 }
 
 impl HTNDebuggerPlugin {
+    /// Sends each running game the question that its tab has, if any.
     fn ask(&mut self) {
         self.tabs.retain(|_, tab| tab.is_instance_valid());
         for (id, mut tab) in self.tabs.clone() {

@@ -1,50 +1,30 @@
 //! The node that runs one side's wheels and tread.
 
-mod frame;
 mod gizmo;
 mod links;
 mod marks;
-pub mod meshes;
 mod rig;
 mod scroll;
+mod setup;
+mod state;
+mod update;
 mod wheels;
 
 use super::inspector::hide;
-use crate::bridge::choice::{choice, chosen};
+use crate::bridge::choice::chosen;
 use crate::bridge::list::List;
 use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::report::{self, Reporter};
-use crate::bridge::ticking::GAIT_PRIORITY;
-use crate::bridge::ticking::is_editor;
+use crate::bridge::ticking::{GAIT_PRIORITY, is_editor};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Mesh, MultiMeshInstance3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use rig::Rig;
+use rig::TrackRig;
+use setup::{ScrollAxis, TrackSetup, TreadMode};
 use skitter_motion::tracks::{GearSettings, RunningGear};
-
-#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[godot(via = i64)]
-pub enum TreadMode {
-    #[default]
-    Scroll,
-    Links,
-    Bones,
-}
-choice!(TreadMode);
-
-#[derive(GodotConvert, Export, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[godot(via = i64)]
-pub enum ScrollAxis {
-    #[default]
-    Auto,
-    PlusU,
-    MinusU,
-    PlusV,
-    MinusV,
-}
-choice!(ScrollAxis);
+use state::{FitState, GroundBody, IdleState, PoseTiming};
 
 /// Runs one side of a tracked vehicle: its wheels, their springs and its tread.
 ///
@@ -152,13 +132,13 @@ pub struct TrackAnimator3D {
     link_sag: f32,
 
     gear: RunningGear,
-    rig: Option<Rig>,
-    fitting: frame::Fitting,
-    ground: Option<frame::Ground>,
-    idle: frame::Idle,
-    posing: frame::Posing,
+    rig: Option<TrackRig>,
+    fit_state: FitState,
+    ground: Option<GroundBody>,
+    idle: IdleState,
+    timing: PoseTiming,
     /// How far the tread had run at the last mark.
-    marked: f64,
+    run_at_last_mark: f64,
     link_instance: Option<Gd<MultiMeshInstance3D>>,
     probe: Option<Probe>,
     reporter: Reporter,
@@ -172,12 +152,14 @@ impl INode3D for TrackAnimator3D {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.tick(),
             Node3DNotification::INTERNAL_PROCESS => self.draw(),
             Node3DNotification::ENTER_TREE => {
-                let (mut base, is_game) = (self.base_mut(), !is_editor());
-                base.set_physics_process_internal(is_game);
+                let mut base = self.base_mut();
+                base.set_physics_process_internal(!is_editor());
                 base.set_process_internal(true);
             }
             Node3DNotification::EXIT_TREE => {
-                (self.rig, self.probe, self.ground) = (None, None, None);
+                self.rig = None;
+                self.probe = None;
+                self.ground = None;
                 self.reset();
             }
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => self.reset(),
@@ -207,7 +189,7 @@ impl INode3D for TrackAnimator3D {
         if !self.base().is_inside_tree() {
             return PackedStringArray::new();
         }
-        let (rig, _, mut problems) = Rig::find(self);
+        let (rig, _, mut problems) = TrackRig::find(&self.setup());
         if problems.is_empty() && rig.is_empty() {
             problems.push("it has nothing to move. Set `wheel_nodes` or `scroll_mesh`.".into());
         }
@@ -263,7 +245,7 @@ impl TrackAnimator3D {
     #[func]
     pub(super) fn reset(&mut self) {
         self.gear.skip_step();
-        self.idle = frame::Idle::default();
+        self.idle = IdleState::default();
     }
 
     /// Measures the wheels and the tread again. Call it after changing their meshes; a change of settings is noticed without it.
@@ -294,5 +276,32 @@ impl TrackAnimator3D {
         };
         self.tread_mode = mode;
         self.base_mut().notify_property_list_changed();
+    }
+}
+
+impl TrackAnimator3D {
+    fn setup(&self) -> TrackSetup<'_> {
+        TrackSetup {
+            space: self.base().clone(),
+            skeleton: &self.skeleton,
+            tread_mode: self.tread_mode,
+            tread_thickness: self.tread_thickness,
+            wheel_nodes: &self.wheel_nodes,
+            wheel_bones: &self.wheel_bones,
+            wheel_radii: &self.wheel_radii,
+            wheel_axle: self.wheel_axle,
+            suspension_wheels: &self.suspension_wheels,
+            scroll_mesh: &self.scroll_mesh,
+            scroll_surface: self.scroll_surface,
+            scroll_axis: self.scroll_axis,
+            scroll_length: self.scroll_length,
+            scroll_parameter: &self.scroll_parameter,
+            scroll_bones: &self.scroll_bones,
+            link_mesh: self.link_mesh.as_ref(),
+            link_length: self.link_length,
+            link_bones: &self.link_bones,
+            link_keep_loop: self.link_keep_loop,
+            link_sag: self.link_sag,
+        }
     }
 }

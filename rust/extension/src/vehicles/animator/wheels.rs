@@ -1,41 +1,50 @@
 //! Finds a track's wheels and measures them.
 
-use super::rig::{bones_named, length};
-use super::{TrackAnimator3D, meshes};
+use super::setup::{MIN_LENGTH, NamedPart, TrackSetup, optional_length};
 use crate::bridge::convert::ToGlam;
-use crate::vehicles::parts::{Joint, Parts};
+use crate::vehicles::meshes::MeshReader;
+use crate::vehicles::parts::{MovingParts, NodeOrBone};
 use glam::{Affine3A, Vec3};
-use godot::prelude::*;
 use skitter_motion::tracks::{MAX_WHEELS, Wheel};
+
+/// The cosine of the widest angle between an axle and the track's X axis.
+const MIN_AXLE_COSINE: f32 = 0.5;
+/// Metres from the track's origin to a wheel's far rim.
+const MAX_WHEEL_DISTANCE: f32 = 1e5;
 
 /// Adds each usable wheel to `parts`, and what is wrong with the others to `problems`.
 pub(super) fn find(
-    track: &TrackAnimator3D,
-    parts: &mut Parts,
+    setup: &TrackSetup,
+    parts: &mut MovingParts,
     problems: &mut Vec<String>,
 ) -> Vec<Wheel> {
-    let space = track.base().clone();
-    let bones = bones_named(track, "wheel_bones", &track.wheel_bones);
-    let bones = bones.map_err(|problem| problems.push(problem)).unwrap_or_default();
-    let count = track.wheel_nodes.0.len() + bones.len();
+    let bones = setup.find_bones("wheel_bones", setup.wheel_bones).unwrap_or_else(|problem| {
+        problems.push(problem);
+        Vec::new()
+    });
+    let count = setup.wheel_nodes.0.len() + bones.len();
     if count > MAX_WHEELS {
         problems.push(format!(
             "it has over {MAX_WHEELS} wheels. List only one side's, and no more than that."
         ));
         return Vec::new();
     }
-    let nodes = track.wheel_nodes.entries().map(Option::unwrap_or_default).enumerate().map(
-        |(index, path)| {
-            let property = format!("wheel_nodes[{index}]");
-            Ok((Joint::node(&space, &property, &path)?, format!("`{property}`")))
-        },
-    );
-    let mut reader = meshes::Reader::new(space.clone());
-    let (mut wheels, mut listed_as, mut first_problem) = (Vec::new(), Vec::new(), None);
+    let find_node = |(index, path): (usize, Option<_>)| {
+        let property = format!("wheel_nodes[{index}]");
+        let part = NodeOrBone::node(&setup.space, &property, &path.unwrap_or_default())?;
+        Ok(NamedPart { part, name: format!("`{property}`") })
+    };
+    let nodes = setup.wheel_nodes.entries().enumerate().map(find_node);
+
+    let mut reader = MeshReader::new(setup.space.clone());
+    let mut wheels = Vec::new();
+    // Each wheel's index in the user's lists, which also count those that cannot be used.
+    let mut listed_as = Vec::new();
+    let mut first_problem = None;
     for (index, found) in nodes.chain(bones.into_iter().map(Ok)).enumerate() {
-        let wheel = found.and_then(|(joint, name)| {
-            let rest = parts.add(joint.clone(), &space, &name)?;
-            measure(track, index, &reader.triangles_of(&joint), &rest, &name)
+        let wheel = found.and_then(|NamedPart { part, name }| {
+            let rest = parts.add(part.clone(), &setup.space, &name)?;
+            measure(setup, index, &reader.triangles_of(&part), &rest, &name)
         });
         match wheel {
             Ok(wheel) => {
@@ -43,12 +52,12 @@ pub(super) fn find(
                 listed_as.push(index as i32);
             }
             // One mistake often spoils every wheel, and is worth one message.
-            Err(problem) => _ = first_problem.get_or_insert(problem),
+            Err(problem) => first_problem = first_problem.or(Some(problem)),
         }
         parts.truncate(wheels.len());
     }
     problems.extend(first_problem);
-    let sprung = track.suspension_wheels.as_slice();
+    let sprung = setup.suspension_wheels.as_slice();
     if count > 0 && sprung.iter().any(|index| !(0..count as i32).contains(index)) {
         problems.push(
             "`suspension_wheels` has a number that is no wheel's. Count the wheels from 0.".into(),
@@ -65,19 +74,19 @@ pub(super) fn find(
 }
 
 fn measure(
-    track: &TrackAnimator3D,
+    setup: &TrackSetup,
     index: usize,
     triangles: &[[Vec3; 3]],
     rest: &Affine3A,
     name: &str,
 ) -> Result<Wheel, String> {
-    if !track.wheel_axle.is_finite() {
+    if !setup.wheel_axle.is_finite() {
         return Err(
             "`wheel_axle` is not finite. Give it a direction, or zero to have it found.".into()
         );
     }
-    let axle = rest.transform_vector3(track.wheel_axle.glam()).try_normalize();
-    let radius = length("wheel_radii", track.wheel_radii.get(index).unwrap_or_default())?;
+    let axle = rest.transform_vector3(setup.wheel_axle.glam()).try_normalize();
+    let radius = optional_length("wheel_radii", setup.wheel_radii.get(index).unwrap_or_default())?;
     let wheel = match (Wheel::measure(triangles, rest, axle), radius) {
         (Some(wheel), _) => Wheel { radius: radius.unwrap_or(wheel.radius), ..wheel },
         (None, Some(radius)) => Wheel {
@@ -92,12 +101,12 @@ fn measure(
             ));
         }
     };
-    if wheel.axle.x.abs() < 0.5 {
+    if wheel.axle.x.abs() < MIN_AXLE_COSINE {
         return Err(format!(
             "the axle of {name} does not lie across the track. Turn this node so that its -Z is forward, or set `wheel_axle`."
         ));
     }
-    if wheel.centre.length() + wheel.radius > 1e5 || wheel.radius < 1e-5 {
+    if wheel.centre.length() + wheel.radius > MAX_WHEEL_DISTANCE || wheel.radius < MIN_LENGTH {
         return Err(format!(
             "{name} is too far off, too large or too small. Keep wheels within 100 km of this node, and over 0.01 mm."
         ));

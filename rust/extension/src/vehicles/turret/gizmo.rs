@@ -1,45 +1,56 @@
 //! A turret's line of fire and its limits.
 
-use super::{Rig, TurretAim3D};
+use super::TurretAim3D;
+use super::limits::AngleLimits;
+use super::rig::TurretRig;
 use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::tracks::Mount;
-use std::f32::consts::{FRAC_PI_2, PI};
+
+/// The gizmo's radius, as a multiple of the distance from the turret's ring to the muzzle.
+const RADIUS_SCALE: f32 = 1.2;
+/// The radius of the ball on the muzzle, as a fraction of the gizmo's.
+const MUZZLE_RADIUS: f32 = 0.03;
 
 #[godot_dyn]
 impl Sketched for TurretAim3D {
     fn sketch(&self, sketch: &mut Sketch) {
-        let Ok(rig) = Rig::find(self) else { return };
-        let (Mount { ring, trunnion, muzzle, bore }, ahead) =
-            (*rig.turret.mount(), rig.turret.ahead());
-        let reach = Some(1.2 * muzzle.distance(ring)).filter(|&it| it > 1e-3).unwrap_or(1.0);
-        let left = Vec3::Y.cross(ahead);
-        sketch.line(Ink::Main, [ring, trunnion, muzzle, muzzle + bore * reach]);
-        sketch.ball(Ink::Main, muzzle, 0.03 * reach);
-        if !self.traverse_limited {
-            sketch.circle(Ink::Faint, ring, Vec3::Y, reach);
-        }
-        let mut fan = |names: [&str; 2],
-                       angles: [f32; 2],
-                       end: f32,
-                       centre: Vec3,
-                       quarter: Vec3| {
-            sketch.arc(Ink::Faint, centre, ahead * reach, quarter * reach, angles[0]..=angles[1]);
-            let ranges = [-end..=angles[1].max(-end), angles[0].min(end)..=end];
-            for ((name, angle), range) in names.into_iter().zip(angles).zip(ranges) {
-                let edge = centre + (ahead * angle.cos() + quarter * angle.sin()) * reach;
-                sketch.line(Ink::Accent, [centre, edge]);
-                sketch.handle(name, edge, Drag::Around { centre, zero: ahead, quarter, range });
+        let Ok(rig) = TurretRig::find(&self.setup()) else { return };
+        let Mount { ring, trunnion, muzzle, bore } = *rig.turret.mount();
+        let ahead = rig.turret.ahead();
+        let radius = RADIUS_SCALE * muzzle.distance(ring);
+        let radius = if radius > 1e-3 { radius } else { 1.0 };
+        sketch.line(Ink::Main, [ring, trunnion, muzzle, muzzle + bore * radius]);
+        sketch.ball(Ink::Main, muzzle, MUZZLE_RADIUS * radius);
+        match self.traverse_limits() {
+            Some(limits) => {
+                sketch_limits(sketch, &limits, ring, ahead, Vec3::Y.cross(ahead), radius)
             }
-        };
-        if self.traverse_limited {
-            let angles = [self.traverse_min, self.traverse_max];
-            fan(["traverse_min", "traverse_max"], angles, PI, ring, left);
+            None => sketch.circle(Ink::Faint, ring, Vec3::Y, radius),
         }
         if rig.has_gun {
-            let angles = [self.elevation_min, self.elevation_max];
-            fan(["elevation_min", "elevation_max"], angles, FRAC_PI_2, trunnion, Vec3::Y);
+            sketch_limits(sketch, &self.elevation_limits(), trunnion, ahead, Vec3::Y, radius);
         }
     }
+}
+
+/// Draws a fan with a handle on each edge. Angles run from the direction `zero` toward `quarter`.
+fn sketch_limits(
+    sketch: &mut Sketch,
+    limits: &AngleLimits,
+    centre: Vec3,
+    zero: Vec3,
+    quarter: Vec3,
+    radius: f32,
+) {
+    let AngleLimits { min_property, max_property, min, max, bound } = *limits;
+    sketch.arc(Ink::Faint, centre, zero * radius, quarter * radius, min..=max);
+    let mut add_edge = |property: &str, angle: f32, range| {
+        let edge = centre + (zero * angle.cos() + quarter * angle.sin()) * radius;
+        sketch.line(Ink::Accent, [centre, edge]);
+        sketch.handle(property, edge, Drag::Around { centre, zero, quarter, range });
+    };
+    add_edge(min_property, min, -bound..=max.max(-bound));
+    add_edge(max_property, max, min.min(bound)..=bound);
 }

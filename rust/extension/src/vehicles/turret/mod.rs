@@ -1,29 +1,33 @@
-//! The node that lays a turret and its gun on a target.
+//! The node that aims a turret and its gun at a target.
 
+mod deck;
 mod gizmo;
 mod lead;
+mod limits;
 mod rig;
+mod update;
+
+pub use deck::shut_down;
 
 use super::inspector::hide;
 use super::parts::node_at;
-use super::{OUT_OF_RANGE, locate};
-use crate::bridge::convert::{ToEngine, ToGlam, invert};
-use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::Number;
-use crate::bridge::number::number;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::skeleton::offer_bones;
-use crate::bridge::ticking::is_editor;
 use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, change_update_mode};
-use glam::{Vec2, Vec3};
-use godot::classes::Engine;
+use glam::Vec2;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
-use rig::Rig;
-use skitter_motion::tracks::{Turret, TurretSettings};
+use lead::TargetLead;
+use limits::AngleLimits;
+use rig::{TurretRig, TurretSetup};
+use skitter_motion::tracks::TurretSettings;
 use std::f32::consts::{FRAC_PI_2, PI};
+
+/// Seconds. The longest time that `advance` accepts.
+const MAX_DELTA: f32 = 1e6;
 
 /// Traverses a turret and elevates its gun toward a target, at limited rates and within limits.
 ///
@@ -117,7 +121,7 @@ pub struct TurretAim3D {
     #[export(range = (0.0, 360.0, 0.1, or_greater, radians_as_degrees, suffix = "°/s"))]
     #[init(val = Number::new(TurretSettings::default().elevation_rate, 0.0..=1e6))]
     elevation_speed: Number,
-    /// The lowest angle of the line of fire over the hull's plane.
+    /// The lowest angle of the line of fire over the hull's plane. The gun stays higher where its barrel would cut the hull's meshes.
     #[export(range = (-90.0, 90.0, 0.1, radians_as_degrees))]
     #[init(val = TurretSettings::default().elevation_limits.0)]
     elevation_min: f32,
@@ -126,12 +130,12 @@ pub struct TurretAim3D {
     #[init(val = TurretSettings::default().elevation_limits.1)]
     elevation_max: f32,
 
-    rig: Option<Rig>,
+    rig: Option<TurretRig>,
     /// The traverse and the elevation, which outlast a rig. `None` is at rest.
     angles: Option<Vec2>,
     is_on_target: bool,
     found_target: NodeRef,
-    lead: lead::Lead,
+    lead: TargetLead,
     reporter: Reporter,
     base: Base<Node3D>,
 }
@@ -164,7 +168,10 @@ impl INode3D for TurretAim3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(self.base().is_inside_tree().then(|| Rig::find(self).err()).flatten())
+        if !self.base().is_inside_tree() {
+            return PackedStringArray::new();
+        }
+        report::warnings(TurretRig::find(&self.setup()).err())
     }
 }
 
@@ -202,12 +209,13 @@ impl TurretAim3D {
     #[func]
     fn set_angles(&mut self, angles: Vector2) {
         if self.reporter.finite("set_angles", angles.is_finite()) {
-            let traverse = (angles.x + PI).rem_euclid(2.0 * PI) - PI;
-            let traverse = if angles.x.abs() <= PI { angles.x } else { traverse };
+            let wrapped = (angles.x + PI).rem_euclid(2.0 * PI) - PI;
+            // Wrapping rounds, so an angle that is in range is kept as it was given.
+            let traverse = if angles.x.abs() <= PI { angles.x } else { wrapped };
             let angles = Vec2::new(traverse, angles.y.clamp(-FRAC_PI_2, FRAC_PI_2));
             self.angles = Some(angles);
             if self.base().is_inside_tree()
-                && let Some(rig) = self.bound()
+                && let Some(rig) = self.ensure_rig()
             {
                 rig.jump_to(angles);
             }
@@ -221,7 +229,7 @@ impl TurretAim3D {
         let node = this.clone().upcast::<Node>();
         let emission = {
             let mut this = this.bind_mut();
-            let delta = this.reporter.number("delta", delta, 0.0..=1e6, 0.0);
+            let delta = this.reporter.number("delta", delta, 0.0..=MAX_DELTA, 0.0);
             let emission = if node.is_inside_tree() {
                 this.tick(delta)
             } else {
@@ -244,15 +252,16 @@ impl TurretAim3D {
     /// Sets [member target].
     #[func]
     fn set_target(&mut self, target: NodePath) {
-        (self.target, self.found_target, self.lead) =
-            (target, NodeRef::default(), Default::default());
+        self.target = target;
+        self.found_target = NodeRef::default();
+        self.lead = TargetLead::default();
     }
 
     /// Sets [member skeleton].
     #[func]
     fn set_skeleton(&mut self, skeleton: NodePath) {
         self.skeleton = skeleton;
-        self.unbind();
+        self.drop_rig();
         self.base_mut().notify_property_list_changed();
     }
 
@@ -260,49 +269,49 @@ impl TurretAim3D {
     #[func]
     fn set_turret(&mut self, turret: NodePath) {
         self.turret = turret;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member gun].
     #[func]
     fn set_gun(&mut self, gun: NodePath) {
         self.gun = gun;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member turret_bone].
     #[func]
     fn set_turret_bone(&mut self, bone: GString) {
         self.turret_bone = bone;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member gun_bone].
     #[func]
     fn set_gun_bone(&mut self, bone: GString) {
         self.gun_bone = bone;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member muzzle].
     #[func]
     fn set_muzzle(&mut self, muzzle: NodePath) {
         self.muzzle = muzzle;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member turret_offset].
     #[func]
     fn set_turret_offset(&mut self, offset: Vector3) {
         self.turret_offset = offset;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member gun_offset].
     #[func]
     fn set_gun_offset(&mut self, offset: Vector3) {
         self.gun_offset = offset;
-        self.unbind();
+        self.drop_rig();
     }
 
     /// Sets [member traverse_limited].
@@ -314,113 +323,42 @@ impl TurretAim3D {
 }
 
 impl TurretAim3D {
-    fn tick(&mut self, delta: f32) -> Option<Emission> {
-        let _timer = Stage::Vehicles.time();
-        let is_on_target = self.aim(delta).unwrap_or(false);
-        let signal = if is_on_target { "target_acquired" } else { "target_lost" };
-        (std::mem::replace(&mut self.is_on_target, is_on_target) != is_on_target)
-            .then(|| Emission(signal.into(), Vec::new()))
-    }
-
-    /// Returns whether it is on target.
-    fn aim(&mut self, delta: f32) -> Option<bool> {
-        let to_world = self.bound()?.parts.space_at(0);
-        let Some(to_hull) = locate(to_world.engine()).and(invert(&to_world)) else {
-            self.reporter.problem(OUT_OF_RANGE);
-            return None;
-        };
-        let muzzle = to_world.transform_point3(self.rig.as_ref()?.turret.line_of_fire().0);
-        let shell = (number!(self.shell_speed), number!(self.shell_gravity_scale));
-        let laid = self.target_position().map(|point| self.point_for(muzzle, point, shell, delta));
-        let target =
-            laid.map(|point| to_hull.transform_point3(point.unwrap_or_else(|farthest| farthest)));
-        let tolerance = number!(self.tolerance);
-        let mut settings = self.settings();
-        let rig = self.rig.as_mut()?;
-        if !rig.has_gun {
-            (settings.elevation_rate, settings.elevation_limits) = (1e9, (-FRAC_PI_2, FRAC_PI_2));
-        }
-        rig.earlier = rig.turret;
-        let delta = if self.active { delta } else { 0.0 };
-        let has_caught_up = rig.turret.advance(target, &settings, delta);
-        rig.show(rig.turret);
-        let Turret { traverse, elevation, .. } = rig.turret;
-        self.angles = Some(Vec2::new(traverse, elevation));
-        Some(
-            rig.turret.error(target?) <= tolerance
-                && laid?.is_ok()
-                && (has_caught_up || self.is_on_target),
-        )
-    }
-
-    /// The engine interpolates nodes, but not bones.
-    fn draw_between_ticks(&mut self) {
-        if self.update_mode == UpdateMode::Physics
-            && self.base().is_physics_interpolated_and_enabled()
-            && let Some(rig) = &mut self.rig
-            && rig.parts.is_intact()
-        {
-            let share = Engine::singleton().get_physics_interpolation_fraction() as f32;
-            rig.show(rig.turret.since(&rig.earlier, share));
+    fn setup(&self) -> TurretSetup<'_> {
+        TurretSetup {
+            space: self.base().clone(),
+            skeleton: &self.skeleton,
+            turret: &self.turret,
+            gun: &self.gun,
+            turret_bone: &self.turret_bone,
+            gun_bone: &self.gun_bone,
+            muzzle: &self.muzzle,
+            turret_offset: self.turret_offset,
+            gun_offset: self.gun_offset,
         }
     }
 
-    /// The rig, found again if it has changed. The editor gets none, so nothing there is moved.
-    fn bound(&mut self) -> Option<&mut Rig> {
-        if self.rig.as_mut().is_none_or(|rig| !rig.parts.is_intact()) {
-            self.rig = None;
-            if is_editor() {
-                return None;
-            }
-            let mut rig =
-                Rig::find(self).map_err(|problem| self.reporter.problem(&problem)).ok()?;
-            rig.parts.claim(false);
-            if let Some(angles) = self.angles {
-                rig.jump_to(angles);
-            }
-            let has_bones = !self.skeleton.is_empty();
-            self.base_mut().set_process_internal(has_bones);
-            self.rig = Some(rig);
-        }
-        self.rig.as_mut()
+    fn traverse_limits(&self) -> Option<AngleLimits> {
+        self.traverse_limited.then_some(AngleLimits {
+            min_property: "traverse_min",
+            max_property: "traverse_max",
+            min: self.traverse_min,
+            max: self.traverse_max,
+            bound: PI,
+        })
     }
 
-    fn target_position(&mut self) -> Option<Vec3> {
-        if self.found_target.get().is_none() {
-            if self.target.is_empty() {
-                return None;
-            }
-            self.found_target = NodeRef::find(&self.base(), &self.target);
-        }
-        let point = self.found_target.get().map(|node| node.get_global_position().glam());
-        let point = point.filter(|point| point.length() < 1e12);
-        if point.is_none() {
-            self.reporter.problem("`target` does not lead to a Node3D with a finite position. Point it at one, or clear it.");
-        }
-        point
-    }
-
-    fn settings(&mut self) -> TurretSettings {
-        let traverse_rate = number!(self.traverse_speed);
-        let elevation_rate = number!(self.elevation_speed);
-        let check = &mut self.reporter;
-        let mut limits = |names: [&str; 2], (least, most): (f32, f32), end: f32| {
-            let least = check.number(names[0], least, -end - 1e-3..=end + 1e-3, -end);
-            (least, check.number(names[1], most, least..=end + 1e-3, end.max(least)))
-        };
-        let traverse = (self.traverse_min, self.traverse_max);
-        let elevation = (self.elevation_min, self.elevation_max);
-        TurretSettings {
-            traverse_rate,
-            elevation_rate,
-            traverse_limits: self
-                .traverse_limited
-                .then(|| limits(["traverse_min", "traverse_max"], traverse, PI)),
-            elevation_limits: limits(["elevation_min", "elevation_max"], elevation, FRAC_PI_2),
+    fn elevation_limits(&self) -> AngleLimits {
+        AngleLimits {
+            min_property: "elevation_min",
+            max_property: "elevation_max",
+            min: self.elevation_min,
+            max: self.elevation_max,
+            bound: FRAC_PI_2,
         }
     }
 
-    fn unbind(&mut self) {
+    /// Puts the parts back at rest. They are found again when they are next needed.
+    fn drop_rig(&mut self) {
         self.rig = None;
         self.base_mut().update_configuration_warnings();
     }

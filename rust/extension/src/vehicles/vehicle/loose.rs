@@ -1,133 +1,220 @@
-//! The rigid bodies that a vehicle with a mass pushes and crushes.
+//! The rigid bodies and ragdolls that a vehicle pushes and crushes.
 
 use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::physics::{Probe, collider};
 use glam::Vec3;
+use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{
-    PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D, RigidBody3D,
+    PhysicalBone3D, PhysicsBody3D, PhysicsServer3D, PhysicsTestMotionParameters3D,
+    PhysicsTestMotionResult3D, RigidBody3D,
 };
 use godot::prelude::*;
-use skitter_motion::tracks::weight::{self, Meeting};
-use skitter_motion::{Hit, Pose, SurfaceId, World};
+use skitter_motion::tracks::weight::{self, CollisionResponse};
+use skitter_motion::{Hit, SurfaceId, Transform, World};
 
-/// The most bodies that one sweep or ray gets past.
-pub(super) const MOST_BODIES: usize = 24;
-/// The cosine at which something behind a body is square enough to jam it, and the contacts that are looked at.
-const JAMMING: (f32, i32) = (0.7, 4);
+/// The most light bodies that one sweep pushes, or one ray gets past.
+pub(super) const MAX_LIGHT_BODIES: usize = 24;
 
-#[derive(Default)]
-pub(super) struct Loose {
-    /// The vehicle's own.
+/// How a body that cannot get out of the hull's way is detected.
+struct JamTuning {
+    /// The cosine at which something behind a body faces the push enough to jam it.
+    min_cosine: f32,
+    /// The most contacts behind a body that are looked at.
+    max_contacts: i32,
+    /// The longest row of loose bodies through which a wall jams another.
+    max_depth: u32,
+    /// How far a body is test-moved, as a multiple of the hull's motion into it.
+    lookahead: f32,
+}
+
+const JAM: JamTuning = JamTuning { min_cosine: 0.7, max_contacts: 4, max_depth: 3, lookahead: 2.0 };
+
+/// A body that the physics engine moves.
+#[derive(Clone)]
+pub(super) struct LooseBody {
+    node: Gd<PhysicsBody3D>,
+    rid: Rid,
     pub mass: f32,
-    pub velocity: Vec3,
-    /// What pushing has cost it in this tick: velocity, and a share of its power.
-    pub loss: Vec3,
-    pub burden: f32,
-    /// What it passes through until it has left them behind. Those from `announced` on are new.
-    crushed: Vec<(Gd<RigidBody3D>, Rid)>,
+}
+
+impl LooseBody {
+    /// `None` unless it is a rigid body that is not frozen, or a bone that is simulated.
+    pub fn of(node: Gd<Node3D>) -> Option<Self> {
+        let mass = match_class! { node.clone(),
+            body @ RigidBody3D => (!body.is_freeze_enabled()).then(|| body.get_mass()),
+            mut bone @ PhysicalBone3D => bone.is_simulating_physics().then(|| bone.get_mass()),
+            _ => None,
+        }?;
+        let node: Gd<PhysicsBody3D> = node.try_cast().ok()?;
+        Some(Self { rid: node.get_rid(), node, mass })
+    }
+
+    fn from_surface(surface: SurfaceId) -> Option<Self> {
+        Self::of(collider(surface)?)
+    }
+
+    fn state<T: FromGodot + Default>(&self, which: BodyState) -> T {
+        PhysicsServer3D::singleton().body_get_state(self.rid, which).try_to().unwrap_or_default()
+    }
+
+    fn is_in_tree(&self) -> bool {
+        self.node.is_instance_valid() && self.node.is_inside_tree()
+    }
+}
+
+/// A vehicle's dealings with loose bodies. In its methods, `hull` is the vehicle's own body.
+#[derive(Default)]
+pub(super) struct LooseContacts {
+    /// In kg.
+    pub vehicle_mass: f32,
+    /// Global, in m/s.
+    pub vehicle_velocity: Vec3,
+    /// The velocity that pushing has cost the vehicle in this step.
+    pub velocity_loss: Vec3,
+    /// The fraction of its power that pushing takes.
+    pub power_loss: f32,
+    /// What it passes through until it has left them behind.
+    crushed: Vec<LooseBody>,
+    /// How many of those have had their signal. The rest are new.
     announced: usize,
 }
 
-impl Loose {
-    /// Deals with what the hull `own` has met as it goes by `motion`. Returns the body, if it can go on through that.
-    pub fn meet(&mut self, own: Rid, hit: &Hit, motion: Vec3) -> Option<Rid> {
-        let mut body = rigid(hit.surface).filter(|_| self.mass > 0.0)?;
-        let closing = (body.get_linear_velocity().glam() - self.velocity).dot(hit.normal);
-        let is_jammed =
-            self.is_jammed(own, &body, -hit.normal * (2.0 * motion.dot(hit.normal).abs()));
-        let (impulse, passes) = match weight::meet(self.mass, body.get_mass(), closing, is_jammed) {
-            Meeting::Pushes { impulse, loss, burden } => {
-                (self.loss, self.burden) = (self.loss - hit.normal * loss, self.burden + burden);
-                (impulse, true)
+impl LooseContacts {
+    /// Pushes or crushes what the hull has hit as it moves by `motion`. Returns that body, if the hull
+    /// can go on through it.
+    pub fn collide(&mut self, hull: Rid, hit: &Hit, motion: Vec3) -> Option<Rid> {
+        let body = LooseBody::from_surface(hit.surface)?;
+        let velocity = body.state::<Vector3>(BodyState::LINEAR_VELOCITY).glam();
+        let closing_speed = (velocity - self.vehicle_velocity).dot(hit.normal);
+        let push = -hit.normal * (JAM.lookahead * motion.dot(hit.normal).abs());
+        let is_jammed = self.is_jammed(hull, &body, push, JAM.max_depth);
+        let response =
+            weight::resolve_collision(self.vehicle_mass, body.mass, closing_speed, is_jammed);
+        let impulse = match response {
+            CollisionResponse::Pushes { impulse, speed_loss, power_loss } => {
+                self.velocity_loss -= hit.normal * speed_loss;
+                self.power_loss += power_loss;
+                impulse
             }
-            Meeting::Crushes => {
-                self.crush(own, &body);
-                (0.0, true)
+            CollisionResponse::Crushes => {
+                self.crush(hull, &body);
+                0.0
             }
-            Meeting::Stops { impulse } => (impulse, false),
+            CollisionResponse::Stops { impulse } => impulse,
         };
         if impulse.is_normal() {
-            body.apply_central_impulse((-hit.normal * impulse).engine());
+            let impulse = (-hit.normal * impulse).engine();
+            PhysicsServer3D::singleton().body_apply_central_impulse(body.rid, impulse);
         }
-        passes.then(|| body.get_rid())
+        (!matches!(response, CollisionResponse::Stops { .. })).then_some(body.rid)
     }
 
-    fn is_jammed(&self, own: Rid, body: &Gd<RigidBody3D>, push: Vec3) -> bool {
-        let (mut test, result) =
-            (PhysicsTestMotionParameters3D::new_gd(), PhysicsTestMotionResult3D::new_gd());
-        test.set_from(body.get_global_transform());
+    /// Whether something firm is behind `body`, with up to `depth` loose bodies between.
+    fn is_jammed(&self, hull: Rid, body: &LooseBody, push: Vec3, depth: u32) -> bool {
+        let mut test = PhysicsTestMotionParameters3D::new_gd();
+        let result = PhysicsTestMotionResult3D::new_gd();
+        test.set_from(body.state(BodyState::TRANSFORM));
         test.set_motion(push.engine());
-        test.set_max_collisions(JAMMING.1);
+        test.set_max_collisions(JAM.max_contacts);
         test.set_recovery_as_collision_enabled(true);
-        test.set_exclude_bodies(&array![own]);
-        PhysicsServer3D::singleton()
-            .body_test_motion_ex(body.get_rid(), &test)
-            .result(&result)
-            .done();
+        test.set_exclude_bodies(&array![hull]);
+        PhysicsServer3D::singleton().body_test_motion_ex(body.rid, &test).result(&result).done();
         (0..result.get_collision_count()).any(|index| {
             let behind = SurfaceId(result.get_collider_id_ex().collision_index(index).done());
             let normal = result.get_collision_normal_ex().collision_index(index).done().glam();
-            normal.dot(push) < -JAMMING.0 * push.length()
-                && rigid(behind).is_none_or(|it| it.get_mass() >= self.mass)
+            let opposes_push = normal.dot(push) < -JAM.min_cosine * push.length();
+            if !opposes_push {
+                return false;
+            }
+            let Some(behind) = LooseBody::from_surface(behind) else { return true };
+            behind.mass >= self.vehicle_mass
+                || (depth > 0 && self.is_jammed(hull, &behind, push, depth - 1))
         })
     }
 
-    pub fn crush(&mut self, own: Rid, body: &Gd<RigidBody3D>) {
-        if self.crushed.iter().all(|it| it.1 != body.get_rid()) {
-            PhysicsServer3D::singleton().body_add_collision_exception(own, body.get_rid());
-            self.crushed.push((body.clone(), body.get_rid()));
+    /// Has the hull pass through `body`.
+    pub fn crush(&mut self, hull: Rid, body: &LooseBody) {
+        if self.crushed.iter().all(|it| it.rid != body.rid) {
+            PhysicsServer3D::singleton().body_add_collision_exception(hull, body.rid);
+            self.crushed.push(body.clone());
         }
     }
 
-    /// Forgets what is farther than `reach` from the vehicle at `at`, and returns what has just been crushed.
-    pub fn end_tick(&mut self, own: Rid, at: Vec3, reach: f32) -> Vec<Gd<RigidBody3D>> {
-        let new = self.crushed[self.announced..].iter().map(|it| it.0.clone()).collect();
-        self.crushed.retain(|(body, rid)| {
-            let is_near = body.is_instance_valid()
-                && body.is_inside_tree()
-                && body.get_global_position().glam().distance(at) < reach;
-            if !is_near {
-                PhysicsServer3D::singleton().body_remove_collision_exception(own, *rid);
-            }
-            is_near
+    /// The bodies that the hull is passing through.
+    pub fn crushed_nodes(&self) -> impl Iterator<Item = &Gd<PhysicsBody3D>> {
+        self.crushed.iter().filter(|it| it.is_in_tree()).map(|it| &it.node)
+    }
+
+    /// Has it pass through these bodies and no others, with no signal.
+    pub fn set_crushed(&mut self, hull: Rid, bodies: impl Iterator<Item = LooseBody>) {
+        self.release(hull, |_| true);
+        for body in bodies {
+            self.crush(hull, &body);
+        }
+        self.announced = self.crushed.len();
+    }
+
+    /// Releases what is farther than `reach` from the vehicle's `position`, and returns the rigid
+    /// bodies that have just been crushed.
+    pub fn end_tick(&mut self, hull: Rid, position: Vec3, reach: f32) -> Vec<Gd<RigidBody3D>> {
+        let new = self.crushed[self.announced..].iter();
+        let new = new.filter_map(|it| it.node.clone().try_cast().ok()).collect();
+        self.release(hull, |it| {
+            !it.is_in_tree() || it.node.get_global_position().glam().distance(position) > reach
         });
         self.announced = self.crushed.len();
         new
     }
+
+    fn release(&mut self, hull: Rid, is_left_behind: impl Fn(&LooseBody) -> bool) {
+        for body in self.crushed.extract_if(.., |body| is_left_behind(body)) {
+            PhysicsServer3D::singleton().body_remove_collision_exception(hull, body.rid);
+        }
+    }
 }
 
-fn rigid(surface: SurfaceId) -> Option<Gd<RigidBody3D>> {
-    collider(surface)?.try_cast::<RigidBody3D>().ok().filter(|body| !body.is_freeze_enabled())
+/// A light body that a ray has passed through.
+pub(super) struct SkippedHit {
+    pub body: LooseBody,
+    pub point: Vec3,
 }
 
-/// The world without the bodies that are too light to carry a vehicle of this `mass`.
-pub(super) struct Firm<'a> {
-    pub probe: &'a mut Probe,
-    pub mass: f32,
-    /// The last surface that was found to be firm.
-    pub known: SurfaceId,
-    /// What rays have passed through, and where.
-    pub trodden: Vec<(Gd<RigidBody3D>, Vec3)>,
+/// The world without the bodies that are too light to carry a vehicle.
+pub(super) struct FirmGround<'a> {
+    probe: &'a mut Probe,
+    vehicle_mass: f32,
+    /// The last surface that was found to be firm, which need not be looked up again.
+    last_firm: SurfaceId,
+    pub skipped: Vec<SkippedHit>,
 }
 
-impl World for Firm<'_> {
+impl<'a> FirmGround<'a> {
+    pub fn new(probe: &'a mut Probe, vehicle_mass: f32) -> Self {
+        Self { probe, vehicle_mass, last_firm: SurfaceId::FIXED, skipped: Vec::new() }
+    }
+}
+
+impl World for FirmGround<'_> {
     fn cast_ray(&mut self, from: Vec3, to: Vec3, mask: u32) -> Option<Hit> {
-        for _ in 0..MOST_BODIES {
+        for _ in 0..MAX_LIGHT_BODIES {
             let hit = self.probe.cast_ray(from, to, mask)?;
-            let body = (self.mass > 0.0 && hit.surface != self.known)
-                .then(|| rigid(hit.surface))
-                .flatten();
-            let Some(body) = body.filter(|body| weight::crushes(self.mass, body.get_mass())) else {
-                self.known = hit.surface;
+            let body = if hit.surface == self.last_firm {
+                None
+            } else {
+                LooseBody::from_surface(hit.surface)
+            };
+            let Some(body) = body.filter(|body| weight::crushes(self.vehicle_mass, body.mass))
+            else {
+                self.last_firm = hit.surface;
                 return Some(hit);
             };
-            self.probe.pass(body.get_rid());
-            self.trodden.push((body, hit.point));
+            self.probe.pass(body.rid);
+            self.skipped.push(SkippedHit { body, point: hit.point });
         }
         None
     }
 
-    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Pose> {
+    fn surface_pose(&mut self, surface: SurfaceId) -> Option<Transform> {
         self.probe.surface_pose(surface)
     }
 }

@@ -1,14 +1,17 @@
 //! The body that drives like a tank.
 
+mod crushers;
 mod editor;
 mod hull;
 mod loose;
+mod mass;
+mod node_state;
 mod snapshot;
 mod tick;
 
 use super::animator::TrackAnimator3D;
 use super::inspector::hide;
-use super::locate;
+use super::placement::checked_placement;
 use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::node_ref::descendants_of;
 use crate::bridge::number::Number;
@@ -24,10 +27,15 @@ use godot::global::Error;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use hull::BodyHull;
+use node_state::NodeState;
+use skitter_motion::SurfaceId;
 use skitter_motion::tracks::{DriveSettings, Vehicle, VehicleSettings};
 
-/// What only the engine's own ways of moving a body read.
-const UNUSED: [&str; 17] = [
+/// Metres. The pivot of a turn that is nearly straight is put no farther to one side than this.
+const MAX_PIVOT_OFFSET: f32 = 1e9;
+
+/// Inherited properties that only the engine's own movement reads, and so are hidden.
+const UNUSED_PROPERTIES: [&str; 17] = [
     "axis_lock_linear_x",
     "axis_lock_linear_y",
     "axis_lock_linear_z",
@@ -64,7 +72,7 @@ pub struct TrackedVehicle3D {
     })]
     update_mode: UpdateMode,
 
-    /// With a mass, it pushes the [RigidBody3D]s that are lighter, crushes those of under 3% of it that cannot get away, and spins its treads when it is stalled. At 0 every body is a wall.
+    /// It pushes the [RigidBody3D]s and ragdolls that are lighter, and crushes those of under 3% of it that cannot get away. At 0 the mass is estimated from its size. See [method get_effective_mass].
     #[export(range = (0.0, 70000.0, 0.001, or_greater, suffix = "kg"))]
     #[init(val = Number::new(0.0, 0.0..=1e15))]
     mass: Number,
@@ -154,15 +162,20 @@ pub struct TrackedVehicle3D {
     gravity_scale: Number,
 
     vehicle: Vehicle,
-    /// The node as it was last seen or set.
-    seen: Option<tick::Seen>,
+    /// The last surface that it drove on.
+    #[init(val = SurfaceId::FIXED)]
+    last_ground: SurfaceId,
+    /// The node as it was last read or written.
+    node_state: Option<NodeState>,
     /// The velocity as it was last set. Any difference is a shove.
-    velocity_set: Vec3,
+    written_velocity: Vec3,
     hull: Option<BodyHull>,
+    /// The volume of the box round it, before it is scaled.
+    volume: Option<f32>,
     /// Ticks for which it has not moved.
-    idle: u32,
+    idle_ticks: u32,
     /// Its tracks, while they spin.
-    spinning: Vec<Gd<TrackAnimator3D>>,
+    spinning_tracks: Vec<Gd<TrackAnimator3D>>,
     probe: Option<Probe>,
     reporter: Reporter,
     base: Base<CharacterBody3D>,
@@ -181,16 +194,17 @@ impl ICharacterBody3D for TrackedVehicle3D {
             }
             Node3DNotification::ENTER_TREE => self.set_update_mode(self.update_mode as i64),
             Node3DNotification::EXIT_TREE => self.probe = None,
+            Node3DNotification::CHILD_ORDER_CHANGED => self.volume = None,
             _ => {}
         }
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        hide(property, &UNUSED);
+        hide(property, &UNUSED_PROPERTIES);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        report::warnings(self.low_shapes())
+        report::warnings(self.low_shape_warnings())
     }
 }
 
@@ -215,7 +229,7 @@ impl TrackedVehicle3D {
     #[signal]
     fn crushed(body: Option<Gd<RigidBody3D>>);
 
-    /// Returns its state as a versioned snapshot of a few hundred bytes. Settings and controls are not included, and nor are a turret's angles.
+    /// Returns its state as a versioned snapshot of a few hundred bytes. It includes the angles of the [TurretAim3D]s under it, but no settings, controls or targets.
     #[func]
     fn save_state(&mut self) -> PackedByteArray {
         self.save()
@@ -225,9 +239,13 @@ impl TrackedVehicle3D {
     #[func(gd_self)]
     fn restore_state(mut this: Gd<Self>, state: PackedByteArray) -> Error {
         let outcome = this.bind_mut().restore(state.as_slice());
-        outcome
-            .inspect_err(|why| report::log(&this.clone().upcast(), why))
-            .map_or(Error::ERR_INVALID_DATA, |()| Error::OK)
+        match outcome {
+            Ok(()) => Error::OK,
+            Err(why) => {
+                report::log(&this.upcast(), &why);
+                Error::ERR_INVALID_DATA
+            }
+        }
     }
 
     /// Turns it at once by [param angle] radians to the left, about the line through the global [param point] along its own up. Collisions are not checked on the way.
@@ -239,11 +257,11 @@ impl TrackedVehicle3D {
         } else if self.reporter.finite("rotate_around", point.is_finite() && angle.is_finite()) {
             let before = self.base().get_global_transform().glam();
             let up = Vec3::from(before.matrix3.y_axis).normalize_or(Vec3::Y);
-            let turn = Affine3A::from_translation(point.glam())
+            let rotation = Affine3A::from_translation(point.glam())
                 * Affine3A::from_axis_angle(up, angle)
                 * Affine3A::from_translation(-point.glam());
-            let after = (turn * before).engine();
-            match locate(after) {
+            let after = (rotation * before).engine();
+            match checked_placement(after) {
                 Some(_) => self.base_mut().set_global_transform(after),
                 None => self.reporter.problem("`rotate_around` would put it over 10,000 km from the origin, and did nothing. Pass a nearer point."),
             }
@@ -254,7 +272,8 @@ impl TrackedVehicle3D {
     /// Puts it at the global transform [param to], at rest. Its scale is kept, and its [TrackAnimator3D]s count no travel.
     #[func(gd_self)]
     fn teleport(mut this: Gd<Self>, to: Transform3D) {
-        if this.bind_mut().jump_to(to) {
+        let has_jumped = this.bind_mut().jump_to(to);
+        if has_jumped {
             for mut track in descendants_of::<TrackAnimator3D>(&this.upcast::<Node>()) {
                 track.bind_mut().reset();
             }
@@ -273,6 +292,19 @@ impl TrackedVehicle3D {
             emissions
         };
         Emission::emit_all(emissions, node);
+    }
+
+    /// Returns [member mass], or if that is 0 an estimate: 900 kg for each m³ of the box round its collision shapes and its tracks.
+    #[func]
+    fn get_effective_mass(&mut self) -> f32 {
+        let base = self.base();
+        let placed =
+            if base.is_inside_tree() { base.get_global_transform() } else { base.get_transform() };
+        drop(base);
+        self.volume = None;
+        let mass = self.mass_at(checked_placement(placed).map_or(Vec3::ONE, |it| it.scale));
+        flush!(self);
+        mass
     }
 
     /// Returns [code]true[/code] while its tracks or its belly touch the ground.
@@ -303,7 +335,7 @@ impl TrackedVehicle3D {
     /// Returns the global point that it is turning about, which is far to one side in a wide turn. Unless it [method is_turning], this is its [member track_center].
     #[func]
     fn get_pivot(&self) -> Vector3 {
-        let Some(gauge) = self.seen.as_ref().map(|seen| seen.gauge) else {
+        let Some(gauge) = self.node_state.as_ref().map(|state| state.gauge) else {
             let base = self.base();
             return if base.is_inside_tree() {
                 base.to_global(self.track_center)
@@ -311,7 +343,11 @@ impl TrackedVehicle3D {
                 self.track_center
             };
         };
-        let x = self.vehicle.pivot(gauge).unwrap_or_default().clamp(-1e9, 1e9);
+        let x = self
+            .vehicle
+            .pivot(gauge)
+            .unwrap_or_default()
+            .clamp(-MAX_PIVOT_OFFSET, MAX_PIVOT_OFFSET);
         self.vehicle.pose().point(Vec3::X * x).engine()
     }
 
@@ -323,16 +359,21 @@ impl TrackedVehicle3D {
 }
 
 impl TrackedVehicle3D {
+    /// Returns whether it moved. If not, it has logged why.
     fn jump_to(&mut self, to: Transform3D) -> bool {
-        let to = locate(to).filter(|_| self.base().is_inside_tree());
+        let to = checked_placement(to).filter(|_| self.base().is_inside_tree());
         if let Some(to) = to {
-            let here = locate(self.base().get_global_transform());
+            let here = checked_placement(self.base().get_global_transform());
             let scale = here.map_or(Vec3::ONE, |here| here.scale);
-            (self.vehicle, self.seen, self.velocity_set) = Default::default();
+            self.vehicle = Vehicle::default();
+            self.node_state = None;
+            self.written_velocity = Vec3::ZERO;
             let mut base = self.base_mut();
             base.set_global_transform(Placement { scale, ..to }.affine().engine());
             base.set_velocity(Vector3::ZERO);
             base.reset_physics_interpolation();
+            drop(base);
+            self.teleport_body();
         } else if self.base().is_inside_tree() {
             self.reporter.problem("`teleport` was given a transform that is not finite, is over 10,000 km from the origin or has a scale of zero, and did nothing. Pass a rigid one.");
         } else {

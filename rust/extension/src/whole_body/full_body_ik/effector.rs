@@ -3,16 +3,21 @@
 use crate::bridge::entries::{self, Field};
 use crate::bridge::report::Reporter;
 use crate::bridge::skeleton::find_bone;
-use crate::character::Marker;
+use crate::character::NodeTracker;
+use glam::Vec3;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo};
-use skitter_motion::Pose;
-use skitter_motion::rig::Articulation;
-use skitter_motion::solve::Switch;
-use skitter_motion::solve::whole::Timing;
+use skitter_motion::Transform;
+use skitter_motion::rig::{Articulation, LimbId};
+use skitter_motion::solve::TargetBlend;
+use skitter_motion::solve::whole::{Effector, EffectorFade, ReachEvent};
 
+/// What the name of every effector's property starts with.
 pub(super) const PREFIX: &str = "effectors/";
+/// The longest `fade_time` that is used, in seconds.
+const MAX_FADE_TIME: f32 = 60.0;
+
 /// The name, the type and the help of each of an effector's properties, in the inspector's order.
 pub const EFFECTOR_FIELDS: [(&str, &str, &str); 7] = [
     (
@@ -48,8 +53,9 @@ pub const EFFECTOR_FIELDS: [(&str, &str, &str); 7] = [
     ("fade_time", "float", "The time that it takes to fade in or out, or to go to a new target."),
 ];
 
+/// An effector's properties, as the user has given them. [`EFFECTOR_FIELDS`] describes each.
 #[derive(Clone)]
-pub(super) struct Settings {
+pub(super) struct EffectorSettings {
     pub bone: GString,
     pub target: NodePath,
     pub enabled: bool,
@@ -59,7 +65,16 @@ pub(super) struct Settings {
     fade_time: f32,
 }
 
-impl Default for Settings {
+/// An effector's numbers, each brought into its range.
+pub(super) struct EffectorNumbers {
+    pub position_weight: f32,
+    pub rotation_weight: f32,
+    pub pull: f32,
+    /// In seconds.
+    pub fade_time: f32,
+}
+
+impl Default for EffectorSettings {
     fn default() -> Self {
         Self {
             bone: GString::new(),
@@ -73,7 +88,13 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
+impl EffectorSettings {
+    /// Whether it has neither a bone nor a target.
+    pub fn is_blank(&self) -> bool {
+        self.bone.is_empty() && self.target.is_empty()
+    }
+
+    /// The setting with this name.
     pub fn field(&mut self, name: &str) -> Option<&mut dyn Field> {
         Some(match name {
             "bone" => &mut self.bone,
@@ -87,81 +108,164 @@ impl Settings {
         })
     }
 
+    /// Lists the properties of the effector at `index`. `bones` are the names to suggest, with commas.
     pub fn describe(&self, index: usize, bones: &str, list: &mut Vec<PropertyInfo>) {
-        for (name, kind, _) in EFFECTOR_FIELDS {
-            let (hint, text) = match (kind, name) {
+        for (name, type_name, _) in EFFECTOR_FIELDS {
+            let (hint, text) = match (type_name, name) {
                 ("String", _) => (PropertyHint::ENUM_SUGGESTION, bones),
                 ("NodePath", _) => (PropertyHint::NODE_PATH_VALID_TYPES, "Node3D"),
                 (_, "fade_time") => (PropertyHint::RANGE, "0,2,0.01,or_greater,suffix:s"),
                 ("float", _) => (PropertyHint::RANGE, "0,1,0.001"),
                 _ => (PropertyHint::NONE, ""),
             };
-            let [value, default] = [self.clone(), Self::default()]
-                .map(|mut settings| settings.field(name).map(|it| it.read()).unwrap_or_default());
+            let value = self.clone().read(name).unwrap_or_default();
+            let default = Self::default().read(name).unwrap_or_default();
             let hint = PropertyHintInfo { hint, hint_string: text.into() };
-            list.push(entries::describe(
-                &format!("{PREFIX}{index}/{name}"),
-                (&value, &default),
-                hint,
-                true,
-            ));
+            let property = format!("{PREFIX}{index}/{name}");
+            list.push(entries::describe(&property, (&value, &default), hint, true));
         }
     }
 
-    /// The two weights, the pull and the fade's time, as they can be used.
-    pub fn numbers(&self, index: usize, reporter: &mut Reporter) -> [f32; 4] {
-        let given = [self.position_weight, self.rotation_weight, self.pull, self.fade_time];
-        std::array::from_fn(|which| {
-            let (name, most) = (EFFECTOR_FIELDS[3 + which].0, if which == 3 { 60.0 } else { 1.0 });
-            if (0.0..=most).contains(&given[which]) {
-                return given[which];
+    /// The value of the setting with this name.
+    pub fn read(mut self, name: &str) -> Option<Variant> {
+        Some(self.field(name)?.read())
+    }
+
+    /// The numbers to use for the effector at `index`. Any that is out of range is reported.
+    pub fn numbers(&self, index: usize, reporter: &mut Reporter) -> EffectorNumbers {
+        let mut checked = |name: &str, value: f32, max: f32| {
+            // The property's name is built only for a bad value, since that allocates.
+            if (0.0..=max).contains(&value) {
+                return value;
             }
-            reporter.number(&format!("{PREFIX}{index}/{name}"), given[which], 0.0..=most, 0.0)
-        })
+            reporter.number(&format!("{PREFIX}{index}/{name}"), value, 0.0..=max, 0.0)
+        };
+        EffectorNumbers {
+            position_weight: checked("position_weight", self.position_weight, 1.0),
+            rotation_weight: checked("rotation_weight", self.rotation_weight, 1.0),
+            pull: checked("pull", self.pull, 1.0),
+            fade_time: checked("fade_time", self.fade_time, MAX_FADE_TIME),
+        }
     }
 }
 
-#[derive(Default)]
-pub(super) struct Effector {
-    pub settings: Settings,
-    /// A target that was given as a node, before there was a path to it.
-    pub awaited: Option<InstanceId>,
-    /// Its bone, and the limb that that is on, once they are found.
-    pub found: Option<(usize, Option<usize>)>,
-    pub marker: Marker,
-    pub switch: Switch,
-    pub timing: Timing,
-    /// The target as it was last seen, and where the bone was left, in the skeleton's space.
-    pub goal: Option<Pose>,
-    pub posed: Option<glam::Vec3>,
-    /// Whether all of its position weight is in play, and whether it then misses.
-    pub is_full: bool,
-    pub is_missing: bool,
-    /// The hip of a leg that it has taken from a gait.
-    pub borrowed: Option<glam::Vec3>,
+/// Where an effector is in the body.
+#[derive(Clone, Copy)]
+pub(super) struct EffectorBone {
+    pub bone: usize,
+    /// The limb that it is on, as an index among the body's chains.
+    pub chain: Option<usize>,
 }
 
-/// Each effector's bone and limb, or what is wrong with it.
+impl EffectorBone {
+    /// Whether the two are different bones of one limb, which the solver cannot serve together.
+    fn conflicts_with(&self, other: &Self) -> bool {
+        self.chain.is_some() && self.chain == other.chain && self.bone != other.bone
+    }
+}
+
+/// One entry of a modifier's list of effectors.
+#[derive(Default)]
+pub(super) struct EffectorSlot {
+    pub settings: EffectorSettings,
+    /// Whether this only holds the place of a removed effector, so that later ones keep their index.
+    pub is_vacant: bool,
+    /// The target, if that was given as a node.
+    pub target_node: Option<InstanceId>,
+    /// Whether the path to that node has yet to be found.
+    pub needs_path: bool,
+    /// `None` until its bone has been found.
+    pub found: Option<EffectorBone>,
+    pub target_tracker: NodeTracker,
+    pub target_blend: TargetBlend,
+    pub fade: EffectorFade,
+    /// The target as it was last seen, in the skeleton's space.
+    pub goal: Option<Transform>,
+    /// Where its bone was left, in the skeleton's space. `None` if it was not solved in this frame.
+    pub posed: Option<Vec3>,
+    /// Whether its bone is asked to go all the way to the target.
+    pub is_at_full_weight: bool,
+    /// Whether it is at full weight, and still falls short.
+    pub is_missing: bool,
+    /// The leg that it has taken from a gait.
+    pub borrowed_leg: Option<LimbId>,
+}
+
+impl EffectorSlot {
+    /// Moves its goal and its fade on by `delta` seconds. `target` is in the skeleton's space.
+    pub fn advance(
+        &mut self,
+        target: Option<Transform>,
+        fade_time: f32,
+        delta: f32,
+    ) -> Option<ReachEvent> {
+        if self.fade.weight() == 0.0 {
+            self.target_blend = TargetBlend::default();
+            self.goal = None;
+        }
+        // Without a target it keeps the last goal, and fades out from there.
+        if target.is_some()
+            && let Some((goal, _)) = self.target_blend.follow(target, fade_time, delta)
+        {
+            self.goal = Some(goal);
+        }
+        self.fade.advance(self.settings.enabled && target.is_some(), fade_time, delta)
+    }
+
+    /// What it asks of the solver. `None` if it has no bone, no goal or no weight.
+    pub fn to_solve(&self, numbers: &EffectorNumbers) -> Option<Effector> {
+        let weight = self.fade.weight();
+        let effector = Effector {
+            bone: self.found?.bone,
+            target: self.goal?,
+            position_weight: weight * numbers.position_weight,
+            rotation_weight: weight * numbers.rotation_weight,
+            pull: numbers.pull,
+        };
+        let has_weight = weight * (numbers.position_weight + numbers.rotation_weight) > 0.0;
+        has_weight.then_some(effector)
+    }
+
+    /// Which of the rig's legs its bone is on.
+    pub fn leg(&self, body: &Articulation) -> Option<LimbId> {
+        body.chains[self.found?.chain?].leg
+    }
+}
+
+/// Each effector's bone, or what is wrong with it.
 pub(super) fn find_bones(
-    effectors: &[Effector],
+    effectors: &[EffectorSlot],
     skeleton: &Skeleton3D,
     body: &Articulation,
-) -> Vec<Result<(usize, Option<usize>), String>> {
-    let mut found: Vec<Result<(usize, Option<usize>), String>> = Vec::new();
-    for (index, Effector { settings, .. }) in effectors.iter().enumerate() {
-        let (property, name) = (format!("{PREFIX}{index}/bone"), &settings.bone);
-        let own = find_bone(skeleton, &property, name).and_then(|bone| {
-            let link = body.owner(bone as usize).ok_or_else(|| {
-                format!("`{property}` is \"{name}\", which is outside the body. Choose a bone that moves its skin.")
-            })?;
-            let own = (bone as usize, body.links[link].chain);
-            let shares = |other: &(usize, Option<usize>)| own.1.is_some() && other.1 == own.1 && other.0 != own.0;
-            if found.iter().flatten().any(shares) {
-                return Err(format!("`{property}` is \"{name}\", and an earlier effector has another bone of that limb. Choose the same bone, or remove one."));
-            }
-            Ok(own)
-        });
-        found.push(own);
+) -> Vec<Result<EffectorBone, String>> {
+    let mut found = Vec::new();
+    for (index, effector) in effectors.iter().enumerate() {
+        let bone = find_effector_bone(index, &effector.settings.bone, &found, skeleton, body);
+        found.push(bone);
     }
     found
+}
+
+/// The bone called `name`, for the effector at `index`. It must not conflict with an `earlier` one.
+fn find_effector_bone(
+    index: usize,
+    name: &GString,
+    earlier: &[Result<EffectorBone, String>],
+    skeleton: &Skeleton3D,
+    body: &Articulation,
+) -> Result<EffectorBone, String> {
+    let property = format!("{PREFIX}{index}/bone");
+    let bone = find_bone(skeleton, &property, name)? as usize;
+    let Some(link) = body.owner(bone) else {
+        return Err(format!(
+            "`{property}` is \"{name}\", which is outside the body. Choose a bone that moves its skin."
+        ));
+    };
+    let found = EffectorBone { bone, chain: body.links[link].chain };
+    if earlier.iter().flatten().any(|other| found.conflicts_with(other)) {
+        return Err(format!(
+            "`{property}` is \"{name}\", and an earlier effector has another bone of that limb. Choose the same bone, or remove one."
+        ));
+    }
+    Ok(found)
 }

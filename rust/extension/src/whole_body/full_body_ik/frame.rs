@@ -1,193 +1,256 @@
-//! One frame of full-body IK: finds the targets, poses the body, and says what came of it.
+//! One frame of full-body IK: finds the targets, poses the body, and emits the signals.
 
 use super::SkitterFullBodyIK;
-use super::effector;
+use super::effector::{self, EffectorBone};
+use crate::bridge::bones::present_pose;
 use crate::bridge::checks;
-use crate::bridge::convert::ToGlam;
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
+use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::ticking::{Emission, is_editor};
-use crate::character::{Binding, Marker, plan_of, skeleton_of};
-use crate::creature::Walker;
-use crate::whole_body::figure::Figure;
+use crate::bridge::turn::Turn;
+use crate::character::{NodeTracker, RigBinding, skeleton_of};
+use crate::creature::WalkerHandle;
+use crate::whole_body::body_rig::WholeBodyRig;
 use arrayvec::ArrayVec;
 use glam::Vec3;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
-use skitter_motion::Bones;
-use skitter_motion::solve::Switch;
+use skitter_motion::rig::LimbId;
 use skitter_motion::solve::leg::REACHED;
-use skitter_motion::solve::whole::{self, Cue, MAX_EFFECTORS, Sway};
+use skitter_motion::solve::whole::{self, MAX_EFFECTORS, ReachEvent, TrunkHistory};
 
-type Place = Option<(usize, Option<usize>)>;
+/// A signal to emit at the end of the frame.
+struct EffectorSignal {
+    name: &'static str,
+    /// The index of the effector that it is about.
+    index: usize,
+}
+
+/// Each effector has at most one event of a reach and one miss in a frame.
+type FrameSignals = ArrayVec<EffectorSignal, { 2 * MAX_EFFECTORS }>;
 
 impl SkitterFullBodyIK {
-    /// Each effector's bone and limb, and all that is wrong with them and with the limits.
-    pub(super) fn find_bones(&self, skeleton: &Gd<Skeleton3D>) -> (Vec<Place>, Vec<String>) {
-        let plan = plan_of(skeleton);
-        let Some(body) = plan.articulation(false) else { return Default::default() };
+    /// Each effector's bone, and all that is wrong with those and with the limits.
+    pub(super) fn find_bones(
+        &self,
+        skeleton: &Gd<Skeleton3D>,
+    ) -> (Vec<Option<EffectorBone>>, Vec<String>) {
+        let rig = rig_of(skeleton);
+        let Some(body) = rig.links(false) else { return Default::default() };
         let found = effector::find_bones(&self.effectors, skeleton, body);
-        let problems = found.iter().filter_map(|it| it.clone().err());
-        let problems = problems.chain(self.limits.problems(skeleton, body)).collect();
+        let mut problems = Vec::new();
+        for (effector, bone) in self.listed().iter().zip(&found) {
+            // A game may add blank effectors, and fill them in later.
+            if let Err(problem) = bone
+                && (is_editor() || !effector.settings.is_blank())
+            {
+                problems.push(problem.clone());
+            }
+        }
+        problems.extend(self.limits.problems(skeleton, body));
         (found.into_iter().map(Result::ok).collect(), problems)
     }
 
+    /// Finds the body, the effectors' bones and their targets again.
     pub(super) fn bind_bones(&mut self) {
-        self.find_awaited();
+        // The modifier may have been given another parent, which changes the paths to its targets.
+        for effector in &mut self.effectors {
+            effector.needs_path |= effector.target_node.is_some_and(InstanceId::lookup_validity);
+        }
+        self.resolve_target_paths();
         let (found, problems) =
             skeleton_of(&self.base()).map(|it| self.find_bones(&it)).unwrap_or_default();
-        let uneven = checks::uneven_scale(&self.base());
-        problems.iter().chain(&uneven).for_each(|problem| self.reporter.problem(problem));
-        for (index, effector) in self.effectors.iter_mut().enumerate() {
-            (effector.found, effector.marker) =
-                (found.get(index).copied().flatten(), Marker::default());
+        let scale_problem = checks::uneven_scale(&self.base());
+        for problem in problems.iter().chain(&scale_problem) {
+            self.reporter.problem(problem);
         }
-        let bones: Vec<usize> = found.iter().flatten().map(|found| found.0).collect();
+        for (index, effector) in self.effectors.iter_mut().enumerate() {
+            effector.found = found.get(index).copied().flatten();
+            effector.target_tracker = NodeTracker::default();
+        }
         self.binding =
-            Binding::new(&self.base(), |it| Figure::find(it, (false, &self.limits), &bones));
-        self.sway =
-            self.binding.rig().map(|(_, figure)| Sway::new(&figure.body)).unwrap_or_default();
+            RigBinding::new(&self.base(), |it| WholeBodyRig::for_posing(it, &self.limits));
+        self.trunk_history = match self.binding.bound() {
+            Ok(bound) => TrunkHistory::new(&bound.part.body),
+            Err(_) => TrunkHistory::default(),
+        };
     }
 
-    /// Turns targets that were given as nodes into paths, once there are any.
-    pub(super) fn find_awaited(&mut self) {
-        let node = self.base().clone();
-        for effector in self.effectors.iter_mut().filter(|_| node.is_inside_tree()) {
-            let Some(id) = effector.awaited else { continue };
+    /// Finds a path to each target that was given as a node, once both are in the tree.
+    pub(super) fn resolve_target_paths(&mut self) {
+        let modifier = self.base().clone();
+        if !modifier.is_inside_tree() {
+            return;
+        }
+        for effector in self.effectors.iter_mut().filter(|effector| effector.needs_path) {
+            let Some(id) = effector.target_node else { continue };
             effector.settings.target = match Gd::<Node>::try_from_instance_id(id) {
-                Ok(target) if target.is_inside_tree() => node.get_path_to(&target),
+                Ok(target) if target.is_inside_tree() => modifier.get_path_to(&target),
                 Ok(_) => continue,
                 Err(_) => "(freed)".into(),
             };
-            (effector.awaited, effector.marker) = (None, Marker::default());
+            effector.needs_path = false;
+            effector.target_tracker = NodeTracker::default();
         }
     }
 
-    pub(super) fn pose(&mut self, delta: f32) -> Result<(), String> {
-        if self.effectors.iter().any(|effector| effector.awaited.is_some()) {
-            self.find_awaited();
+    pub(super) fn pose(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
+        if self.effectors.iter().any(|effector| effector.needs_path) {
+            self.resolve_target_paths();
         }
-        let mut modifier = self.base().clone();
-        let mut bound = self.binding.bound()?;
-        let (body, mut goals) = (&bound.rig.body, ArrayVec::<_, MAX_EFFECTORS>::new());
-        let mut signals = ArrayVec::<_, { 2 * MAX_EFFECTORS }>::new();
-        let mut has_traded = false;
-        for (index, effector) in self.effectors.iter_mut().enumerate() {
-            let [position, rotation, pull, time] =
-                effector.settings.numbers(index, &mut self.reporter);
-            let time = if is_editor() { 0.0 } else { time };
-            let (path, is_on) = (&effector.settings.target, effector.settings.enabled);
-            let wants_target = is_on || effector.timing.is_busy();
-            let target = wants_target
-                .then(|| effector.marker.pose(&modifier, "target", path, bound.skeleton));
-            let target = target.and_then(|found| {
-                let complain =
-                    |why: &String| self.reporter.problem(&format!("in effector {index}, {why}"));
-                found.inspect_err(complain).ok().flatten()
-            });
-            if effector.timing.weight() == 0.0 {
-                (effector.switch, effector.goal) = (Switch::default(), None);
-            }
-            let eased = target.and_then(|it| effector.switch.follow(Some(it), time, delta));
-            effector.goal = eased.map(|it| it.0).or(effector.goal);
-            signals.extend(effector.timing.advance(is_on && target.is_some(), time, delta).map(
-                |cue| (if cue == Cue::Arrived { "reach_arrived" } else { "reach_finished" }, index),
-            ));
-            let weight = effector.timing.weight();
-            let found =
-                effector.found.zip(effector.goal).filter(|_| weight * (position + rotation) > 0.0);
-            effector.is_full = found.is_some()
-                && target.is_some()
-                && weight * position >= 1.0
-                && effector.switch.is_settled();
-            effector.posed = found.map(|_| Vec3::ZERO);
-            goals.extend(found.map(|((bone, _), target)| whole::Effector {
-                bone,
-                target,
-                position_weight: weight * position,
-                rotation_weight: weight * rotation,
-                pull,
-            }));
-            let chain = found.filter(|_| position > 0.0 && !is_editor()).and_then(|it| it.0.1);
-            let leg = chain.map(|chain| &body.chains[chain]).filter(|chain| chain.is_leg);
-            let hip = leg.map(|leg| body.links[leg.segments[0]].rest.position);
-            if hip != effector.borrowed {
-                lend(bound.skeleton, std::mem::replace(&mut effector.borrowed, hip), false);
-                has_traded = true;
-            }
-        }
-        if has_traded {
-            // Another effector may still have a leg that one has given back.
-            self.effectors.iter().for_each(|it| lend(bound.skeleton, it.borrowed, true));
-            // The tick gives them back if this is made inactive.
-            modifier.set_physics_process_internal(
-                self.effectors.iter().any(|it| it.borrowed.is_some()),
-            );
-        }
+        let mut signals = FrameSignals::new();
+        let mut goals = ArrayVec::new();
+        self.advance_effectors(turn, delta, &mut goals, &mut signals)?;
         if goals.is_empty() || is_editor() {
-            self.sway.forget();
+            self.trunk_history.forget();
         }
+
+        let bound = self.binding.bound()?;
+        let body = &bound.part.body;
         let mut is_settled = true;
         if !goals.is_empty() {
-            bound.run(|bones| {
-                is_settled = whole::reach(body, &goals, (&mut self.sway, delta), bones);
-                let posed = self.effectors.iter_mut().filter_map(|it| it.posed.as_mut());
-                posed.zip(&goals).for_each(|(at, goal)| *at = bones.pose(goal.bone).position);
+            bound.solve(turn, |pose| {
+                is_settled = whole::reach(body, &goals, &mut self.trunk_history, delta, pose);
+                let positions = self.effectors.iter_mut().filter_map(|it| it.posed.as_mut());
+                for (position, goal) in positions.zip(&goals) {
+                    *position = pose.transform(goal.bone).position;
+                }
             })?;
         }
-        for (index, effector) in self.effectors.iter_mut().enumerate() {
-            let miss =
-                effector.posed.zip(effector.goal).map(|(at, goal)| at.distance(goal.position));
-            let is_short = miss.is_some_and(|miss| miss > REACHED * body.size);
-            if is_short && !is_settled {
-                effector.is_full = false;
-                continue;
-            }
-            let is_missing = effector.is_full && is_short;
-            if !std::mem::replace(&mut effector.is_missing, is_missing) && is_missing {
-                _ = signals.try_push(("target_missed", index));
+        let tolerance = REACHED * body.size;
+        self.note_misses(tolerance, is_settled, &mut signals);
+
+        for EffectorSignal { name, index } in signals {
+            // An effector that has been removed, and only fades out, emits nothing.
+            if index < self.count && !is_editor() {
+                let arguments = vec![(index as i64).to_variant()];
+                Emission(name.into(), arguments).defer(&mut self.base().clone());
             }
         }
-        for (name, index) in signals.into_iter().filter(|_| !is_editor()) {
-            Emission(name.into(), vec![(index as i64).to_variant()]).defer(&mut modifier);
+        self.drop_faded();
+        Ok(())
+    }
+
+    /// Moves each effector on by `delta` seconds, and adds those that have any weight to `goals`. It
+    /// takes their legs from the gait, and gives the others' back.
+    fn advance_effectors(
+        &mut self,
+        turn: &Turn,
+        delta: f32,
+        goals: &mut ArrayVec<whole::Effector, MAX_EFFECTORS>,
+        signals: &mut FrameSignals,
+    ) -> Result<(), String> {
+        let mut modifier = self.base().clone();
+        let bound = self.binding.bound()?;
+        let mut have_legs_changed = false;
+        for (index, effector) in self.effectors.iter_mut().enumerate() {
+            let numbers = effector.settings.numbers(index, &mut self.reporter);
+            let fade_time = if is_editor() { 0.0 } else { numbers.fade_time };
+            let mut target = None;
+            if effector.settings.enabled || effector.fade.is_busy() {
+                let path = &effector.settings.target;
+                match effector.target_tracker.pose(&modifier, "target", path, &bound, turn) {
+                    Ok(found) => target = found,
+                    Err(why) if index < self.count => {
+                        self.reporter.problem(&format!("in effector {index}, {why}"));
+                    }
+                    Err(_) => {}
+                }
+            }
+            if let Some(event) = effector.advance(target, fade_time, delta) {
+                let name = match event {
+                    ReachEvent::Arrived => "reach_arrived",
+                    ReachEvent::Returned => "reach_finished",
+                };
+                signals.push(EffectorSignal { name, index });
+            }
+
+            let goal = effector.to_solve(&numbers);
+            effector.is_at_full_weight = goal.is_some_and(|goal| goal.position_weight >= 1.0)
+                && target.is_some()
+                && effector.target_blend.is_settled();
+            // The position is filled in once the body has been solved.
+            effector.posed = goal.map(|_| Vec3::ZERO);
+            goals.extend(goal);
+
+            let moves_bone = goal.is_some() && numbers.position_weight > 0.0 && !is_editor();
+            let leg = if moves_bone { effector.leg(&bound.part.body) } else { None };
+            if leg != effector.borrowed_leg {
+                set_borrowed(bound.skeleton, effector.borrowed_leg, false);
+                effector.borrowed_leg = leg;
+                have_legs_changed = true;
+            }
+        }
+        if have_legs_changed {
+            // Another effector may still have a leg that one has given back.
+            for effector in &self.effectors {
+                set_borrowed(bound.skeleton, effector.borrowed_leg, true);
+            }
+            // The tick gives them back if the modifier is made inactive.
+            let has_legs = self.effectors.iter().any(|effector| effector.borrowed_leg.is_some());
+            modifier.set_physics_process_internal(has_legs);
         }
         Ok(())
+    }
+
+    /// Notes which bones are farther than `tolerance` from their goals. Until the trunk `is_settled`,
+    /// such an effector has neither reached nor missed.
+    fn note_misses(&mut self, tolerance: f32, is_settled: bool, signals: &mut FrameSignals) {
+        for (index, effector) in self.effectors.iter_mut().enumerate() {
+            let solved = effector.posed.zip(effector.goal);
+            let is_short =
+                solved.is_some_and(|(posed, goal)| posed.distance(goal.position) > tolerance);
+            if is_short && !is_settled {
+                effector.is_at_full_weight = false;
+                continue;
+            }
+            let was_missing = effector.is_missing;
+            effector.is_missing = effector.is_at_full_weight && is_short;
+            if effector.is_missing && !was_missing {
+                _ = signals.try_push(EffectorSignal { name: "target_missed", index });
+            }
+        }
     }
 
     /// Gives every leg back to its gait.
     pub(super) fn return_legs(&mut self) {
         let skeleton = skeleton_of(&self.base());
-        for hip in self.effectors.iter_mut().map(|effector| effector.borrowed.take()) {
-            skeleton.iter().for_each(|skeleton| lend(skeleton, hip, false));
+        for effector in &mut self.effectors {
+            let leg = effector.borrowed_leg.take();
+            if let Some(skeleton) = &skeleton {
+                set_borrowed(skeleton, leg, false);
+            }
         }
         self.base_mut().set_physics_process_internal(false);
     }
 }
 
-fn lend(skeleton: &Gd<Skeleton3D>, hip: Option<Vec3>, is_borrowed: bool) {
-    if let Some((hip, walker)) = hip.and_then(|hip| Some((hip, Walker::of(skeleton)?))) {
-        walker.impair(hip, |leg| leg.is_borrowed = is_borrowed);
+/// Takes a leg from the skeleton's gait, if it has one, or gives it back.
+fn set_borrowed(skeleton: &Gd<Skeleton3D>, leg: Option<LimbId>, is_borrowed: bool) {
+    if let Some(leg) = leg
+        && let Some(walker) = WalkerHandle::of(skeleton)
+    {
+        walker.impair(leg, |leg| leg.is_borrowed = is_borrowed);
     }
 }
 
 #[godot_dyn]
 impl Sketched for SkitterFullBodyIK {
-    /// Each effector's bone and the way to its target, and where the clip has it.
+    /// Each effector's bone, with lines to its target and to where the clip has it.
     fn sketch(&self, sketch: &mut Sketch) {
-        let Some((skeleton, Figure { body, .. })) = self.binding.rig() else { return };
+        /// The radius of the ball on a bone, in leg lengths.
+        const BALL_RADIUS: f32 = 0.04;
+
+        let Ok(bound) = self.binding.bound() else { return };
+        let radius = BALL_RADIUS * bound.part.body.size;
+        let pose = present_pose(bound.skeleton, &bound.rig.skeleton);
         for effector in &self.effectors {
-            let Some(((bone, _), (at, goal))) =
-                effector.found.zip(effector.posed.zip(effector.goal))
-            else {
-                continue;
-            };
-            sketch.ball(
-                if effector.is_missing { Ink::Accent } else { Ink::Main },
-                at,
-                0.04 * body.size,
-            );
-            sketch.line(Ink::Accent, [at, goal.position]);
-            let from = skeleton.get_bone_global_pose(bone as i32).origin.glam();
-            sketch.line(Ink::Faint, [from, at]);
+            let Some(found) = effector.found else { continue };
+            let Some((posed, goal)) = effector.posed.zip(effector.goal) else { continue };
+            let ink = if effector.is_missing { Ink::Accent } else { Ink::Main };
+            sketch.ball(ink, posed, radius);
+            sketch.line(Ink::Accent, [posed, goal.position]);
+            sketch.line(Ink::Faint, [pose.transform(found.bone).position, posed]);
         }
     }
 }

@@ -2,23 +2,25 @@
 
 mod effector;
 mod frame;
+mod slots;
 
 #[cfg(feature = "editor-docs")]
 pub use effector::EFFECTOR_FIELDS;
 
-use super::figure::{self, Figure};
-use super::limits::{Limits, Source};
+use super::body_rig::{self, WholeBodyRig};
+use super::limits::{JointLimits, LimitSource};
 use crate::bridge::entries;
 use crate::bridge::monitors::Stage;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
-use crate::character::{Binding, Marker, skeleton_of};
-use effector::{Effector, PREFIX, Settings};
+use crate::bridge::turn::{StackSeat, begin_turn};
+use crate::character::{NodeTracker, RigBinding, skeleton_of};
+use effector::{EffectorSettings, EffectorSlot, PREFIX};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use skitter_motion::solve::whole::{MAX_EFFECTORS, Sway, Timing};
+use skitter_motion::solve::whole::{EffectorFade, MAX_EFFECTORS, TrunkHistory};
 
 /// Takes bones to targets with the whole body. It leans, twists, crouches and shifts its weight as far as a limb needs, with its feet still and its centre of mass over them.
 ///
@@ -33,10 +35,14 @@ pub struct SkitterFullBodyIK {
     #[var(get, set)]
     effector_count: PhantomVar<i64>,
 
-    effectors: Vec<Effector>,
-    limits: Limits,
-    sway: Sway,
-    binding: Binding<Figure>,
+    /// The `count` that have an index, and then those that were removed and still fade out.
+    effectors: Vec<EffectorSlot>,
+    /// How many have an index.
+    count: usize,
+    limits: JointLimits,
+    trunk_history: TrunkHistory,
+    binding: RigBinding<WholeBodyRig>,
+    seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
 }
@@ -44,6 +50,7 @@ pub struct SkitterFullBodyIK {
 #[godot_api]
 impl ISkeletonModifier3D for SkitterFullBodyIK {
     fn process_modification_with_delta(&mut self, delta: f64) {
+        let Some(turn) = begin_turn!(self) else { return };
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
@@ -51,7 +58,7 @@ impl ISkeletonModifier3D for SkitterFullBodyIK {
         if self.binding.is_stale() {
             self.bind_bones();
         }
-        if let Err(problem) = self.pose(delta as f32) {
+        if let Err(problem) = self.pose(&turn, delta as f32) {
             self.reporter.problem(&problem);
         }
         if is_editor() { self.reporter.discard() } else { flush!(self) }
@@ -71,37 +78,44 @@ impl ISkeletonModifier3D for SkitterFullBodyIK {
 
     fn on_get(&self, property: StringName) -> Option<Variant> {
         let Some((index, field)) = entries::parse(&property, PREFIX) else {
-            return self.limits.get(&property, || self.source());
+            return self.limits.get(&property, || self.limit_source());
         };
-        Some(self.effectors.get(index)?.settings.clone().field(&field)?.read())
+        self.listed().get(index)?.settings.clone().read(&field)
     }
 
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
         let outcome = match entries::parse(&property, PREFIX) {
             Some((index, field)) => {
-                self.set_field((index, &field), &value).map_err(|why| format!("`{property}` {why}"))
+                self.set_field(index, &field, &value).map_err(|why| format!("`{property}` {why}"))
             }
             None => match self.limits.set(&property, &value) {
-                Some(outcome) => outcome.inspect(|()| self.unbind()),
+                Some(Ok(())) => {
+                    self.unbind();
+                    Ok(())
+                }
+                Some(Err(problem)) => Err(problem),
                 None => return false,
             },
         };
-        outcome.unwrap_or_else(|problem| self.reporter.problem(&problem));
+        if let Err(problem) = outcome {
+            self.reporter.problem(&problem);
+        }
         flush!(self);
         true
     }
 
     fn on_property_get_revert(&self, property: StringName) -> Option<Variant> {
         match entries::parse(&property, PREFIX) {
-            Some((_, field)) => Some(Settings::default().field(&field)?.read()),
-            None => Limits::default_of(&property, || self.source()),
+            Some((_, field)) => EffectorSettings::default().read(&field),
+            None => JointLimits::default_of(&property, || self.limit_source()),
         }
     }
 
     fn on_get_property_list(&mut self) -> Vec<PropertyInfo> {
-        let (mut list, source) = (Vec::new(), self.source());
-        let bones = source.0.as_ref().map(|it| it.get_concatenated_bone_names().to_string());
-        for (index, effector) in self.effectors.iter().enumerate() {
+        let mut list = Vec::new();
+        let source = self.limit_source();
+        let bones = source.skeleton.as_ref().map(|it| it.get_concatenated_bone_names().to_string());
+        for (index, effector) in self.listed().iter().enumerate() {
             effector.settings.describe(index, bones.as_deref().unwrap_or_default(), &mut list);
         }
         self.limits.describe(source, &mut list);
@@ -116,8 +130,9 @@ impl ISkeletonModifier3D for SkitterFullBodyIK {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let own = skeleton_of(&self.base()).map(|skeleton| self.find_bones(&skeleton).1);
-        report::warnings(figure::problems(&self.base()).chain(own.into_iter().flatten()))
+        let (_, bone_problems) =
+            skeleton_of(&self.base()).map(|it| self.find_bones(&it)).unwrap_or_default();
+        report::warnings(body_rig::configuration_problems(&self.base()).chain(bone_problems))
     }
 }
 
@@ -140,26 +155,34 @@ impl SkitterFullBodyIK {
     fn add_effector(&mut self, bone_name: GString, target: Variant) -> i64 {
         let node = target.try_to::<Gd<Node3D>>().ok();
         let path = target.try_to_relaxed::<NodePath>().ok().filter(|_| !target.is_nil());
-        let index = self.effectors.len();
         if node.is_none() && path.is_none() {
             self.reporter.problem("`add_effector` was given a target that is no Node3D and no path, and did nothing. Pass one of those.");
             flush!(self);
             return -1;
         }
-        self.set_effector_count(index as i64 + 1);
-        let Some(effector) = self.effectors.get_mut(index) else { return -1 };
-        (effector.settings.bone, effector.settings.target) = (bone_name, path.unwrap_or_default());
-        (effector.awaited, effector.timing) = (node.map(|node| node.instance_id()), Timing::OUT);
-        self.find_awaited();
+        let index = self.listed().iter().position(|it| it.is_vacant).unwrap_or(self.count);
+        self.set_effector_count(self.count.max(index + 1) as i64);
+        if index >= self.count {
+            return -1;
+        }
+        let mut effector = EffectorSlot {
+            needs_path: node.is_some(),
+            target_node: node.map(|node| node.instance_id()),
+            fade: EffectorFade::OUT,
+            ..EffectorSlot::default()
+        };
+        effector.settings.bone = bone_name;
+        effector.settings.target = path.unwrap_or_default();
+        self.effectors[index] = effector;
+        self.resolve_target_paths();
         index as i64
     }
 
-    /// Removes an effector at once. Later ones move up.
+    /// Removes an effector. Its limb finishes a [method reach] or fades out, with no more signals. The other effectors keep their indices, and [method add_effector] fills the gap. Removing a gap closes it.
     #[func]
     fn remove_effector(&mut self, effector: i64) {
-        if let Some(index) = self.index("remove_effector", effector) {
-            self.return_legs();
-            self.effectors.remove(index);
+        if let Some(index) = self.checked_index("remove_effector", effector) {
+            self.vacate(index);
             self.list_changed();
         }
     }
@@ -177,17 +200,18 @@ impl SkitterFullBodyIK {
         if !times.iter().all(|time| (0.0..=f32::MAX).contains(time)) {
             self.reporter.problem("`reach` was given a time that is negative or not finite, and did nothing. Pass 0 or more.");
             flush!(self);
-        } else if let Some(index) = self.index("reach", effector) {
+        } else if let Some(index) = self.checked_index("reach", effector) {
             self.effectors[index].settings.enabled = false;
-            self.effectors[index].timing.start(times);
+            self.effectors[index].fade.start(go_time, hold_time, return_time);
         }
     }
 
     /// Returns [code]true[/code] if the effector's bone was within 0.001 of a leg's length of its target when it was last solved, at full weight and influence.
     #[func]
     fn is_reached(&mut self, effector: i64) -> bool {
-        let effector = self.index("is_reached", effector).map(|index| &self.effectors[index]);
-        effector.is_some_and(|it| it.is_full && !it.is_missing)
+        let effector =
+            self.checked_index("is_reached", effector).map(|index| &self.effectors[index]);
+        effector.is_some_and(|it| it.is_at_full_weight && !it.is_missing)
             && self.base().is_active()
             && self.base().get_influence() >= 1.0
     }
@@ -195,7 +219,7 @@ impl SkitterFullBodyIK {
     /// Returns [member effector_count].
     #[func]
     fn get_effector_count(&self) -> i64 {
-        self.effectors.len() as i64
+        self.count as i64
     }
 
     /// Sets [member effector_count].
@@ -203,10 +227,7 @@ impl SkitterFullBodyIK {
     fn set_effector_count(&mut self, count: i64) {
         match usize::try_from(count) {
             Ok(count @ 0..=MAX_EFFECTORS) => {
-                if count < self.effectors.len() {
-                    self.return_legs();
-                }
-                self.effectors.resize_with(count, Effector::default);
+                self.resize(count);
                 self.list_changed();
             }
             _ => self.reporter.problem_with("effector_count", || {
@@ -218,26 +239,27 @@ impl SkitterFullBodyIK {
 }
 
 impl SkitterFullBodyIK {
-    fn set_field(
-        &mut self,
-        (index, name): (usize, &str),
-        value: &Variant,
-    ) -> Result<(), &'static str> {
-        const NONE: &str = "does not exist. Check the name, and set `effector_count` first.";
-        let effector = self.effectors.get_mut(index).ok_or(NONE)?;
-        let field = effector.settings.field(name).ok_or(NONE)?;
+    /// Sets one of an effector's properties. An error continues a sentence that starts with its name.
+    fn set_field(&mut self, index: usize, name: &str, value: &Variant) -> Result<(), &'static str> {
+        const NO_SUCH_PROPERTY: &str =
+            "does not exist. Check the name, and set `effector_count` first.";
+        let effector = self.effectors[..self.count].get_mut(index).ok_or(NO_SUCH_PROPERTY)?;
+        let field = effector.settings.field(name).ok_or(NO_SUCH_PROPERTY)?;
         let before = field.read();
         if !field.write(value) {
             return Err(
                 "was given a value of the wrong type, and is unchanged. See the class reference.",
             );
         }
+        effector.is_vacant = false;
         match name {
-            "enabled" => effector.timing.cancel(),
+            "enabled" => effector.fade.cancel(),
             _ if field.read() == before => {}
             "target" => {
-                effector.switch.start();
-                (effector.marker, effector.awaited) = (Marker::default(), None);
+                effector.target_blend.start();
+                effector.target_tracker = NodeTracker::default();
+                effector.target_node = None;
+                effector.needs_path = false;
             }
             "bone" => self.unbind(),
             _ => {}
@@ -245,8 +267,9 @@ impl SkitterFullBodyIK {
         Ok(())
     }
 
-    fn index(&mut self, method: &str, effector: i64) -> Option<usize> {
-        let count = self.effectors.len();
+    /// The index that a script has passed to `method`. One that is out of range is reported.
+    fn checked_index(&mut self, method: &str, effector: i64) -> Option<usize> {
+        let count = self.count;
         let index = usize::try_from(effector).ok().filter(|&index| index < count);
         if index.is_none() {
             self.reporter.problem_with(method, || format!("`{method}` was given effector {effector}, and there are {count}. Pass an index below `effector_count`."));
@@ -255,8 +278,8 @@ impl SkitterFullBodyIK {
         index
     }
 
-    fn source(&self) -> Source {
-        (skeleton_of(&self.base()), false)
+    fn limit_source(&self) -> LimitSource {
+        LimitSource { skeleton: skeleton_of(&self.base()), is_for_physics: false }
     }
 
     fn list_changed(&mut self) {
@@ -266,6 +289,7 @@ impl SkitterFullBodyIK {
         }
     }
 
+    /// Has the bones found again in the next frame.
     fn unbind(&mut self) {
         let node = self.base().clone().upcast();
         self.binding.forget(node);

@@ -1,174 +1,212 @@
 //! What a reaction does to the pose in a frame, to the root in a tick, and to a gait as wounds change.
 
-use super::{SkitterReaction, severed};
+use super::{PendingHit, SkitterReaction, severed};
 use crate::bridge::convert::ToEngine;
 use crate::bridge::node_ref::children_of;
 use crate::bridge::number::number;
-use crate::bridge::ticking::Emission;
-use crate::character::{Binding, FootGrounder, WeaponAim};
-use crate::creature::Walker;
-use crate::whole_body::figure::{Figure, Space, root_of};
-use crate::whole_body::limits::Limits;
+use crate::bridge::ticking::{Emission, on_next};
+use crate::bridge::turn::Turn;
+use crate::character::{BoundRig, FootGrounder, RigBinding};
+use crate::creature::WalkerHandle;
+use crate::whole_body::body_rig::{WholeBodyRig, root_of};
+use crate::whole_body::limits::JointLimits;
+use crate::whole_body::skeleton_space::SkeletonSpace;
 use glam::Vec3;
+
 use godot::classes::{CharacterBody3D, RigidBody3D};
 use godot::prelude::*;
-use skitter_motion::Pose;
-use skitter_motion::solve::whole::{Flinch, Footing, Stagger, Wounds};
+use skitter_motion::Transform;
+use skitter_motion::solve::whole::{Flinch, PinnedFeet, Stagger, Wounds};
 
 /// The gravity that balance is judged by, in m/s².
 const GRAVITY: f32 = 9.8;
 
 impl SkitterReaction {
     /// Finds the body again if the skeleton has changed.
-    pub(super) fn refresh(&mut self) {
+    pub(super) fn refresh_binding(&mut self) {
         if self.binding.is_stale() {
-            self.binding =
-                Binding::new(&self.base(), |it| Figure::find(it, (false, &Limits::default()), &[]));
-            if let Some((_, Figure { body, .. })) = self.binding.rig() {
-                (self.flinch, self.wounds) = (Flinch::new(body), Wounds::new(body));
-                _ = self.assess();
+            self.binding = RigBinding::new(&self.base(), |it| {
+                WholeBodyRig::for_posing(it, &JointLimits::default())
+            });
+            if let Ok(bound) = self.binding.bound() {
+                self.flinch = Flinch::new(&bound.part.body);
+                self.wounds = Wounds::new(&bound.part.body);
+                _ = self.update_wounds();
             }
         }
     }
 
-    /// Has it shown from the next frame on, after any aiming.
-    pub(super) fn wake(&mut self) {
-        self.is_busy = true;
-        let (Some(mut skeleton), node) = (self.binding.skeleton().cloned(), self.base().clone())
-        else {
-            return;
-        };
-        if let Some(aim) = children_of::<WeaponAim>(&skeleton)
-            .last()
-            .filter(|aim| aim.get_index() > node.get_index())
-        {
-            skeleton.call_deferred("move_child", vslice![node, aim.get_index()]);
-        }
-    }
-
-    /// Works out what the hurts and the cuts mean for each limb, and tells any gait.
-    pub(super) fn assess(&mut self) -> Result<(), String> {
+    /// Recomputes what the hurts and the cuts mean for each limb, and tells any gait.
+    pub(super) fn update_wounds(&mut self) -> Result<(), String> {
         let bound = self.binding.bound()?;
-        let (Figure { body, plan }, walker) = (bound.rig, Walker::of(bound.skeleton));
+        let WholeBodyRig { body, rig } = bound.part;
+        let walker = WalkerHandle::of(bound.skeleton);
         let find = |name: &GString| usize::try_from(bound.skeleton.find_bone(name)).ok();
-        self.cuts.iter_mut().for_each(|cut| cut.bone = find(&cut.name));
-        for (index, leg) in body.legs() {
-            let is_own = |bone: usize| {
-                body.owner(bone).is_some_and(|link| body.links[link].chain == Some(index))
-            };
-            let hurt = self
-                .hurts
-                .iter()
-                .rfind(|hurt| find(&hurt.0).is_some_and(is_own))
-                .map_or(0.0, |hurt| hurt.1);
-            let last = body.links[leg.end.unwrap_or(leg.segments[leg.segments.len() - 1])].bone;
-            let is_lost = self
-                .cuts
-                .iter()
-                .filter_map(|cut| cut.bone)
-                .any(|top| plan.skeleton().carries(top, last));
-            self.wounds.set(index, hurt, is_lost);
-            let hip = body.links[leg.segments[0]].rest.position;
-            walker
-                .iter()
-                .for_each(|it| it.impair(hip, |leg| (leg.lameness, leg.is_lost) = (hurt, is_lost)));
+        let chain_of = |name: &GString| body.links[body.owner(find(name)?)?].chain;
+        for cut in &mut self.cuts {
+            cut.bone = find(&cut.name);
         }
-        walker.map(|it| it.tell_crawler(|ride| ride.slowing = 1.0 - self.wounds.pace(body)));
+        if let Some(walker) = &walker {
+            walker.heal_legs();
+        }
+        for (index, leg) in body.legs() {
+            let latest_hurt = self.hurts.iter().rfind(|hurt| chain_of(&hurt.bone) == Some(index));
+            let lameness = latest_hurt.map_or(0.0, |hurt| hurt.amount);
+            let foot = body.links[leg.end.unwrap_or(leg.segments[leg.segments.len() - 1])].bone;
+            let mut cuts = self.cuts.iter().filter(|cut| cut.takes_off(foot, &rig.skeleton));
+            let is_lost = cuts.clone().next().is_some();
+            self.wounds.set(index, lameness, is_lost);
+            // A leg that its solver has removed is no longer there to be found.
+            if cuts.any(|cut| cut.is_removed_leg) {
+                continue;
+            }
+            if let Some(walker) = &walker
+                && let Some(id) = leg.leg
+                && (lameness > 0.0 || is_lost)
+            {
+                walker.impair(id, |leg| {
+                    leg.lameness = lameness;
+                    leg.is_lost = is_lost;
+                });
+            }
+        }
+        self.pace = self.wounds.pace(body);
+        if let Some(walker) = walker {
+            walker.tell_crawler(|ride| ride.slowing = 1.0 - self.pace);
+            self.impaired_skeleton = Some(bound.skeleton.instance_id());
+        }
         Ok(())
     }
 
     /// Leaves a gait and its crawler as if nothing had happened.
-    pub(super) fn let_walker_go(&mut self) {
+    pub(super) fn release_walker(&mut self) {
         self.stagger = Stagger::default();
-        let Some((skeleton, Figure { body, .. })) = self.binding.rig() else { return };
-        let Some(walker) = Walker::of(skeleton) else { return };
-        for hip in body.legs().map(|(_, leg)| body.links[leg.segments[0]].rest.position) {
-            walker.impair(hip, |leg| (leg.lameness, leg.is_lost) = (0.0, false));
+        self.pace = 1.0;
+        let skeleton =
+            self.impaired_skeleton.take().and_then(|id| Gd::try_from_instance_id(id).ok());
+        if let Some(walker) = skeleton.as_ref().and_then(WalkerHandle::of) {
+            walker.heal_legs();
+            walker.tell_crawler(|ride| {
+                ride.slowing = 0.0;
+                ride.drift = Vec3::ZERO;
+            });
         }
-        walker.tell_crawler(|ride| (ride.slowing, ride.drift) = (0.0, Vec3::ZERO));
     }
 
-    pub(super) fn pose(&mut self, delta: f32) -> Result<(), String> {
-        self.refresh();
-        let (settle_time, mut node) = (number!(self.settle_time), self.base().clone());
-        let mut bound = self.binding.bound()?;
-        let (figure, space) = (bound.rig, Space::drawn(bound.skeleton)?);
-        let (body, cuts, hits) = (&figure.body, &self.cuts, &mut self.hits);
-        let (flinch, wounds) = (&mut self.flinch, &mut self.wounds);
-        let mut aims = (0..bound.skeleton.get_child_count()).filter_map(|child| {
-            bound.skeleton.get_child(child)?.try_cast::<WeaponAim>().ok()?.bind().gripped_bone()
-        });
-        let gripped = aims.next_back().filter(|_| flinch.is_moving() || !hits.is_empty());
-        bound.run(|bones| {
-            let carries = |top: usize, link: usize| {
-                figure.plan.skeleton().carries(top, body.links[link].bone)
-            };
-            let has = |link: usize| {
-                !cuts.iter().any(|cut| cut.bone.is_some_and(|top| carries(top, link)))
-            };
-            for (point, kick) in hits.drain(..) {
+    pub(super) fn pose(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
+        self.refresh_binding();
+        let settle_time = number!(self.settle_time);
+        let bound = self.binding.bound()?;
+        let WholeBodyRig { body, rig } = bound.part;
+        let space = SkeletonSpace::drawn(bound.skeleton)?;
+        let is_flinching = self.flinch.is_moving() || !self.hits.is_empty();
+        let gripped_bone = turn.take_gripped_bone().filter(|_| is_flinching);
+        let is_attached = |link: usize| {
+            let bone = body.links[link].bone;
+            !self.cuts.iter().any(|cut| cut.takes_off(bone, &rig.skeleton))
+        };
+        bound.solve(turn, |pose| {
+            for PendingHit { point, kick } in self.hits.drain(..) {
+                let point = space.skeleton_point(point);
                 let kick = space.pose.rotation.conjugate() * kick / space.scale;
-                flinch.hit(body, (space.point_inward(point), kick), settle_time, has, bones);
+                self.flinch.hit(body, point, kick, settle_time, is_attached, pose);
             }
-            let mut footing = Footing::read(body, |leg| !wounds.is_lost(leg), bones);
-            gripped.into_iter().for_each(|bone| footing.share_grip(body, bone, bones));
-            if wounds.shows() {
-                let into_world = Pose { position: space.pose.position / space.scale, ..space.pose };
-                wounds.advance(body, &footing, &into_world, delta);
-                wounds.pose(body, &footing, bones);
+            let mut pinned_feet = PinnedFeet::read(body, |leg| !self.wounds.is_lost(leg), pose);
+            if let Some(bone) = gripped_bone {
+                pinned_feet.pin_other_hand(body, bone, pose);
             }
-            if flinch.is_moving() {
-                flinch.advance(body, settle_time, delta);
-                flinch.pose(body, &mut footing, bones);
+            if self.wounds.affects_pose() {
+                let into_world =
+                    Transform { position: space.pose.position / space.scale, ..space.pose };
+                self.wounds.advance(body, &pinned_feet, &into_world, delta);
+                self.wounds.pose(body, &pinned_feet, is_attached, pose);
             }
-            footing.restore(body, bones);
+            if self.flinch.is_moving() {
+                self.flinch.advance(body, settle_time, delta);
+                self.flinch.pose(body, &mut pinned_feet, pose);
+            }
+            pinned_feet.restore(body, pose);
+            severed::hide(&self.cuts, pose);
         })?;
-        let mass = figure.mass(self.mass.usable(), space.scale);
-        for cut in &mut self.cuts {
-            let Some(top) = cut.bone else { continue };
-            if std::mem::take(&mut cut.is_to_drop)
-                && let Some(part) = severed::drop(bound.skeleton, figure, top, (&space, mass))
-            {
-                Emission("part_dropped".into(), vslice![cut.name, part].to_vec()).defer(&mut node);
-            }
-            severed::hide(bound.skeleton, figure, top);
+        if self.cuts.iter().any(|cut| cut.is_waiting_to_drop) {
+            self.drop_parts_after_update();
         }
-        self.is_busy = self.flinch.is_moving() || self.wounds.shows() || !self.cuts.is_empty();
+        self.is_busy =
+            self.flinch.is_moving() || self.wounds.affects_pose() || !self.cuts.is_empty();
         Ok(())
     }
 
+    /// Has the parts dropped after all modifiers, so that they start from where a ragdoll has them.
+    fn drop_parts_after_update(&self) {
+        if let Some(mut skeleton) = self.binding.skeleton().cloned() {
+            on_next(&mut skeleton, "skeleton_updated", &self.to_gd(), |mut this| {
+                this.bind_mut().drop_parts()
+            });
+        }
+    }
+
+    /// Makes a body for each part that is waiting to drop, and defers its signal.
+    fn drop_parts(&mut self) {
+        let given = self.mass.usable();
+        let mut node = self.base().clone();
+        let Ok(BoundRig { skeleton, part: body_rig, .. }) = self.binding.bound() else { return };
+        let Ok(space) = SkeletonSpace::drawn(skeleton) else { return };
+        let mass = body_rig.mass(given, space.scale);
+        for cut in &mut self.cuts {
+            if !cut.is_waiting_to_drop {
+                continue;
+            }
+            cut.is_waiting_to_drop = false;
+            if let Some(top) = cut.bone
+                && let Some(part) = severed::drop_part(skeleton, body_rig, top, &space, mass)
+            {
+                Emission("part_dropped".into(), vslice![cut.name, part].to_vec()).defer(&mut node);
+            }
+        }
+    }
+
     /// Starts a stagger if a change of velocity, in world space, is enough for one.
-    pub(super) fn shove(&mut self, kick: Vec3, space: &Space) {
-        let Some((_, Figure { body, .. })) = self.binding.rig() else { return };
+    pub(super) fn shove(&mut self, kick: Vec3, space: &SkeletonSpace) {
+        let Ok(BoundRig { part: WholeBodyRig { body, .. }, .. }) = self.binding.bound() else {
+            return;
+        };
         let along = kick.reject_from_normalized(space.pose.rotation * body.stance.up());
         if self.stagger.shove(along, body.size * space.scale, GRAVITY) {
-            let (mut node, velocity) = (self.base().clone(), self.stagger.velocity.engine());
+            let mut node = self.base().clone();
+            let velocity = self.stagger.velocity.engine();
             Emission("staggered".into(), vec![velocity.to_variant()]).defer(&mut node);
             node.set_physics_process_internal(true);
         }
     }
 
+    /// How fast the stagger moves the root, in world space.
+    fn root_velocity(&self) -> Vec3 {
+        if self.moves_root { self.stagger.velocity } else { Vec3::ZERO }
+    }
+
+    /// Has a crawler move with the stagger. Returns false if none carries the creature.
+    pub(super) fn stagger_crawler(&self) -> bool {
+        let walker = self.binding.skeleton().and_then(WalkerHandle::of);
+        walker.is_some_and(|it| it.tell_crawler(|ride| ride.drift = self.root_velocity()))
+    }
+
     /// One tick of a stagger.
-    pub(super) fn drift(&mut self) {
+    pub(super) fn tick_stagger(&mut self) {
         let delta = self.base().get_physics_process_delta_time() as f32;
-        let before = self.stagger.velocity;
+        self.refresh_binding();
         self.stagger.advance(delta);
-        let velocity = if self.moves_root { self.stagger.velocity } else { Vec3::ZERO };
+        let velocity = self.root_velocity();
         let is_staggering = self.stagger.velocity != Vec3::ZERO;
         self.base_mut().set_physics_process_internal(is_staggering);
-        let Some(skeleton) = self.binding.skeleton().cloned().filter(|_| before != Vec3::ZERO)
-        else {
-            return;
-        };
-        let walker = Walker::of(&skeleton);
-        let can_step = walker.is_some() || !children_of::<FootGrounder>(&skeleton).is_empty();
-        if walker.is_some_and(|it| it.tell_crawler(|ride| ride.drift = velocity))
-            || !can_step
-            || velocity == Vec3::ZERO
-        {
+        let Some(skeleton) = self.binding.skeleton().cloned() else { return };
+        let can_step = WalkerHandle::of(&skeleton).is_some()
+            || !children_of::<FootGrounder>(&skeleton).is_empty();
+        if self.stagger_crawler() || !can_step || velocity == Vec3::ZERO {
             return;
         }
-        let (step, _reentrant) = ((velocity * delta).engine(), self.base_mut());
+        let step = (velocity * delta).engine();
+        // Moving the root can run the game's scripts, which may call this node.
+        let _reentrant = self.base_mut();
         match root_of(&skeleton).try_cast::<CharacterBody3D>() {
             Ok(mut body) => _ = body.move_and_collide(step),
             // Physics has moved it already, if it was hit.

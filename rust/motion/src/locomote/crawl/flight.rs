@@ -1,82 +1,127 @@
-//! Falling, and landing on whatever is in the way.
+//! Moves a crawler through the air, and lands it on whatever it meets.
+//!
+//! The creature's centre follows a ballistic arc in world space, by conservative advancement: a
+//! solid is never nearer than its patch, so the gap to the nearest patch is always safe to cross.
 
-use super::limits::Limits;
-use super::senses::Senses;
-use super::{CrawlEvent, Crawler, Footing};
-use crate::base::math::{approach, rotation_by, turn_between};
+use super::limits::TerrainLimits;
+use super::patch::PatchContact;
+use super::prober::Prober;
+use super::{CrawlEvent, Crawler, Support};
+use crate::base::math::{approach, rotation_by, scaled_axis_between};
+use crate::base::plausible::is_past_the_edge;
 use crate::world::Tracking;
 use crate::{Hit, World};
 use glam::Vec3;
 
-/// How many seconds ahead a falling creature looks for something to turn its feet to.
-const FORESIGHT: f32 = 0.35;
-/// Ground at least this level, as a cosine, stops a fall even if it may not be climbed.
-const LEVEL: f32 = 0.7;
+struct Tuning {
+    /// The most sub-steps in one tick.
+    max_steps: usize,
+    /// How far past the end of a move the ray ahead reaches, in ride heights.
+    probe_overshoot: f32,
+    /// How far the centre stops short of what that ray hits, in ride heights.
+    obstacle_margin: f32,
+    /// The range in which patches are confirmed and ground is probed for, in ride heights.
+    near_range: f32,
+    /// A patch that is approached at an angle with a smaller sine is only being skimmed.
+    skimming_sine: f32,
+    /// A skimmed patch is ignored beyond this many ride heights.
+    skimming_distance: f32,
+    /// Ground at least this level, as a cosine, stops a fall even if it may not be climbed.
+    level_cosine: f32,
+    /// How many seconds ahead a falling creature looks for something to turn its feet to.
+    lookahead_time: f32,
+    /// The half-life of that rotation, as a fraction of the time until it lands.
+    half_life_fraction: f32,
+    /// The least of that half-life, in seconds.
+    min_half_life: f32,
+    /// The most of that half-life, in seconds.
+    max_half_life: f32,
+    /// The fastest that it rotates, in rad/s.
+    max_angular_speed: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    max_steps: 16,
+    probe_overshoot: 2.0,
+    obstacle_margin: 0.5,
+    near_range: 1.5,
+    skimming_sine: 0.02,
+    skimming_distance: 0.7,
+    level_cosine: 0.7,
+    lookahead_time: 0.35,
+    half_life_fraction: 0.25,
+    min_half_life: 0.04,
+    max_half_life: 0.25,
+    max_angular_speed: 12.0,
+};
 
 impl<T: Tracking> Crawler<T> {
+    /// Leaves the ground at once with this velocity, in world space.
+    pub fn throw(&mut self, velocity: Vec3) {
+        self.let_go();
+        self.velocity = velocity;
+    }
+
+    /// Flies for one tick. Returns the landing, if there is one.
     pub(super) fn fly(
         &mut self,
         delta: f32,
-        senses: &mut Senses<impl World>,
+        prober: &mut Prober<impl World>,
     ) -> Option<CrawlEvent> {
-        let (height, skin) = (senses.settings.ride_height, senses.skin);
+        let height = prober.settings.ride_height;
+        let skin = prober.skin;
         let mut centre = self.centre(height);
-        let gravity = senses.world.gravity(centre) * senses.settings.gravity_scale;
-        let sky = -gravity.normalize_or_zero();
-        let limits = Limits::new(centre, senses);
+        let gravity = prober.world.gravity(centre) * prober.settings.gravity_scale;
+        let world_up = -gravity.normalize_or_zero();
+        let limits = TerrainLimits::new(centre, prober);
         let mut travel = (self.velocity + gravity * (0.5 * delta)) * delta;
+        if is_past_the_edge(centre + travel) {
+            self.velocity = Vec3::ZERO;
+            return None;
+        }
         self.velocity += gravity * delta;
         self.blocked = false;
-        self.turn_for_landing(centre, gravity, delta, senses);
+        self.rotate_for_landing(centre, gravity, delta, prober);
 
-        // A patch is never nearer than it seems, so the gap to the nearest is always safe to cross.
-        for _ in 0..16 {
+        for _ in 0..TUNING.max_steps {
             let (ahead, length) = travel.normalize_and_length();
-            let in_the_way = self.surroundings.feel(
-                centre,
-                centre + travel + ahead * (2.0 * height),
-                centre,
-                senses,
-            );
-            self.surroundings.confirm(centre, 1.5 * height, senses);
-            let mut free = in_the_way
-                .map_or(length, |hit| length.min(hit.point.distance(centre) - 0.5 * height));
-            for index in 0..self.surroundings.patches.len() {
-                let patch = &self.surroundings.patches[index];
-                let (contact, tracked) = (patch.contact(centre, skin), patch.tracked);
-                let closing = -ahead.dot(contact.normal);
-                if closing < 0.02 && contact.distance > 0.7 * height {
+            let end = centre + travel + ahead * (TUNING.probe_overshoot * height);
+            let obstacle = self.surroundings.probe(centre, end, centre, prober);
+            self.surroundings.confirm(centre, TUNING.near_range * height, prober);
+            let mut safe_distance = obstacle.map_or(length, |hit| {
+                length.min(hit.point.distance(centre) - TUNING.obstacle_margin * height)
+            });
+            for patch in &self.surroundings.patches {
+                let contact = patch.contact(centre, skin);
+                let approach_sine = -ahead.dot(contact.normal);
+                if approach_sine < TUNING.skimming_sine
+                    && contact.distance > TUNING.skimming_distance * height
+                {
                     continue;
                 }
                 if contact.distance > height + skin {
-                    free = free.min((contact.distance - height) / closing);
+                    safe_distance = safe_distance.min((contact.distance - height) / approach_sine);
                     continue;
                 }
-                let speed = (-self.velocity.dot(contact.normal)).max(0.0);
-                let holds =
-                    |limits: &Limits| limits.allows(contact.normal, tracked.surface(), senses);
-                if limits.as_ref().is_none_or(holds) || contact.normal.dot(sky) > LEVEL {
-                    self.place(centre, self.pose.rotation, height);
-                    self.attach(centre, contact.normal, senses);
-                    self.carrier = tracked;
-                    self.velocity = Vec3::ZERO;
-                    let on = Hit {
-                        point: contact.point,
-                        normal: contact.normal,
-                        surface: tracked.surface(),
-                    };
-                    return Some(CrawlEvent::Landed { on, speed });
+                let impact_speed = (-self.velocity.dot(contact.normal)).max(0.0);
+                let is_walkable = limits.as_ref().is_none_or(|limits| {
+                    limits.allows(contact.normal, patch.tracked.surface(), prober)
+                });
+                if is_walkable || contact.normal.dot(world_up) > TUNING.level_cosine {
+                    let on = self.land(centre, &contact, patch.tracked, prober);
+                    return Some(CrawlEvent::Landed { on, speed: impact_speed });
                 }
-                if closing >= 0.02 {
-                    self.velocity += contact.normal * speed;
+                // It slides along what it cannot hold on to.
+                if approach_sine >= TUNING.skimming_sine {
+                    self.velocity += contact.normal * impact_speed;
                     travel = travel.reject_from_normalized(contact.normal);
-                    free = 0.0;
+                    safe_distance = 0.0;
                 }
             }
-            let advance = ahead * free.max(0.0);
-            centre += advance;
-            travel -= advance;
-            if free >= length {
+            let step = ahead * safe_distance.max(0.0);
+            centre += step;
+            travel -= step;
+            if safe_distance >= length {
                 break;
             }
         }
@@ -84,37 +129,64 @@ impl<T: Tracking> Crawler<T> {
         None
     }
 
-    /// Turns the feet toward where the arc ends, or else toward gravity.
-    fn turn_for_landing(
+    /// Stops at `centre`, on the ground at `contact`. Returns what it has landed on.
+    fn land(
+        &mut self,
+        centre: Vec3,
+        contact: &PatchContact,
+        carrier: T,
+        prober: &mut Prober<impl World>,
+    ) -> Hit {
+        self.place(centre, self.pose.rotation, prober.settings.ride_height);
+        self.attach(centre, contact.normal, prober);
+        self.carrier = carrier;
+        self.velocity = Vec3::ZERO;
+        Hit { point: contact.point, normal: contact.normal, surface: carrier.surface() }
+    }
+
+    /// Rotates the feet toward where the arc ends, or else toward gravity.
+    fn rotate_for_landing(
         &mut self,
         centre: Vec3,
         gravity: Vec3,
         delta: f32,
-        senses: &mut Senses<impl World>,
+        prober: &mut Prober<impl World>,
     ) {
-        let height = senses.settings.ride_height;
+        let height = prober.settings.ride_height;
         let up = self.pose.up();
-        let arc = (self.velocity + gravity * (0.5 * FORESIGHT)) * FORESIGHT;
-        let ground = self.surroundings.feel(
-            centre,
-            centre + arc + arc.normalize_or_zero() * height,
-            centre,
-            senses,
-        );
-        // Skimming past a surface, the ray ahead would never meet it.
-        self.surroundings.feel(centre, centre - up * (1.5 * height), centre, senses);
-        let landing = ground.map(|hit| {
+        let chord =
+            (self.velocity + gravity * (0.5 * TUNING.lookahead_time)) * TUNING.lookahead_time;
+        let end = centre + chord + chord.normalize_or_zero() * height;
+        let ground = self.surroundings.probe(centre, end, centre, prober);
+        // The ray ahead never meets a surface that the creature skims past.
+        let below = centre - up * (TUNING.near_range * height);
+        self.surroundings.probe(centre, below, centre, prober);
+
+        let mut target_up = (-gravity).normalize_or(up);
+        let mut time_left = f32::INFINITY;
+        if let Some(hit) = ground {
             let gap = ((centre - hit.point).dot(hit.normal) - height).max(0.0);
-            let (speed, pull) = (-self.velocity.dot(hit.normal), -gravity.dot(hit.normal));
-            let arrival = (speed * speed + 2.0 * pull * gap).max(0.0).sqrt();
-            (hit.normal, (2.0 * gap / (speed + arrival).max(1e-6)).min(FORESIGHT))
-        });
-        let (goal, time_left) = landing.unwrap_or(((-gravity).normalize_or(up), f32::INFINITY));
-        let goal = if senses.settings.stays_upright { (-gravity).normalize_or(goal) } else { goal };
-        let half_life = (0.25 * time_left).clamp(0.04, 0.25);
-        let turn =
-            (turn_between(up, goal) * approach(half_life, delta)).clamp_length_max(12.0 * delta);
-        self.pose.rotation = (rotation_by(turn) * self.pose.rotation).normalize();
-        self.footing = Footing::Airborne { time_left };
+            let speed = -self.velocity.dot(hit.normal);
+            let acceleration = -gravity.dot(hit.normal);
+            target_up = hit.normal;
+            time_left = time_to_cover(gap, speed, acceleration).min(TUNING.lookahead_time);
+        }
+        if prober.settings.stays_upright {
+            target_up = (-gravity).normalize_or(target_up);
+        }
+
+        let half_life = (TUNING.half_life_fraction * time_left)
+            .clamp(TUNING.min_half_life, TUNING.max_half_life);
+        let rotation = (scaled_axis_between(up, target_up) * approach(half_life, delta))
+            .clamp_length_max(TUNING.max_angular_speed * delta);
+        self.pose.rotation = (rotation_by(rotation) * self.pose.rotation).normalize();
+        self.support = Support::Airborne { time_left };
     }
+}
+
+/// The seconds that it takes to cover a distance at a constant acceleration.
+#[inline]
+fn time_to_cover(distance: f32, speed: f32, acceleration: f32) -> f32 {
+    let final_speed = (speed * speed + 2.0 * acceleration * distance).max(0.0).sqrt();
+    2.0 * distance / (speed + final_speed).max(1e-6)
 }

@@ -1,16 +1,27 @@
-//! Planes, and the nearest point that lies behind all of them.
+//! Half-spaces, and the nearest point that lies inside all of them.
+//!
+//! The search is incremental. When the best point so far is outside a half-space, the next best
+//! must lie on its plane, which leaves a face, then an edge, then a corner to search. With the few
+//! planes that a crawler knows, that is exact and cheap.
 
 use crate::base::plausible::Plausible;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Plane {
+/// How far a point may be outside a half-space and still count as inside, in skins.
+pub(super) const SLACK: f32 = 0.02;
+/// How many times the slack the final point may be outside by.
+const FINAL_SLACK_FACTOR: f32 = 8.0;
+
+/// The space behind a plane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct HalfSpace {
+    /// A point on the plane.
     pub point: Vec3,
+    /// The unit vector out of the half-space.
     pub normal: Vec3,
 }
 
-impl Plane {
+impl HalfSpace {
     /// Signed distance, positive on the normal's side.
     #[inline]
     pub fn height(&self, point: Vec3) -> f32 {
@@ -18,11 +29,16 @@ impl Plane {
     }
 }
 
-/// The point nearest to `from` that is at least `depth` behind every plane, give or take `slack`,
-/// or `None` if there is no room. Each plane that the best point so far breaks must be touched by
-/// the next one, which leaves a face, then an edge, then a corner to search.
-pub(super) fn nearest_behind(planes: &[Plane], from: Vec3, depth: f32, slack: f32) -> Option<Vec3> {
-    let excess = |plane: &Plane, point: Vec3| plane.height(point) + depth;
+/// The point nearest to `from` that is at least `depth` behind every plane, or `None` if there is
+/// no room. The tolerance follows from `skin`. All three lengths are in metres.
+pub(super) fn nearest_behind(
+    planes: &[HalfSpace],
+    from: Vec3,
+    depth: f32,
+    skin: f32,
+) -> Option<Vec3> {
+    let slack = SLACK * skin;
+    let excess = |plane: &HalfSpace, point: Vec3| plane.height(point) + depth;
     let mut best = from;
     for (i, first) in planes.iter().enumerate() {
         if excess(first, best) <= slack {
@@ -35,26 +51,28 @@ pub(super) fn nearest_behind(planes: &[Plane], from: Vec3, depth: f32, slack: f3
                 continue;
             }
             let across = second.normal.reject_from_normalized(first.normal);
-            if across.length_squared() < 1e-6 {
+            let is_parallel = across.length_squared() < 1e-6;
+            if is_parallel {
                 best = on_face - second.normal * excess(second, on_face);
                 continue;
             }
             best = on_face - across * (excess(second, on_face) / across.length_squared());
-            let along = first.normal.cross(second.normal);
+            let edge = first.normal.cross(second.normal);
             for third in &planes[..j] {
-                let rate = along.dot(third.normal);
+                let rate = edge.dot(third.normal);
                 if excess(third, best) > slack && rate.abs() > 1e-5 {
-                    best -= along * (excess(third, best) / rate);
+                    best -= edge * (excess(third, best) / rate);
                 }
             }
         }
     }
-    // Rounding grows with distance from the origin, and must not read as a lack of room.
-    let allowed = 8.0 * slack + 1e-6 * best.abs().max_element();
-    (planes.len() < 2 || planes.iter().all(|plane| excess(plane, best) <= allowed)).then_some(best)
+    // Rounding grows with distance from the origin, and must not be taken for a lack of room.
+    let allowed = FINAL_SLACK_FACTOR * slack + 1e-6 * best.abs().max_element();
+    let fits = planes.len() < 2 || planes.iter().all(|plane| excess(plane, best) <= allowed);
+    fits.then_some(best)
 }
 
-impl Plausible for Plane {
+impl Plausible for HalfSpace {
     fn is_plausible(&self) -> bool {
         self.point.is_plausible() && self.normal.is_normalized()
     }

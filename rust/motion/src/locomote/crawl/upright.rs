@@ -1,63 +1,148 @@
 //! Moves a creature that stays upright: up steps and gentle slopes, along walls, and not off ledges.
 //!
-//! It needs no ball, since its legs do the climbing. Lengths are in ride heights.
+//! Its legs do the climbing, so it rolls no ball and keeps no patches. Rays down find the ground,
+//! and level rays find obstacles, in world space. The [`Ball`] only holds the ground's normal and
+//! the distance and time since the last probe.
 
 use super::Crawler;
-use super::limits::{Limits, climbable};
-use super::rolling::{Ball, QUIET_INTERVAL};
-use super::senses::Senses;
-use crate::base::math::{approach, renormalize, rotation_by, turn_between};
+use super::ball::{Ball, IDLE_PROBE_INTERVAL};
+use super::limits::TerrainLimits;
+use super::prober::Prober;
+use crate::base::math::{approach, renormalize, rotation_by, scaled_axis_between};
 use crate::world::Tracking;
 use crate::{Hit, World};
 use glam::Vec3;
 
-/// The longest move between two looks at the ground, and the most of them in a tick.
-const STEPS: (f32, f32) = (0.5, 128.0);
-/// How far down it steps. It steps up by one ride height.
-const DROP: f32 = 1.3;
-/// Half the width of the body, and how far its front reaches up over its centre.
-const BREADTH: f32 = 0.45;
-const CHEST: f32 = 1.2;
-/// Where it looks for ground beyond a crack, or beyond a steep face that goes down.
-const BEYOND: [f32; 2] = [0.6, 1.4];
-/// Seconds in which it closes half the gap to a new level, and half its lean.
-const HALF_LIFE: f32 = 0.05;
-/// How far it goes between looks for obstacles, while it sees none.
-const COAST: f32 = 0.12;
+/// Lengths are in ride heights.
+struct Tuning {
+    /// The longest move between two probes of the ground.
+    max_step_length: f32,
+    /// The most of those in a tick.
+    max_steps: f32,
+    /// How far down it steps. It steps up by one ride height.
+    max_drop: f32,
+    /// Half the width of the body.
+    half_width: f32,
+    /// How far the body's front reaches up over its centre.
+    chest_height: f32,
+    /// How far away it first looks for ground beyond a crack, or beyond a steep face that goes down.
+    near_gap_distance: f32,
+    /// How far away it looks next.
+    far_gap_distance: f32,
+    /// How far in front of a riser the ground at its foot is probed.
+    riser_offset: f32,
+    /// How far below the hit on a riser that probe is centred.
+    riser_depth: f32,
+    /// A riser is low if it is clear at this height over its foot.
+    max_riser_height: f32,
+    /// The length of the ray that checks that, in riser offsets.
+    riser_ray_factor: f32,
+    /// Seconds in which it closes half the gap to a new level, and half its lean.
+    half_life: f32,
+    /// The most that the root lags below ground that has risen.
+    max_height_lag: f32,
+    /// A step follows no slope with a smaller cosine than this.
+    min_slope_cosine: f32,
+    /// How far it goes between probes for obstacles, while it sees none.
+    obstacle_probe_spacing: f32,
+    /// It stops at a wall if less than this fraction of its step goes along that.
+    min_slide_fraction: f32,
+}
 
-/// One tick's view of the world.
-struct Scout<'a, 'b, W> {
-    limits: &'a Limits,
+const TUNING: Tuning = Tuning {
+    max_step_length: 0.5,
+    max_steps: 128.0,
+    max_drop: 1.3,
+    half_width: 0.45,
+    chest_height: 1.2,
+    near_gap_distance: 0.6,
+    far_gap_distance: 1.4,
+    riser_offset: 0.15,
+    riser_depth: 0.9,
+    max_riser_height: 1.05,
+    riser_ray_factor: 4.0,
+    half_life: 0.05,
+    max_height_lag: 0.5,
+    min_slope_cosine: 0.2,
+    obstacle_probe_spacing: 0.12,
+    min_slide_fraction: 0.1,
+};
+
+/// Finds the ground and the obstacles of an upright creature, during one tick.
+struct UprightProber<'a, 'b, W> {
+    limits: &'a TerrainLimits,
     up: Vec3,
     /// The ride height, in metres.
     height: f32,
-    senses: &'a mut Senses<'b, W>,
+    prober: &'a mut Prober<'b, W>,
 }
 
-impl<W: World> Scout<'_, '_, W> {
-    /// The ground within a step of a point at the level of the feet.
-    fn ground(&mut self, near: Vec3) -> Option<Hit> {
-        self.senses.cast(near + self.up * self.height, near - self.up * (DROP * self.height))
+impl<W: World> UprightProber<'_, '_, W> {
+    /// The ground within a step up or down of a point at the level of the feet.
+    fn ground_near(&mut self, point: Vec3) -> Option<Hit> {
+        let above = point + self.up * self.height;
+        let below = point - self.up * (TUNING.max_drop * self.height);
+        self.prober.cast(above, below)
     }
 
     fn is_walkable(&mut self, hit: &Hit) -> bool {
-        self.limits.allows(hit.normal, hit.surface, self.senses)
+        self.limits.allows(hit.normal, hit.surface, self.prober)
     }
 
-    /// The ground for a root that goes to `root` along `way`, or `None` if it may not go there.
-    fn footing(&mut self, root: Vec3, way: Vec3) -> Option<Hit> {
-        let found = self.ground(root);
-        match found {
-            Some(hit) if !climbable(hit.surface, self.senses) => return None,
-            Some(hit) if self.limits.allows_slope(hit.normal) || hit.normal.dot(way) <= 0.0 => {
-                return found;
+    /// The ground for a root that arrives at `root` along `direction`, or `None` if it may not go
+    /// there.
+    fn ground_to_enter(&mut self, root: Vec3, direction: Vec3) -> Option<Hit> {
+        let below = self.ground_near(root);
+        if let Some(hit) = below {
+            if !self.prober.is_climbable(hit.surface) {
+                return None;
             }
-            _ => {}
+            if self.limits.allows_slope(hit.normal) || hit.normal.dot(direction) <= 0.0 {
+                return below;
+            }
         }
-        let beyond = BEYOND.into_iter().find_map(|ahead| {
-            self.ground(root + way * (ahead * self.height)).filter(|hit| self.is_walkable(hit))
-        })?;
-        Some(found.unwrap_or(Hit { point: root, normal: self.up, ..beyond }))
+        // This is a crack or a steep way down, which it crosses only if there is ground beyond.
+        for distance in [TUNING.near_gap_distance, TUNING.far_gap_distance] {
+            if let Some(beyond) = self.ground_near(root + direction * (distance * self.height))
+                && self.is_walkable(&beyond)
+            {
+                return Some(below.unwrap_or(Hit { point: root, normal: self.up, ..beyond }));
+            }
+        }
+        None
+    }
+
+    /// Where a level `step` from `root` ends on a slope with this normal, and the ground there. At
+    /// a ledge it veers along the rim. Returns `None` if it cannot move.
+    fn find_step(&mut self, root: Vec3, step: Vec3, normal: Vec3) -> Option<(Vec3, Hit)> {
+        if step == Vec3::ZERO {
+            return None;
+        }
+        let up = self.up;
+        let side = up.cross(step);
+        for step in [step, 0.5 * (step + side), 0.5 * (step - side)] {
+            // It keeps its bearing and its speed, and goes up or down with the ground.
+            let drop = step.dot(normal) / up.dot(normal).max(TUNING.min_slope_cosine);
+            let end = root + (step - up * drop).normalize_or_zero() * step.length();
+            if let Some(ground) = self.ground_to_enter(end, step.normalize_or_zero()) {
+                return Some((end, ground));
+            }
+        }
+        None
+    }
+
+    /// The ground for a root that stays where it is. Over a crack, the ground around it holds it at
+    /// its present level.
+    fn ground_to_stand_on(&mut self, root: Vec3) -> Option<Hit> {
+        let (x, y) = self.up.any_orthonormal_pair();
+        for side in [Vec3::ZERO, x, -x, y, -y] {
+            let spot = root + side * (TUNING.near_gap_distance * self.height);
+            if let Some(hit) = self.ground_near(spot) {
+                let point = if spot == root { hit.point } else { root };
+                return Some(Hit { point, ..hit });
+            }
+        }
+        None
     }
 
     /// Whether a hit is on more than the riser of a step or the side of a stone.
@@ -65,58 +150,75 @@ impl<W: World> Scout<'_, '_, W> {
         if self.is_walkable(hit) {
             return false;
         }
-        let aside =
-            hit.normal.reject_from_normalized(self.up).normalize_or_zero() * (0.15 * self.height);
-        let Some(base) = self.ground(hit.point + aside - self.up * (0.9 * self.height)) else {
-            return true;
-        };
-        let over = base.point + self.up * (1.05 * self.height);
-        let is_low =
-            self.senses.cast(over, over - 4.0 * aside).is_none_or(|it| self.is_walkable(&it));
-        !(is_low && (over - hit.point).dot(self.up) > 0.0 && climbable(hit.surface, self.senses))
+        let outward = hit.normal.reject_from_normalized(self.up).normalize_or_zero();
+        let offset = outward * (TUNING.riser_offset * self.height);
+        let near_foot = hit.point + offset - self.up * (TUNING.riser_depth * self.height);
+        let Some(foot) = self.ground_near(near_foot) else { return true };
+        let above = foot.point + self.up * (TUNING.max_riser_height * self.height);
+        let upper_hit = self.prober.cast(above, above - TUNING.riser_ray_factor * offset);
+        let is_low = upper_hit.is_none_or(|upper_hit| self.is_walkable(&upper_hit))
+            && (above - hit.point).dot(self.up) > 0.0;
+        !(is_low && self.prober.is_climbable(hit.surface))
     }
 
-    /// The level normal of what stops a body at `centre` from going `length` along `way`.
-    fn obstacle(&mut self, centre: Vec3, way: Vec3, front: f32, length: f32) -> Option<Vec3> {
-        let (ahead, side) = (way * (front + length), self.up.cross(way) * (BREADTH * self.height));
-        let flank = way * (0.5 * BREADTH * self.height + length);
-        let feelers = [ahead, flank + side, flank - side, ahead + self.up * (CHEST * self.height)];
-        feelers.into_iter().find_map(|feeler| {
-            let hit = self.senses.cast(centre, centre + feeler)?;
-            let away = hit.normal.reject_from_normalized(self.up).try_normalize().unwrap_or(-way);
-            (away.dot(way) < -1e-3 && self.is_obstacle(&hit)).then_some(away)
-        })
+    /// The level normal of what stops a body at `centre` from taking `step`. `length_axis` is the
+    /// body's own Z.
+    fn obstacle_normal(&mut self, centre: Vec3, length_axis: Vec3, step: Vec3) -> Option<Vec3> {
+        let (direction, length) = step.normalize_and_length();
+        let half_width = TUNING.half_width * self.height;
+        // A long body reaches farther ahead than it does to the side.
+        let overhang = (self.prober.settings.corner_radius - half_width).max(0.0);
+        let reach = half_width + overhang * direction.dot(length_axis).powi(2);
+
+        let front = direction * (reach + length);
+        let chest = front + self.up * (TUNING.chest_height * self.height);
+        let flank = direction * (0.5 * TUNING.half_width * self.height + length);
+        let side = self.up.cross(direction) * half_width;
+        for ray in [front, flank + side, flank - side, chest] {
+            let Some(hit) = self.prober.cast(centre, centre + ray) else { continue };
+            let level_normal = hit.normal.reject_from_normalized(self.up);
+            let normal = level_normal.try_normalize().unwrap_or(-direction);
+            if normal.dot(direction) < -1e-3 && self.is_obstacle(&hit) {
+                return Some(normal);
+            }
+        }
+        None
     }
 }
 
 impl<T: Tracking> Crawler<T> {
     /// Covers `travel`, given in world space. Returns false if the ground is lost.
-    pub(super) fn tread(
+    pub(super) fn walk_upright(
         &mut self,
         ball: &mut Ball,
         travel: Vec3,
-        (limits, up): (&Limits, Vec3),
+        limits: &TerrainLimits,
+        up: Vec3,
         delta: f32,
-        senses: &mut Senses<impl World>,
+        prober: &mut Prober<impl World>,
     ) -> bool {
-        let (height, skin) = (senses.settings.ride_height, senses.skin);
+        let height = prober.settings.ride_height;
+        let skin = prober.skin;
         self.surroundings.patches.clear();
         if self.pose.up() != up {
-            let righting = turn_between(self.pose.up(), up) * approach(HALF_LIFE, delta);
-            self.pose.rotation = renormalize(rotation_by(righting) * self.pose.rotation);
+            let lean = scaled_axis_between(self.pose.up(), up);
+            let righting = rotation_by(lean * approach(TUNING.half_life, delta));
+            self.pose.rotation = renormalize(righting * self.pose.rotation);
         }
-        let (way, distance) = travel.reject_from_normalized(up).normalize_and_length();
-        let distance = distance.min(STEPS.1 * STEPS.0 * height);
-        let (start, steps) = (self.pose.position, (distance / (STEPS.0 * height)).ceil().max(1.0));
+
+        let start = self.pose.position;
+        let (direction, distance) = travel.reject_from_normalized(up).normalize_and_length();
+        let distance = distance.min(TUNING.max_steps * TUNING.max_step_length * height);
+        let step_count = (distance / (TUNING.max_step_length * height)).ceil().max(1.0);
         let is_moving = distance > 1e-3 * skin;
-        ball.waited += delta;
-        if is_moving || ball.waited >= QUIET_INTERVAL {
-            let scout = &mut Scout { limits, up, height, senses };
-            let way = if is_moving { way } else { Vec3::ZERO };
-            if !(0..steps as u32)
-                .all(|_| self.pace(ball, way * (distance / steps), delta / steps, scout))
-            {
-                return false;
+        ball.time_since_probe += delta;
+        if is_moving || ball.time_since_probe >= IDLE_PROBE_INTERVAL {
+            let mut terrain = UprightProber { limits, up, height, prober };
+            let step = if is_moving { direction * (distance / step_count) } else { Vec3::ZERO };
+            for _ in 0..step_count as u32 {
+                if !self.step_upright(ball, step, delta / step_count, &mut terrain) {
+                    return false;
+                }
             }
         }
         self.blocked = self.pose.position.distance(start) < 0.5 * distance && distance > skin;
@@ -124,82 +226,68 @@ impl<T: Tracking> Crawler<T> {
         true
     }
 
-    /// One sub-step, along a level `step`.
-    fn pace(
+    /// One sub-step, along a level `step`. Returns false if the ground is lost.
+    fn step_upright(
         &mut self,
         ball: &mut Ball,
         step: Vec3,
         delta: f32,
-        scout: &mut Scout<impl World>,
+        terrain: &mut UprightProber<impl World>,
     ) -> bool {
-        let (up, root) = (scout.up, self.pose.position);
-        let step = self.steer_clear(ball, step, scout);
-        // It keeps its bearing and its speed, and goes up or down with the ground.
-        let sloped = |step: Vec3| {
-            (step - up * (step.dot(ball.normal) / up.dot(ball.normal).max(0.2))).normalize_or_zero()
-                * step.length()
+        let up = terrain.up;
+        let root = self.pose.position;
+        let step = self.avoid_obstacles(ball, step, terrain);
+        let (end, ground) = if let Some(found) = terrain.find_step(root, step, ball.normal) {
+            found
+        } else if let Some(ground) = terrain.ground_to_stand_on(root) {
+            (root, ground)
+        } else {
+            return false;
         };
-        // At a ledge it veers along the rim, and failing that stays where it is.
-        let veered = up.cross(step);
-        let tries = [step, 0.5 * (step + veered), 0.5 * (step - veered)];
-        let mut tries = tries.into_iter().filter(|_| step != Vec3::ZERO);
-        let onward = tries.find_map(|step| {
-            let to = root + sloped(step);
-            Some((to, scout.footing(to, step.normalize_or_zero())?))
-        });
-        let stands = || {
-            let (x, y) = up.any_orthonormal_pair();
-            let spots =
-                [Vec3::ZERO, x, -x, y, -y].map(|aside| root + aside * (BEYOND[0] * scout.height));
-            let hit = spots.into_iter().find_map(|spot| Some((spot, scout.ground(spot)?)));
-            hit.map(|(spot, hit)| {
-                (root, Hit { point: if spot == root { hit.point } else { root }, ..hit })
-            })
-        };
-        let Some((to, ground)) = onward.or_else(stands) else { return false };
-        let gap = (ground.point - to).dot(up);
-        let is_settled = gap.abs() < scout.senses.skin;
+
+        let gap = (ground.point - end).dot(up);
+        let is_settled = gap.abs() < terrain.prober.skin;
         let lag = if is_settled {
             0.0
         } else {
-            (gap * (1.0 - approach(HALF_LIFE, delta))).min(0.5 * scout.height)
+            let remaining = gap * (1.0 - approach(TUNING.half_life, delta));
+            remaining.min(TUNING.max_height_lag * terrain.height)
         };
-        self.pose.position = to + up * (gap - lag);
-        ball.normal = if scout.limits.allows_slope(ground.normal) { ground.normal } else { up };
-        ball.waited = if is_settled { 0.0 } else { QUIET_INTERVAL };
+        self.pose.position = end + up * (gap - lag);
+        ball.normal = if terrain.limits.allows_slope(ground.normal) { ground.normal } else { up };
+        // Until it has settled, the next probe is due at once.
+        ball.time_since_probe = if is_settled { 0.0 } else { IDLE_PROBE_INTERVAL };
         if ground.surface != self.carrier.surface() {
-            self.carrier = T::new(ground.surface, scout.senses.world);
+            self.carrier = T::new(ground.surface, terrain.prober.world);
         }
         true
     }
 
-    /// Turns a step along what is in its way, or stops it in a corner.
-    fn steer_clear(&self, ball: &mut Ball, step: Vec3, scout: &mut Scout<impl World>) -> Vec3 {
-        let (settings, height) = (scout.senses.settings, scout.height);
-        ball.coasted += step.length();
-        let coast = if settings.probe_interval > 0.0 { STEPS.0 } else { COAST };
-        if step == Vec3::ZERO || ball.coasted < coast * height {
+    /// Slides a step along an obstacle, or stops it in a corner.
+    fn avoid_obstacles(
+        &self,
+        ball: &mut Ball,
+        step: Vec3,
+        terrain: &mut UprightProber<impl World>,
+    ) -> Vec3 {
+        let height = terrain.height;
+        ball.distance_since_probe += step.length();
+        let is_coarse = terrain.prober.settings.probe_interval > 0.0;
+        let spacing =
+            if is_coarse { TUNING.max_step_length } else { TUNING.obstacle_probe_spacing };
+        if step == Vec3::ZERO || ball.distance_since_probe < spacing * height {
             return step;
         }
-        let centre = self.pose.position + scout.up * height;
-        let mut meet = |step: Vec3| {
-            let (way, length) = step.normalize_and_length();
-            // A long body reaches farther ahead than it does to the side.
-            let lengthwise = way.dot(self.pose.rotation * Vec3::Z).powi(2);
-            let front = BREADTH * height
-                + (settings.corner_radius - BREADTH * height).max(0.0) * lengthwise;
-            scout.obstacle(centre, way, front, length)
-        };
-        let Some(away) = meet(step) else {
-            ball.coasted = 0.0;
+        let centre = self.pose.position + terrain.up * height;
+        let length_axis = self.pose.rotation * Vec3::Z;
+        let Some(normal) = terrain.obstacle_normal(centre, length_axis, step) else {
+            ball.distance_since_probe = 0.0;
             return step;
         };
-        ball.coasted = ball.coasted.min(STEPS.0 * height);
-        let along = step.reject_from_normalized(away);
-        if along.length() > 0.1 * step.length() && meet(along).is_none() {
-            along
-        } else {
-            Vec3::ZERO
-        }
+        ball.distance_since_probe = ball.distance_since_probe.min(TUNING.max_step_length * height);
+        let slide = step.reject_from_normalized(normal);
+        let can_slide = slide.length() > TUNING.min_slide_fraction * step.length()
+            && terrain.obstacle_normal(centre, length_axis, slide).is_none();
+        if can_slide { slide } else { Vec3::ZERO }
     }
 }

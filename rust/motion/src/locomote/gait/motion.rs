@@ -1,51 +1,64 @@
-//! Watches the root move, against the surface that carries it, and guesses where it goes next.
+//! Measures how the root moves, and predicts where it goes next.
+//!
+//! Movement is measured relative to the carrier, the surface that the creature rides, so that being
+//! carried is not walking. Rates are kept in the creature's own axes, where a steady curve is constant.
 
-use crate::base::math::{approach, renormalize, rotation_by, turn_of};
+use crate::base::math::{approach, renormalize, rotation_by, scaled_axis_of};
 use crate::base::plausible::{Plausible, plausible};
 use crate::solve::body::VELOCITY_HALF_LIFE;
 use crate::world::{Change, Tracked};
-use crate::{Pose, World};
+use crate::{Transform, World};
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
-/// The most pitch or roll that is projected ahead, in radians. Corners end without notice.
-const FORESEEN_TILT: f32 = 0.45;
+/// The most yaw that is predicted, in radians.
+const MAX_PREDICTED_YAW: f32 = 1.5;
+/// The most pitch or roll that is predicted, in radians. Corners end without notice.
+const MAX_PREDICTED_TILT: f32 = 0.45;
+/// The fraction of the rate of pitch or roll that is expected to last.
+const TILT_PERSISTENCE: f32 = 0.6;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// The root's pose and its smoothed rates of change.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Motion {
-    pub pose: Pose,
+    /// The root, in world space.
+    pub pose: Transform,
+    /// The surface that it rides.
     pub carrier: Tracked,
-    /// Of the rig's centre, in the creature's axes, relative to the carrier.
+    /// The velocity of the rig's centre, in m/s.
     pub velocity: Vec3,
-    /// Likewise, in rad/s.
+    /// The angular velocity, in rad/s.
     pub spin: Vec3,
-    /// Likewise, in m/s².
+    /// The acceleration of the rig's centre, in m/s².
     pub acceleration: Vec3,
 }
 
 impl Motion {
     /// Takes the last pose along with the carrier, and returns the carrier's movement.
-    pub fn ride(&mut self, world: &mut impl World) -> Option<Pose> {
+    pub fn follow_carrier(&mut self, world: &mut impl World) -> Option<Transform> {
         let Change::Moved(movement) = self.carrier.update(world) else { return None };
         self.pose = movement * self.pose;
         Some(movement)
     }
 
+    /// Takes in the root's new pose. `centre` is the rig's, in the creature's space.
     #[inline]
-    pub fn observe(&mut self, pose: Pose, centre: Vec3, delta: f32) {
-        let into_own = pose.rotation.conjugate();
-        let (turn, rate) = (self.pose.rotation.conjugate() * pose.rotation, delta.recip());
-        let travel = into_own * (pose.position - self.pose.position);
-        let velocity = (travel + (centre - turn.conjugate() * centre)) * rate;
-        let spin = turn_of(turn) * rate;
-        let share = approach(VELOCITY_HALF_LIFE, delta);
-        let change = (velocity - self.velocity) * share;
-        self.velocity += change;
-        self.spin += (spin - self.spin) * share;
+    pub fn observe(&mut self, pose: Transform, centre: Vec3, delta: f32) {
+        let per_second = delta.recip();
+        let rotation = self.pose.rotation.conjugate() * pose.rotation;
+        let travel = pose.rotation.conjugate() * (pose.position - self.pose.position);
+        let velocity = (travel + (centre - rotation.conjugate() * centre)) * per_second;
+        let spin = scaled_axis_of(rotation) * per_second;
+
+        let blend = approach(VELOCITY_HALF_LIFE, delta);
+        let velocity_change = (velocity - self.velocity) * blend;
+        self.velocity += velocity_change;
+        self.spin += (spin - self.spin) * blend;
         if self.velocity.length_squared() + self.spin.length_squared() < 1e-14 {
-            (self.velocity, self.spin) = (Vec3::ZERO, Vec3::ZERO);
+            self.velocity = Vec3::ZERO;
+            self.spin = Vec3::ZERO;
         }
-        self.acceleration = change * rate + (Vec3::Y * self.spin.y).cross(self.velocity);
+        let centripetal = (Vec3::Y * self.spin.y).cross(self.velocity);
+        self.acceleration = velocity_change * per_second + centripetal;
         self.pose = pose;
     }
 
@@ -59,20 +72,21 @@ impl Motion {
     }
 
     /// The root's pose in `seconds`, if it keeps to its curve.
-    pub fn predict(&self, centre: Vec3, seconds: f32) -> Pose {
-        let yaw = (self.spin.y * seconds).clamp(-1.5, 1.5);
-        let turn =
-            (self.spin.with_y(0.0) * (0.6 * seconds)).clamp_length_max(FORESEEN_TILT).with_y(yaw);
-        let half_turn = rotation_by(0.5 * turn);
-        let midway = self.pose.rotation * half_turn;
-        let rotation = renormalize(midway * half_turn);
+    pub fn predict(&self, centre: Vec3, seconds: f32) -> Transform {
+        let yaw = (self.spin.y * seconds).clamp(-MAX_PREDICTED_YAW, MAX_PREDICTED_YAW);
+        let tilt = self.spin.with_y(0.0) * (TILT_PERSISTENCE * seconds);
+        let scaled_axis = tilt.clamp_length_max(MAX_PREDICTED_TILT).with_y(yaw);
+        // The chord of the curve points where the body does halfway along it.
+        let half_rotation = rotation_by(0.5 * scaled_axis);
+        let midway = self.pose.rotation * half_rotation;
+        let rotation = renormalize(midway * half_rotation);
         let position =
             self.pose.point(centre) + midway * self.velocity * seconds - rotation * centre;
-        Pose { rotation, position }
+        Transform { rotation, position }
     }
 
     /// The same for a body that does not pitch or roll with its path.
-    pub fn predict_level(&self, centre: Vec3, seconds: f32) -> Pose {
+    pub fn predict_level(&self, centre: Vec3, seconds: f32) -> Transform {
         Self { spin: Vec3::Y * self.spin.y, ..*self }.predict(centre, seconds)
     }
 }

@@ -1,86 +1,33 @@
 //! A creature's legs, and what follows from where they are. Creatures of one build can share a rig.
+//!
+//! The working legs are put in a ring round the body. Neighbours, groups and rows all come from that,
+//! so any number of legs in any order can walk, and the rest close up when one is switched off.
 
-use super::pattern::{Pattern, Rhythm};
-use super::{MAX_LEGS, MIN_LEGS};
+use super::layout::{LegLayout, WalkerLeg};
+use super::pattern::{FittedPattern, Pattern};
+use crate::rig::{MAX_LEGS, MIN_LEGS};
 use glam::Vec3;
 
-/// Where to look for a foothold.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Search {
-    /// How far above the wanted spot, in L.
-    pub above: f32,
-    /// How far below it, in L.
-    pub below: f32,
-    /// The layers that can be stood on.
-    pub mask: u32,
+struct Tuning {
+    /// The least height of the rig's centre over the homes, in L.
+    min_centre_height: f32,
+    /// A home within this distance of the midline counts as being on the left, in L.
+    midline_tolerance: f32,
+    /// The fraction of the distance to a switched-off neighbour's home that a home moves.
+    cover_fraction: f32,
+    /// How many times its real size the gap between a left and a right home counts as.
+    opposite_side_spacing: f32,
 }
 
-impl Default for Search {
-    fn default() -> Self {
-        Self { above: 0.5, below: 0.5, mask: u32::MAX }
-    }
-}
-
-/// One leg, in the creature's own space, in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LegLayout {
-    /// The first joint, at rest.
-    pub hip: Vec3,
-    /// Where the foot stands at rest.
-    pub home: Vec3,
-    /// The farthest from the hip that the foot can be held exactly.
-    pub reach: f32,
-    /// The nearest.
-    pub min_reach: f32,
-    /// Where to look for footholds.
-    pub search: Search,
-    /// A leg that is switched off is held clear of the ground.
-    pub enabled: bool,
-    /// How much it is spared, from 0 to 1.
-    #[doc(hidden)]
-    pub lameness: f32,
-    /// Whether it is switched off only for a moment, so that its neighbours stay as they are.
-    #[doc(hidden)]
-    pub is_borrowed: bool,
-}
-
-impl LegLayout {
-    /// A working leg that can fold up completely.
-    pub fn new(hip: Vec3, home: Vec3, reach: f32) -> Self {
-        let search = Search::default();
-        Self {
-            hip,
-            home,
-            reach,
-            min_reach: 0.0,
-            search,
-            enabled: true,
-            lameness: 0.0,
-            is_borrowed: false,
-        }
-    }
-
-    /// The nearest to the hip that a foot is taken. Any nearer, and the leg would whip round.
-    pub(super) fn tightest(&self) -> f32 {
-        (1.15 * self.min_reach).max(0.22 * self.reach).min(0.5 * (self.min_reach + self.reach))
-    }
-
-    /// The nearest place to `point` where the foot can be held.
-    pub(super) fn within_reach(&self, hip: Vec3, point: Vec3) -> Vec3 {
-        let (offset, tightest) = (point - hip, self.tightest());
-        let longest = (0.995 * self.reach).max(tightest);
-        if (tightest * tightest..=longest * longest).contains(&offset.length_squared()) {
-            return point;
-        }
-        hip + offset.normalize_or(Vec3::NEG_Y) * offset.length().clamp(tightest, longest)
-    }
-}
+const TUNING: Tuning = Tuning {
+    min_centre_height: 0.36,
+    midline_tolerance: 1e-3,
+    cover_fraction: 0.2,
+    opposite_side_spacing: 3.0,
+};
 
 /// Why some legs cannot walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum RigError {
     /// Too few legs or too many.
     #[error("there are {0} legs, and a gait needs {MIN_LEGS} to {MAX_LEGS}")]
@@ -90,29 +37,17 @@ pub enum RigError {
     BadLeg(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Leg {
-    /// As given, but with the home moved to cover for a neighbour that is switched off.
-    pub layout: LegLayout,
-    /// The working legs before and after this one, going round the body.
-    pub neighbours: [usize; 2],
-    /// Legs of one group are never neighbours.
-    pub group: usize,
-    pub on_right: bool,
-    /// Counts from the rear, among the `rows` working legs on this side.
-    pub row: usize,
-    pub rows: usize,
-}
-
-/// The legs and gaits of one build of creature.
+/// The legs and gaits of one build of creature, in the creature's space, in metres.
 #[derive(Clone, Debug, Default)]
 pub struct WalkerRig {
-    pub(super) legs: Vec<Leg>,
+    pub(super) legs: Vec<WalkerLeg>,
     /// The working legs, from the left rear forward and then back along the right.
     pub(super) ring: Vec<usize>,
-    pub(super) groups: usize,
+    /// The number of groups that step in turn: 2, or 3 for an odd number of working legs.
+    pub(super) group_count: usize,
+    /// The mean reach of the legs: L.
     pub(super) length: f32,
-    /// The middle of the hips, which the body turns about.
+    /// The middle of the hips, which the body rotates about.
     pub(super) pivot: Vec3,
     /// A point in the body that is well clear of the ground. Searches start here.
     pub(super) centre: Vec3,
@@ -120,7 +55,9 @@ pub struct WalkerRig {
     pub(super) ground: f32,
     /// The least distance between neighbouring homes.
     pub(super) spacing: f32,
-    pub(super) rhythms: Vec<Rhythm>,
+    /// The patterns in use, from the slowest to the fastest.
+    pub(super) fitted_patterns: Vec<FittedPattern>,
+    /// The patterns as they were set, to be fitted again when the legs change.
     patterns: Vec<Pattern>,
 }
 
@@ -133,7 +70,6 @@ impl WalkerRig {
     }
 
     /// The rig of a body with no legs, whose size is `length` and whose middle is `centre`.
-    #[doc(hidden)]
     pub fn legless(length: f32, centre: Vec3) -> Self {
         let mut rig = Self { length, pivot: centre, centre, ..Self::default() };
         rig.fit_patterns();
@@ -145,26 +81,33 @@ impl WalkerRig {
         if !(MIN_LEGS..=MAX_LEGS).contains(&legs.len()) {
             return Err(RigError::LegCount(legs.len()));
         }
-        let is_sound =
+        let is_valid =
             |leg: &LegLayout| (leg.hip + leg.home + leg.reach).is_finite() && leg.reach > 1e-6;
-        if let Some(bad) = legs.iter().position(|leg| !is_sound(leg)) {
+        if let Some(bad) = legs.iter().position(|leg| !is_valid(leg)) {
             return Err(RigError::BadLeg(bad));
         }
-        let share = 1.0 / legs.len() as f32;
-        self.length = legs.iter().map(|leg| leg.reach).sum::<f32>() * share;
-        self.pivot = legs.iter().map(|leg| leg.hip).sum::<Vec3>() * share;
-        self.ground = legs.iter().map(|leg| leg.home.y).sum::<f32>() * share;
-        self.centre = self.pivot.with_y(self.pivot.y.max(self.ground + 0.36 * self.length));
+        let weight = 1.0 / legs.len() as f32;
+        self.length = legs.iter().map(|leg| leg.reach).sum::<f32>() * weight;
+        self.pivot = legs.iter().map(|leg| leg.hip).sum::<Vec3>() * weight;
+        self.ground = legs.iter().map(|leg| leg.home.y).sum::<f32>() * weight;
+        let lowest_centre = self.ground + TUNING.min_centre_height * self.length;
+        self.centre = self.pivot.with_y(self.pivot.y.max(lowest_centre));
+
+        let midline = self.pivot.x + TUNING.midline_tolerance * self.length;
         self.legs.clear();
-        self.legs.extend(legs.iter().enumerate().map(|(index, &layout)| Leg {
+        self.legs.extend(legs.iter().enumerate().map(|(index, &layout)| WalkerLeg {
             layout,
             neighbours: [index; 2],
             group: 0,
-            on_right: layout.home.x > self.pivot.x + 1e-3 * self.length,
+            is_right: layout.home.x > midline,
             row: 0,
-            rows: 1,
+            row_count: 1,
         }));
-        self.arrange();
+        self.sort_ring();
+        self.cover_for_disabled_legs();
+        self.ring.retain(|&index| self.legs[index].layout.enabled);
+        self.assign_places();
+        self.spacing = self.least_spacing();
         self.fit_patterns();
         Ok(())
     }
@@ -191,14 +134,12 @@ impl WalkerRig {
         self.centre.y - self.ground
     }
 
-    /// The address and the size of its legs, to be loaded into the cache.
-    #[doc(hidden)]
+    /// The address and the size in bytes of its legs, to be prefetched.
     pub fn footprint(&self) -> (usize, usize) {
         (self.legs.as_ptr().addr(), size_of_val(self.legs.as_slice()))
     }
 
     /// The mean height of the homes.
-    #[doc(hidden)]
     pub fn ground_level(&self) -> f32 {
         self.ground
     }
@@ -218,73 +159,100 @@ impl WalkerRig {
         self.centre
     }
 
+    /// One leg, with its home moved if it covers for a neighbour.
+    #[inline]
     pub(crate) fn layout(&self, leg: usize) -> &LegLayout {
         &self.legs[leg].layout
     }
 
+    /// Where one foot stands at rest.
     pub(crate) fn home(&self, leg: usize) -> Vec3 {
         self.legs[leg].layout.home
     }
 
-    /// Works out the ring, and with it neighbours, groups and rows.
-    fn arrange(&mut self) {
-        let Self { legs, ring, .. } = self;
-        ring.clear();
-        ring.extend(0..legs.len());
-        ring.sort_unstable_by(|&a, &b| {
-            let place =
-                |leg: &Leg| if leg.on_right { leg.layout.home.z } else { -leg.layout.home.z };
-            let (first, second) = (&legs[a], &legs[b]);
-            first
-                .on_right
-                .cmp(&second.on_right)
-                .then(place(first).total_cmp(&place(second)))
-                .then(a.cmp(&b))
+    /// Fills the ring with all the legs, working or not.
+    fn sort_ring(&mut self) {
+        let along_ring =
+            |leg: &WalkerLeg| if leg.is_right { leg.layout.home.z } else { -leg.layout.home.z };
+        self.ring.clear();
+        self.ring.extend(0..self.legs.len());
+        self.ring.sort_unstable_by(|&a, &b| {
+            let first = &self.legs[a];
+            let second = &self.legs[b];
+            let by_side = first.is_right.cmp(&second.is_right);
+            let by_place = along_ring(first).total_cmp(&along_ring(second));
+            by_side.then(by_place).then(a.cmp(&b))
         });
-        let around = |ring: &[usize], at: usize| {
-            [ring[(at + ring.len() - 1) % ring.len()], ring[(at + 1) % ring.len()]]
-        };
-        for at in 0..ring.len() {
-            let LegLayout { enabled, home: vacant, is_borrowed, .. } = legs[ring[at]].layout;
-            for neighbour in around(ring, at) {
-                let leg = &mut legs[neighbour].layout;
-                if !enabled && !is_borrowed && leg.enabled {
+    }
+
+    /// Moves homes toward those of neighbours that are switched off, and no farther from their hips.
+    fn cover_for_disabled_legs(&mut self) {
+        for (place, &index) in self.ring.iter().enumerate() {
+            let vacant = self.legs[index].layout;
+            if vacant.enabled || vacant.is_borrowed {
+                continue;
+            }
+            for neighbour in ring_neighbours(&self.ring, place) {
+                let leg = &mut self.legs[neighbour].layout;
+                if leg.enabled {
                     let span = leg.home.distance(leg.hip);
-                    leg.home =
-                        leg.hip + (leg.home.lerp(vacant, 0.2) - leg.hip).clamp_length_max(span);
+                    let moved = leg.home.lerp(vacant.home, TUNING.cover_fraction);
+                    leg.home = leg.hip + (moved - leg.hip).clamp_length_max(span);
                 }
             }
         }
-        ring.retain(|&index| legs[index].layout.enabled);
+    }
 
-        let count = ring.len();
-        let on_left = ring.iter().filter(|&&index| !legs[index].on_right).count();
-        self.groups = if count % 2 == 1 { 3 } else { 2 };
-        self.spacing = f32::INFINITY;
-        for (at, &index) in ring.iter().enumerate() {
-            let neighbours = around(ring, at);
-            if count > 2 {
-                // Left and right feet pass each other, however narrow the stance.
-                let (leg, next) = (&legs[index], &legs[neighbours[1]]);
-                let clearance = if leg.on_right == next.on_right { 1.0 } else { 3.0 };
-                self.spacing =
-                    self.spacing.min(clearance * leg.layout.home.distance(next.layout.home));
+    /// Gives each leg in the ring its neighbours, group and row.
+    fn assign_places(&mut self) {
+        let count = self.ring.len();
+        let left_count = self.ring.iter().filter(|&&index| !self.legs[index].is_right).count();
+        // Two groups cannot alternate round an odd ring, so its last leg is a third.
+        let is_odd = count % 2 == 1;
+        self.group_count = if is_odd { 3 } else { 2 };
+        for (place, &index) in self.ring.iter().enumerate() {
+            let leg = &mut self.legs[index];
+            leg.neighbours = ring_neighbours(&self.ring, place);
+            leg.group = if is_odd && place == count - 1 { 2 } else { place % 2 };
+            if leg.is_right {
+                leg.row = count - 1 - place;
+                leg.row_count = count - left_count;
+            } else {
+                leg.row = place;
+                leg.row_count = left_count;
             }
-            let leg = &mut legs[index];
-            leg.neighbours = neighbours;
-            leg.group = if count % 2 == 1 && at == count - 1 { 2 } else { at % 2 };
-            (leg.row, leg.rows) =
-                if leg.on_right { (count - 1 - at, count - on_left) } else { (at, on_left) };
         }
     }
 
-    fn fit_patterns(&mut self) {
-        let mut rhythms = std::mem::take(&mut self.rhythms);
-        rhythms.clear();
-        let usual = Pattern::usual_for(self.ring.len());
-        let patterns = if self.patterns.is_empty() { &usual[..] } else { &self.patterns };
-        rhythms.extend(patterns.iter().map(|pattern| Rhythm::new(pattern, self)));
-        rhythms.sort_unstable_by(|a, b| a.speed.total_cmp(&b.speed));
-        self.rhythms = rhythms;
+    /// The least distance between neighbouring homes. Infinite for two legs or fewer.
+    fn least_spacing(&self) -> f32 {
+        let mut spacing = f32::INFINITY;
+        if self.ring.len() <= 2 {
+            return spacing;
+        }
+        for &index in &self.ring {
+            let leg = &self.legs[index];
+            let [_previous, next] = leg.neighbours;
+            let next = &self.legs[next];
+            // Left and right feet pass each other, however narrow the stance.
+            let scale =
+                if leg.is_right == next.is_right { 1.0 } else { TUNING.opposite_side_spacing };
+            spacing = spacing.min(scale * leg.layout.home.distance(next.layout.home));
+        }
+        spacing
     }
+
+    fn fit_patterns(&mut self) {
+        let defaults = Pattern::defaults_for(self.ring.len());
+        let patterns = if self.patterns.is_empty() { &defaults[..] } else { &self.patterns };
+        let fit = |pattern| FittedPattern::new(pattern, &self.legs, &self.ring, self.group_count);
+        self.fitted_patterns.clear();
+        self.fitted_patterns.extend(patterns.iter().map(fit));
+        self.fitted_patterns.sort_unstable_by(|a, b| a.speed.total_cmp(&b.speed));
+    }
+}
+
+/// The legs before and after the one at `place` in the ring.
+fn ring_neighbours(ring: &[usize], place: usize) -> [usize; 2] {
+    [ring[(place + ring.len() - 1) % ring.len()], ring[(place + 1) % ring.len()]]
 }

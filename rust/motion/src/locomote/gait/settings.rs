@@ -4,7 +4,6 @@
 ///
 /// Under any of them, a foot that would overstretch lifts out of turn instead of sliding.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Schedule {
     /// Feet keep the rhythm of the rig's patterns.
     #[default]
@@ -18,7 +17,6 @@ pub enum Schedule {
 
 /// How the feet move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct GaitSettings {
     /// Which foot steps next.
     pub schedule: Schedule,
@@ -30,7 +28,7 @@ pub struct GaitSettings {
     pub step_duration: f32,
     /// With [`Schedule::FarthestFirst`], how far past its home a foot lands, in step lengths.
     pub overshoot: f32,
-    /// How the body answers the feet, or `None` to leave it as it is.
+    /// How the body follows the feet, or `None` to leave it as it is.
     pub posture: Option<PostureSettings>,
 }
 
@@ -49,13 +47,12 @@ impl Default for GaitSettings {
 
 /// How the body rides on its feet.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PostureSettings {
     /// Whether tilt and height move the root itself, instead of the body on the root.
     pub moves_root: bool,
     /// From the feet's plane to the middle of the hips, in metres, or `None` for the rest height.
     pub height: Option<f32>,
-    /// The largest tilt of the body against the root, in radians.
+    /// The largest tilt of the body relative to the root, in radians.
     pub max_tilt: f32,
     /// Seconds in which tilt and height close half the gap to the feet's plane.
     pub half_life: f32,
@@ -67,7 +64,7 @@ pub struct PostureSettings {
     pub breath_depth: f32,
     /// Seconds per breath.
     pub breath_period: f32,
-    /// Seconds in which a lean or a jolt loses half its swing.
+    /// Seconds in which a lean or a jolt loses half its amplitude.
     pub spring_half_life: f32,
     /// How much of the posture is shown, 0 to 1. The legs are planned for that much.
     pub influence: f32,

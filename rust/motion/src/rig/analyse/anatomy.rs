@@ -1,74 +1,85 @@
-//! A creature's legs, and a stance in which patterns can walk them.
+//! A model in one pose, taken apart into its trunk and its limbs.
 
-use super::{Hints, MAX_BONES, MAX_LIMBS, Specimen};
-use crate::Pose;
-use crate::rig::{MAX_LEGS, MIN_LEGS, Rig};
+use super::error::AnalysisError;
+use super::input::{BodyPart, Hints, SkinnedModel};
+use super::limbs::{self, Limb};
+use super::loose;
+use super::measure::{Ramp, extent, min_by_cost};
+use super::mirror::MirrorPlane;
+use super::tree::BoneTree;
 use glam::Vec3;
 
-/// One leg, and where it should stand.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct FoundLeg {
-    /// The bone at the hip.
-    pub root_bone: usize,
-    /// The last bone of the chain.
-    pub tip_bone: usize,
-    /// The point that touches the ground, at rest, if that is not the tip bone's origin.
-    pub tip: Option<Vec3>,
-    /// A bone outside the chain that the end of the leg is skinned to.
-    pub foot_bone: Option<usize>,
-    /// Whether the tip bone is a foot that should lie flat.
-    pub has_sole: bool,
-    /// Where the knee should point, for a leg whose rest pose does not show it.
-    pub knee: Option<Vec3>,
-    /// Where the foot stands, in the space of [`Anatomy::stance`].
-    pub home: Vec3,
+/// A model is rolled if the sine between its up and its mirror plane is more than this.
+const ROLLED_SINE: f32 = 0.05;
+
+struct WingTuning {
+    /// How much a limb's area speaks for a wing, as a fraction of the whole model's.
+    area: Ramp,
+    /// The same for how far it reaches to the side, in model sizes.
+    span: Ramp,
+    /// A wing that is raised or folded counts as reaching this fraction of its length to the side.
+    raised_span: f32,
+    /// The least product of those and its bladeness for a wing.
+    threshold: f32,
 }
 
-/// How a creature is built to walk.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Anatomy {
-    /// On the ground under the body, with +Y up and −Z forward.
-    pub stance: Pose,
-    /// From front to back, and left before right.
-    pub legs: Vec<FoundLeg>,
-    /// Limbs that were not taken for legs, each set up as if it were one.
-    pub other_limbs: Vec<FoundLeg>,
-    /// The bone that carries the body and all legs, if there is one.
-    pub body_bone: Option<usize>,
-    /// The mean length of the legs.
-    pub leg_length: f32,
-    /// Whether the legs stand under the body, as a dog's do, instead of sprawling.
-    pub is_upright: bool,
+const WING: WingTuning = WingTuning {
+    area: Ramp { from: 0.03, to: 0.09 },
+    span: Ramp { from: 0.1, to: 0.22 },
+    raised_span: 0.45,
+    threshold: 0.5,
+};
+
+pub(super) struct Anatomy<'a> {
+    /// With the carriers of its loose bones.
+    pub tree: BoneTree<'a>,
+    pub mirror: MirrorPlane,
+    pub limbs: Vec<Limb>,
 }
 
-/// Why no legs were found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum AnatomyError {
-    /// Over [`MAX_BONES`] bones, or over 128 limbs.
-    #[error("the skeleton has over {MAX_BONES} bones or over {MAX_LIMBS} limbs")]
-    TooLarge,
-    /// The bone with this index is not finite, or does not lead up to a root.
-    #[error("bone {0} has a rest pose that is not finite, or no valid parent")]
-    BadBone(usize),
-    /// There are not two chains with two segments each.
-    #[error("the skeleton has fewer than {MIN_LEGS} limbs of two or more segments")]
-    NoLimbs,
-    /// No ground lies under two or more of the limbs.
-    #[error("its {0} limbs do not end on a common ground in the rest pose")]
-    NoStance(usize),
-    /// Over [`MAX_LEGS`] legs.
-    #[error("it has {0} legs, and a gait takes at most {MAX_LEGS}")]
-    TooManyLegs(usize),
-}
+impl<'a> Anatomy<'a> {
+    pub fn new(model: &'a SkinnedModel, hints: &Hints) -> Result<Self, AnalysisError> {
+        let tree = BoneTree::new(model)?;
+        let mirror = MirrorPlane::find(&tree);
+        let tree = loose::attach(tree, &mirror)?;
+        let limbs = limbs::find(&tree, &mirror, hints)?;
+        Ok(Self { tree, mirror, limbs })
+    }
 
-impl Anatomy {
-    /// Studies a creature.
-    pub fn of(specimen: &Specimen) -> Result<Self, AnatomyError> {
-        let readings = Rig::readings(specimen, &Hints::default())?;
-        let best = readings.into_iter().next().map(|rig| rig.anatomy);
-        best.filter(|anatomy| !anatomy.legs.is_empty()).ok_or(AnatomyError::NoLimbs)
+    /// The skeleton's axis that the model was built to stand along, if its file has it askew.
+    pub fn built_up(&self) -> Option<Vec3> {
+        let model = self.tree.model;
+        let ups = model.unit_ups();
+        let is_rolled = |up: &Vec3| up.dot(self.mirror.side).abs() > ROLLED_SINE;
+        let axes = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let axes = axes.map(|axis| model.skeleton_axes * axis);
+        let nearest = min_by_cost(axes, |axis| -axis.dot(ups[0]))?;
+        (ups.iter().all(is_rolled) && !is_rolled(&nearest)).then_some(nearest)
+    }
+
+    /// Each limb that has a twin, with that.
+    pub fn pairs(&self) -> impl Iterator<Item = [&Limb; 2]> {
+        let lefts = self.limbs.iter().filter(|limb| limb.side < 0.0);
+        lefts.filter_map(|limb| Some([limb, &self.limbs[limb.twin?]]))
+    }
+
+    /// Whether a limb that is not a leg is said or named to be a wing, or is a large blade that is
+    /// spread to the side.
+    pub fn is_wing(&self, limb: &Limb) -> bool {
+        if let Some(stated) = limb.stated {
+            return stated == BodyPart::Wing;
+        }
+        let Some(twin) = limb.twin.map(|twin| &self.limbs[twin]) else { return false };
+        if let Some(named) = limb.named.filter(|&named| named != BodyPart::Fin) {
+            return named == BodyPart::Wing;
+        }
+        let shape = |limb: &Limb| {
+            let spread = extent(self.tree.points_below(limb.top()), self.mirror.side).length();
+            let span = spread.max(WING.raised_span * limb.chain.length);
+            limb.bladeness
+                * WING.area.at(limb.area / self.tree.area)
+                * WING.span.at(span / self.tree.size)
+        };
+        shape(limb).max(shape(twin)) > WING.threshold
     }
 }

@@ -1,106 +1,204 @@
-//! What a model's own clips show: which bones move together, bear weight and bend, and which way it goes.
+//! What a model's own clips show: which bones move together, which limbs bear weight, which way a
+//! joint bends, and which way the model travels.
+//!
+//! A rest pose can mislead about all of these, so clips count for more where there are any. Their
+//! frames are in the same space as the rest pose.
 
-use super::tree::Tree;
-use super::{extent, least, mean, median};
-use crate::Pose;
+use super::input::SampledClip;
+use super::measure::{extent, mean, median, min_by_cost};
+use super::tree::BoneTree;
+use crate::Transform;
+use crate::rig::BonePoint;
+use crate::rig::names::Words;
 use glam::Vec3;
 
-/// A bone that strays this far in its parent's space, in sizes of the model, is not held by it.
-const STRAYS: f32 = 0.01;
-/// One that it strays this many times less from leads it, if that is within this many sizes.
-const LEADS: (f32, f32) = (5.0, 0.3);
-/// An end within this share of the hips' height of the lowest one is down.
-const DOWN: f32 = 0.08;
-/// A clip in which the feet go this far, in heights of the hips, is a gait.
-const STEPS: f32 = 0.5;
-/// A joint that is this far off its limb's line on average, in lengths of that, shows its bend.
-const BENDS: f32 = 0.03;
-
-type Frame = Vec<Pose>;
-
-fn clips<'a>(tree: &'a Tree) -> impl Iterator<Item = &'a Vec<Frame>> + Clone {
-    let is_whole = |frame: &Frame| frame.len() == tree.len() && frame.iter().all(Pose::is_finite);
-    tree.specimen.clips.iter().filter(move |clip| clip.len() > 1 && clip.iter().all(is_whole))
+struct Tuning {
+    /// A bone that drifts this far in its parent's space, in model sizes, is not held by it.
+    min_drift: f32,
+    /// It follows another bone if it drifts this many times less from that.
+    follow_ratio: f32,
+    /// The farthest that the other bone may be, in model sizes.
+    max_follow_distance: f32,
+    /// A limb's end is on the ground within this height of the lowest one, in hip heights.
+    contact_height: f32,
+    /// A clip is a gait if every foot travels this far, in hip heights.
+    min_stride: f32,
+    /// A joint shows its bend if it is this far off its limb's line on average, in lengths of that.
+    min_bend: f32,
 }
 
-/// Where a point of the rest pose is taken by a bone.
-fn moved(tree: &Tree, frame: &Frame, (bone, point): (usize, Vec3)) -> Vec3 {
-    frame[bone].point(tree.rest(bone).local_point(point))
+const TUNING: Tuning = Tuning {
+    min_drift: 0.01,
+    follow_ratio: 5.0,
+    max_follow_distance: 0.3,
+    contact_height: 0.08,
+    min_stride: 0.5,
+    min_bend: 0.03,
+};
+
+const GAIT_NAMES: &[&str] = &["walk", "run", "running", "trot", "gallop", "jog", "sprint"];
+const STANDING_NAMES: &[&str] = &["idle", "stand"];
+
+/// A transform for every bone.
+type ClipFrame = Vec<Transform>;
+
+/// The two ends of a leg.
+pub(super) struct LegEnds {
+    pub hip: usize,
+    pub foot: BonePoint,
 }
 
-/// The one of `others` that a bone goes along with, if it does not go with its parent.
-pub(super) fn leader(
-    tree: &Tree,
+/// The clips that have several frames, all of them complete and finite.
+fn valid_clips<'a>(tree: &'a BoneTree) -> impl Iterator<Item = &'a SampledClip> {
+    let is_valid =
+        |frame: &ClipFrame| frame.len() == tree.len() && frame.iter().all(Transform::is_finite);
+    let clips = tree.model.clips.iter();
+    clips.filter(move |clip| clip.frames.len() > 1 && clip.frames.iter().all(is_valid))
+}
+
+fn all_frames<'a>(tree: &'a BoneTree) -> impl Iterator<Item = &'a ClipFrame> {
+    valid_clips(tree).flat_map(|clip| &clip.frames)
+}
+
+fn clips_named<'a>(tree: &'a BoneTree, stems: &[&str]) -> impl Iterator<Item = &'a SampledClip> {
+    valid_clips(tree).filter(|clip| Words::of(&clip.name).has_stem(stems))
+}
+
+pub(super) fn has_clip_named(tree: &BoneTree, stems: &[&str]) -> bool {
+    clips_named(tree, stems).next().is_some()
+}
+
+/// A frame in which the model probably stands still.
+pub(super) fn standing_frame<'a>(tree: &'a BoneTree) -> Option<&'a ClipFrame> {
+    clips_named(tree, STANDING_NAMES).next()?.frames.first()
+}
+
+/// A frame in which it probably faces the way that it goes.
+pub(super) fn moving_frame<'a>(tree: &'a BoneTree) -> Option<&'a ClipFrame> {
+    clips_named(tree, GAIT_NAMES).next()?.frames.first()
+}
+
+/// Where a point of the rest pose is in a frame.
+fn posed(tree: &BoneTree, frame: &ClipFrame, point: BonePoint) -> Vec3 {
+    frame[point.bone].point(tree.rest(point.bone).local_point(point.position))
+}
+
+/// The one of `candidates` that a bone moves with, if it does not move with its parent.
+pub(super) fn followed_bone(
+    tree: &BoneTree,
     bone: usize,
-    others: impl Iterator<Item = usize>,
+    candidates: impl Iterator<Item = usize>,
 ) -> Option<usize> {
-    let frames: Vec<&Frame> = clips(tree).flatten().collect();
-    let strays = |from: Option<usize>| {
-        let held = |frame: &Frame| {
-            from.map_or(tree.at(bone), |from| moved(tree, frame, (from, tree.at(bone))))
-        };
-        frames.iter().map(|frame| held(frame).distance(frame[bone].position)).sum::<f32>()
-            / frames.len().max(1) as f32
-    };
-    let own = strays(tree.parent(bone));
-    let near = others.filter(|&other| {
-        own > STRAYS * tree.size && tree.at(other).distance(tree.at(bone)) < LEADS.1 * tree.size
-    });
-    least(near, |&other| strays(Some(other))).filter(|&other| LEADS.0 * strays(Some(other)) < own)
+    let frames: Vec<&ClipFrame> = all_frames(tree).collect();
+    let drift_from = |holder: Option<usize>| mean_drift(tree, &frames, bone, holder);
+    let parent_drift = drift_from(tree.parent(bone));
+    let leaves_parent = parent_drift > TUNING.min_drift * tree.size;
+    if !leaves_parent {
+        return None;
+    }
+    let max_distance = TUNING.max_follow_distance * tree.size;
+    let near = candidates.filter(|&other| tree.at(other).distance(tree.at(bone)) < max_distance);
+    let best = min_by_cost(near, |&other| drift_from(Some(other)))?;
+    (TUNING.follow_ratio * drift_from(Some(best)) < parent_drift).then_some(best)
 }
 
-/// For each limb's end, given as a bone and a point: the share of a usual clip for which it is down.
-pub(super) fn bearing(
-    tree: &Tree,
-    ends: &[(usize, Vec3)],
+/// How far a bone is from where it would be if it were fixed to `holder`, or with `None`, at rest.
+fn mean_drift(tree: &BoneTree, frames: &[&ClipFrame], bone: usize, holder: Option<usize>) -> f32 {
+    let position = tree.at(bone);
+    let drift = |frame: &ClipFrame| {
+        let held = match holder {
+            Some(holder) => posed(tree, frame, BonePoint { bone: holder, position }),
+            None => position,
+        };
+        held.distance(frame[bone].position)
+    };
+    frames.iter().map(|frame| drift(frame)).sum::<f32>() / frames.len().max(1) as f32
+}
+
+/// For each limb's end, the fraction of the median gait for which it is as low as the lowest of
+/// `supports`. `None` if no clip is named as a gait.
+pub(super) fn contact_fractions(
+    tree: &BoneTree,
+    ends: &[BonePoint],
+    supports: &[BonePoint],
     up: Vec3,
-    height: f32,
+    hip_height: f32,
 ) -> Option<Vec<f32>> {
-    clips(tree).next()?;
-    let share = |clip: &Vec<Frame>, end: (usize, Vec3)| {
-        let is_down = |frame: &&Frame| {
-            let lowest = extent(ends.iter().map(|&end| moved(tree, frame, end)), up).0;
-            moved(tree, frame, end).dot(up) < lowest + DOWN * height
+    let gaits: Vec<&[ClipFrame]> =
+        clips_named(tree, GAIT_NAMES).map(|clip| &clip.frames[..]).collect();
+    gaits.first()?;
+    let is_down = |frame: &ClipFrame, end: BonePoint| {
+        let lowest = extent(supports.iter().map(|&end| posed(tree, frame, end)), up).low;
+        posed(tree, frame, end).dot(up) < lowest + TUNING.contact_height * hip_height
+    };
+    let fraction = |clip: &[ClipFrame], end: BonePoint| {
+        clip.iter().filter(|frame| is_down(frame, end)).count() as f32 / clip.len() as f32
+    };
+    let median_fraction = |&end: &BonePoint| median(gaits.iter().map(|clip| fraction(clip, end)));
+    Some(ends.iter().map(median_fraction).collect())
+}
+
+/// From −1 to 1: whether the gaits among the clips travel against `axis` or along it.
+pub(super) fn travel_along(tree: &BoneTree, legs: &[LegEnds], up: Vec3, axis: Vec3) -> f32 {
+    let mut sum = 0.0;
+    let mut count = 0;
+    for vote in valid_clips(tree).filter_map(|clip| clip_travel(tree, &clip.frames, legs, up, axis))
+    {
+        sum += vote;
+        count += 1;
+    }
+    sum / count.max(1) as f32
+}
+
+/// The same for one clip, or `None` if it is not a gait.
+///
+/// A foot moves back under its hip while it is low, and forward while it is high. So the sign of the
+/// area that its path encloses, as seen from the side, gives the direction.
+fn clip_travel(
+    tree: &BoneTree,
+    clip: &[ClipFrame],
+    legs: &[LegEnds],
+    up: Vec3,
+    axis: Vec3,
+) -> Option<f32> {
+    let mut signed_area = 0.0;
+    let mut total_area = 0.0;
+    for leg in legs {
+        let side_view = |frame: &ClipFrame| {
+            let foot = posed(tree, frame, leg.foot);
+            Vec3::new((foot - frame[leg.hip].position).dot(axis), foot.dot(up), 0.0)
         };
-        clip.iter().filter(is_down).count() as f32 / clip.len() as f32
-    };
-    Some(ends.iter().map(|&end| median(clips(tree).map(|clip| share(clip, end)))).collect())
-}
-
-/// From −1 to 1: whether the gaits go along `axis`. A foot moves back under its hip while it is low,
-/// and forward while it is high. `legs` are hips and ends.
-pub(super) fn travel(tree: &Tree, legs: &[(usize, (usize, Vec3))], up: Vec3, axis: Vec3) -> f32 {
-    let vote = |clip: &Vec<Frame>| {
-        let (mut area, mut whole, mut is_gait) = (0.0, 0.0, true);
-        for &(hip, end) in legs {
-            let place = |frame: &Frame| {
-                let foot = moved(tree, frame, end);
-                Vec3::new((foot - frame[hip].position).dot(axis), foot.dot(up), 0.0)
-            };
-            let path: Vec<Vec3> = clip.iter().map(place).collect();
-            let (middle, (rear, front)) =
-                (mean(path.iter().copied()), extent(path.iter().copied(), Vec3::X));
-            is_gait &= front - rear > STEPS * (tree.at(hip) - end.1).dot(up).abs();
-            for (from, to) in path.iter().zip(path.iter().cycle().skip(1)) {
-                let swept = (to.x - from.x) * (to.y.midpoint(from.y) - middle.y);
-                (area, whole) = (area + swept, whole + swept.abs());
-            }
+        let path: Vec<Vec3> = clip.iter().map(side_view).collect();
+        let hip_height = (tree.at(leg.hip) - leg.foot.position).dot(up).abs();
+        let stride = extent(path.iter().copied(), Vec3::X).length();
+        let takes_steps = stride > TUNING.min_stride * hip_height;
+        if !takes_steps {
+            return None;
         }
-        (is_gait && whole > 0.0).then(|| area / whole)
-    };
-    let (sum, count) = clips(tree)
-        .filter_map(vote)
-        .fold((0.0, 0.0), |(sum, count), vote| (sum + vote, count + 1.0));
-    sum / f32::max(count, 1.0)
+        let middle = mean(path.iter().copied());
+        for (from, to) in path.iter().zip(path.iter().cycle().skip(1)) {
+            let area = (to.x - from.x) * (to.y.midpoint(from.y) - middle.y);
+            signed_area += area;
+            total_area += area.abs();
+        }
+    }
+    (total_area > 0.0).then(|| signed_area / total_area)
 }
 
-/// The way that the middle of three joints stands off the line between the others, as at rest.
-pub(super) fn bend(tree: &Tree, [top, middle, end]: [usize; 3]) -> Option<Vec3> {
-    let offsets = clips(tree).flatten().map(|frame| {
-        let (line, length) = (frame[end].position - frame[top].position).normalize_and_length();
-        let offset = (frame[middle].position - frame[top].position).reject_from_normalized(line)
-            / length.max(1e-9);
-        tree.rest(top).rotation * (frame[top].rotation.conjugate() * offset)
-    });
-    Some(mean(offsets)).filter(|offset| offset.length() > BENDS).map(Vec3::normalize)
+/// The direction in which a knee stands off the line from hip to ankle, with the thigh as it is at
+/// rest. `None` if the clips hardly bend it.
+pub(super) fn bend_direction(
+    tree: &BoneTree,
+    hip: usize,
+    knee: usize,
+    ankle: usize,
+) -> Option<Vec3> {
+    let offset_in = |frame: &ClipFrame| {
+        let (line, length) = (frame[ankle].position - frame[hip].position).normalize_and_length();
+        let thigh = frame[knee].position - frame[hip].position;
+        let offset = thigh.reject_from_normalized(line) / length.max(1e-9);
+        tree.rest(hip).rotation * (frame[hip].rotation.conjugate() * offset)
+    };
+    let offset = mean(all_frames(tree).map(offset_in));
+    (offset.length() > TUNING.min_bend).then(|| offset.normalize())
 }

@@ -1,223 +1,274 @@
-//! Cuts a skeleton into limbs: chains that hang from the trunk, whatever they are for.
+//! Splits a model into its trunk and its limbs, pairs the limbs, and measures their skin.
+//!
+//! A limb is whatever hangs from the trunk and keeps to one side or to the midline: a leg, an ear, a
+//! wing or a tail. It may be one bone or fifty. What each is for is decided later.
 
-use super::likeness;
-use super::tree::Tree;
-use glam::Vec3;
+use super::branch::Branch;
+use super::chain::{self, LimbChain};
+use super::error::{AnalysisError, MAX_LIMBS, PartConflict};
+use super::input::{BodyPart, Hints, StatedPart};
+use super::measure::{Ramp, max_or_zero, similarity};
+use super::mirror::MirrorPlane;
+use super::surface::{Surface, mean_flatness};
+use super::tree::BoneTree;
 
-/// A side branch longer than this share of a chain makes that chain part of the trunk.
-const LONGEST_TOE: f32 = 0.45;
-/// A bone that marks the tip is believed if the skin ends within this share of the limb from it.
-const MARKER_TOLERANCE: f32 = 0.04;
-/// A foot that is shorter than this share of its limb ends where it starts.
-const CLAW: f32 = 0.08;
-const NOT_LEGS: [&str; 20] = [
-    "antenn", "feeler", "fang", "palp", "pedipalp", "mandib", "chelic", "tail", "sting", "wing",
-    "ear", "horn", "neck", "head", "jaw", "tongue", "trunk", "pincer", "gun", "cannon",
+/// Lengths are fractions of the limb's, unless they say otherwise.
+struct Tuning {
+    /// Shorter limbs are details of the trunk, in model sizes.
+    min_length: f32,
+    /// The least ratio of the lengths of a pair.
+    twin_similarity: f32,
+    /// The farthest that one starts from the other's mirror image.
+    max_twin_error: f32,
+    /// How much the error of their tips counts against that of their tops. A pose moves the tips.
+    tip_error_weight: f32,
+    /// The shaft starts and ends at these fractions of the way to the farthest skin. Nearer skin is the
+    /// flank, and farther skin may be a sole. Both are flat on any leg.
+    shaft_start: f32,
+    shaft_end: f32,
+    /// A row of loose bones that is longer than this is a limb of its own, and not a foot.
+    loose_limb_length: f32,
+    /// From the flatness of the flattest leg to that of a thick flipper.
+    blade: Ramp,
+}
+
+const TUNING: Tuning = Tuning {
+    min_length: 0.025,
+    twin_similarity: 0.7,
+    max_twin_error: 0.3,
+    tip_error_weight: 0.3,
+    shaft_start: 0.4,
+    shaft_end: 0.8,
+    loose_limb_length: 0.6,
+    blade: Ramp { from: 0.7, to: 0.82 },
+};
+
+const LEG_NAMES: &[&str] =
+    &["leg", "legs", "foot", "feet", "thigh", "hoof", "paw", "pastern", "knee", "shin", "calf"];
+const WING_NAMES: &[&str] = &["wing", "feather"];
+const FIN_NAMES: &[&str] = &["fin", "fins", "flipper", "pectoral", "fluke"];
+const OTHER_NAMES: &[&str] = &[
+    "antenn", "feeler", "fang", "palp", "pedipalp", "mandib", "chelic", "tail", "sting", "ear",
+    "horn", "neck", "head", "jaw", "tongue", "trunk", "pincer", "gun", "cannon", "hair", "skirt",
+    "cape", "cloak", "coat", "dress", "whisker",
 ];
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Limb {
-    /// The bones that start a segment, hip first.
-    pub bones: Vec<usize>,
-    pub hip: Vec3,
-    pub tip: Vec3,
-    /// A bone of the chain that lies at the tip.
-    pub marker: Option<usize>,
-    /// A bone outside the chain that lies at the tip.
-    pub foot_bone: Option<usize>,
-    pub length: f32,
-    pub is_named_otherwise: bool,
+    /// All of its longest run of bones.
+    pub branch: Branch,
+    /// The same as it would be solved.
+    pub chain: LimbChain,
+    /// Its side of the mirror plane: 1, −1, or 0 on the midline.
+    pub side: f32,
+    /// The index of its mirror image.
+    pub twin: Option<usize>,
+    pub area: f32,
+    /// From 0 for a rod, as a leg is, to 1 for a blade, as a wing or a fin is.
+    pub bladeness: f32,
+    /// How far out the middle of its area is. A claw is heavy at its end, and a leg at its top.
+    pub end_heaviness: f32,
+    /// What its bones' names suggest.
+    pub named: Option<BodyPart>,
+    /// What the user has said that it is, or that its twin is.
+    pub stated: Option<BodyPart>,
 }
 
 impl Limb {
-    /// Whether two limbs have as many segments, and lengths within this ratio.
-    pub fn resembles(&self, other: &Self, ratio: f32) -> bool {
-        self.bones.len() == other.bones.len() && likeness(self.length, other.length) >= ratio
+    pub fn top(&self) -> usize {
+        self.branch.top()
     }
 
-    /// Takes a bone outside the chain for its foot.
-    fn end_in(&mut self, tree: &Tree, foot: usize) {
-        self.bones.extend(self.marker.take().filter(|&marker| tree.is_used(marker)));
-        let end = tree.end_of_flesh(foot);
-        let is_claw = end.distance(tree.at(foot)) < CLAW * self.length;
-        (self.foot_bone, self.tip) = (Some(foot), if is_claw { tree.at(foot) } else { end });
-        self.measure(tree);
-    }
+    fn new(tree: &BoneTree, mirror: &MirrorPlane, top: usize) -> Self {
+        let branch = Branch::new(tree, top);
+        let chain = LimbChain::new(tree, branch.path.clone());
+        let faces = || tree.subtree(top).iter().flat_map(|&bone| &tree.faces[bone]);
+        let whole = Surface::of(faces());
+        let reach = max_or_zero(tree.points_below(top).map(|point| point.distance(chain.hip)));
+        let shaft = TUNING.shaft_start * reach..TUNING.shaft_end * reach;
+        let shaft_of = |&bone: &usize| {
+            let faces = tree.faces[bone].iter();
+            Surface::of(faces.filter(|face| shaft.contains(&face.centre.distance(chain.hip))))
+        };
 
-    fn measure(&mut self, tree: &Tree) {
-        self.hip = tree.at(self.bones[0]);
-        self.length = chain_length(tree, &self.bones, self.tip);
+        let names = [
+            (WING_NAMES, BodyPart::Wing),
+            (FIN_NAMES, BodyPart::Fin),
+            (LEG_NAMES, BodyPart::Leg),
+            (OTHER_NAMES, BodyPart::Other),
+        ];
+        let name_of = |&bone: &usize| {
+            names.into_iter().find(|(stems, _)| tree.is_named(bone, stems)).map(|(_, part)| part)
+        };
+        // The first name counts, since a leg may end in a "fin". But a "tail" may be the tip of any bone.
+        let mut all_names = branch.path.iter().filter_map(name_of);
+        let named = all_names.clone().find(|&part| part != BodyPart::Other).or(all_names.next());
+        let is_on_head = tree.ancestry(top).skip(1).any(|bone| tree.is_named(bone, &["head"]));
+        Self {
+            side: mirror.side_of(tree, top).unwrap_or(0.0),
+            twin: None,
+            area: whole.area,
+            bladeness: TUNING.blade.at(mean_flatness(tree.subtree(top).iter().map(shaft_of))),
+            end_heaviness: whole.centre().map_or(0.0, |centre| centre.distance(chain.hip) / reach),
+            named: named.or(is_on_head.then_some(BodyPart::Other)),
+            stated: None,
+            branch,
+            chain,
+        }
     }
 }
 
-pub(super) fn chain_length(tree: &Tree, bones: &[usize], tip: Vec3) -> f32 {
-    let joints = || bones.iter().map(|&bone| tree.at(bone)).chain([tip]);
-    joints().zip(joints().skip(1)).map(|(from, to)| from.distance(to)).sum()
+/// All limbs, in the order of their first bones.
+pub(super) fn find(
+    tree: &BoneTree,
+    mirror: &MirrorPlane,
+    hints: &Hints,
+) -> Result<Vec<Limb>, AnalysisError> {
+    let stated: Vec<StatedPart> = hints.statements().collect();
+    if let Some(&unseen) = stated.iter().find(|it| it.bone >= tree.len() || !tree.is_live(it.bone))
+    {
+        return Err(AnalysisError::Part(unseen, PartConflict::NoSkin));
+    }
+    let is_stated = |top: usize| stated.iter().any(|it| tree.carries(top, it.bone));
+    let mut limbs = Vec::new();
+    for top in tops(tree, mirror, &stated) {
+        let limb = Limb::new(tree, mirror, top);
+        if limb.chain.length > TUNING.min_length * tree.size || is_stated(top) {
+            limbs.push(limb);
+        }
+        if limbs.len() > MAX_LIMBS {
+            return Err(AnalysisError::TooLarge);
+        }
+    }
+    let untrimmed: Vec<LimbChain> = limbs.iter().map(|limb| limb.chain.clone()).collect();
+    for limb in &mut limbs {
+        chain::trim_top(tree, &mut limb.chain, &untrimmed);
+    }
+    pair(tree, mirror, &mut limbs);
+    // If several pairs and all else are named as anything but legs, the names mean nothing.
+    let paired = limbs.iter().filter(|limb| limb.twin.is_some()).count();
+    if paired > 2 && limbs.iter().all(|limb| limb.named == Some(BodyPart::Other)) {
+        limbs.iter_mut().for_each(|limb| limb.named = None);
+    }
+    apply_statements(tree, hints, &mut limbs)?;
+    Ok(limbs)
 }
 
-/// What hangs below a bone, counting only bones that are in use or lead to one that is.
-#[derive(Clone, Copy, Default)]
-struct Branch {
-    is_live: bool,
-    /// Along its longest path: the length, the number of bones and the next bone.
-    length: f32,
-    bones: usize,
-    next: Option<usize>,
-    /// The side branches on that path that could be limbs themselves, and the longest of them.
-    forks: usize,
-    longest_fork: f32,
+/// The bones in use that belong to none of these limbs.
+pub(super) fn trunk_bones<'a>(
+    tree: &BoneTree,
+    limbs: impl IntoIterator<Item = &'a Limb> + Clone,
+) -> Vec<usize> {
+    let is_on_limb = |bone| limbs.clone().into_iter().any(|limb| tree.carries(limb.top(), bone));
+    tree.used().filter(|&bone| !is_on_limb(bone)).collect()
 }
 
-pub(super) fn find(tree: &Tree, merge_toes: bool) -> Vec<Limb> {
-    let branches = measure_branches(tree);
-    let has_twin = |bone: usize| {
-        let own = &branches[bone];
-        branches.iter().enumerate().any(|(other, twin)| {
-            (twin.forks, twin.bones) == (own.forks, own.bones)
-                && likeness(own.length, twin.length) > 0.7
-                && !tree.carries(bone, other)
-                && !tree.carries(other, bone)
-        })
+/// The first bone of each limb.
+fn tops(tree: &BoneTree, mirror: &MirrorPlane, stated: &[StatedPart]) -> Vec<usize> {
+    // Bones on different branches that something is said of are on different limbs.
+    let parts_statements = |top: usize| {
+        let below = || stated.iter().map(|it| it.bone).filter(|&bone| tree.carries(top, bone));
+        below().any(|a| below().any(|b| !tree.carries(a, b) && !tree.carries(b, a)))
     };
-    let is_limb = |bone: usize| {
-        let Branch { length, forks, longest_fork, .. } = branches[bone];
-        forks == 0 || (merge_toes && longest_fork < LONGEST_TOE * length && has_twin(bone))
+    // A loose bone is a foot, unless most of the limb hangs from it. Then the limb starts there.
+    let leads_to_loose_limb = |top: usize| {
+        let path = tree.longest_path(top);
+        let least = TUNING.loose_limb_length * tree.length_to_skin_end(&path);
+        (1..path.len() - 1)
+            .any(|step| tree.is_loose(path[step]) && tree.length_to_skin_end(&path[step..]) > least)
     };
-    let mut open: Vec<_> = tree.roots().collect();
-    let mut paths: Vec<Vec<usize>> = Vec::new();
+    let starts_limb = |top: usize| {
+        if leads_to_loose_limb(top) {
+            return false;
+        }
+        let is_chain = tree.subtree(top).iter().all(|&bone| tree.live_children(bone).count() < 2);
+        (is_chain && mirror.side_of_bone(tree, top) != 0.0)
+            || (mirror.side_of(tree, top).is_some()
+                && !Branch::new(tree, top).is_forked(tree)
+                && !parts_statements(top))
+    };
+    let mut open: Vec<usize> = tree.roots().filter(|&root| tree.is_live(root)).collect();
+    let mut tops = Vec::new();
     while let Some(bone) = open.pop() {
-        if branches[bone].is_live && is_limb(bone) {
-            paths.push(std::iter::successors(Some(bone), |&bone| branches[bone].next).collect());
+        if starts_limb(bone) {
+            tops.push(bone);
         } else {
-            open.extend(tree.children(bone));
+            open.extend(tree.live_children(bone));
         }
     }
-    paths.sort();
-    let (paths, singles): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.len() > 1);
-    let mut limbs: Vec<_> = paths.into_iter().map(|path| along(tree, path)).collect();
-    attach_feet(tree, &mut limbs, singles.concat());
-    let untrimmed = limbs.clone();
-    limbs.iter_mut().for_each(|limb| trim_top(tree, limb, &untrimmed));
-    limbs.retain(|limb| limb.bones.len() >= 2 && limb.length > 1e-6);
-    limbs
+    tops.sort_unstable();
+    tops
 }
 
-fn measure_branches(tree: &Tree) -> Vec<Branch> {
-    let mut branches = vec![Branch::default(); tree.len()];
-    // With no skin, the last bone of a chain may be no more than its tip.
-    let least_bones = if tree.has_skin { 2 } else { 3 };
-    for &bone in tree.order().iter().rev() {
-        let live = || tree.children(bone).iter().copied().filter(|&child| branches[child].is_live);
-        let reach = |child: usize| tree.at(child).distance(tree.at(bone)) + branches[child].length;
-        let rank = |child: usize| (branches[child].bones >= 2, reach(child));
-        let next = live().reduce(|a, b| if rank(b) > rank(a) { b } else { a });
-        branches[bone] = match next {
-            Some(next) => {
-                let forks = || {
-                    live().filter(|&child| {
-                        child != next
-                            && branches[child].bones >= least_bones.min(branches[next].bones).max(2)
-                    })
-                };
-                let longest = forks().map(|fork| branches[fork].length).fold(0.0, f32::max);
-                Branch {
-                    is_live: true,
-                    length: reach(next),
-                    bones: branches[next].bones + 1,
-                    next: Some(next),
-                    forks: branches[next].forks + forks().count(),
-                    longest_fork: branches[next].longest_fork.max(longest),
-                }
-            }
-            None => Branch {
-                is_live: tree.is_used(bone),
-                length: tree.end_of_flesh(bone).distance(tree.at(bone)),
-                bones: 1,
-                ..Branch::default()
-            },
-        };
-    }
-    branches
-}
-
-pub(super) fn is_named_otherwise(tree: &Tree, bones: &[usize]) -> bool {
-    bones.iter().any(|&bone| tree.is_named(bone, &NOT_LEGS))
-        && !bones.iter().any(|&bone| {
-            tree.is_named(bone, &["leg", "legs", "foot", "thigh", "hoof", "paw", "pastern"])
-        })
-}
-
-/// The limb along these bones. It ends at a loose one.
-pub(super) fn along(tree: &Tree, mut bones: Vec<usize>) -> Limb {
-    if let Some(at) = (1..bones.len()).find(|&at| tree.is_loose(bones[at])) {
-        let mut limb = along(tree, bones[..at].to_vec());
-        limb.end_in(tree, bones[at]);
-        return limb;
-    }
-    let (last, is_named_otherwise) = (bones[bones.len() - 1], is_named_otherwise(tree, &bones));
-    let mut tip = tree.end_of_flesh(last);
-    let tolerance = MARKER_TOLERANCE * chain_length(tree, &bones, tip);
-    let marker = [last]
-        .into_iter()
-        .filter(|_| bones.len() > if tree.has_skin { 2 } else { 1 })
-        .chain(
-            tree.children(last).iter().copied().filter(|&it| tree.has_skin && !tree.is_loose(it)),
-        )
-        .find(|&marker| tree.at(marker).distance(tip) <= tolerance);
-    if let Some(marker) = marker {
-        tip = tree.at(marker);
-        bones.retain(|&bone| bone != marker);
-    }
-    let mut limb =
-        Limb { bones, hip: tip, tip, marker, foot_bone: None, length: 0.0, is_named_otherwise };
-    limb.measure(tree);
-    limb
-}
-
-/// Rigs that are animated with IK often skin the end of a leg to a bone that hangs from the root.
-fn attach_feet(tree: &Tree, limbs: &mut [Limb], mut loose: Vec<usize>) {
-    for limb in limbs.iter_mut().filter(|limb| limb.foot_bone.is_none()) {
-        let in_use = limb.marker.filter(|&marker| tree.is_used(marker));
-        let last = in_use.unwrap_or(limb.bones[limb.bones.len() - 1]);
-        let is_sewn = |bone: usize| {
-            tree.specimen.seams.iter().any(|&seam| seam == (bone, last) || seam == (last, bone))
-        };
-        let fits = |&bone: &usize| {
-            let offset = tree.at(bone) - tree.at(last);
-            let is_in_line =
-                tree.axis(last).is_some_and(|axis| axis.dot(offset) > 0.97 * offset.length());
-            let is_at_tip = tree.at(bone).distance(limb.tip) < 0.1 * limb.length;
-            let is_joined = if tree.has_skin { is_sewn(bone) || is_at_tip } else { is_in_line };
-            let most = if tree.has_skin { 1.5 } else { 1.0 };
-            is_joined && offset.length() < most * limb.length
-        };
-        let nearness = |bone: &usize| tree.at(*bone).distance(limb.tip);
-        let found =
-            loose.iter().copied().filter(fits).min_by(|a, b| nearness(a).total_cmp(&nearness(b)));
-        if let Some(foot) = found {
-            loose.retain(|&bone| bone != foot);
-            limb.end_in(tree, foot);
+/// Gives each limb its twin. Those that match best are paired first.
+fn pair(tree: &BoneTree, mirror: &MirrorPlane, limbs: &mut [Limb]) {
+    let error = |left: &Limb, right: &Limb| {
+        let length = left.branch.length.max(right.branch.length);
+        let miss = |a, b| mirror.image(a).distance(b) / length;
+        let top_error = miss(tree.at(left.top()), tree.at(right.top()));
+        // A hand may hold a sword, so only as many joints as both have are compared.
+        let shared = left.branch.path.len().min(right.branch.path.len());
+        let jointed = |limb: &Limb| tree.length_of(&limb.branch.path[..shared]);
+        let mut likeness = similarity(left.branch.length, right.branch.length);
+        if shared > 2 {
+            likeness = likeness.max(similarity(jointed(left), jointed(right)));
         }
-    }
-}
-
-/// Drops bones that only lead from the middle of the body to the hip.
-fn trim_top(tree: &Tree, limb: &mut Limb, all: &[Limb]) {
-    let (top, second) = (limb.hip, limb.bones.get(1).map_or(limb.tip, |&bone| tree.at(bone)));
-    let fans_out = all.iter().any(|other| {
-        let spread = other.bones.get(1).map_or(0.0, |&bone| tree.at(bone).distance(second));
-        other.hip.distance(top) < 0.25 * spread
-            && spread < limb.length
-            && other.bones.len() == limb.bones.len()
-    });
-    let is_spare = |limb: &Limb| {
-        !tree.is_used(limb.bones[0])
-            || limb.hip.distance(tree.at(limb.bones[1])) < 0.01 * limb.length
+        let could_match = left.side < 0.0
+            && right.side > 0.0
+            && likeness > TUNING.twin_similarity
+            && top_error < TUNING.max_twin_error;
+        let tip_error = miss(left.chain.tip, right.chain.tip);
+        could_match.then_some(top_error + TUNING.tip_error_weight * tip_error + 1.0 - likeness)
     };
-    let mut is_collar =
-        fans_out && limb.bones.len() > 2 && top.distance(second) < 0.3 * limb.length;
-    while limb.bones.len() > 1 && (std::mem::take(&mut is_collar) || is_spare(limb)) {
-        limb.bones.remove(0);
-        limb.measure(tree);
+    let mut matches = Vec::new();
+    for left in 0..limbs.len() {
+        for right in 0..limbs.len() {
+            matches.extend(error(&limbs[left], &limbs[right]).map(|error| (error, left, right)));
+        }
     }
+    matches.sort_by(|(a, ..), (b, ..)| a.total_cmp(b));
+    for (_, left, right) in matches {
+        if limbs[left].twin.is_none() && limbs[right].twin.is_none() {
+            limbs[left].twin = Some(right);
+            limbs[right].twin = Some(left);
+        }
+    }
+}
+
+/// Marks the limbs that the user has spoken of, and their twins.
+fn apply_statements(
+    tree: &BoneTree,
+    hints: &Hints,
+    limbs: &mut [Limb],
+) -> Result<(), AnalysisError> {
+    let mut speakers: Vec<Option<usize>> = vec![None; limbs.len()];
+    for stated in hints.statements() {
+        let conflict = |why| AnalysisError::Part(stated, why);
+        let holder = limbs.iter().position(|limb| tree.carries(limb.top(), stated.bone));
+        let is_axial = matches!(stated.part, BodyPart::Head | BodyPart::Tail | BodyPart::Other);
+        let Some(index) = holder else {
+            if is_axial {
+                continue;
+            }
+            return Err(conflict(PartConflict::Trunk));
+        };
+        let is_listed_twice = |other: &usize| {
+            hints.leg_bones.contains(other) && hints.leg_bones.contains(&stated.bone)
+        };
+        if let Some(other) = speakers[index].replace(stated.bone)
+            && (limbs[index].stated != Some(stated.part) || is_listed_twice(&other))
+        {
+            return Err(conflict(PartConflict::SameLimb(other)));
+        }
+        limbs[index].stated = Some(stated.part);
+    }
+    for index in (0..limbs.len()).filter(|&index| speakers[index].is_none()) {
+        let of_twin = limbs[index].twin.and_then(|twin| limbs[twin].stated);
+        let is_unlisted_leg = of_twin == Some(BodyPart::Leg) && !hints.leg_bones.is_empty();
+        // There is only one head and one tail, so the twin of either is just not a leg.
+        let is_single = matches!(of_twin, Some(BodyPart::Head | BodyPart::Tail));
+        let part = if is_single { Some(BodyPart::Other) } else { of_twin };
+        limbs[index].stated = part.filter(|_| !is_unlisted_leg);
+    }
+    Ok(())
 }

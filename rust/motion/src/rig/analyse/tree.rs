@@ -1,27 +1,50 @@
-//! A specimen's skeleton, with the flesh that each bone moves.
+//! A model's skeleton, with the skin that each bone moves. Every step of the analysis queries this.
 
-use super::{AnatomyError, MAX_BONES, Specimen, extent, least, loose, mean};
-use crate::rig::Skeleton;
+use super::error::{AnalysisError, MAX_BONES};
+use super::input::SkinnedModel;
+use super::measure::{Ramp, extent, max_or_zero, mean, min_by_cost, subsample};
+use super::surface::{Face, Surface};
+use crate::rig::{Bone, Skeleton};
 use glam::Vec3;
 
+/// A bone is far from its skin at this many times the radius of that.
+const STRAY_DISTANCE: f32 = 3.0;
 /// Metres. A point that is farther out than this is corrupt.
-const FARTHEST: f32 = 1e9;
-/// A prop or two on a bare skeleton says nothing about which bones are in use. This many do.
-const FLESHY_BONES: usize = 4;
-const CONTROLS: [&str; 7] = ["pole", "target", "ctrl", "control", "mch", "org", "ik"];
+const MAX_DISTANCE: f32 = 1e9;
+/// A model counts as skinned if this many bones have skin. A prop or two on a bare skeleton says
+/// nothing about which bones are in use.
+const MIN_SKINNED_BONES: usize = 4;
+/// The far end of a bone's skin begins at this fraction of the distance to its farthest point.
+const SKIN_END_FRACTION: f32 = 0.96;
+/// Of a mesh with more triangles, only this many are measured.
+const MAX_FACES: usize = 30_000;
+/// Of a bone with more vertices, only about this many are kept.
+const MAX_POINTS_PER_BONE: usize = 2000;
+/// A piece of skin holds less and less as its flatness rises through this.
+const SHEET: Ramp = Ramp { from: 0.7, to: 1.0 };
+/// Words in the names of bones that only control others.
+const CONTROL_NAMES: &[&str] = &["pole", "target", "ctrl", "control", "mch", "org", "ik"];
 
-pub(super) struct Tree<'a> {
-    pub specimen: &'a Specimen,
-    /// With the carriers of loose bones.
+/// A checked model. It dereferences to its [`Skeleton`].
+pub(super) struct BoneTree<'a> {
+    pub model: &'a SkinnedModel,
     pub skeleton: Skeleton,
-    pub flesh: Vec<Vec<Vec3>>,
+    /// For each bone, the vertices that it moves. All are empty unless it `has_skin`.
+    pub skin: Vec<Vec<Vec3>>,
+    /// The same for triangles. One that joins bones is shared among them.
+    pub faces: Vec<Vec<Face>>,
+    /// The sum of each bone's faces.
+    pub surfaces: Vec<Surface>,
+    /// Of the whole skin.
+    pub area: f32,
     pub has_skin: bool,
-    /// The diagonal of the box round it.
+    /// The diagonal of the model's bounding box.
     pub size: f32,
     is_used: Vec<bool>,
+    skin_ends: Vec<Vec3>,
 }
 
-impl std::ops::Deref for Tree<'_> {
+impl std::ops::Deref for BoneTree<'_> {
     type Target = Skeleton;
 
     fn deref(&self) -> &Skeleton {
@@ -29,46 +52,53 @@ impl std::ops::Deref for Tree<'_> {
     }
 }
 
-impl<'a> Tree<'a> {
-    pub fn new(specimen: &'a Specimen) -> Result<Self, AnatomyError> {
-        let count = specimen.bones.len();
+impl<'a> BoneTree<'a> {
+    /// Each bone is carried by its parent, until `loose::attach` has been run.
+    pub fn new(model: &'a SkinnedModel) -> Result<Self, AnalysisError> {
+        let count = model.bones.len();
         if count > MAX_BONES {
-            return Err(AnatomyError::TooLarge);
+            return Err(AnalysisError::TooLarge);
         }
-        let is_sound = |pose: &crate::Pose| pose.is_finite() && pose.position.length() < FARTHEST;
-        if let Some(bad) = specimen.bones.iter().position(|bone| !is_sound(&bone.rest)) {
-            return Err(AnatomyError::BadBone(bad));
+        let is_valid =
+            |bone: &Bone| bone.rest.is_finite() && bone.rest.position.length() < MAX_DISTANCE;
+        if let Some(bad) = model.bones.iter().position(|bone| !is_valid(bone)) {
+            return Err(AnalysisError::BadBone(bad));
         }
-        let skeleton = Skeleton::new(specimen.bones.clone()).map_err(AnatomyError::BadBone)?;
-        let mut flesh = vec![Vec::new(); count];
-        for &(point, bone) in &specimen.skin {
-            if point.length() < FARTHEST && bone < count {
-                flesh[bone].push(point);
+        let skeleton = Skeleton::new(model.bones.clone()).map_err(AnalysisError::BadBone)?;
+
+        let mut skin = vec![Vec::new(); count];
+        for point in model.skin.points(count) {
+            if point.position.length() < MAX_DISTANCE {
+                skin[point.bone].push(point.position);
             }
         }
-        let has_skin = flesh.iter().filter(|points| !points.is_empty()).count() >= FLESHY_BONES;
-        if !has_skin {
-            flesh.iter_mut().for_each(Vec::clear);
+        for points in skin.iter_mut().filter(|points| points.len() > MAX_POINTS_PER_BONE) {
+            *points = subsample(points, MAX_POINTS_PER_BONE);
         }
-        let is_used = |bone: usize| {
-            if has_skin {
-                !flesh[bone].is_empty()
-            } else {
-                !skeleton.words(bone).has_stem(&CONTROLS)
-            }
+        let has_skin = skin.iter().filter(|points| !points.is_empty()).count() >= MIN_SKINNED_BONES;
+        let is_used = if has_skin {
+            skin.iter().map(|points| !points.is_empty()).collect()
+        } else {
+            skin.fill(Vec::new());
+            (0..count).map(|bone| !skeleton.words(bone).has_stem(CONTROL_NAMES)).collect()
         };
-        let is_used = (0..count).map(is_used).collect();
-        let mut tree = Self { specimen, skeleton, flesh, has_skin, size: 0.0, is_used };
-        let spans =
-            Vec3::AXES.map(|axis| extent(tree.used().flat_map(|bone| tree.points(bone)), axis));
-        tree.size = Vec3::from(spans.map(|(low, high)| (high - low).max(0.0))).length();
-        for pair in loose::find(&tree) {
-            // Of two bones that would carry each other, the second stays as it is.
-            if !tree.carries(pair.0, pair.1) {
-                tree.skeleton =
-                    tree.skeleton.with_carriers(&[pair]).map_err(AnatomyError::BadBone)?;
-            }
-        }
+
+        let faces = if has_skin { faces_of(model) } else { vec![Vec::new(); count] };
+        let surfaces: Vec<Surface> = faces.iter().map(Surface::of).collect();
+        let mut tree = Self {
+            area: surfaces.iter().map(|surface| surface.area).sum(),
+            skin_ends: (0..count).map(|bone| far_end(skeleton.at(bone), &skin[bone])).collect(),
+            size: 0.0,
+            model,
+            skeleton,
+            skin,
+            faces,
+            surfaces,
+            has_skin,
+            is_used,
+        };
+        let sides = Vec3::AXES.map(|axis| extent(tree.all_points(), axis).length().max(0.0));
+        tree.size = Vec3::from(sides).length();
         Ok(tree)
     }
 
@@ -81,6 +111,7 @@ impl<'a> Tree<'a> {
         self.is_used[bone]
     }
 
+    /// All bones that are in use.
     pub fn used(&self) -> impl Iterator<Item = usize> + Clone {
         (0..self.len()).filter(|&bone| self.is_used(bone))
     }
@@ -90,14 +121,24 @@ impl<'a> Tree<'a> {
         self.subtree(bone).iter().copied().filter(|&bone| self.is_used(bone))
     }
 
-    /// The children that are in use, or lead to a bone that is.
+    /// Whether a bone is in use, or leads to one that is.
+    pub fn is_live(&self, bone: usize) -> bool {
+        self.used_below(bone).next().is_some()
+    }
+
     pub fn live_children(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
-        self.children(bone).iter().copied().filter(|&child| self.used_below(child).next().is_some())
+        self.children(bone).iter().copied().filter(|&child| self.is_live(child))
+    }
+
+    /// Whether nothing below a bone is in use.
+    pub fn is_leaf(&self, bone: usize) -> bool {
+        self.live_children(bone).next().is_none()
     }
 
     /// A bone's skin, or if it has none, its origin.
     pub fn points(&self, bone: usize) -> impl Iterator<Item = Vec3> + Clone {
-        self.flesh[bone].iter().copied().chain(self.flesh[bone].is_empty().then(|| self.at(bone)))
+        let origin = self.skin[bone].is_empty().then(|| self.at(bone));
+        self.skin[bone].iter().copied().chain(origin)
     }
 
     /// The same for the bones in use from here down.
@@ -105,29 +146,57 @@ impl<'a> Tree<'a> {
         self.used_below(bone).flat_map(|bone| self.points(bone))
     }
 
-    /// The skin on a bone and on all below it.
-    pub fn flesh_below(&self, bone: usize) -> Vec<Vec3> {
-        self.subtree(bone).iter().flat_map(|&bone| &self.flesh[bone]).copied().collect()
+    /// The same for all bones in use.
+    pub fn all_points(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.used().flat_map(|bone| self.points(bone))
     }
 
+    /// The skin of these bones.
+    pub fn skin_of(&self, bones: &[usize]) -> Vec<Vec3> {
+        bones.iter().flat_map(|&bone| &self.skin[bone]).copied().collect()
+    }
+
+    /// The origins of these bones.
+    pub fn origins(&self, bones: &[usize]) -> impl Iterator<Item = Vec3> + Clone {
+        bones.iter().map(|&bone| self.at(bone))
+    }
+
+    /// Whether a word of a bone's name has one of these stems.
     pub fn is_named(&self, bone: usize, stems: &[&str]) -> bool {
         self.words(bone).has_stem(stems)
     }
 
-    /// The way that a bone points if it follows its parent's habit of axes.
-    pub fn axis(&self, bone: usize) -> Option<Vec3> {
-        let (own, above) = (self.rest(bone), self.rest(self.parent(bone)?));
-        (own.rotation * above.local_point(own.position)).try_normalize()
+    pub fn is_any_named(&self, bones: &[usize], stems: &[&str]) -> bool {
+        bones.iter().any(|&bone| self.is_named(bone, stems))
     }
 
-    /// The middle of the far end of a bone's flesh.
-    pub fn end_of_flesh(&self, bone: usize) -> Vec3 {
-        /// The share of the way out at which the end begins.
-        const CAP: f32 = 0.96;
-        let offsets = || self.flesh[bone].iter().map(|point| *point - self.at(bone));
-        let Some(along) = mean(offsets()).try_normalize() else { return self.at(bone) };
-        let farthest = extent(offsets(), along).1;
-        self.at(bone) + mean(offsets().filter(|offset| along.dot(*offset) >= CAP * farthest))
+    /// From the bones that are named for the left toward those for the right, if there are both.
+    pub fn named_right(&self) -> Option<Vec3> {
+        let middle = |side: f32| {
+            // Hips and collar bones stay put, however the pose holds the limbs.
+            let is_on_side = |bone: usize| self.words(bone).side() == side;
+            let is_top = |&bone: &usize| {
+                self.is_live(bone) && is_on_side(bone) && !self.parent(bone).is_some_and(is_on_side)
+            };
+            let tops: Vec<usize> = (0..self.len()).filter(is_top).collect();
+            (!tops.is_empty()).then(|| mean(self.origins(&tops)))
+        };
+        (middle(1.0)? - middle(-1.0)?).try_normalize()
+    }
+
+    /// The middle of a bone's skin, or if it has none, its origin.
+    pub fn centre(&self, bone: usize) -> Vec3 {
+        self.surfaces[bone].centre().unwrap_or_else(|| mean(self.points(bone)))
+    }
+
+    /// The same for the far end of its skin.
+    pub fn skin_end(&self, bone: usize) -> Vec3 {
+        self.skin_ends[bone]
+    }
+
+    /// The area of the skin on a bone and on all below it.
+    pub fn area_below(&self, bone: usize) -> f32 {
+        self.subtree(bone).iter().map(|&bone| self.surfaces[bone].area).sum()
     }
 
     /// The length of the line through these bones' origins.
@@ -135,26 +204,76 @@ impl<'a> Tree<'a> {
         path.windows(2).map(|pair| self.at(pair[0]).distance(self.at(pair[1]))).sum()
     }
 
-    /// From `top` down its longest branch in use.
-    pub fn longest_path(&self, top: usize) -> Vec<usize> {
-        let leaves = self.used_below(top).filter(|&bone| self.live_children(bone).next().is_none());
-        let length = |path: &Vec<usize>| {
-            let last = path[path.len() - 1];
-            self.length_of(path) + self.end_of_flesh(last).distance(self.at(last))
-        };
-        least(leaves.filter_map(|leaf| self.chain(top, leaf)), |path| -length(path))
-            .unwrap_or_else(|| vec![top])
+    /// The same, continued to the end of the last bone's skin.
+    pub fn length_to_skin_end(&self, path: &[usize]) -> f32 {
+        let last = path[path.len() - 1];
+        self.length_of(path) + self.skin_end(last).distance(self.at(last))
     }
 
-    /// The centre of mass, with each bone's flesh taken for a solid box.
+    /// From `top` down its longest branch in use.
+    pub fn longest_path(&self, top: usize) -> Vec<usize> {
+        let leaves = self.used_below(top).filter(|&bone| self.is_leaf(bone));
+        let paths = leaves.filter_map(|leaf| {
+            let end = self.carrier(leaf).filter(|_| leaf != top && self.is_stray(leaf));
+            self.chain(top, end.unwrap_or(leaf))
+        });
+        min_by_cost(paths, |path| -self.length_to_skin_end(path)).unwrap_or_else(|| vec![top])
+    }
+
+    /// Whether a loose bone lies far from its own skin, so that it is no joint of the limb.
+    fn is_stray(&self, bone: usize) -> bool {
+        if !self.is_loose(bone) {
+            return false;
+        }
+        let middle = self.centre(bone);
+        let radius = max_or_zero(self.points(bone).map(|point| point.distance(middle)));
+        radius > 0.0 && self.at(bone).distance(middle) > STRAY_DISTANCE * radius
+    }
+
+    /// The centre of mass, with each bone's volume taken from its area. With no skin, it is the mean of
+    /// the joints.
     pub fn centre_of_mass(&self) -> Vec3 {
-        let (mut moment, mut mass) = (Vec3::ZERO, 0.0);
-        for bone in self.used().filter(|_| self.has_skin) {
-            let spans = Vec3::AXES.map(|axis| extent(self.points(bone), axis));
-            let volume: f32 = spans.iter().map(|(low, high)| (high - low) / self.size).product();
-            moment += Vec3::from(spans.map(|(low, high)| low.midpoint(high))) * volume;
+        let mut moment = Vec3::ZERO;
+        let mut mass = 0.0;
+        for bone in self.used().filter(|_| self.area > 0.0) {
+            let surface = &self.surfaces[bone];
+            let volume =
+                (surface.area / self.area).powf(1.5) * (1.0 - SHEET.at(surface.flatness()));
+            moment += self.centre(bone) * volume;
             mass += volume;
         }
         if mass > 0.0 { moment / mass } else { mean(self.used().map(|bone| self.at(bone))) }
     }
+}
+
+/// For each bone, its part of each triangle that it owns a corner of.
+fn faces_of(model: &SkinnedModel) -> Vec<Vec<Face>> {
+    let mut faces: Vec<Vec<Face>> = vec![Vec::new(); model.bones.len()];
+    let step = model.skin.triangles.len().div_ceil(MAX_FACES).max(1);
+    for corners in model.skin.faces(model.bones.len()).step_by(step) {
+        let [a, b, c] = corners.map(|corner| corner.position);
+        let (normal, double_area) = (b - a).cross(c - a).normalize_and_length();
+        if !double_area.is_normal() || a.length().max(b.length()).max(c.length()) >= MAX_DISTANCE {
+            continue;
+        }
+        let middle = (a + b + c) / 3.0;
+        let area = step as f32 * double_area / 2.0;
+        if corners.iter().all(|corner| corner.owner() == corners[0].owner()) {
+            faces[corners[0].owner()].push(Face { centre: middle, normal, area });
+            continue;
+        }
+        for corner in corners {
+            let centre = middle.midpoint(corner.position);
+            faces[corner.owner()].push(Face { centre, normal, area: area / 3.0 });
+        }
+    }
+    faces
+}
+
+/// The middle of those points that are farthest from `origin`, or with no points, that itself.
+fn far_end(origin: Vec3, points: &[Vec3]) -> Vec3 {
+    let offsets = points.iter().map(|point| *point - origin);
+    let Some(direction) = mean(offsets.clone()).try_normalize() else { return origin };
+    let end_start = SKIN_END_FRACTION * extent(offsets.clone(), direction).high;
+    origin + mean(offsets.filter(|offset| direction.dot(*offset) >= end_start))
 }

@@ -1,40 +1,105 @@
 //! Where a weapon is carried: raised from any clip, lowered, level, and clear of walls and the body.
 //!
-//! Lengths are in those of the weapon arm, unless they say otherwise.
+//! Poses are in the skeleton's space. The stance is built from the shoulders and the arm's length, so
+//! it fits any character and needs no clip of its own.
 
-use super::bearing::{Bearing, facing};
-use super::pursuit::Tracking;
-use crate::base::math::{eased, lerp, partly, rotation_by, smoothstep, turn_between};
-use crate::rig::{AimRig, Limb};
+use super::bearing::{Bearing, rotation_facing};
+use super::follower::TargetTracking;
+use crate::base::math::{eased, lerp, rotation_by, scale_rotation, scaled_axis_between};
+use crate::pose::Fade;
+use crate::rig::{AimRig, Arm, Limb};
 use crate::solve::LimbGoal;
-use crate::{Bones, Pose};
+use crate::{Pose, Transform};
 use glam::{Quat, Vec3};
 
-/// Where the barrel passes the weapon's shoulder, inward and up: for two hands, and for one.
-const BARREL: [(f32, f32); 2] = [(0.12, 0.02), (0.15, 0.12)];
-/// How far ahead of that shoulder the wrist is: with two hands at least and at most, and with one.
-const WRIST: (f32, f32, f32) = (0.42, 0.8, 0.85);
-/// A butt rests this far ahead of the shoulder joint.
-const SHOULDER_PAD: f32 = 0.1;
-/// How far the chest stands side-on for two hands, in radians.
-const SIDE_ON: f32 = 0.65;
-/// Where an elbow points from its shoulder: outward, up and forward.
-const ELBOW: Vec3 = Vec3::new(0.5, -1.0, -0.1);
-/// A lowered weapon points this far down and inward, in radians.
-const READY: (f32, f32) = (0.65, 0.55);
-/// At a wall, a weapon is drawn back by at most this much. It is then lowered, by up to these radians.
-const GIVING_WAY: (f32, f32) = (0.12, 1.4);
-/// The gap that a muzzle keeps from a wall.
-const WALL_GAP: f32 = 0.1;
-/// Seconds in which it gives half of the way that a wall needs, and comes half of the way back.
-const WALL_HALF_LIVES: (f32, f32) = (0.015, 0.08);
+/// Where the barrel passes the weapon arm's shoulder, in lengths of that arm.
+struct BarrelOffset {
+    /// Toward the other shoulder.
+    inward: f32,
+    /// Above the shoulder.
+    up: f32,
+}
+
+/// Lengths are in those of the weapon arm, and angles are in radians.
+struct Tuning {
+    /// Where the barrel of a weapon in one hand is.
+    one_handed_barrel: BarrelOffset,
+    /// Where the barrel of a weapon in two hands is.
+    two_handed_barrel: BarrelOffset,
+    /// How far ahead of the shoulder the wrist is, with one hand.
+    one_handed_wrist: f32,
+    /// The least that it is ahead with two hands, where the stock's length decides.
+    min_two_handed_wrist: f32,
+    /// The most that it is ahead with two hands.
+    max_two_handed_wrist: f32,
+    /// A butt rests this far ahead of the shoulder joint.
+    shoulder_pad: f32,
+    /// How far the chest stands side-on for two hands.
+    side_on_angle: f32,
+    /// The right elbow's pole from its shoulder: outward, up and backward.
+    elbow_pole: Vec3,
+
+    /// How far below level a lowered weapon points.
+    lowered_pitch: f32,
+    /// How far across the body it points.
+    lowered_yaw: f32,
+
+    /// The gap that a muzzle keeps from a wall.
+    wall_gap: f32,
+    /// The most that a weapon is drawn back from a wall, before it dips instead.
+    max_wall_pullback: f32,
+    /// The most that it dips.
+    max_wall_dip: f32,
+    /// Seconds in which it retreats by half of what a wall needs.
+    wall_retreat_half_life: f32,
+    /// Seconds in which it comes halfway back.
+    wall_return_half_life: f32,
+
+    /// A clip does not hold a weapon ready if that points farther than this from the front.
+    max_ready_angle: f32,
+    /// Nor does it if the wrist hangs this far under its shoulder.
+    max_ready_drop: f32,
+    /// Seconds for which it then counts as not ready, so that an arm's swing does not undo that.
+    unready_time: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    one_handed_barrel: BarrelOffset { inward: 0.15, up: 0.12 },
+    two_handed_barrel: BarrelOffset { inward: 0.12, up: 0.02 },
+    one_handed_wrist: 0.85,
+    min_two_handed_wrist: 0.42,
+    max_two_handed_wrist: 0.8,
+    shoulder_pad: 0.1,
+    side_on_angle: 0.65,
+    elbow_pole: Vec3::new(0.5, -1.0, -0.1),
+
+    lowered_pitch: 0.65,
+    lowered_yaw: 0.55,
+
+    wall_gap: 0.1,
+    max_wall_pullback: 0.12,
+    max_wall_dip: 1.4,
+    wall_retreat_half_life: 0.015,
+    wall_return_half_life: 0.08,
+
+    max_ready_angle: 1.05,
+    max_ready_drop: 0.85,
+    unready_time: 1.5,
+};
+
+/// A weapon is tested against the trunk at the ends of this many equal parts of its length.
+const TRUNK_TEST_SEGMENTS: usize = 6;
 
 /// How a weapon is handled. Lengths are in the skeleton's units.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Handling {
-    pub tracking: Tracking,
+    /// Which of the target's movements are followed with no lag.
+    pub tracking: TargetTracking,
     /// Whether the arms take the weapon up themselves, whatever the clip does with them.
     pub raises: bool,
+    /// Whether they do so over a clip that does not hold it toward the front.
+    pub raises_if_needed: bool,
+    /// Whether it points down and across the body, instead of at the target.
     pub is_lowered: bool,
     /// The roll to hold it at, in radians to the left. `None` keeps the clip's.
     pub cant: Option<f32>,
@@ -42,181 +107,260 @@ pub struct Handling {
     pub length: f32,
     /// The radius of the trunk.
     pub girth: f32,
-    /// How far along [`super::Aim::reach`] a wall is.
+    /// How far along [`super::Aim::wall_ray`] a wall is.
     pub wall: Option<f32>,
 }
 
+/// A weapon as aiming and recoil have left it.
+pub(super) struct AimedWeapon {
+    pub muzzle: Transform,
+    /// Faces the direction of the aim, with no roll.
+    pub aim_rotation: Quat,
+    /// How far aiming has faded in.
+    pub aim_weight: f32,
+}
+
+/// What carrying a weapon remembers between frames.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Carry {
-    /// How far it has been raised, and lowered, from 0 to 1. `None` in the first frame.
-    fades: Option<(f32, f32)>,
-    /// How much shorter it must reach, for a wall.
-    shortfall: f32,
-    /// From the butt to just past the muzzle, as they were before it gave way.
-    pub reach: Option<(Vec3, Vec3)>,
+pub(super) struct WeaponCarry {
+    /// How far the arms have taken the weapon over from the clip.
+    raised: Fade,
+    lowered: Fade,
+    /// Seconds for which the clip still counts as not holding the weapon ready.
+    unready_time_left: f32,
+    /// How much less far the weapon must reach, because of a wall.
+    wall_retreat: f32,
+    /// From beside the shoulder to just past the muzzle, before any retreat from a wall.
+    pub wall_ray: Option<(Vec3, Vec3)>,
 }
 
-/// 1 for a weapon in the right hand, and −1 in the left.
-fn side_of(rig: &AimRig, bones: &impl Bones) -> f32 {
-    let [collar, chest] =
-        [rig.weapon_arm.0.joints[0], rig.chest()].map(|it| bones.pose(it).position);
-    let other = rig.off_arm.map_or(chest, |(arm, _)| bones.pose(arm.joints[0]).position);
-    1f32.copysign((collar - other).dot(rig.body * Vec3::X))
-}
-
-impl Carry {
-    /// `most` is the share of a fade that passes in this frame.
-    pub fn fade(&mut self, handling: &Handling, is_aiming: bool, most: f32) {
-        let goals = [handling.raises && (is_aiming || handling.is_lowered), handling.is_lowered];
-        let [raised, lowered] = goals.map(|is_on| f32::from(u8::from(is_on)));
-        let toward = |now: f32, goal: f32| now + (goal - now).clamp(-most, most);
-        let now = self.fades.unwrap_or((raised, lowered));
-        self.fades = Some((toward(now.0, raised), toward(now.1, lowered)));
+impl WeaponCarry {
+    /// Notes whether the clip holds the weapon ready. `muzzle` and `pose` are as it has left them.
+    pub fn observe_clip(&mut self, rig: &AimRig, muzzle: &Transform, delta: f32, pose: &Pose) {
+        let arm = &rig.weapon_arm.limb;
+        let (shoulder, length) = arm.root_and_length(pose);
+        let wrist_drop =
+            (shoulder - pose.transform(arm.joints[2]).position).dot(rig.body * Vec3::Y);
+        let forward_cosine = (muzzle.rotation * Vec3::NEG_Z).dot(rig.body * Vec3::NEG_Z);
+        let is_ready = forward_cosine > TUNING.max_ready_angle.cos()
+            && wrist_drop < TUNING.max_ready_drop * length;
+        self.unready_time_left =
+            if is_ready { (self.unready_time_left - delta).max(0.0) } else { TUNING.unready_time };
     }
 
-    pub fn raised(&self) -> f32 {
-        smoothstep(0.0, 1.0, self.fades.unwrap_or_default().0)
+    /// Advances raising and lowering by `delta` seconds. Each takes `fade_time` in all.
+    pub fn advance_fades(
+        &mut self,
+        handling: &Handling,
+        is_aiming: bool,
+        fade_time: f32,
+        delta: f32,
+    ) {
+        let raises = handling.raises || (handling.raises_if_needed && self.unready_time_left > 0.0);
+        self.raised.switch(raises && (is_aiming || handling.is_lowered), fade_time, delta);
+        self.lowered.switch(handling.is_lowered, fade_time, delta);
     }
 
-    pub fn lowered(&self) -> f32 {
-        smoothstep(0.0, 1.0, self.fades.unwrap_or_default().1)
+    /// Whether the arms have begun to take the weapon over from the clip.
+    pub fn is_raised(&self) -> bool {
+        self.raised.eased() > 0.0
     }
 
-    /// Turns the chest from where the clip has it to a shooter's stance. `hands` is 0 for one, and 1 for two.
-    pub fn square_up(&self, rig: &AimRig, hands: f32, bones: &mut impl Bones) {
-        let Some((off_arm, off_collar)) = rig.off_arm.filter(|_| self.raised() > 0.0) else {
+    /// Rotates the chest from where the clip has it to a shooter's stance. `two_handed` is 0 for one
+    /// hand, and 1 for two.
+    pub fn take_stance(&self, rig: &AimRig, two_handed: f32, pose: &mut Pose) {
+        let Some(off_arm) = rig.off_arm.filter(|_| self.is_raised()) else {
             return;
         };
-        let (arm, collar) = rig.weapon_arm;
-        let (side, up) = (side_of(rig, bones), rig.body * Vec3::Y);
-        let tops = [collar.unwrap_or(arm.joints[0]), off_collar.unwrap_or(off_arm.joints[0])];
-        let across = bones.pose(tops[0]).position - bones.pose(tops[1]).position;
-        let wanted = rotation_by(up * (-side * SIDE_ON * hands)) * rig.body * Vec3::X * side;
-        let turn = turn_between(across.reject_from_normalized(up).normalize_or(wanted), wanted);
-        let each = rotation_by(turn * (self.raised() / rig.spine.len() as f32));
-        rig.spine.iter().for_each(|&bone| bones.turn(bone, each));
+        let side = weapon_side(rig, pose);
+        let up = rig.body * Vec3::Y;
+        let top_of = |arm: Arm| pose.transform(arm.collar.unwrap_or(arm.limb.joints[0])).position;
+        let weapon_shoulder = top_of(rig.weapon_arm);
+        let off_shoulder = top_of(off_arm);
+        let shoulder_line = (weapon_shoulder - off_shoulder).reject_from_normalized(up);
+        let side_on = rotation_by(up * (-side * TUNING.side_on_angle * two_handed));
+        let wanted_line = side_on * rig.body * Vec3::X * side;
+        let twist = scaled_axis_between(shoulder_line.normalize_or(wanted_line), wanted_line);
+        let per_bone = rotation_by(twist * (self.raised.eased() / rig.spine.len() as f32));
+        for &bone in &rig.spine {
+            pose.rotate(bone, per_bone);
+        }
     }
 
-    /// Brings the weapon to the shoulder, pointing along `bearing`. `mount` is the muzzle in the hand's space.
+    /// Brings the weapon to the shoulder, pointing along `bearing`. `mount` is the muzzle in the
+    /// hand's space, and `two_handed` is 0 for one hand, and 1 for two.
     pub fn raise(
         &self,
         rig: &AimRig,
-        (mount, handling): (&Pose, &Handling),
-        (bearing, hands): (Bearing, f32),
-        bones: &mut impl Bones,
+        mount: &Transform,
+        handling: &Handling,
+        bearing: Bearing,
+        two_handed: f32,
+        pose: &mut Pose,
     ) {
-        let (arm, weight) = (&rig.weapon_arm.0, self.raised());
+        let weight = self.raised.eased();
         if weight == 0.0 {
             return;
         }
-        let ((shoulder, length), side) = (arm.extent(bones), side_of(rig, bones));
-        let (frame, hand) = (facing(bearing, rig.body), mount.inverse());
-        let stock = (handling.length - hand.position.z) / length + SHOULDER_PAD;
-        let ahead = lerp(WRIST.2, stock.clamp(WRIST.0, WRIST.1), hands) * length;
-        let [inward, up] =
-            [lerp(BARREL[1].0, BARREL[0].0, hands), lerp(BARREL[1].1, BARREL[0].1, hands)];
-        let muzzle = Vec3::new(-side * inward * length, up * length, -ahead - hand.position.z);
-        let wanted = Pose { rotation: frame, position: shoulder + frame * muzzle } * hand;
-        self.reach_out(arm, &wanted, (frame, side), weight, bones);
-    }
+        let arm = &rig.weapon_arm.limb;
+        let (shoulder, length) = arm.root_and_length(pose);
+        let side = weapon_side(rig, pose);
+        let hand_from_muzzle = mount.inverse();
+        let wrist_to_muzzle = hand_from_muzzle.position.z;
 
-    /// Takes a hand to `wanted` in a straight line, with its elbow down and out on `side`.
-    pub fn reach_out(
-        &self,
-        arm: &Limb,
-        wanted: &Pose,
-        (frame, side): (Quat, f32),
-        weight: f32,
-        bones: &mut impl Bones,
-    ) {
-        let ((shoulder, length), hand) = (arm.extent(bones), bones.pose(arm.joints[2]));
-        let elbow = shoulder + frame * (ELBOW * Vec3::new(side, 1.0, 1.0) * length);
-        let goal = LimbGoal {
-            rotation: Some(
-                partly(wanted.rotation * hand.rotation.conjugate(), weight) * hand.rotation,
-            ),
-            pole: Some(bones.pose(arm.joints[1]).position.lerp(elbow, weight)),
-            ..LimbGoal::new(hand.position.lerp(wanted.position, weight))
-        };
-        arm.reach(&goal, bones);
+        let stock = (handling.length - wrist_to_muzzle) / length + TUNING.shoulder_pad;
+        let two_handed_wrist =
+            stock.clamp(TUNING.min_two_handed_wrist, TUNING.max_two_handed_wrist);
+        let wrist_ahead = lerp(TUNING.one_handed_wrist, two_handed_wrist, two_handed) * length;
+        let inward =
+            lerp(TUNING.one_handed_barrel.inward, TUNING.two_handed_barrel.inward, two_handed);
+        let up = lerp(TUNING.one_handed_barrel.up, TUNING.two_handed_barrel.up, two_handed);
+        let offset =
+            Vec3::new(-side * inward * length, up * length, -wrist_ahead - wrist_to_muzzle);
+
+        let rotation = rotation_facing(bearing, rig.body);
+        let muzzle = Transform { rotation, position: shoulder + rotation * offset };
+        move_hand(arm, &(muzzle * hand_from_muzzle), rotation, side, weight, pose);
     }
 
     /// Brings the off hand to its `grip` as the weapon is raised, so that its elbow hangs.
-    pub fn support(&self, rig: &AimRig, grip: &Pose, weight: f32, bones: &mut impl Bones) {
-        if let Some((arm, _)) = rig.off_arm.filter(|_| self.raised() > 0.0) {
-            self.reach_out(
-                &arm,
-                grip,
-                (rig.body, -side_of(rig, bones)),
-                weight * self.raised(),
-                bones,
-            );
+    pub fn raise_off_hand(&self, rig: &AimRig, grip: &Transform, weight: f32, pose: &mut Pose) {
+        if let Some(arm) = rig.off_arm.filter(|_| self.is_raised()) {
+            let side = -weapon_side(rig, pose);
+            move_hand(&arm.limb, grip, rig.body, side, weight * self.raised.eased(), pose);
         }
     }
 
-    /// How an aimed weapon must still move. `frame` faces the way that it is aimed, with no roll.
-    pub fn adjust(
+    /// The movement that rolls an aimed weapon to its cant, lowers it, and keeps it out of a wall.
+    pub fn adjustment(
         &mut self,
         rig: &AimRig,
-        (muzzle, frame): (&Pose, Quat),
+        weapon: &AimedWeapon,
         handling: &Handling,
-        (aiming, delta): (f32, f32),
-        bones: &impl Bones,
-    ) -> Pose {
-        let (arm, back) = (&rig.weapon_arm.0, muzzle.rotation * Vec3::Z);
-        let ((shoulder, length), wrist) = (arm.extent(bones), bones.pose(arm.joints[2]).position);
-        let up = (frame * Vec3::Y).reject_from_normalized(back).normalize_or(muzzle.up());
+        delta: f32,
+        pose: &Pose,
+    ) -> Transform {
+        let arm = &rig.weapon_arm.limb;
+        let (shoulder, length) = arm.root_and_length(pose);
+        let muzzle = &weapon.muzzle;
+        let back = muzzle.rotation * Vec3::Z;
+        let level_up =
+            (weapon.aim_rotation * Vec3::Y).reject_from_normalized(back).normalize_or(muzzle.up());
         let roll = handling.cant.map_or(0.0, |cant| {
-            let wanted = rotation_by(back * cant) * up;
-            muzzle.up().cross(wanted).dot(back).atan2(muzzle.up().dot(wanted))
-                * aiming.max(self.raised())
+            let wanted_up = rotation_by(back * cant) * level_up;
+            let angle = muzzle.up().cross(wanted_up).dot(back).atan2(muzzle.up().dot(wanted_up));
+            angle * weapon.aim_weight.max(self.raised.eased())
         });
-        let span = handling.length.max((wrist - muzzle.position).dot(back));
-        let butt = muzzle.position + back * span;
-        // A wall is felt for from beside the shoulder, which is surely on this side of it.
-        let start = muzzle.position + back * (shoulder - muzzle.position).dot(back);
-        let end = muzzle.position - back * (WALL_GAP * length);
-        let needed = handling.wall.map_or(0.0, |wall| (start.distance(end) - wall).max(0.0));
-        let half_life = if needed > self.shortfall { WALL_HALF_LIVES.0 } else { WALL_HALF_LIVES.1 };
-        self.shortfall = lerp(self.shortfall, needed, eased(half_life, delta));
-        self.shortfall *= f32::from(u8::from(self.shortfall > 1e-4 * length));
-        self.reach = Some((start, end));
-        if roll == 0.0 && self.shortfall == 0.0 && self.lowered() == 0.0 {
-            return Pose::IDENTITY;
+        self.follow_wall(muzzle, shoulder, length, handling.wall, delta);
+        let lowered = self.lowered.eased();
+        if roll == 0.0 && self.wall_retreat == 0.0 && lowered == 0.0 {
+            return Transform::IDENTITY;
         }
-        let drawn = self.shortfall.min(GIVING_WAY.0 * length);
-        let ducked =
-            (1.0 - (self.shortfall - drawn) / span.max(1e-6)).max(0.0).acos().min(GIVING_WAY.1);
-        // From the aim, or from level if that is lower already.
-        let pitch = (-back.dot(rig.body * Vec3::Y)).clamp(-1.0, 1.0).asin();
-        let down = ducked.max(self.lowered() * (READY.0 + pitch).max(0.0));
-        let inward = side_of(rig, bones) * READY.1 * self.lowered().max(ducked / GIVING_WAY.1);
-        let swing = rotation_by(rig.body * Vec3::Y * inward) * rotation_by(back.cross(up) * down);
-        Pose { position: back * drawn, ..Pose::IDENTITY }
-            * Pose::about(butt, swing)
-            * Pose::about(muzzle.position, rotation_by(back * roll))
+
+        // The weapon retreats by being drawn back, and beyond that by dipping about its butt.
+        let wrist = pose.transform(arm.joints[2]).position;
+        let weapon_length = handling.length.max((wrist - muzzle.position).dot(back));
+        let butt = muzzle.position + back * weapon_length;
+        let pullback = self.wall_retreat.min(TUNING.max_wall_pullback * length);
+        let dip_cosine = 1.0 - (self.wall_retreat - pullback) / weapon_length.max(1e-6);
+        let dip = dip_cosine.max(0.0).acos().min(TUNING.max_wall_dip);
+
+        // Lowering ends at a fixed pitch, unless the aim is lower already.
+        let body_up = rig.body * Vec3::Y;
+        let pitch = (-back.dot(body_up)).clamp(-1.0, 1.0).asin();
+        let down = dip.max(lowered * (TUNING.lowered_pitch + pitch).max(0.0));
+        let inward =
+            weapon_side(rig, pose) * TUNING.lowered_yaw * lowered.max(dip / TUNING.max_wall_dip);
+        let swing = rotation_by(body_up * inward) * rotation_by(back.cross(level_up) * down);
+        Transform { position: back * pullback, ..Transform::IDENTITY }
+            * Transform::about(butt, swing)
+            * Transform::about(muzzle.position, rotation_by(back * roll))
+    }
+
+    /// Eases the retreat toward what a `wall` at that distance along the ray needs, and notes the ray.
+    #[inline]
+    fn follow_wall(
+        &mut self,
+        muzzle: &Transform,
+        shoulder: Vec3,
+        arm_length: f32,
+        wall: Option<f32>,
+        delta: f32,
+    ) {
+        let back = muzzle.rotation * Vec3::Z;
+        // The ray starts beside the shoulder, which is surely on this side of the wall.
+        let start = muzzle.position + back * (shoulder - muzzle.position).dot(back);
+        let end = muzzle.position - back * (TUNING.wall_gap * arm_length);
+        self.wall_ray = Some((start, end));
+
+        let needed = wall.map_or(0.0, |wall| (start.distance(end) - wall).max(0.0));
+        let half_life = if needed > self.wall_retreat {
+            TUNING.wall_retreat_half_life
+        } else {
+            TUNING.wall_return_half_life
+        };
+        self.wall_retreat = lerp(self.wall_retreat, needed, eased(half_life, delta));
+        if self.wall_retreat <= 1e-4 * arm_length {
+            self.wall_retreat = 0.0;
+        }
     }
 }
 
-/// The push that takes a weapon out of the trunk, from its `wrist` to its `muzzle`.
-pub(super) fn clear_of_trunk(
-    rig: &AimRig,
-    [wrist, muzzle]: [Vec3; 2],
-    girth: f32,
-    bones: &impl Bones,
-) -> Vec3 {
-    const SAMPLES: usize = 6;
-    let waist = bones.pose(rig.spine[0]).position;
-    let shoulder = bones.pose(rig.weapon_arm.0.joints[0]).position;
-    let other = rig.off_arm.map_or(shoulder, |(arm, _)| bones.pose(arm.joints[0]).position);
-    let (axis, height) = (shoulder.midpoint(other) - waist).normalize_and_length();
-    let push = |sample: usize| {
-        let point = wrist.lerp(muzzle, sample as f32 / SAMPLES as f32) - waist;
-        let (away, distance) =
-            (point - axis * point.dot(axis).max(-girth).min(height)).normalize_and_length();
-        away * (girth - distance).max(0.0)
+/// 1 for a weapon in the right hand, and −1 in the left.
+fn weapon_side(rig: &AimRig, pose: &Pose) -> f32 {
+    let arm = &rig.weapon_arm.limb;
+    let shoulder = pose.transform(arm.joints[0]).position;
+    let other_bone = rig.off_arm.map_or(rig.chest(), |off_arm| off_arm.limb.joints[0]);
+    1f32.copysign((shoulder - pose.transform(other_bone).position).dot(rig.body * Vec3::X))
+}
+
+/// Takes a hand `weight` of the distance to `wanted`, in a straight line. Its elbow goes down and
+/// out in the axes of `facing`: to the right for a `side` of 1, and to the left for −1.
+fn move_hand(
+    arm: &Limb,
+    wanted: &Transform,
+    facing: Quat,
+    side: f32,
+    weight: f32,
+    pose: &mut Pose,
+) {
+    let (shoulder, length) = arm.root_and_length(pose);
+    let elbow = pose.transform(arm.joints[1]).position;
+    let hand = pose.transform(arm.joints[2]);
+    let pole = shoulder + facing * (TUNING.elbow_pole * Vec3::new(side, 1.0, 1.0) * length);
+    let rotation = scale_rotation(wanted.rotation * hand.rotation.conjugate(), weight);
+    let goal = LimbGoal {
+        rotation: Some(rotation * hand.rotation),
+        pole: Some(elbow.lerp(pole, weight)),
+        ..LimbGoal::new(hand.position.lerp(wanted.position, weight))
     };
-    (0..=SAMPLES)
-        .map(push)
-        .fold(Vec3::ZERO, |most, it| if it.length() > most.length() { it } else { most })
+    arm.reach(&goal, pose);
+}
+
+/// The offset that takes a weapon, from its `wrist` to its `muzzle`, out of the trunk. The trunk is a
+/// capsule of this `radius`, from just below the waist to between the shoulders.
+pub(super) fn push_out_of_trunk(
+    rig: &AimRig,
+    wrist: Vec3,
+    muzzle: Vec3,
+    radius: f32,
+    pose: &Pose,
+) -> Vec3 {
+    let arm = &rig.weapon_arm.limb;
+    let waist = pose.transform(rig.spine[0]).position;
+    let shoulder = pose.transform(arm.joints[0]).position;
+    let off_shoulder =
+        rig.off_arm.map_or(shoulder, |off_arm| pose.transform(off_arm.limb.joints[0]).position);
+    let (axis, height) = (shoulder.midpoint(off_shoulder) - waist).normalize_and_length();
+    let mut largest = Vec3::ZERO;
+    for index in 0..=TRUNK_TEST_SEGMENTS {
+        let point = wrist.lerp(muzzle, index as f32 / TRUNK_TEST_SEGMENTS as f32) - waist;
+        let on_axis = axis * point.dot(axis).max(-radius).min(height);
+        let (outward, distance) = (point - on_axis).normalize_and_length();
+        let push = outward * (radius - distance).max(0.0);
+        if push.length() > largest.length() {
+            largest = push;
+        }
+    }
+    largest
 }

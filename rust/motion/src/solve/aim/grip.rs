@@ -1,91 +1,128 @@
-//! Keeps the off hand on a weapon's grip, by bringing the two together.
+//! Places the weapon arm so that the off hand can reach the weapon's grip.
+//!
+//! A grip that is too far first brings the off shoulder forward. The weapon is then drawn back, along
+//! its own line as far as that helps, since that keeps it on target. All is in the skeleton's space.
 
 use super::bearing::line_of_sight;
-use crate::base::math::{rotation_by, smoothstep, turn_between};
-use crate::rig::{AimRig, Limb};
+use crate::base::math::{rotation_by, scaled_axis_between, smoothstep};
+use crate::rig::{AimRig, Arm};
 use crate::solve::LimbGoal;
-use crate::{Bones, Pose};
-use glam::Vec3;
+use crate::{Pose, Transform};
+use glam::{Quat, Vec3};
 
-/// The off arm is kept within this share of its length, which leaves its elbow a little bent.
-const COMFORTABLE_REACH: f32 = 0.95;
-/// The most that the off shoulder comes forward for the grip, in radians.
-const COLLAR_REACH: f32 = 0.35;
-/// The shares of its length between which an arm goes from easy to strained.
-const STRAIN: (f32, f32) = (0.85, 1.15);
-/// The share of the reach, squared, that a grip is drawn back to at least.
-const NEAREST: f32 = 0.4;
+/// Distances are from the off shoulder to the grip, as fractions of the off arm's length.
+struct Tuning {
+    /// The grip is kept within this distance, which leaves the elbow a little bent.
+    comfortable_reach: f32,
+    /// The distance from which the shoulder starts to come forward.
+    strain_start: f32,
+    /// The distance at which it has come fully forward.
+    strain_end: f32,
+    /// The most that the collar bone rotates for that, in radians.
+    max_collar_angle: f32,
+    /// Drawing back leaves the grip at least this far ahead of the shoulder, as a fraction of the
+    /// comfortable reach, squared.
+    min_ahead_squared: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    comfortable_reach: 0.95,
+    strain_start: 0.85,
+    strain_end: 1.15,
+    max_collar_angle: 0.35,
+    min_ahead_squared: 0.4,
+};
+
+/// Where the off hand holds a weapon.
+#[derive(Clone, Copy)]
+pub(super) struct Grip {
+    /// The off hand's pose, in the muzzle's space.
+    pub pose: Transform,
+    /// How far the hand has taken hold, 0 to 1.
+    pub weight: f32,
+}
 
 /// A weapon that is about to be placed.
-pub(super) struct Hold {
-    /// The muzzle in the space of the hand that holds it, and where that hand should be.
-    pub mount: Pose,
-    pub hand: Pose,
-    /// The grip in the muzzle's space, and how far the off hand has taken it.
-    pub grip: Option<(Pose, f32)>,
-    /// What it must go on pointing at.
+pub(super) struct WeaponPlacement {
+    /// The muzzle, in the space of the hand that holds the weapon.
+    pub mount: Transform,
+    /// Where that hand should be.
+    pub hand: Transform,
+    pub grip: Option<Grip>,
+    /// What the weapon must go on pointing at.
     pub target: Option<Vec3>,
 }
 
-impl Hold {
-    /// Moves the weapon arm, as far from its place as the off hand needs. Returns the muzzle.
-    pub fn place(mut self, rig: &AimRig, bones: &mut impl Bones) -> Pose {
-        let (arm, muzzle) = (&rig.weapon_arm.0, self.hand * self.mount);
-        let mut aim_at = None;
-        if let Some(((off_arm, collar), (grip, weight))) = rig.off_arm.zip(self.grip) {
-            let (grip, back) = (muzzle.point(grip.position), muzzle.rotation * Vec3::Z);
-            let pull = weight * bring_in_reach(&off_arm, collar, grip, back, weight, bones);
-            // Drawn back along its own line the weapon stays on target, but not if drawn aside.
-            if let Some(target) = self.target.filter(|_| pull != Vec3::ZERO) {
-                let mark = muzzle.position - back * muzzle.position.distance(target);
-                let line = line_of_sight(&muzzle, grip, mark - pull);
-                let wanted = (mark - pull - grip).normalize_or(line);
-                self.hand = Pose::about(grip, rotation_by(turn_between(line, wanted))) * self.hand;
-                aim_at = Some(mark);
-            }
-            self.hand.position += pull;
-        }
-        if self.hand != bones.pose(arm.joints[2]) {
+impl WeaponPlacement {
+    /// Moves the weapon arm to its place, or as near as the off hand allows. Returns the muzzle.
+    pub fn apply(mut self, rig: &AimRig, pose: &mut Pose) -> Transform {
+        let arm = &rig.weapon_arm.limb;
+        let [_, _, wrist] = arm.joints;
+        let aim_point = self.draw_within_reach(rig, pose);
+        if self.hand != pose.transform(wrist) {
             let rotation = Some(self.hand.rotation.normalize());
-            arm.reach(&LimbGoal { rotation, ..LimbGoal::new(self.hand.position) }, bones);
+            arm.reach(&LimbGoal { rotation, ..LimbGoal::new(self.hand.position) }, pose);
         }
         // The wrist makes up for an arm that fell short.
-        if let Some(mark) = aim_at {
-            let wrist = bones.pose(arm.joints[2]);
-            let line = line_of_sight(&(wrist * self.mount), wrist.position, mark);
-            let wanted = (mark - wrist.position).normalize_or(line);
-            bones.turn(arm.joints[2], rotation_by(turn_between(line, wanted)));
+        if let Some(aim_point) = aim_point {
+            let hand = pose.transform(wrist);
+            pose.rotate(wrist, rotation_to_hit(&(hand * self.mount), hand.position, aim_point));
         }
-        bones.pose(arm.joints[2]) * self.mount
+        pose.transform(wrist) * self.mount
     }
+
+    /// Moves `self.hand` until the off hand can reach the grip. If that has moved a weapon with a
+    /// target, returns the point that it was aimed at and must still hit.
+    #[inline]
+    fn draw_within_reach(&mut self, rig: &AimRig, pose: &mut Pose) -> Option<Vec3> {
+        let off_arm = rig.off_arm?;
+        let Grip { pose: on_weapon, weight } = self.grip?;
+        let muzzle = self.hand * self.mount;
+        let grip = muzzle.point(on_weapon.position);
+        let back = muzzle.rotation * Vec3::Z;
+        let pull = weight * reach_for_grip(&off_arm, grip, back, weight, pose);
+        let mut aim_point = None;
+        // Drawn back along its own line the weapon stays on target, but not if drawn aside.
+        if let Some(target) = self.target.filter(|_| pull != Vec3::ZERO) {
+            let point = muzzle.position - back * muzzle.position.distance(target);
+            let correction = rotation_to_hit(&muzzle, grip, point - pull);
+            self.hand = Transform::about(grip, correction) * self.hand;
+            aim_point = Some(point);
+        }
+        self.hand.position += pull;
+        aim_point
+    }
+}
+
+/// The rotation about `pivot` that makes the muzzle's ray hit `point`.
+#[inline]
+fn rotation_to_hit(muzzle: &Transform, pivot: Vec3, point: Vec3) -> Quat {
+    let sight = line_of_sight(muzzle, pivot, point);
+    let to_point = (point - pivot).normalize_or(sight);
+    rotation_by(scaled_axis_between(sight, to_point))
 }
 
 /// Brings the shoulder toward a grip that is too far, and returns how the weapon must still move:
 /// `back` as far as that helps, and then straight toward the shoulder.
-fn bring_in_reach(
-    arm: &Limb,
-    collar: Option<usize>,
-    grip: Vec3,
-    back: Vec3,
-    weight: f32,
-    bones: &mut impl Bones,
-) -> Vec3 {
-    let (mut shoulder, length) = arm.extent(bones);
-    let reach = COMFORTABLE_REACH * length;
-    let strain = smoothstep(STRAIN.0 * length, STRAIN.1 * length, grip.distance(shoulder));
-    if let Some(collar) = collar.filter(|_| strain > 0.0) {
-        let pivot = bones.pose(collar).position;
-        let toward =
-            (shoulder - pivot).normalize_or_zero().cross((grip - pivot).normalize_or_zero());
-        bones.turn(collar, rotation_by(toward * (COLLAR_REACH * strain * weight)));
-        shoulder = bones.pose(arm.joints[0]).position;
+fn reach_for_grip(arm: &Arm, grip: Vec3, back: Vec3, weight: f32, pose: &mut Pose) -> Vec3 {
+    let (mut shoulder, length) = arm.limb.root_and_length(pose);
+    let reach = TUNING.comfortable_reach * length;
+    let distance = grip.distance(shoulder);
+    let strain = smoothstep(TUNING.strain_start * length, TUNING.strain_end * length, distance);
+    if let Some(collar) = arm.collar.filter(|_| strain > 0.0) {
+        let pivot = pose.transform(collar).position;
+        let axis = (shoulder - pivot).normalize_or_zero().cross((grip - pivot).normalize_or_zero());
+        pose.rotate(collar, rotation_by(axis * (TUNING.max_collar_angle * strain * weight)));
+        shoulder = pose.transform(arm.limb.joints[0]).position;
     }
     let offset = grip - shoulder;
     if offset.length() <= reach {
         return Vec3::ZERO;
     }
     let ahead = -offset.dot(back);
-    let nearest =
-        (reach * reach - (offset.length_squared() - ahead * ahead)).max(NEAREST * reach * reach);
-    (offset + back * (ahead - nearest.sqrt()).max(0.0)).clamp_length_max(reach) - offset
+    let aside_squared = offset.length_squared() - ahead * ahead;
+    let min_ahead_squared = TUNING.min_ahead_squared * reach * reach;
+    let reachable_ahead = (reach * reach - aside_squared).max(min_ahead_squared).sqrt();
+    let drawn_back = offset + back * (ahead - reachable_ahead).max(0.0);
+    drawn_back.clamp_length_max(reach) - offset
 }

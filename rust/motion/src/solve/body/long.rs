@@ -1,118 +1,158 @@
-//! Lays a long spine along a track.
+//! Lays a long spine, as a snake's or a centipede's, along the track of its front end.
+//!
+//! Each joint takes its place on the track, and each bone is rotated to point from one place to the
+//! next. The spine's topmost bone may be anywhere along it, so the body is then moved to put that on
+//! its own place.
 
-use super::{BodyError, BodyRig};
-use crate::Pose;
+use super::error::{BodyError, MAX_BODY_BONES};
+use crate::Transform;
 use crate::base::math::facing;
-use crate::pose::PoseBuffer;
+use crate::pose::Pose;
 use crate::rig::{BodyBones, Skeleton};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 
-/// No joint rides farther above or below the head's track than this share of the body's length.
-const MOST_RISE: f32 = 0.012;
-/// A span shorter than this share of the length is too short to have a direction of its own.
-const SHORTEST: f32 = 0.004;
+/// No joint rides farther above or below the head's track than this fraction of the body's length.
+const MAX_RISE: f32 = 0.012;
+/// A span shorter than this fraction of the length is too short to have a direction of its own.
+const MIN_SPAN: f32 = 0.004;
+const MIN_BONES: usize = 3;
 
 #[derive(Clone, Debug)]
 struct Vertebra {
     bone: usize,
-    /// The two joints that it lies between, the front one first.
-    ends: [usize; 2],
-    /// From the frame of that span, at rest, to the creature's axes.
-    unturn: Quat,
+    /// The index of the joint at the front of its span.
+    front: usize,
+    /// The index of the joint at the rear.
+    rear: usize,
+    /// Undoes that span's orientation at rest.
+    from_rest: Quat,
 }
 
-/// Joints are counted from the head.
+/// Where a joint rides on the track, in metres.
+#[derive(Clone, Copy, Debug)]
+struct TrackJoint {
+    /// Its distance behind the joint before.
+    spacing: f32,
+    /// Its height over the track.
+    rise: f32,
+}
+
+/// Where a joint is in one tick.
+#[derive(Clone, Copy)]
+struct PlacedJoint {
+    position: Vec3,
+    up: Vec3,
+}
+
+/// The spine of a body that lies along its own track.
 #[derive(Clone, Debug)]
 pub struct LongSpine {
+    /// Each comes after those that carry it.
     vertebrae: Vec<Vertebra>,
-    /// For each joint, its distance from the one before and its height over the track.
-    joints: Vec<(f32, f32)>,
-    /// Where the track starts: at the head's joint, at the height of the body.
+    /// From the head back.
+    joints: Vec<TrackJoint>,
+    /// Where the track starts: at the head's joint, at the mean height of the spine.
     pub front: Vec3,
+    /// Along the ground, in metres.
     pub length: f32,
-    /// The joint that places the body's root, and the way from there to that at rest.
-    anchor: (usize, Vec3),
+    /// The index of the joint that places the whole body.
+    anchor_joint: usize,
+    /// Its bone.
+    anchor_bone: usize,
 }
 
-/// The frame of a span from a joint to the one behind it.
-fn frame(back: Vec3, up: Vec3) -> Quat {
+/// The orientation of a span, given the offset from its front joint to its rear one.
+fn span_orientation(back: Vec3, up: Vec3) -> Quat {
     let back = back.normalize_or(Vec3::Z);
     facing(-back, up.reject_from_normalized(back).normalize_or(up))
+}
+
+impl Vertebra {
+    /// `bones` and their `points` go from the head back.
+    fn new(
+        skeleton: &Skeleton,
+        bones: &[usize],
+        points: &[Vec3],
+        index: usize,
+        length: f32,
+    ) -> Self {
+        let bone = bones[index];
+        let last = bones.len() - 1;
+        // A bone covers the span toward the neighbour that it carries.
+        let carries_next = index < last && skeleton.carries(bone, bones[index + 1]);
+        let mut front = if carries_next || index == 0 { index } else { index - 1 };
+        let mut rear = front + 1;
+        while points[front].distance(points[rear]) < MIN_SPAN * length && (front > 0 || rear < last)
+        {
+            front = front.saturating_sub(1);
+            rear = (rear + 1).min(last);
+        }
+        let from_rest = span_orientation(points[rear] - points[front], Vec3::Y).conjugate();
+        Self { bone, front, rear, from_rest }
+    }
 }
 
 impl LongSpine {
     pub(super) fn new(skeleton: &Skeleton, body: &BodyBones) -> Result<Self, BodyError> {
         let mut bones = body.spine.clone();
-        if bones.len() < 3 {
+        let count = bones.len();
+        if count < MIN_BONES {
             return Err(BodyError::Short);
-        } else if skeleton.at(bones[0]).z > skeleton.at(bones[bones.len() - 1]).z {
+        }
+        if skeleton.at(bones[0]).z > skeleton.at(bones[count - 1]).z {
             bones.reverse();
         }
         let points: Vec<Vec3> = bones.iter().map(|&bone| skeleton.at(bone)).collect();
-        let gap =
+        let spacing =
             |index: usize| (points[index] - points[index.saturating_sub(1)]).with_y(0.0).length();
-        let length: f32 = (0..points.len()).map(gap).sum();
+        let length: f32 = (0..count).map(spacing).sum();
         if !length.is_normal() {
             return Err(BodyError::Short);
         }
-        let height = points.iter().map(|point| point.y).sum::<f32>() / points.len() as f32;
-        let rise = |point: Vec3| {
-            point.y.clamp(points[0].y - MOST_RISE * length, points[0].y + MOST_RISE * length)
-                - height
+
+        let head = points[0];
+        let mean_height = points.iter().map(|point| point.y).sum::<f32>() / count as f32;
+        let max_rise = MAX_RISE * length;
+        let joint = |index: usize| TrackJoint {
+            spacing: spacing(index),
+            rise: points[index].y.clamp(head.y - max_rise, head.y + max_rise) - mean_height,
         };
-        let last = bones.len() - 1;
-        let vertebra = |(index, &bone): (usize, &usize)| {
-            // A bone covers the span toward the neighbour that it carries.
-            let leads = index < last && skeleton.carries(bone, bones[index + 1]);
-            let mut ends =
-                if leads || index == 0 { [index, index + 1] } else { [index - 1, index] };
-            while points[ends[0]].distance(points[ends[1]]) < SHORTEST * length && ends != [0, last]
-            {
-                ends = [ends[0].saturating_sub(1), (ends[1] + 1).min(last)];
-            }
-            Vertebra {
-                bone,
-                ends,
-                unturn: frame(points[ends[1]] - points[ends[0]], Vec3::Y).conjugate(),
-            }
-        };
-        let top = (0..bones.len())
-            .min_by_key(|&index| skeleton.ancestry(bones[index]).count())
-            .unwrap_or(0);
+        let mut vertebrae: Vec<_> = (0..count)
+            .map(|index| Vertebra::new(skeleton, &bones, &points, index, length))
+            .collect();
+        vertebrae.sort_by_key(|vertebra| skeleton.span(vertebra.bone).start);
+        let depth = |&index: &usize| skeleton.ancestry(bones[index]).count();
+        let anchor_joint = (0..count).min_by_key(depth).unwrap_or(0);
         Ok(Self {
-            vertebrae: bones.iter().enumerate().map(vertebra).collect(),
-            joints: points
-                .iter()
-                .enumerate()
-                .map(|(index, &point)| (gap(index), rise(point)))
-                .collect(),
-            front: Vec3::new(0.0, height, points[0].z),
+            vertebrae,
+            joints: (0..count).map(joint).collect(),
+            front: Vec3::new(0.0, mean_height, head.z),
             length,
-            anchor: (top, points[top]),
+            anchor_joint,
+            anchor_bone: bones[anchor_joint],
         })
     }
 
-    /// `track` gives the next point and up along the track, a distance behind the last one given.
-    pub(crate) fn lay(
+    /// Rotates the bones along `track`, and returns the movement that then puts the body on it.
+    pub(super) fn lay_along(
         &self,
-        body: &BodyRig,
         mut track: impl FnMut(f32) -> (Vec3, Vec3),
-        buffer: &mut PoseBuffer,
-    ) {
-        let place = |&(gap, rise): &(f32, f32)| {
-            let (point, up) = track(gap);
-            (point + up * rise, up)
-        };
-        let places: ArrayVec<_, { crate::pose::MAX_SELECTED }> =
-            self.joints.iter().map(place).collect();
-        let turn = |it: &Vertebra| {
-            let [front, rear] = it.ends.map(|end| places[end]);
-            (it.bone, frame(rear.0 - front.0, (front.1 + rear.1).normalize_or(front.1)) * it.unturn)
-        };
-        body.pose_trunk(self.vertebrae.iter().map(turn), body.root.1, buffer);
-        let (index, at_rest) = self.anchor;
-        let miss = places[index].0 - buffer.movement(self.vertebrae[index].bone).point(at_rest);
-        buffer.move_all(&Pose { position: miss, ..Pose::IDENTITY });
+        pose: &mut Pose,
+    ) -> Transform {
+        let mut placed = ArrayVec::<PlacedJoint, MAX_BODY_BONES>::new();
+        for joint in &self.joints {
+            let (point, up) = track(joint.spacing);
+            placed.push(PlacedJoint { position: point + up * joint.rise, up });
+        }
+        for vertebra in &self.vertebrae {
+            let front = placed[vertebra.front];
+            let rear = placed[vertebra.rear];
+            let up = (front.up + rear.up).normalize_or(front.up);
+            let orientation = span_orientation(rear.position - front.position, up);
+            pose.set_rotation_from_rest(vertebra.bone, orientation * vertebra.from_rest);
+        }
+        let offset = placed[self.anchor_joint].position - pose.transform(self.anchor_bone).position;
+        Transform { position: offset, ..Transform::IDENTITY }
     }
 }

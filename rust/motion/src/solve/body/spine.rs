@@ -1,87 +1,132 @@
-//! Shares a bend out between the pelvis and the chest.
+//! Spreads a bend along the spine, from the pelvis's rotation to the chest's.
+//!
+//! Bending moves the hips. So the trunk is then moved back between them, and the gait can place it as
+//! if it were rigid.
 
-use super::{Carriage, Hips};
-use crate::Pose;
+use super::targets::BodyTargets;
+use crate::Transform;
 use crate::base::math::{arc, rotation_by};
-use crate::pose::PoseBuffer;
+use crate::pose::Pose;
 use crate::rig::{BodyBones, Skeleton};
 use glam::{Quat, Vec3};
 
 /// A trunk within this cosine of upright, 45°, is a person's.
-const ERECT: f32 = 0.7;
-/// Hips that are nearer along the body than this share of their height belong to one girdle.
-const ONE_GIRDLE: f32 = 0.25;
+const ERECT_COSINE: f32 = 0.7;
+/// Hips that are nearer along the body than this fraction of their height belong to one girdle.
+const GIRDLE_LENGTH: f32 = 0.25;
+
+/// Where a leg joins the body.
+#[derive(Clone, Copy, Debug)]
+pub struct Hip {
+    /// The bone that carries the leg.
+    pub mount: usize,
+    /// Where the leg starts, at rest.
+    pub position: Vec3,
+}
+
+/// What a body must know of the legs on it.
+#[derive(Clone, Debug, Default)]
+pub struct Hips {
+    /// One for each leg that hangs from a bone.
+    pub legs: Vec<Hip>,
+    /// The first bone of each leg. The legs pose what those carry.
+    pub tops: Vec<usize>,
+    /// Whether the body lies along its own track.
+    pub is_long: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct SpineBone {
+    bone: usize,
+    /// From 0 at the pelvis to 1 at the chest.
+    along: f32,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Spine {
-    /// Each bone, with its place from 0 at the pelvis to 1 at the chest.
-    bones: Vec<(usize, f32)>,
-    /// The hind legs' hips and the forelegs', each with the bone that carries it.
-    girdles: [Vec<(usize, Vec3)>; 2],
+    /// Each comes after those that carry it.
+    bones: Vec<SpineBone>,
+    hind_hips: Vec<Hip>,
+    /// Empty for a biped.
+    fore_hips: Vec<Hip>,
     pub is_erect: bool,
 }
 
-fn middle(points: impl ExactSizeIterator<Item = Vec3>) -> Vec3 {
-    let count = points.len().max(1) as f32;
-    points.sum::<Vec3>() / count
+/// The mean of a position for each hip, or zero if there are none.
+fn mean_of(hips: &[Hip], position: impl Fn(&Hip) -> Vec3) -> Vec3 {
+    hips.iter().map(position).sum::<Vec3>() / hips.len().max(1) as f32
+}
+
+fn rest_middle(hips: &[Hip]) -> Vec3 {
+    mean_of(hips, |hip| hip.position)
+}
+
+fn posed_middle(hips: &[Hip], pose: &Pose) -> Vec3 {
+    mean_of(hips, |hip| pose.movement(hip.mount).point(hip.position))
+}
+
+/// The hips at the rear end, and those at the front end unless that is the same girdle.
+fn girdles(hips: &[Hip]) -> (Vec<Hip>, Vec<Hip>) {
+    let front = hips.iter().map(|hip| hip.position.z).fold(f32::MAX, f32::min);
+    let rear = hips.iter().map(|hip| hip.position.z).fold(f32::MIN, f32::max);
+    let tolerance = GIRDLE_LENGTH * rest_middle(hips).y.abs();
+    let hips_at = |z: f32| {
+        hips.iter().copied().filter(|hip| (hip.position.z - z).abs() <= tolerance).collect()
+    };
+    let fore = if rear - front > 2.0 * tolerance { hips_at(front) } else { Vec::new() };
+    (hips_at(rear), fore)
 }
 
 impl Spine {
     pub fn new(skeleton: &Skeleton, body: &BodyBones, hips: &Hips) -> Self {
-        let along = hips.legs.iter().map(|leg| leg.1.z);
-        let (front, rear) =
-            along.fold((f32::MAX, f32::MIN), |(low, high), z| (low.min(z), high.max(z)));
-        let near = ONE_GIRDLE * middle(hips.legs.iter().map(|leg| leg.1)).y.abs();
-        let at = |end: f32| {
-            hips.legs.iter().copied().filter(|leg| (leg.1.z - end).abs() <= near).collect()
+        let (hind_hips, fore_hips) = girdles(&hips.legs);
+        let end_at = |girdle: &[Hip], fallback_bone: Option<&usize>| match girdle {
+            [] => fallback_bone.map_or(Vec3::ZERO, |&bone| skeleton.at(bone)),
+            _ => rest_middle(girdle),
         };
-        let girdles: [Vec<_>; 2] =
-            [at(rear), if rear - front > 2.0 * near { at(front) } else { Vec::new() }];
+        let pelvis = end_at(&hind_hips, body.spine.first());
+        let to_chest = end_at(&fore_hips, body.neck.first().or(body.spine.last())) - pelvis;
 
-        let point_of = |girdle: &[(usize, Vec3)], otherwise: Option<&usize>| match girdle {
-            [] => otherwise.map_or(Vec3::ZERO, |&bone| skeleton.at(bone)),
-            _ => middle(girdle.iter().map(|leg| leg.1)),
-        };
-        let from = point_of(&girdles[0], body.spine.first());
-        let line = point_of(&girdles[1], body.neck.first().or(body.spine.last())) - from;
-        let carries = |girdle: usize, bone: usize| girdles[girdle].iter().any(|leg| leg.0 == bone);
-        let place = |(index, &bone): (usize, &usize)| {
-            let end = body.spine.get(index + 1).map_or(from + line, |&next| skeleton.at(next));
-            let share = (skeleton.at(bone).midpoint(end) - from).dot(line)
-                / line.length_squared().max(1e-12);
-            let share = match () {
-                () if index == 0 || carries(0, bone) => 0.0,
-                () if index + 1 == body.spine.len() || carries(1, bone) => 1.0,
-                () => share.clamp(0.0, 1.0),
+        let mut bones = Vec::new();
+        for (index, &bone) in body.spine.iter().enumerate() {
+            let carries = |girdle: &[Hip]| girdle.iter().any(|hip| hip.mount == bone);
+            let along = if index == 0 || carries(&hind_hips) {
+                0.0
+            } else if index + 1 == body.spine.len() || carries(&fore_hips) {
+                1.0
+            } else {
+                let middle = skeleton.at(bone).midpoint(skeleton.at(body.spine[index + 1]));
+                let fraction =
+                    (middle - pelvis).dot(to_chest) / to_chest.length_squared().max(1e-12);
+                fraction.clamp(0.0, 1.0)
             };
-            (bone, share)
-        };
-        let is_erect = girdles[1].is_empty() && line.normalize_or_zero().y > ERECT;
-        Self { bones: body.spine.iter().enumerate().map(place).collect(), girdles, is_erect }
+            bones.push(SpineBone { bone, along });
+        }
+        bones.sort_by_key(|spine_bone| skeleton.span(spine_bone.bone).start);
+        let is_erect = fore_hips.is_empty() && to_chest.normalize_or_zero().y > ERECT_COSINE;
+        Self { bones, hind_hips, fore_hips, is_erect }
     }
 
     pub fn bends(&self) -> bool {
         !self.bones.is_empty()
     }
 
-    pub fn turns(&self, carriage: &Carriage) -> impl Iterator<Item = (usize, Quat)> {
-        let (pelvis, chest) = (carriage.pelvis, carriage.chest);
-        self.bones.iter().map(move |&(bone, share)| (bone, rotation_by(pelvis.lerp(chest, share))))
-    }
-
-    /// What takes the bent trunk back between its hips and its shoulders.
-    pub fn correction(&self, buffer: &PoseBuffer) -> Pose {
-        let [rest, now] = [false, true].map(|is_posed| {
-            let place = |&(bone, hip): &(usize, Vec3)| {
-                if is_posed { buffer.movement(bone).point(hip) } else { hip }
-            };
-            self.girdles.each_ref().map(|girdle| middle(girdle.iter().map(place)))
-        });
-        let rotation = if self.girdles[1].is_empty() {
+    /// Rotates the bones. Returns what takes the bent trunk back between its hips and its shoulders.
+    pub fn bend(&self, targets: &BodyTargets, pose: &mut Pose) -> Transform {
+        for &SpineBone { bone, along } in &self.bones {
+            pose.set_rotation_from_rest(
+                bone,
+                rotation_by(targets.pelvis.lerp(targets.chest, along)),
+            );
+        }
+        let rest_hind = rest_middle(&self.hind_hips);
+        let posed_hind = posed_middle(&self.hind_hips, pose);
+        let rotation = if self.fore_hips.is_empty() {
             Quat::IDENTITY
         } else {
-            arc(now[1] - now[0], rest[1] - rest[0])
+            let posed_line = posed_middle(&self.fore_hips, pose) - posed_hind;
+            arc(posed_line, rest_middle(&self.fore_hips) - rest_hind)
         };
-        Pose { rotation, position: rest[0] - rotation * now[0] }
+        Transform { rotation, position: rest_hind - rotation * posed_hind }
     }
 }

@@ -1,68 +1,87 @@
-//! One foot as the clip has it. Lengths are in L.
+//! One foot as the clip has it, and how the clip moves it.
 
-use super::travel::{STILL, Ticks};
-use super::{GroundSettings, Stand};
+use super::input::{CharacterPlacement, GroundSettings};
+use super::move_timer::{MoveTimer, rounding_error};
 use crate::rig::GroundedLeg;
-use crate::{Bones, Hit, Pose};
+use crate::{Hit, Pose, Transform};
 use glam::{Quat, Vec3};
 
+/// The ankle's index in [`FootPoints`].
 pub(super) const ANKLE: usize = 0;
+/// The toe's index in [`FootPoints`].
 pub(super) const TOE: usize = 1;
-/// The toe takes the weight once the heel is this much farther off the ground.
-const HEEL_OFF: f32 = 0.01;
-const BURIED: f32 = 0.07;
-/// The most of its length that a leg spans, unless the clip has it straighter.
-const STRETCH: f32 = 0.985;
-/// The least cosine of a slope that a height is worked out on.
-pub(super) const STEEPEST: f32 = 0.1;
 
-/// In this frame, in world space.
+/// The positions of the ankle and the toe. A foot with no toe bone has the ankle's twice.
+pub(super) type FootPoints = [Vec3; 2];
+
+/// A foot that is lower than this over the clip's ground is touching it, in L.
+pub(super) const CONTACT_HEIGHT: f32 = 0.035;
+/// The least cosine of a slope that a height is computed with, which keeps a wall's height finite.
+pub(super) const MIN_SLOPE_COSINE: f32 = 0.1;
+
+struct Tuning {
+    /// The toe takes the weight once the heel is this much farther off the ground, in L.
+    heel_off_height: f32,
+    /// A foot that is this far under the clip's ground is buried, in L.
+    buried_depth: f32,
+    /// The largest fraction of its length that a leg spans, unless the clip has it straighter.
+    max_extension: f32,
+}
+
+const TUNING: Tuning = Tuning { heel_off_height: 0.01, buried_depth: 0.07, max_extension: 0.985 };
+
+/// One foot in this frame, in world space and metres, with what is needed to fit it to the ground.
 #[derive(Clone, Copy)]
 pub(super) struct ClipFoot<'a> {
     pub settings: &'a GroundSettings,
+    /// The frame's time, in seconds.
     pub delta: f32,
-    /// The model's up and origin.
+    /// The model's up.
     pub up: Vec3,
+    /// The model's origin.
     pub origin: Vec3,
-    pub ankle: Pose,
+    pub ankle: Transform,
     pub hip: Vec3,
-    pub length: f32,
+    /// L, in metres.
+    pub leg_length: f32,
     /// The farthest that the ankle may be from the hip.
     pub reach: f32,
-    /// Ankle and toe, and their heights in the rest pose.
-    pub points: [Vec3; 2],
-    pub heights: [f32; 2],
-    /// How far the foot is off the clip's ground, and which point is lowest.
+    pub points: FootPoints,
+    /// The heights of `points` over the ground in the rest pose.
+    rest_heights: [f32; 2],
+    /// How far the foot is off the clip's ground.
     pub lift: f32,
+    /// Which of `points` bears the weight: [`ANKLE`] or [`TOE`].
     pub pivot: usize,
     /// Whether the clip has it far under its ground, and so says nothing of how it travels.
-    pub is_buried: bool,
+    is_buried: bool,
 }
 
 impl<'a> ClipFoot<'a> {
+    /// Reads a leg from the pose that the clip has left.
     pub fn read(
         leg: &GroundedLeg,
-        stand: &Stand,
+        placement: &CharacterPlacement,
         settings: &'a GroundSettings,
         delta: f32,
-        bones: &impl Bones,
+        pose: &Pose,
     ) -> Self {
-        let (up, origin) = (stand.model.up(), stand.model.position);
-        let in_world =
-            |pose: Pose| stand.skeleton * Pose { position: pose.position * stand.scale, ..pose };
-        let ankle = in_world(bones.pose(leg.limb.joints[2]));
-        let (hip, length) = leg.limb.extent(bones);
-        let (hip, length) = (stand.skeleton.point(hip * stand.scale), length * stand.scale);
-        let (toe, toe_height) =
-            leg.toe.map_or((ankle.position, leg.ankle_height), |(bone, height)| {
-                (in_world(bones.pose(bone)).position, height)
-            });
+        let up = placement.model.up();
+        let origin = placement.model.position;
+        let (hip, leg_length) = leg.limb.root_and_length(pose);
+        let hip = placement.world_point(hip);
+        let leg_length = leg_length * placement.scale;
+        let ankle = placement.world_pose(pose.transform(leg.limb.joints[2]));
+        let (toe, toe_height) = match leg.toe {
+            Some(toe) => (placement.world_pose(pose.transform(toe.bone)).position, toe.height),
+            None => (ankle.position, leg.ankle_height),
+        };
         let points = [ankle.position, toe];
-        let heights = [leg.ankle_height, toe_height].map(|height| height * stand.scale);
-        let lifts = [ANKLE, TOE].map(|index| (points[index] - origin).dot(up) - heights[index]);
-        let lift = lifts[ANKLE].min(lifts[TOE]).max(0.0);
-        let pivot = if lifts[ANKLE] > lifts[TOE] + HEEL_OFF * length { TOE } else { ANKLE };
-        let reach = (STRETCH * length).max(hip.distance(ankle.position));
+        let rest_heights = [leg.ankle_height * placement.scale, toe_height * placement.scale];
+        let lifts =
+            [ANKLE, TOE].map(|point| (points[point] - origin).dot(up) - rest_heights[point]);
+        let is_heel_off = lifts[ANKLE] > lifts[TOE] + TUNING.heel_off_height * leg_length;
+        let pivot = if is_heel_off { TOE } else { ANKLE };
         Self {
             settings,
             delta,
@@ -70,75 +89,105 @@ impl<'a> ClipFoot<'a> {
             origin,
             ankle,
             hip,
-            length,
-            reach,
+            leg_length,
+            reach: (TUNING.max_extension * leg_length).max(hip.distance(ankle.position)),
             points,
-            heights,
-            lift,
-            is_buried: lifts[pivot] < -BURIED * length,
+            rest_heights,
+            lift: lifts[ANKLE].min(lifts[TOE]).max(0.0),
             pivot,
+            is_buried: lifts[pivot] < -TUNING.buried_depth * leg_length,
         }
     }
 
+    /// The same foot, with other settings.
+    #[inline]
+    pub fn with_settings(&self, settings: &'a GroundSettings) -> Self {
+        Self { settings, ..*self }
+    }
+
     /// Moves the foot, and leaves the hip.
-    pub fn shift(&mut self, by: Vec3) {
-        self.points = self.points.map(|point| point + by);
-        self.ankle.position += by;
-        self.lift += by.dot(self.up).max(0.0);
+    pub fn shift(&mut self, offset: Vec3) {
+        self.points = self.points.map(|point| point + offset);
+        self.ankle.position += offset;
+        self.lift += offset.dot(self.up).max(0.0);
     }
 
-    /// Moves the whole leg, about an upright axis.
-    pub fn turn(&mut self, by: &Pose) {
-        self.points = self.points.map(|point| by.point(point));
-        (self.ankle, self.hip) = (*by * self.ankle, by.point(self.hip));
+    /// Rotates the whole leg. The axis must be upright, so that heights do not change.
+    pub fn rotate_leg(&mut self, rotation: &Transform) {
+        self.points = self.points.map(|point| rotation.point(point));
+        self.ankle = *rotation * self.ankle;
+        self.hip = rotation.point(self.hip);
     }
 
+    /// Halfway from the ankle to the toe.
     pub fn middle(&self) -> Vec3 {
         self.points[ANKLE].midpoint(self.points[TOE])
     }
 
-    /// Ankle and toe, with the sole turned.
-    pub fn turned(&self, turn: Quat) -> [Vec3; 2] {
-        let under = self.ankle.position - self.up * self.heights[ANKLE];
-        self.points.map(|point| under + turn * (point - under))
+    /// The height of the clip's ground.
+    #[inline]
+    pub fn floor_height(&self) -> f32 {
+        self.origin.dot(self.up)
     }
 
-    pub fn is_gentle(&self, hit: &Hit) -> bool {
+    /// The farthest that the foot is held from the clip's place, in metres.
+    #[inline]
+    pub fn max_offset(&self) -> f32 {
+        self.settings.lock_distance * self.leg_length
+    }
+
+    /// The ankle and the toe, rotated about the point of the sole that is under the ankle.
+    pub fn rotated_points(&self, rotation: Quat) -> FootPoints {
+        let sole = self.ankle.position - self.up * self.rest_heights[ANKLE];
+        self.points.map(|point| sole + rotation * (point - sole))
+    }
+
+    /// Whether the ground at `hit` is gentle enough for a sole to lie flat on it.
+    pub fn can_lie_on(&self, hit: &Hit) -> bool {
         hit.normal.dot(self.up) >= self.settings.max_slope.cos() - 1e-3
     }
 
-    /// How far `point` must rise, to keep the height over `hit` that it has over the clip's ground.
-    pub fn rise_over(&self, index: usize, point: Vec3, hit: &Hit) -> f32 {
-        let is_tilted = hit.normal != self.up && self.is_gentle(hit);
+    /// How far the [`ANKLE`] or the [`TOE`] must rise from `position`, to have the height over `hit`
+    /// that it has over the clip's ground.
+    pub fn rise_over(&self, point: usize, position: Vec3, hit: &Hit) -> f32 {
+        let is_tilted = hit.normal != self.up && self.can_lie_on(hit);
         let normal = if is_tilted { hit.normal } else { self.up };
-        (self.heights[index] + self.lift - (point - hit.point).dot(normal))
-            / normal.dot(self.up).max(STEEPEST)
+        let missing = self.rest_heights[point] + self.lift - (position - hit.point).dot(normal);
+        missing / normal.dot(self.up).max(MIN_SLOPE_COSINE)
     }
 }
 
-/// How the clip moves a foot against the model.
+/// How the clip moves a foot relative to the model.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct ClipMotion {
-    /// Ankle and toe in the model's space, when they last moved.
-    last: Option<[Vec3; 2]>,
-    ticks: Ticks,
-    /// Of the foot's lowest point along the ground, in the model's axes. `None` in the first frame.
+pub(super) struct ClipFootMotion {
+    /// The foot in the model's space, when it last moved.
+    last_points: Option<FootPoints>,
+    timer: MoveTimer,
+    /// The pivot's horizontal velocity, in the model's axes. `None` in the first frame.
     pub velocity: Option<Vec3>,
-    /// How far the foot was off the clip's ground as that move began, and is now.
-    pub lifts: [f32; 2],
+    /// How far the foot was off the clip's ground as its last move began.
+    pub start_lift: f32,
+    /// The same as that move ended. A buried foot counts as far off the ground.
+    pub end_lift: f32,
 }
 
-impl ClipMotion {
-    pub fn follow(&mut self, foot: &ClipFoot, model: &Pose) {
-        let now = foot.points.map(|point| model.local_point(point));
-        let Some(last) = self.last else {
-            return (self.last, self.lifts) = (Some(now), [foot.lift; 2]);
+impl ClipFootMotion {
+    /// Measures this frame's movement.
+    pub fn update(&mut self, foot: &ClipFoot, model: &Transform) {
+        let points = foot.points.map(|point| model.local_point(point));
+        let Some(last_points) = self.last_points else {
+            self.last_points = Some(points);
+            self.start_lift = foot.lift;
+            self.end_lift = foot.lift;
+            return;
         };
-        let moved = now[foot.pivot] - last[foot.pivot];
-        let rounding = STILL * foot.length + 2.0 * f32::EPSILON * foot.origin.abs().max_element();
-        if let Some(span) = self.ticks.span(moved.length() > rounding, foot.delta) {
-            self.lifts = [self.lifts[1], if foot.is_buried { f32::MAX } else { foot.lift }];
-            (self.last, self.velocity) = (Some(now), Some(moved.with_y(0.0) / span));
+        let moved = points[foot.pivot] - last_points[foot.pivot];
+        let has_moved = moved.length() > rounding_error(foot.leg_length, foot.origin);
+        if let Some(duration) = self.timer.advance(has_moved, foot.delta) {
+            self.start_lift = self.end_lift;
+            self.end_lift = if foot.is_buried { f32::MAX } else { foot.lift };
+            self.last_points = Some(points);
+            self.velocity = Some(moved.with_y(0.0) / duration);
         }
     }
 }

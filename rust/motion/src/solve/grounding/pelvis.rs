@@ -1,70 +1,126 @@
-//! How high the pelvis rides over the feet, and how a long body pitches.
+//! How high the pelvis rides over the feet, and how a long body pitches. All is in world space.
+//!
+//! The pelvis comes down until the lowest foot is in reach. On the move it stays down between steps,
+//! or it would lurch up and down a slope. A rise is a height above the clip's, in metres.
 
-use super::place::Place;
-use super::{GroundSettings, Stand};
-use crate::Pose;
+use super::target::{FootTarget, mean_hip, mean_rise};
+use crate::Transform;
 use crate::base::math::{eased, rotation_by};
 use glam::Vec3;
 
-/// Seconds for which the pelvis of a walking body stays down, and then comes halfway back up.
-const WALKING_PATIENCE: (f32, f32) = (0.5, 0.2);
-/// On a slope of 45°, how far a walking pelvis comes down before any foot asks it to, in L.
-const SLOPE_CROUCH: f32 = 0.2;
-/// A rise within this of the lowest lately, in L, renews that. Meanwhile it recovers this slowly.
-const TROUGH_BAND: f32 = 0.01;
-const HELD_HALF_LIFE: f32 = 1.5;
-/// Seconds in which a jump of the model is half accepted.
-const EVENING_HALF_LIFE: f32 = 0.15;
-/// The share of the ground's slope that a long body pitches by, and the most, in radians.
-const PITCH: (f32, f32) = (0.8, 0.7);
-/// The most that the pelvis is accelerated, in L/s².
-const HARDEST_JOLT: f32 = 48.0;
+struct Tuning {
+    /// On a slope of 45°, how far a walking pelvis comes down before any foot asks it to, in L.
+    slope_crouch: f32,
+    /// A body that is faster than this holds its pelvis at the trough, in L/s.
+    hold_speed: f32,
+    /// Seconds for which it does.
+    hold_time: f32,
+    /// A wanted rise within this of the trough starts that time again, in L.
+    trough_band: f32,
+    /// The half-life with which a held trough recovers, in seconds.
+    held_half_life: f32,
+    /// Added to the settings' half-life for a walking body, once the hold is over, in seconds.
+    walking_half_life: f32,
+    /// Seconds in which the pelvis follows half of a jump in the model's height.
+    jump_half_life: f32,
+    /// The fraction of the ground's slope that a long body pitches by.
+    pitch_fraction: f32,
+    /// The steepest slope that counts for that, in radians.
+    max_slope: f32,
+    /// The most that the pelvis is accelerated, in L/s².
+    max_acceleration: f32,
+}
 
+const TUNING: Tuning = Tuning {
+    slope_crouch: 0.2,
+    hold_speed: 0.5,
+    hold_time: 0.5,
+    trough_band: 0.01,
+    held_half_life: 1.5,
+    walking_half_life: 0.2,
+    jump_half_life: 0.15,
+    pitch_fraction: 0.8,
+    max_slope: 0.7,
+    max_acceleration: 48.0,
+};
+
+/// What the pelvis responds to in one frame.
+pub(super) struct PelvisInput<'a> {
+    /// Where the clip has the pelvis.
+    pub position: Vec3,
+    /// One for each foot. Must not be empty.
+    pub targets: &'a [FootTarget],
+    pub model: Transform,
+    /// Points uphill, and is as long as the rise over the run.
+    pub gradient: Vec3,
+    /// The stride's length over the clip's.
+    pub stride_scale: f32,
+    /// Seconds in which the pelvis closes half the gap to its height.
+    pub half_life: f32,
+    /// The frame's time in seconds. `None` in the first frame, which needs no smoothing.
+    pub delta: Option<f32>,
+}
+
+impl PelvisInput<'_> {
+    /// The fraction of a gap that closes in this frame.
+    fn blend(&self, half_life: f32) -> f32 {
+        self.delta.map_or(1.0, |delta| eased(half_life, delta))
+    }
+
+    /// 0 for a body that stands, and 1 for one that moves at 1 L/s or more.
+    fn walking_weight(&self) -> f32 {
+        self.targets[0].pace.length().min(1.0)
+    }
+
+    fn leg_length(&self) -> f32 {
+        self.targets[0].leg_length
+    }
+}
+
+/// How the pelvis is moved from the clip's pose.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pelvis {
-    /// Its rise in metres, and its tilt as axis times angle, in world space.
+pub(super) struct PelvisOffset {
     pub rise: f32,
+    /// As axis times angle.
     pub tilt: Vec3,
-    slope: Vec3,
+    /// The tilt after the first of its two stages of smoothing.
+    tilt_goal: Vec3,
+    /// In m/s.
     rise_speed: f32,
-    /// How far the model would be above its place if it had not jumped.
-    evened: f32,
-    /// The lowest rise that was wanted lately, and the seconds since.
+    /// How far the model would be above its place if its jumps in height were smoothed.
+    jump_offset: f32,
+    /// The lowest rise that was wanted lately.
     trough: f32,
+    /// Seconds since then.
     trough_age: f32,
 }
 
-impl Pelvis {
-    /// Stays where it is in the world, as the model jumps up by `jolt`.
-    pub fn absorb(&mut self, jolt: f32, delta: f32) {
-        (self.rise, self.trough) = (self.rise - jolt, self.trough - jolt);
-        self.evened = self.evened * (1.0 - eased(EVENING_HALF_LIFE, delta)) - jolt;
+impl PelvisOffset {
+    /// Keeps the pelvis where it is in the world, as the model jumps up by `jump`.
+    pub fn absorb_jump(&mut self, jump: f32, delta: f32) {
+        self.rise -= jump;
+        self.trough -= jump;
+        self.jump_offset = self.jump_offset * (1.0 - eased(TUNING.jump_half_life, delta)) - jump;
     }
 
-    /// `at` is where the clip has it. `ground` is the gradient, and the stride against the clip's.
-    /// `delta` is `None` in the first frame.
-    pub fn settle(
-        &mut self,
-        at: Vec3,
-        places: &[Place],
-        ground: (Vec3, f32),
-        (stand, settings): (&Stand, &GroundSettings),
-        delta: Option<f32>,
-    ) {
-        let share = delta.map_or(1.0, |delta| eased(settings.half_life, delta));
-        let hips = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
+    /// Advances the rise and the tilt by one frame.
+    pub fn update(&mut self, input: &PelvisInput) {
+        let blend = input.blend(input.half_life);
         // Smoothed twice, since a long body magnifies any jerk in its pitch.
-        self.slope += (slope_of(places, stand.model.up()) - self.slope) * share;
-        self.tilt += (self.slope - self.tilt) * share;
-        let tilt = Pose::about(at, rotation_by(self.tilt));
-        let (wanted, highest) = self.bounds(places, hips, &tilt, ground, stand);
-        let trough = self.hold_trough(wanted, &places[0], settings, delta);
-        let rise = (self.rise + (trough - self.rise) * share).min(highest);
-        let Some(delta) = delta else { return self.rise = rise };
+        self.tilt_goal += (ground_tilt(input.targets, input.model.up()) - self.tilt_goal) * blend;
+        self.tilt += (self.tilt_goal - self.tilt) * blend;
+
+        let (wanted, highest) = self.wanted_and_highest_rise(input);
+        self.update_trough(wanted, input);
+        let rise = (self.rise + (self.trough - self.rise) * blend).min(highest);
+        let Some(delta) = input.delta else {
+            self.rise = rise;
+            return;
+        };
         // Rather than let the pelvis plunge, a trailing foot comes up early.
-        let most = HARDEST_JOLT * places[0].length * delta * delta;
+        let max_change = TUNING.max_acceleration * input.leg_length() * delta * delta;
         let coasting = self.rise + self.rise_speed * delta;
-        let rise = coasting + (rise - coasting).max(-most).min(most);
+        let rise = coasting + (rise - coasting).max(-max_change).min(max_change);
         if delta > 0.0 {
             self.rise_speed = (rise - self.rise) / delta;
         }
@@ -72,71 +128,67 @@ impl Pelvis {
     }
 
     /// How far the pelvis should rise, and the most that leaves every planted foot in reach.
-    fn bounds(
-        &self,
-        places: &[Place],
-        hips: Vec3,
-        tilt: &Pose,
-        (gradient, stride): (Vec3, f32),
-        stand: &Stand,
-    ) -> (f32, f32) {
-        let (up, walking) = (stand.model.up(), places[0].pace.length().min(1.0));
-        let (mut wanted, mut highest) = (f32::INFINITY, f32::INFINITY);
-        for place in places {
-            let hip = tilt.point(place.hip);
-            let room = place.headroom(hip, up);
-            // A standing body keeps the clip's bend in its lower knee. A walking one may spend it.
-            let kept = place.rise - (hip - place.hip).dot(up);
-            let kept = kept + (-kept).max(0.0) * walking;
-            wanted = wanted.min(room.min(kept) + place.leeway);
-            highest = highest.min(room + place.leeway);
+    fn wanted_and_highest_rise(&self, input: &PelvisInput) -> (f32, f32) {
+        let up = input.model.up();
+        let walking = input.walking_weight();
+        let tilt = Transform::about(input.position, rotation_by(self.tilt));
+        let mut for_feet = f32::INFINITY;
+        let mut highest = f32::INFINITY;
+        for target in input.targets {
+            let hip = tilt.point(target.hip);
+            let allowed = target.allowed_hip_rise(hip, up);
+            // A standing body keeps the clip's bend in its lower knee. A walking one may straighten it.
+            let keeping_bend = target.rise - (hip - target.hip).dot(up);
+            let preferred = keeping_bend + (-keeping_bend).max(0.0) * walking;
+            for_feet = for_feet.min(allowed.min(preferred) + target.leeway);
+            highest = highest.min(allowed + target.leeway);
         }
+
+        // A standing body rises no more than its feet do, and a walking one follows the slope.
+        let hips = mean_hip(input.targets);
+        let stride_weight = (input.stride_scale * input.stride_scale).min(1.0);
         let crouch =
-            SLOPE_CROUCH * places[0].length * gradient.length() * (stride * stride).min(1.0);
-        let on_slope = gradient.dot(hips - stand.model.position) + self.evened - crouch;
-        let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
-        (
-            wanted.min(level + (on_slope - level) * walking - (tilt.point(hips) - hips).dot(up)),
-            highest,
-        )
+            TUNING.slope_crouch * input.leg_length() * input.gradient.length() * stride_weight;
+        let on_slope = input.gradient.dot(hips - input.model.position) + self.jump_offset - crouch;
+        let on_feet = mean_rise(input.targets);
+        let from_tilt = (tilt.point(hips) - hips).dot(up);
+        let for_ground = on_feet + (on_slope - on_feet) * walking - from_tilt;
+        (for_feet.min(for_ground), highest)
     }
 
-    /// On the move the pelvis stays low between steps, or it would lurch up and down a slope.
-    /// `delta` is `None` in the first frame.
-    fn hold_trough(
-        &mut self,
-        wanted: f32,
-        foot: &Place,
-        settings: &GroundSettings,
-        delta: Option<f32>,
-    ) -> f32 {
-        let (walking, is_renewed) =
-            (foot.pace.length().min(1.0), wanted < self.trough + TROUGH_BAND * foot.length);
-        self.trough_age = if is_renewed { 0.0 } else { self.trough_age + delta.unwrap_or(0.0) };
-        let is_held = self.trough_age < WALKING_PATIENCE.0 && walking > 0.5;
-        let half_life = if is_held {
-            HELD_HALF_LIFE
+    /// The trough drops to the `wanted` rise at once, and recovers toward it slowly.
+    fn update_trough(&mut self, wanted: f32, input: &PelvisInput) {
+        if wanted < self.trough + TUNING.trough_band * input.leg_length() {
+            self.trough_age = 0.0;
         } else {
-            settings.half_life + WALKING_PATIENCE.1 * walking
+            self.trough_age += input.delta.unwrap_or(0.0);
+        }
+        let walking = input.walking_weight();
+        let is_held = self.trough_age < TUNING.hold_time && walking > TUNING.hold_speed;
+        let half_life = if is_held {
+            TUNING.held_half_life
+        } else {
+            input.half_life + TUNING.walking_half_life * walking
         };
-        let recovery = delta.map_or(1.0, |delta| eased(half_life, delta));
-        self.trough = (self.trough + (wanted - self.trough) * recovery).min(wanted);
-        self.trough
+        self.trough = (self.trough + (wanted - self.trough) * input.blend(half_life)).min(wanted);
     }
 }
 
-/// How a long body should pitch to follow the ground under its hips. A biped stays upright.
-fn slope_of(places: &[Place], up: Vec3) -> Vec3 {
-    if places.len() < 3 {
+/// How a long body should tilt to follow the ground under its hips, as axis times angle. It is a fit of
+/// the feet's rises to the hips' positions. A biped stays upright.
+fn ground_tilt(targets: &[FootTarget], up: Vec3) -> Vec3 {
+    if targets.len() <= 2 {
         return Vec3::ZERO;
     }
-    let middle = places.iter().map(|place| place.hip).sum::<Vec3>() / places.len() as f32;
-    let level = places.iter().map(|place| place.rise).sum::<f32>() / places.len() as f32;
-    let (mut uphill, mut spread) = (Vec3::ZERO, 1e-12);
-    for place in places {
-        let offset = (place.hip - middle).reject_from_normalized(up);
-        uphill += offset * (place.rise - level);
-        spread += offset.length_squared();
+    let middle = mean_hip(targets);
+    let middle_rise = mean_rise(targets);
+    let mut covariance = Vec3::ZERO;
+    let mut variance = 1e-12;
+    for target in targets {
+        let offset = (target.hip - middle).reject_from_normalized(up);
+        covariance += offset * (target.rise - middle_rise);
+        variance += offset.length_squared();
     }
-    (uphill / spread).cross(up).clamp_length_max(PITCH.1) * PITCH.0
+    let uphill = covariance / variance;
+    uphill.cross(up).clamp_length_max(TUNING.max_slope) * TUNING.pitch_fraction
 }

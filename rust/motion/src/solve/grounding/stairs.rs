@@ -1,77 +1,154 @@
-//! Finds the tread that a step should land on. Lengths are in L.
+//! Finds the tread that a step should land on, in world space.
+//!
+//! A row of rays samples the ground ahead, and bisection locates each riser between two samples. The
+//! foot goes to the middle between two risers, so that it never hangs over an edge.
 
 use super::clip::ClipFoot;
 use crate::World;
-use arrayvec::ArrayVec;
 use glam::Vec3;
 
-/// The ground ahead is felt at this spacing, so many times.
-const SCAN: (f32, usize) = (0.11, 18);
-/// Each edge is then narrowed down by so many halvings.
-const HALVINGS: usize = 3;
-/// The least height of a riser, and the cosine of the most that a tread slopes.
-const RISER: f32 = 0.05;
-const LEVEL: f32 = 0.98;
-/// Ground that runs on for longer than this is a landing.
-const DEEPEST_TREAD: f32 = 0.9;
-/// How far the middle of a foot keeps from the first riser.
-const BEFORE_RISER: f32 = 0.2;
-
-/// Where a swinging foot stops, in world space.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tread {
-    /// The place for the middle of the sole, and the way up or down the stairs.
-    pub point: Vec3,
-    pub way: Vec3,
-    /// From the other foot, in metres.
-    pub step: f32,
-    /// How far the foot is still short of it.
-    pub gap: f32,
+struct Tuning {
+    /// The distance between samples of the ground, in L.
+    sample_spacing: f32,
+    /// The most samples in one search.
+    max_samples: usize,
+    /// How many times the interval that holds a riser is halved.
+    bisections: usize,
+    /// The least height of a riser, in L.
+    min_riser_height: f32,
+    /// The cosine of the most that a tread slopes.
+    min_tread_cosine: f32,
+    /// Ground that runs on for longer than this is a landing, in L.
+    max_tread_depth: f32,
+    /// How far the middle of a foot keeps from the first riser, in L.
+    riser_margin: f32,
+    /// A step ends before the first riser only if it is then at least this fraction of the longest.
+    min_approach_fraction: f32,
 }
 
-/// The tread after the one that the other foot has `from`. `steps` are the shortest and the longest
-/// step that can be taken, in metres.
+const TUNING: Tuning = Tuning {
+    sample_spacing: 0.11,
+    max_samples: 18,
+    bisections: 3,
+    min_riser_height: 0.05,
+    min_tread_cosine: 0.98,
+    max_tread_depth: 0.9,
+    riser_margin: 0.2,
+    min_approach_fraction: 0.5,
+};
+
+/// The lengths of step that can be taken, in metres.
+#[derive(Clone, Copy)]
+pub(super) struct StepRange {
+    pub shortest: f32,
+    pub longest: f32,
+}
+
+/// Where a swinging foot stops. Distances are horizontal, and in metres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tread {
+    /// The place for the middle of the sole. Its height means nothing.
+    pub point: Vec3,
+    /// The direction of travel, up or down the stairs.
+    pub direction: Vec3,
+    /// The distance from the other foot.
+    pub step_length: f32,
+    /// How far the foot is still short of `point`. Infinite until the swing's first frame.
+    pub remaining: f32,
+}
+
+/// The tread for a step along `direction`, when the other foot is at `start`. `None` if there are no
+/// stairs in range.
 pub(super) fn next_tread(
-    from: Vec3,
-    way: Vec3,
-    steps: (f32, f32),
+    start: Vec3,
+    direction: Vec3,
+    steps: StepRange,
     foot: &ClipFoot,
     world: &mut impl World,
 ) -> Option<Tread> {
-    let (up, spacing) = (foot.up, SCAN.0 * foot.length);
-    let reach = up * (foot.settings.step_height * foot.length);
-    let mut height = |along: f32, near: f32| {
-        let at = from + way * along + up * (near - from.dot(up));
-        let hit = world.cast_ray(at + reach, at - reach, foot.settings.mask)?;
-        (hit.normal.dot(up) > LEVEL).then(|| hit.point.dot(up))
-    };
-    let mut level = height(0.0, foot.origin.dot(up))?;
-    let mut edges = ArrayVec::<f32, { SCAN.1 }>::new();
-    let tread = |step: f32| Tread { point: from + way * step, way, step, gap: f32::INFINITY };
-    for along in (1..=SCAN.1).map(|index| index as f32 * spacing) {
-        let limit = edges.last().map_or(steps.1 + foot.length * BEFORE_RISER, |edge| {
-            edge + DEEPEST_TREAD * foot.length
-        });
-        let next = height(along, level).filter(|_| along < limit + spacing)?;
-        if (next - level).abs() > RISER * foot.length {
-            let edge =
-                (0..HALVINGS).fold((along - 0.5 * spacing, 0.25 * spacing), |(edge, step), _| {
-                    let is_past =
-                        height(edge, level).is_none_or(|it| (it - next).abs() < (it - level).abs());
-                    (if is_past { edge - step } else { edge + step }, 0.5 * step)
-                });
-            let (middle, before) = (
-                edges.last().map(|last| last.midpoint(edge.0)),
-                edge.0 - BEFORE_RISER * foot.length,
-            );
-            match middle {
-                Some(middle) if middle >= steps.0 => return Some(tread(middle)),
-                // The first tread is too far for this step.
-                None if before >= steps.0.max(0.5 * steps.1) => return Some(tread(before)),
-                _ => edges.push(edge.0),
-            }
+    let path =
+        ScanPath { start, direction, spacing: TUNING.sample_spacing * foot.leg_length, foot };
+    let margin = TUNING.riser_margin * foot.leg_length;
+    let mut last_height = path.height_at(0.0, foot.floor_height(), world)?;
+    let mut last_riser: Option<f32> = None;
+    for sample in 1..=TUNING.max_samples {
+        let distance = sample as f32 * path.spacing;
+        let height = path.height_at(distance, last_height, world)?;
+        let farthest_riser = match last_riser {
+            Some(last_riser) => last_riser + TUNING.max_tread_depth * foot.leg_length,
+            None => steps.longest + margin,
+        };
+        let is_in_range = distance < farthest_riser + path.spacing;
+        if !is_in_range {
+            return None;
         }
-        level = next;
+        if (height - last_height).abs() > TUNING.min_riser_height * foot.leg_length {
+            let riser = path.locate_riser(distance, last_height, height, world);
+            if let Some(last_riser) = last_riser {
+                let middle = last_riser.midpoint(riser);
+                if middle >= steps.shortest {
+                    return Some(path.tread_at(middle));
+                }
+            } else {
+                // If the first tread is too far for this step, the step ends in front of it.
+                let approach = riser - margin;
+                if approach >= steps.shortest.max(TUNING.min_approach_fraction * steps.longest) {
+                    return Some(path.tread_at(approach));
+                }
+            }
+            last_riser = Some(riser);
+        }
+        last_height = height;
     }
     None
+}
+
+/// The line along which the ground is sampled. Distances are from its start.
+struct ScanPath<'a> {
+    start: Vec3,
+    direction: Vec3,
+    /// The distance between samples.
+    spacing: f32,
+    foot: &'a ClipFoot<'a>,
+}
+
+impl ScanPath<'_> {
+    /// The height of level ground at `distance`, within a step's height of `near_height`.
+    fn height_at(&self, distance: f32, near_height: f32, world: &mut impl World) -> Option<f32> {
+        let ClipFoot { up, leg_length, settings, .. } = *self.foot;
+        let range = up * (settings.step_height * leg_length);
+        let point =
+            self.start + self.direction * distance + up * (near_height - self.start.dot(up));
+        let hit = world.cast_ray(point + range, point - range, settings.mask)?;
+        (hit.normal.dot(up) > TUNING.min_tread_cosine).then(|| hit.point.dot(up))
+    }
+
+    /// The distance of the riser between the sample at `distance` and the one before it.
+    fn locate_riser(
+        &self,
+        distance: f32,
+        height_before: f32,
+        height_after: f32,
+        world: &mut impl World,
+    ) -> f32 {
+        let mut riser = distance - 0.5 * self.spacing;
+        let mut step = 0.25 * self.spacing;
+        for _ in 0..TUNING.bisections {
+            let is_past = self.height_at(riser, height_before, world).is_none_or(|height| {
+                (height - height_after).abs() < (height - height_before).abs()
+            });
+            riser = if is_past { riser - step } else { riser + step };
+            step *= 0.5;
+        }
+        riser
+    }
+
+    fn tread_at(&self, distance: f32) -> Tread {
+        Tread {
+            point: self.start + self.direction * distance,
+            direction: self.direction,
+            step_length: distance,
+            remaining: f32::INFINITY,
+        }
+    }
 }

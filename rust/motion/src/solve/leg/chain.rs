@@ -1,30 +1,35 @@
-//! Measures a leg's rest pose once, so that solving has little left to do.
+//! Measures a sprawling leg's rest pose once, so that solving has little left to do.
+//!
+//! The leg's plane holds the hip, the tip and the joint that stands farthest off the line between them.
+//! Each segment is described by its bend in that plane and its lean out of it. All is in the space of the
+//! hip bone's parent.
 
-use super::MAX_SEGMENTS;
-use super::fold::{Fold, Segment};
+use super::fold::{BendLimit, FoldSegment, FoldSolver};
 use crate::base::math::orientation_of;
-use crate::rig::STRAIGHT;
+use crate::rig::{MAX_SEGMENTS, STRAIGHT};
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use std::f32::consts::PI;
 
-/// How far a joint may bend, in radians from straight, in the direction that it bends at rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BendLimit {
-    /// The straightest that the joint gets.
-    pub min: f32,
-    /// The most folded that it gets.
-    pub max: f32,
+struct Tuning {
+    /// A bone's scale is even if its volume is at least this fraction of its longest axis cubed.
+    min_scale_evenness: f32,
+    /// The total bend of the arch that is given to a leg that was modelled straight, in radians.
+    straight_leg_arch: f32,
+    /// A knee that points up or down by more than this cosine keeps to the vertical.
+    min_vertical_knee: f32,
+    /// A direction must be more than this sine off a straight leg, for the leg to bend toward it.
+    min_hint_sine: f32,
 }
 
-impl Default for BendLimit {
-    fn default() -> Self {
-        Self { min: 0.0, max: PI }
-    }
-}
+const TUNING: Tuning = Tuning {
+    min_scale_evenness: 0.98,
+    straight_leg_arch: 0.5 * PI,
+    min_vertical_knee: 0.3,
+    min_hint_sine: 0.05,
+};
 
 /// A leg as it was modelled.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LegRest<'a> {
     /// Each bone's rest transform in its parent's space, hip first. One bone is one segment.
     pub bones: &'a [Affine3A],
@@ -47,7 +52,6 @@ impl<'a> LegRest<'a> {
 
 /// Why some bones are not a leg.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ChainError {
     /// Too few segments or too many.
     #[error("it has {0} segments, and a leg needs 2 to {MAX_SEGMENTS}")]
@@ -58,6 +62,9 @@ pub enum ChainError {
     /// The bone with this index has a zero, uneven or non-finite scale.
     #[error("the scale of segment {0} is zero, or not the same on all axes")]
     BadScale(usize),
+    /// A flat foot is a third segment.
+    #[error("it has only two segments, so none is left for a flat foot")]
+    NoSegmentForSole,
 }
 
 /// A leg, ready to solve.
@@ -65,13 +72,15 @@ pub enum ChainError {
 pub struct LegChain {
     pub(super) hip: Vec3,
     pub(super) length: f32,
-    /// Unit vectors at rest: hip to tip; toward the knee, square to that; along the first segment.
+    /// The direction from the hip to the tip, at rest.
     pub(super) direction: Vec3,
+    /// The direction toward the knee, square to that.
     pub(super) knee: Vec3,
+    /// The direction of the first segment, at rest.
     pub(super) thigh: Vec3,
     /// The direction that the knee keeps to when the goal names none.
     pub(super) pole: Vec3,
-    pub(super) fold: Fold,
+    pub(super) fold: FoldSolver,
     /// Each bone's orientation in its segment's frame, which has +X along it and +Z on the hinge.
     pub(super) bone_in_segment: [Quat; MAX_SEGMENTS],
 }
@@ -87,12 +96,7 @@ impl LegChain {
         let mut orientations = [Quat::IDENTITY; MAX_SEGMENTS];
         let mut bone_pose = Affine3A::IDENTITY;
         for (index, bone) in rest.bones.iter().enumerate() {
-            let axes = bone.matrix3;
-            let longest = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
-            if !(bone.is_finite()
-                && longest > 1e-5
-                && axes.determinant().abs() > 0.98 * longest.powi(3))
-            {
+            if !has_even_scale(bone) {
                 return Err(ChainError::BadScale(index));
             }
             bone_pose *= *bone;
@@ -103,9 +107,9 @@ impl LegChain {
         let joints = &joints[..=count];
         let span = |index: usize| joints[index + 1] - joints[index];
         let length: f32 = (0..count).map(|index| span(index).length()).sum();
-        if let Some(empty) = (0..count)
-            .find(|&index| !span(index).is_finite() || span(index).length() <= 1e-4 * length)
-        {
+        let is_empty =
+            |&index: &usize| !span(index).is_finite() || span(index).length() <= 1e-4 * length;
+        if let Some(empty) = (0..count).find(is_empty) {
             return Err(ChainError::EmptySegment(empty));
         }
 
@@ -117,7 +121,7 @@ impl LegChain {
         let hinge = direction.cross(knee);
         let plane = Quat::from_mat3(&Mat3::from_cols(direction, knee, hinge)).normalize();
 
-        let mut segments = [Segment::default(); MAX_SEGMENTS];
+        let mut segments = [FoldSegment::default(); MAX_SEGMENTS];
         let mut bone_in_segment = [Quat::IDENTITY; MAX_SEGMENTS];
         let mut last_heading = 0.0;
         for index in 0..count {
@@ -129,23 +133,28 @@ impl LegChain {
             let bend = (heading - last_heading + PI).rem_euclid(2.0 * PI) - PI;
             last_heading = heading;
             let limit = index.checked_sub(1).and_then(|joint| rest.limits.get(joint));
-            segments[index] = Segment {
+            let mut segment = FoldSegment {
                 length: along.length(),
-                // What a straight leg has of either is noise. It gets an even arch instead.
-                bend: if own_knee.is_some() { bend } else { -0.5 * PI / (count - 1) as f32 },
-                lean: if own_knee.is_some() && lean.abs() > 1e-3 { lean } else { 0.0 },
+                bend,
+                lean: if lean.abs() > 1e-3 { lean } else { 0.0 },
                 limit: limit.copied().unwrap_or_default(),
             };
+            if own_knee.is_none() {
+                // The bend and the lean of a straight leg are noise. It gets an even arch instead.
+                segment.bend = -TUNING.straight_leg_arch / (count - 1) as f32;
+                segment.lean = 0.0;
+            }
+            segments[index] = segment;
         }
-        let upright = up.reject_from_normalized(hinge).normalize_or_zero() * knee.dot(up).signum();
+        let vertical = up.reject_from_normalized(hinge).normalize_or_zero() * knee.dot(up).signum();
         Ok(Self {
             hip: joints[0],
             length,
             direction,
             knee,
             thigh,
-            pole: if knee.dot(up).abs() > 0.3 { upright } else { knee },
-            fold: Fold::new(&segments[..count]),
+            pole: if knee.dot(up).abs() > TUNING.min_vertical_knee { vertical } else { knee },
+            fold: FoldSolver::new(&segments[..count]),
             bone_in_segment,
         })
     }
@@ -162,21 +171,34 @@ impl LegChain {
 
     /// The nearest and the farthest that the tip can be from the hip, within the bend limits.
     pub fn reach(&self) -> (f32, f32) {
-        self.fold.reach()
+        (self.fold.min_span, self.fold.max_span)
     }
 }
 
-/// The direction of the joint that stands farthest off the line from hip to tip.
+/// Whether a transform is finite, and scales by the same amount, other than zero, on all axes.
+fn has_even_scale(bone: &Affine3A) -> bool {
+    let axes = bone.matrix3;
+    let longest = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
+    bone.is_finite()
+        && longest > 1e-5
+        && axes.determinant().abs() > TUNING.min_scale_evenness * longest.powi(3)
+}
+
+/// The direction of the joint that stands farthest off the line from hip to tip, unless the leg is
+/// straight.
 fn modelled_knee(joints: &[Vec3], direction: Vec3, length: f32) -> Option<Vec3> {
     let offsets = joints.iter().map(|joint| (*joint - joints[0]).reject_from_normalized(direction));
     let widest = offsets.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
     (widest.length() > STRAIGHT * length).then(|| widest.normalize())
 }
 
+/// Where a straight leg bends to: the first of the hint, up and forward that is not along the leg.
 fn assumed_knee(direction: Vec3, hint: Option<Vec3>, up: Vec3) -> Vec3 {
-    [hint.unwrap_or(up), up, Vec3::NEG_Z]
-        .map(|wanted| wanted.normalize_or_zero().reject_from_normalized(direction))
-        .into_iter()
-        .find(|across| across.length() > 0.05)
-        .map_or_else(|| direction.any_orthonormal_vector(), Vec3::normalize)
+    for wanted in [hint.unwrap_or(up), up, Vec3::NEG_Z] {
+        let across = wanted.normalize_or_zero().reject_from_normalized(direction);
+        if across.length() > TUNING.min_hint_sine {
+            return across.normalize();
+        }
+    }
+    direction.any_orthonormal_vector()
 }

@@ -1,23 +1,30 @@
-//! Exact, stateless inverse kinematics for legs of 2 to 6 segments.
+//! Exact, stateless inverse kinematics for legs of 2 to 6 segments. [`LegSolver`] is the job.
 //!
-//! For a sprawling leg, one number scales the leg's rest bends until it spans the distance to the target. The whole leg
-//! then swings about the hip. Everything is in the space of the hip bone's parent.
+//! For a sprawling leg, one number scales the leg's rest bends until it spans the distance to the
+//! target (`fold`). The whole leg then swings about the hip (`swing`), in the space of the bone that it
+//! hangs from. A swarm looks the same answers up in tables (`table`). A leg that stands under its body
+//! has a solver of its own (`upright`).
+//!
+//! L is the length of a leg: the sum of its segments. Angles are in radians.
 
 mod chain;
 mod fold;
+mod foot_roll;
+mod sagittal;
+mod segment_groups;
 mod sole;
-mod solve;
+mod solver;
+mod swing;
 mod table;
 mod upright;
-mod upright_rig;
 
-pub use chain::{BendLimit, ChainError, LegChain, LegRest};
+pub use chain::{ChainError, LegChain, LegRest};
+pub use fold::BendLimit;
+pub use foot_roll::FootRoll;
 pub use sole::Sole;
-pub(crate) use solve::soften;
-pub use solve::{LegGoal, LegSolution, REACHED};
+pub use solver::{FootTarget, LegLimits, LegReach, LegShape, LegSolver, SprawlingSolver};
+pub(crate) use swing::soften;
+pub use swing::{LegGoal, LegSolution, REACHED};
 pub(crate) use table::LegTables;
 pub use table::MountedLeg;
-pub use upright::{FootRoll, UprightLeg};
-pub use upright_rig::UprightRig;
-
-use crate::rig::MAX_SEGMENTS;
+pub use upright::UprightLeg;

@@ -1,24 +1,30 @@
 //! The solver's answers for one build of creature, recorded once and looked up four legs at a time.
 //!
 //! A solved leg is a shape that depends only on the distance to the target, swung about the hip.
-//! The shapes are tabulated by running the solver. The swing is worked out in vector lanes.
+//! The shapes are tabulated by running the solver. The swing is computed in vector lanes, in the
+//! creature's space.
 
-use super::solve::{POLE_AGREES, POLE_CLEAR};
-use super::{LegChain, LegGoal, Sole};
-use crate::Pose;
+use super::chain::LegChain;
+use super::sole::Sole;
+use super::solver::{LegShape, LegSolver};
+use super::swing::{LegGoal, POLE};
+use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::base::math::orientation_of;
+use crate::rig::Skeleton;
 use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A, Vec4};
 use std::f32::consts::PI;
 
+/// A table has one more row than this.
 const INTERVALS: usize = 256;
-/// The most that a segment may turn between rows that are blended, in radians. The blend cuts the
+/// The most that a segment may rotate between rows that are blended, in radians. The blend cuts the
 /// corner by an eighth of the square of this, in L.
-const WIDEST_BLEND: f32 = 0.025;
+const MAX_BLEND_ANGLE: f32 = 0.025;
+/// A table covers no span shorter than this fraction of the reach.
+const MIN_SPAN: f32 = 0.01;
 
 /// A leg, and where it is on its creature.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct MountedLeg {
     /// The leg.
     pub chain: LegChain,
@@ -32,7 +38,7 @@ pub struct MountedLeg {
     pub sole: Option<Sole>,
     /// For a mesh that is not in the rest pose: from each segment's place in it to its rest place,
     /// in the creature's space.
-    pub skinned: Vec<Pose>,
+    pub skinned: Vec<Transform>,
 }
 
 /// Takes a segment from its place in the mesh, in the creature's space, to its solved one.
@@ -55,20 +61,47 @@ impl MountedLeg {
         }
     }
 
+    /// A rig's leg, unless it is upright. `into_creature` must have a uniform scale.
+    pub fn of(solver: &LegSolver, skeleton: &Skeleton, into_creature: &Affine3A) -> Option<Self> {
+        let LegShape::Sprawling(leg) = &solver.shape else { return None };
+        Some(Self {
+            chain: leg.chain.clone(),
+            bones: leg.bones.iter().map(|&bone| skeleton.local_affine(bone)).collect(),
+            mount: *into_creature * skeleton.affine(solver.mount),
+            goal: leg.goal,
+            sole: leg.sole.as_deref().cloned(),
+            skinned: Vec::new(),
+        })
+    }
+
+    /// Takes a direction to the creature's space.
     fn direction(&self, in_parent: Vec3) -> Vec3 {
         self.mount.transform_vector3(in_parent).normalize()
     }
 
     /// The nearest and the farthest that the tip can be from the hip, in the creature's space.
     fn reach(&self) -> (f32, f32) {
-        let (scale, (nearest, farthest)) = (self.mount.x_axis.length(), self.chain.reach());
-        (nearest.max(0.01 * farthest) * scale, farthest * scale)
+        let scale = self.mount.x_axis.length();
+        let (nearest, farthest) = self.chain.reach();
+        (nearest.max(MIN_SPAN * farthest) * scale, farthest * scale)
+    }
+
+    /// The direction that the knee keeps to, in the creature's space.
+    fn pole(&self) -> Vec3 {
+        let (pole, _) = self.chain.pole_and_knee(self.goal.knee);
+        self.direction(pole)
+    }
+
+    /// The knee's direction at rest, in the creature's space.
+    fn rest_knee(&self) -> Vec3 {
+        let (_, knee) = self.chain.pole_and_knee(self.goal.knee);
+        self.direction(knee)
     }
 }
 
 /// What the swing needs to know of four legs, in the creature's space.
 #[derive(Clone, Debug)]
-struct Quad {
+struct LegQuad {
     hip: Vec3x4,
     direction: Vec3x4,
     knee: Vec3x4,
@@ -78,7 +111,8 @@ struct Quad {
     density: Vec4,
 }
 
-impl Quad {
+impl LegQuad {
+    /// With fewer than four legs, the last fills the other lanes.
     fn new(legs: &[MountedLeg]) -> Self {
         let leg = |lane: usize| &legs[lane.min(legs.len() - 1)];
         let vectors = |of: fn(&MountedLeg) -> Vec3| Vec3x4::from_fn(|lane| of(leg(lane)));
@@ -88,36 +122,42 @@ impl Quad {
         Self {
             hip: vectors(|leg| leg.mount.transform_point3(leg.chain.hip)),
             direction: vectors(|leg| leg.direction(leg.chain.direction)),
-            knee: vectors(|leg| leg.direction(leg.chain.pole_and_knee(leg.goal.knee).1)),
-            pole: vectors(|leg| leg.direction(leg.chain.pole_and_knee(leg.goal.knee).0)),
-            reach: reaches.map(|reach| reach.1).into(),
+            knee: vectors(MountedLeg::rest_knee),
+            pole: vectors(MountedLeg::pole),
+            reach: reaches.map(|(_, farthest)| farthest).into(),
             density: reaches.map(density).into(),
         }
     }
 
-    /// The turn about the hip from the rest direction to the unit vector `direction`. As in the
-    /// solver, the knee is carried by the shortest turn and then rolled toward its pole.
+    /// The rotation about the hip from the rest direction to the unit vector `direction`. As in the
+    /// solver, the knee is carried by the shortest rotation and then rolled toward its pole.
     #[inline]
     fn swing(&self, direction: Vec3x4) -> [Quat; 4] {
+        // The shortest rotation, as the quaternion (axis, w).
         let w = Vec4::ONE + self.direction.dot(direction);
-        let opposite = w.cmplt(Vec4::splat(1e-4));
+        let is_opposite = w.cmplt(Vec4::splat(1e-4));
         let hinge = self.direction.cross(self.knee);
-        let axis = Vec3x4::select(opposite, hinge, self.direction.cross(direction));
+        let axis = Vec3x4::select(is_opposite, hinge, self.direction.cross(direction));
         let scale = (axis.dot(axis) + w * w).sqrt().recip();
-        let (axis, w) = (axis * scale, w * scale);
+        let axis = axis * scale;
+        let w = w * scale;
         let carried = self.knee.turned(axis, w);
 
+        // The roll about `direction`, as the quaternion (roll, roll_w).
         let across = self.pole.reject_from(direction);
         let clearance = across.length();
         let wanted = across * clearance.max(Vec4::splat(1e-6)).recip();
         let agreement = wanted.dot(carried);
-        let trust =
-            smoothstep(0.0, POLE_CLEAR, clearance) * smoothstep(-1.0, POLE_AGREES, agreement);
-        let cosine = Vec4::ONE + (agreement - 1.0) * trust;
-        let sine = carried.cross(wanted).dot(direction) * trust;
+        let pole_weight = smoothstep(0.0, POLE.full_weight_sine, clearance)
+            * smoothstep(-1.0, POLE.full_weight_cosine, agreement);
+        let cosine = Vec4::ONE + (agreement - 1.0) * pole_weight;
+        let sine = carried.cross(wanted).dot(direction) * pole_weight;
         let half_cosine = cosine + (cosine * cosine + sine * sine).sqrt() + 1e-12;
         let scale = (half_cosine * half_cosine + sine * sine).sqrt().recip();
-        let (roll, roll_w) = (direction * (sine * scale), half_cosine * scale);
+        let roll = direction * (sine * scale);
+        let roll_w = half_cosine * scale;
+
+        // Their product.
         (axis * roll_w + roll * w + roll.cross(axis)).quaternions(roll_w * w - roll.dot(axis))
     }
 }
@@ -128,61 +168,84 @@ fn smoothstep(from: f32, to: f32, value: Vec4) -> Vec4 {
     t * t * (3.0 - 2.0 * t)
 }
 
+/// A segment at rest, in the creature's space.
+#[derive(Clone, Copy, Debug)]
+struct SegmentRest {
+    orientation: Quat,
+    start: Vec3A,
+}
+
+/// The shapes of one leg.
 #[derive(Clone, Debug)]
-struct Table {
+struct LegTable {
     hip: Vec3A,
     /// A row for each span, with a pose for each segment, from the hip and before the swing.
     rows: Vec<SegmentPose>,
     /// Whether each row can be blended with the next. None can if the leg has a swing limit or a
     /// sole, which make it more than a shape. Such targets are solved one by one.
-    blends: [bool; INTERVALS],
+    can_blend: [bool; INTERVALS],
     leg: MountedLeg,
+    /// From the creature's space to that of the hip bone's parent.
     into_parent: Affine3A,
-    /// The orientation of the hip bone's parent, then each segment's and where it starts, at rest.
-    mount: Quat,
-    rest: Vec<(Quat, Vec3A)>,
+    /// The orientation of the hip bone's parent.
+    mount_orientation: Quat,
+    rest: Vec<SegmentRest>,
 }
 
-impl Table {
-    fn new(leg: &MountedLeg, quad: &Quad, lane: usize) -> Self {
-        let (hip, direction) = (quad.hip.lane(lane), quad.direction.lane(lane));
-        let orientation = |of: &Affine3A| orientation_of(&of.matrix3);
-        let rest = leg.bones.iter().scan(leg.mount, |pose, bone| {
-            *pose *= *bone;
-            Some((orientation(pose), pose.translation))
-        });
+impl LegTable {
+    /// `leg` is in this `lane` of `quad`.
+    fn new(leg: &MountedLeg, quad: &LegQuad, lane: usize) -> Self {
+        let mut rest = Vec::new();
+        let mut bone_pose = leg.mount;
+        for bone in &leg.bones {
+            bone_pose *= *bone;
+            let orientation = orientation_of(&bone_pose.matrix3);
+            rest.push(SegmentRest { orientation, start: bone_pose.translation });
+        }
         let mut table = Self {
-            hip: hip.into(),
+            hip: quad.hip.lane(lane).into(),
             rows: Vec::new(),
-            blends: [false; INTERVALS],
+            can_blend: [false; INTERVALS],
             leg: leg.clone(),
             into_parent: leg.mount.inverse(),
-            mount: orientation(&leg.mount),
-            rest: rest.collect(),
+            mount_orientation: orientation_of(&leg.mount.matrix3),
+            rest,
         };
         if leg.goal.max_swing < PI || leg.sole.is_some() {
             return table;
         }
-        let (unswing, count) = (quad.swing(quad.direction)[lane].conjugate(), leg.bones.len());
+        table.rows = table.record_rows(quad, lane);
+        let count = leg.bones.len();
+        // Unit quaternions are apart by about half the angle between them.
+        let is_near = |(from, to): (&SegmentPose, &SegmentPose)| {
+            (from.rotation - to.rotation).length() < 0.5 * MAX_BLEND_ANGLE
+        };
+        for (row, can_blend) in table.can_blend.iter_mut().enumerate() {
+            let (low, high) = table.rows[row * count..].split_at(count);
+            *can_blend = low.iter().zip(high).all(is_near);
+        }
+        table
+    }
+
+    /// Solves the leg for each row's span, along its rest direction.
+    fn record_rows(&self, quad: &LegQuad, lane: usize) -> Vec<SegmentPose> {
+        let hip = quad.hip.lane(lane);
+        let direction = quad.direction.lane(lane);
+        let undo_swing = quad.swing(quad.direction)[lane].conjugate();
+        let count = self.leg.bones.len();
         let mut rows: Vec<SegmentPose> = Vec::new();
         for row in 0..=INTERVALS {
             let span = quad.reach[lane] - (row * row) as f32 / quad.density[lane];
-            table.solve(hip + direction * span, None, |pose| {
-                let rotation = unswing * pose.rotation;
-                let before = rows.len().checked_sub(count).map(|index| rows[index]);
-                let is_flipped = before.is_some_and(|before| before.rotation.dot(rotation) < 0.0);
-                rows.push(SegmentPose {
-                    rotation: if is_flipped { -rotation } else { rotation },
-                    offset: unswing * (pose.offset - table.hip),
-                });
+            self.solve(hip + direction * span, None, |pose| {
+                let mut rotation = undo_swing * pose.rotation;
+                // Rows are blended linearly, so each rotation needs the sign of the one before.
+                if row > 0 && rows[rows.len() - count].rotation.dot(rotation) < 0.0 {
+                    rotation = -rotation;
+                }
+                rows.push(SegmentPose { rotation, offset: undo_swing * (pose.offset - self.hip) });
             });
         }
-        for (blends, pair) in table.blends.iter_mut().zip(rows.windows(2 * count).step_by(count)) {
-            let mut steps = pair.iter().zip(&pair[count..]).map(|(a, b)| a.rotation - b.rotation);
-            *blends = steps.all(|step| step.length() < 0.5 * WIDEST_BLEND);
-        }
-        table.rows = rows;
-        table
+        rows
     }
 
     /// Runs the solver, for a target and the ground's normal there, in the creature's space.
@@ -198,20 +261,22 @@ impl Table {
                 (solution, Some(foot))
             }
         };
-        let mut orientation = self.mount;
+        let mut orientation = self.mount_orientation;
         let mut pose = SegmentPose { rotation: Quat::IDENTITY, offset: Vec3A::ZERO };
-        let mut skinned = self.leg.skinned.iter();
-        for (&(rest, joint), &turn) in
-            self.rest.iter().zip(solution.rotations().iter().chain(&foot))
-        {
-            orientation *= turn;
-            let rotation = (orientation * rest.conjugate()).normalize();
-            let offset = pose.offset + pose.rotation * joint - rotation * joint;
+        let local_rotations = solution.rotations().iter().chain(&foot);
+        for (index, (rest, &local)) in self.rest.iter().zip(local_rotations).enumerate() {
+            orientation *= local;
+            let rotation = (orientation * rest.orientation.conjugate()).normalize();
+            // The segment starts where the one before has taken that joint.
+            let offset = pose.offset + pose.rotation * rest.start - rotation * rest.start;
             pose = SegmentPose { rotation, offset };
-            posed(skinned.next().map_or(pose, |first| SegmentPose {
-                rotation: rotation * first.rotation,
-                offset: offset + rotation * Vec3A::from(first.position),
-            }));
+            match self.leg.skinned.get(index) {
+                Some(to_rest) => posed(SegmentPose {
+                    rotation: rotation * to_rest.rotation,
+                    offset: offset + rotation * Vec3A::from(to_rest.position),
+                }),
+                None => posed(pose),
+            }
         }
     }
 }
@@ -219,15 +284,15 @@ impl Table {
 /// Poses all the legs of one build of creature.
 #[derive(Clone, Debug)]
 pub(crate) struct LegTables {
-    quads: Vec<Quad>,
-    tables: Vec<Table>,
+    quads: Vec<LegQuad>,
+    tables: Vec<LegTable>,
     segment_count: usize,
 }
 
 impl LegTables {
     pub fn new(legs: &[MountedLeg]) -> Self {
-        let quads: Vec<_> = legs.chunks(4).map(Quad::new).collect();
-        let table = |(index, leg)| Table::new(leg, &quads[index / 4_usize], index % 4);
+        let quads: Vec<_> = legs.chunks(4).map(LegQuad::new).collect();
+        let table = |(index, leg)| LegTable::new(leg, &quads[index / 4_usize], index % 4);
         Self {
             tables: legs.iter().enumerate().map(table).collect(),
             quads,
@@ -240,8 +305,9 @@ impl LegTables {
         self.segment_count
     }
 
-    /// Reports every segment in order, with its leg, given the tips' targets in the creature's space, in fours.
-    /// `normals` gives the ground's for a group of four, and is asked only for legs with soles.
+    /// Calls `posed` for every segment in order, with the index of its leg. `targets` gives the tips'
+    /// targets for a group of four legs, in the creature's space. `normals` gives the ground's normals
+    /// there, and is asked only for legs with soles.
     #[inline]
     pub fn solve(
         &self,
@@ -253,32 +319,38 @@ impl LegTables {
             let targets = targets(index);
             let offset = targets - quad.hip;
             let distance = offset.length();
-            let usable = distance.cmpgt(quad.reach * 1e-6);
-            let swings =
-                quad.swing(Vec3x4::select(usable, offset * distance.recip(), quad.direction));
-            let slack = ((quad.reach - distance) * quad.density)
+            let has_direction = distance.cmpgt(quad.reach * 1e-6);
+            let swings = quad.swing(Vec3x4::select(
+                has_direction,
+                offset * distance.recip(),
+                quad.direction,
+            ));
+            // The square of the row, with its fraction.
+            let rows_squared = ((quad.reach - distance) * quad.density)
                 .max(Vec4::ZERO)
                 .min(Vec4::splat((INTERVALS * INTERVALS) as f32));
-            let roots = slack.sqrt();
+            let rows = rows_squared.sqrt();
             for (lane, table) in tables.iter().enumerate() {
                 let mut posed = |pose| posed(4 * index + lane, pose);
-                let row = (roots.as_ref()[lane] as u32).min(INTERVALS as u32 - 1);
-                if !table.blends[row as usize] {
+                let row = (rows.as_ref()[lane] as u32).min(INTERVALS as u32 - 1);
+                if !table.can_blend[row as usize] {
                     let normal = table.leg.sole.as_ref().map(|_| normals(index).lane(lane));
                     table.solve(targets.lane(lane), normal, &mut posed);
                     continue;
                 }
                 // Blending by span, and not by its root, keeps the tip on the target.
-                let share = (slack.as_ref()[lane] - (row * row) as f32) / (2 * row + 1) as f32;
+                let weight =
+                    (rows_squared.as_ref()[lane] - (row * row) as f32) / (2 * row + 1) as f32;
                 let count = table.leg.bones.len();
                 let (low, high) = table.rows[row as usize * count..].split_at(count);
-                let (swing, matrix) = (swings[lane], Mat3A::from_quat(swings[lane]));
+                let swing = swings[lane];
+                let matrix = Mat3A::from_quat(swing);
                 for (low, high) in low.iter().zip(high) {
-                    let rotation = low.rotation + (high.rotation - low.rotation) * share;
+                    let rotation = low.rotation + (high.rotation - low.rotation) * weight;
+                    let offset = low.offset + (high.offset - low.offset) * weight;
                     posed(SegmentPose {
                         rotation: swing * rotation,
-                        offset: table.hip
-                            + matrix * (low.offset + (high.offset - low.offset) * share),
+                        offset: table.hip + matrix * offset,
                     });
                 }
             }

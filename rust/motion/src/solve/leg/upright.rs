@@ -1,219 +1,238 @@
 //! A leg that stands under its body: it bends in one plane, on a foot that rolls.
 //!
-//! Its segments form two rigid groups, which the law of cosines opens and closes. A hind leg's thigh
-//! and cannon are one group, so knee and hock bend together. A foreleg's forearm and cannon are one,
-//! so it is a strut in stance, and its carpus folds only in the air.
+//! Its segments form two rigid groups (`segment_groups`), which the law of cosines opens and closes. The
+//! folded leg is then swung onto the ankle. A shoulder blade follows the leg's swing, and the heel lifts
+//! if the ankle would be out of reach. A leg of one segment is a *strut*. It cannot fold, so it slides up
+//! into the body, as animators have it do. All is in the creature's space, and angles are in radians.
 
-use super::{ChainError, MAX_SEGMENTS, REACHED};
-use crate::Pose;
-use crate::base::math::{arc, partly, renormalize, rotation_by};
-use crate::pose::PoseBuffer;
-use crate::rig::{Skeleton, UprightBones};
+use super::chain::ChainError;
+use super::foot_roll::FootRoll;
+use super::sagittal::{bend_cosine, hinge, in_plane, rotation_to_bend};
+use super::segment_groups::{Grouping, PerGroup, SegmentGroup};
+use super::swing::REACHED;
+use crate::Transform;
+use crate::base::math::{arc, cos_sin, renormalize, rotation_by, scale_rotation};
+use crate::rig::{MAX_SEGMENTS, Skeleton, UprightBones};
 use arrayvec::ArrayVec;
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec4};
 
-/// Radians. A joint that bends less than this at rest is taken to be straight.
-const BENT: f32 = 0.07;
-/// A second joint that bends the other way by this much is a hock.
-const HOCK: f32 = 0.26;
-/// The least that a knee or a hock is left bent, and the most that a knee folds.
-const BENDS: (f32, f32) = (0.03, 2.6);
-/// A knee that is folded at rest can fold this much more.
-const FOLDING: f32 = 0.8;
-/// The most that a carpus folds.
-const CARPUS_FOLD: f32 = 1.7;
-/// A shoulder blade turns by this share of its leg's swing, and at most by this much.
-const BLADE_SWING: (f32, f32) = (0.55, 0.42);
-/// The most that a heel is lifted to keep its ankle in reach.
-const HIGHEST_HEEL: f32 = 1.3;
-/// The share of a foot's turn against the body that the whole leg takes.
-const LEG_TWIST: f32 = 0.7;
-
-/// How a foot is held.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct FootRoll {
-    /// The foot lying flat, with −Z ahead.
-    pub flat: Quat,
-    /// Radians that the heel is up by. Below zero, the toe is.
-    pub pitch: f32,
-    /// 0 on the ground, where the toes lie flat, to 1 in the middle of a swing.
-    pub fold: f32,
+struct Tuning {
+    /// The least that a knee or a hock is left bent.
+    min_bend: f32,
+    /// How far any knee can fold.
+    knee_fold: f32,
+    /// How much further than at rest a knee can fold, if that is more.
+    extra_knee_fold: f32,
+    /// The limit on that.
+    max_knee_fold: f32,
+    /// The most that a carpus folds.
+    max_carpus_fold: f32,
+    /// The fraction of its leg's swing that a shoulder blade rotates by.
+    blade_swing: f32,
+    /// The most that it does.
+    max_blade_swing: f32,
+    /// The most that a heel is lifted to keep its ankle in reach.
+    max_heel_lift: f32,
+    /// The fraction of a foot's yaw against the body that the whole leg takes.
+    leg_twist: f32,
+    /// A gait may always take the toe this many times as far from the hip as it is at rest.
+    min_stride_reach: f32,
+    /// The shortest and the longest that a strut seems, against its length at rest.
+    min_strut_length: f32,
+    max_strut_length: f32,
+    /// The fraction of its swing that a strut rotates by. It slides for the rest, so that a foot which
+    /// is part of it stays nearer to flat.
+    strut_swing: f32,
 }
 
-impl FootRoll {
-    /// The same in other axes.
-    #[inline]
-    pub fn turned(self, by: Quat) -> Self {
-        Self { flat: by * self.flat, ..self }
-    }
+const TUNING: Tuning = Tuning {
+    min_bend: 0.03,
+    knee_fold: 2.6,
+    extra_knee_fold: 0.8,
+    max_knee_fold: 3.0,
+    max_carpus_fold: 1.7,
+    blade_swing: 0.55,
+    max_blade_swing: 0.42,
+    max_heel_lift: 1.3,
+    leg_twist: 0.7,
+    min_stride_reach: 1.06,
+    min_strut_length: 0.5,
+    max_strut_length: 1.06,
+    strut_swing: 0.75,
+};
 
-    #[inline]
-    pub fn lerp(&self, other: &Self, share: f32) -> Self {
-        let [pitch, fold] =
-            Vec2::new(self.pitch, self.fold).lerp(Vec2::new(other.pitch, other.fold), share).into();
-        Self { flat: self.flat.lerp(other.flat, share), pitch, fold }
-    }
+/// A segment that is shorter than this fraction of its leg has no length.
+const MIN_SEGMENT_LENGTH: f32 = 1e-3;
+
+/// The most bones that a leg rotates: its blade, its segments, its foot and its toe.
+pub(super) const MAX_UPRIGHT_BONES: usize = 16;
+
+/// A solved leg.
+pub(super) struct UprightSolution {
+    /// Each bone's rotation from rest in the creature's axes, in the order of [`UprightLeg::bones`].
+    pub rotations: ArrayVec<Quat, MAX_UPRIGHT_BONES>,
+    /// How far a strut's top is moved.
+    pub slide: Option<Vec3>,
+    pub reached: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Group {
-    Upper,
-    Lower,
-    /// With the lower group, but for the fold of the carpus.
-    Cannon,
+struct ShoulderBlade {
+    bone: usize,
+    /// Where it starts.
+    pivot: Vec3,
 }
 
-/// All at rest, in the creature's space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct UprightSegment {
+    bone: usize,
+    group: SegmentGroup,
+}
+
+/// A leg that has been folded to a length, before it is swung about its hip.
+struct FoldedGroups {
+    /// Each group's rotation from rest, about +X.
+    rotations: PerGroup<Quat>,
+    /// From the hip to the ankle.
+    span: Vec3,
+}
+
+/// An upright leg at rest, in the creature's space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct UprightLeg {
     /// The bone that it hangs from.
     pub mount: Option<usize>,
-    /// The shoulder blade, and where that starts.
-    blade: Option<(usize, Vec3)>,
-    segments: ArrayVec<(usize, Group), MAX_SEGMENTS>,
-    /// The bones from the ankle on that move as the foot does, and the toe.
-    foot: Vec<usize>,
+    blade: Option<ShoulderBlade>,
+    segments: ArrayVec<UprightSegment, MAX_SEGMENTS>,
+    /// The bones from the ankle on that move as the foot does.
+    foot_bones: Vec<usize>,
     toe_bone: Option<usize>,
+    /// Where the first segment starts.
     pub hip: Vec3,
+    /// Where the last segment ends.
     pub ankle: Vec3,
-    /// The ends of the sole, and the point that the foot turns about as its heel lifts.
+    /// The rear end of the sole.
     pub heel: Vec3,
+    /// The front end of the sole.
     pub toe: Vec3,
+    /// The point that the foot rotates about as its heel lifts.
     pub ball: Vec3,
+    /// From one side of the sole to the other.
     pub sole_width: f32,
-    /// The sum of each group's segments, as a distance down and one forward.
-    spans: [Vec2; 3],
+    /// The sum of each group's segments, in the leg's plane.
+    spans: PerGroup<Vec2>,
     /// 1 for an elbow, which points back, and −1 for a knee.
-    bend: f32,
-    /// The cosines of its straightest bend, and of its tightest.
-    straightest: f32,
-    tightest: f32,
+    bend_side: f32,
+    /// The cosine of its straightest bend.
+    straightest_cosine: f32,
+    /// The cosine of its tightest bend.
+    tightest_cosine: f32,
     /// The farthest that the ankle gets from the hip.
     pub reach: f32,
-}
-
-/// Down and forward, so that a turn about +X multiplies it as a complex number.
-#[inline]
-fn in_plane(vector: Vec3) -> Vec2 {
-    Vec2::new(-vector.y, -vector.z)
-}
-
-/// The turn about +X with this cosine and sine.
-#[inline]
-fn hinge(turn: Vec2) -> Quat {
-    let half = Vec2::new(1.0 + turn.x, turn.y).normalize_or(Vec2::Y);
-    Quat::from_xyzw(half.y, 0.0, 0.0, half.x)
-}
-
-/// The turn that opens `second` against `first` to the angle with this cosine, to one `side`.
-#[inline]
-fn opening(first: Vec2, second: Vec2, cosine: f32, side: f32) -> Vec2 {
-    let now = Vec2::new(first.dot(second), -first.perp_dot(second)).normalize_or(Vec2::X);
-    now.rotate(Vec2::new(cosine, side * (1.0 - cosine * cosine).max(0.0).sqrt()))
-}
-
-/// The cosine of the angle at which two segments add up to this squared length.
-#[inline]
-fn cosine_for(first: Vec2, second: Vec2, squared: f32) -> f32 {
-    let (a, b) = (first.length_squared(), second.length_squared());
-    (squared - a - b) / (2.0 * (a * b).sqrt()).max(1e-20)
 }
 
 impl UprightLeg {
     /// `skeleton` is in the creature's space, with the foot's carrier set.
     pub fn new(skeleton: &Skeleton, bones: &UprightBones) -> Result<Self, ChainError> {
-        let count = bones.segments.len();
-        if !(2..=MAX_SEGMENTS).contains(&count) {
-            return Err(ChainError::SegmentCount(count));
+        if bones.segments.is_empty() {
+            return Err(ChainError::SegmentCount(0));
         }
-        // A peg rolls on its end, as on a ball.
         let [heel, toe] = bones.sole;
-        let ankle =
-            bones.foot.map_or(heel.midpoint(toe) + Vec3::Y * (0.5 * heel.distance(toe)), |foot| {
-                skeleton.at(foot)
-            });
-        let joints: Vec<Vec3> =
-            bones.segments.iter().map(|&it| skeleton.at(it)).chain([ankle]).collect();
-        let spans: Vec<Vec2> = joints.windows(2).map(|pair| in_plane(pair[1] - pair[0])).collect();
-        let (groups, bend) = group(&spans, bones.knee);
-        let sum = |of: Group| {
-            spans.iter().zip(&groups).filter(|it| *it.1 == of).map(|it| *it.0).sum::<Vec2>()
+        let ankle = match bones.foot {
+            Some(foot) => skeleton.at(foot),
+            // A peg rolls on its end, as on a ball.
+            None => {
+                let shin = skeleton.at(bones.segments[bones.segments.len() - 1]);
+                let radius = 0.5 * heel.distance(toe).min((shin.y - toe.y).abs());
+                heel.midpoint(toe) + Vec3::Y * radius
+            }
         };
-        let sums = [Group::Upper, Group::Lower, Group::Cannon].map(sum);
-        let (upper, lower) = (sums[0], sums[1] + sums[2]);
-        let has_length = |it: &Vec2| it.length() > 1e-3 * (upper + lower).length();
-        if let Some(empty) = [upper, lower].iter().position(|it| !has_length(it)) {
+        let ball = match (bones.toe, bones.foot) {
+            (Some(toe_bone), _) => skeleton.at(toe_bone),
+            (None, Some(_)) => toe,
+            (None, None) => ankle,
+        };
+        let bending = bending_segments(skeleton, &bones.segments, ankle);
+        let count = bending.len();
+        let blade = bones.blade.filter(|_| count > 1);
+        let mut joints: Vec<Vec3> = bending.iter().map(|&bone| skeleton.at(bone)).collect();
+        joints.push(ankle);
+        let hip = joints[0];
+        let segment_spans: Vec<Vec2> =
+            joints.windows(2).map(|pair| in_plane(pair[1] - pair[0])).collect();
+
+        let Grouping { groups, bend_side } = Grouping::new(&segment_spans, bones.knee);
+        let is_strut = count == 1;
+        let spans = PerGroup::from_fn(|group| {
+            let members = (0..count).filter(|&index| groups[index] == group);
+            members.map(|index| segment_spans[index]).sum::<Vec2>()
+        });
+        let upper = spans.upper;
+        let lower = spans.lower + spans.cannon;
+        let has_length = |span: &Vec2| span.length() > 1e-3 * (upper + lower).length();
+        if let Some(empty) = [upper, lower].iter().take(count).position(|span| !has_length(span)) {
             return Err(ChainError::EmptySegment(empty));
         }
+
         // Opening the groups opens every joint between them, and none may pass straight.
-        let between = (1..count)
-            .filter(|&at| (groups[at] == Group::Upper) != (groups[at - 1] == Group::Upper));
-        let slack =
-            between.map(|at| spans[at - 1].angle_to(spans[at]).abs()).fold(f32::MAX, f32::min);
-        let at_rest = upper.angle_to(lower).abs();
-        let straightest = (at_rest - (slack - BENDS.0).max(0.0)).max(BENDS.0.min(at_rest)).cos();
-        let hip = joints[0];
-        let squared = upper.length_squared()
+        let rest_bend = if is_strut { 0.0 } else { upper.angle_to(lower).abs() };
+        let max_opening = (least_hinge_bend(&segment_spans, &groups) - TUNING.min_bend).max(0.0);
+        let straightest_cosine =
+            (rest_bend - max_opening).max(TUNING.min_bend.min(rest_bend)).cos();
+        let tightest_bend =
+            (rest_bend + TUNING.extra_knee_fold).clamp(TUNING.knee_fold, TUNING.max_knee_fold);
+        let planar_reach_squared = upper.length_squared()
             + lower.length_squared()
-            + 2.0 * upper.length() * lower.length() * straightest;
-        let top = bones.blade.unwrap_or(bones.segments[0]);
-        let foot = bones.toe.and_then(|toe| skeleton.chain(bones.foot?, skeleton.carrier(toe)?));
+            + 2.0 * upper.length() * lower.length() * straightest_cosine;
+        let reach = (planar_reach_squared + (ankle.x - hip.x).powi(2)).sqrt();
+        let segments = bending.iter().zip(groups);
         Ok(Self {
-            mount: skeleton.carrier(top),
-            blade: bones.blade.map(|blade| (blade, skeleton.at(blade))),
-            segments: bones.segments.iter().copied().zip(groups).collect(),
-            foot: foot.unwrap_or_else(|| bones.foot.into_iter().collect()),
+            mount: skeleton.carrier(blade.unwrap_or(bones.segments[0])),
+            blade: blade.map(|bone| ShoulderBlade { bone, pivot: skeleton.at(bone) }),
+            segments: segments.map(|(&bone, group)| UprightSegment { bone, group }).collect(),
+            foot_bones: foot_bones(skeleton, bones),
             toe_bone: bones.toe,
             hip,
             ankle,
             heel,
             toe,
-            ball: bones
-                .toe
-                .map_or(if bones.foot.is_some() { toe } else { ankle }, |toe| skeleton.at(toe)),
+            ball,
             sole_width: bones.sole_width,
-            spans: sums,
-            bend,
-            straightest,
-            tightest: (at_rest + FOLDING).clamp(BENDS.1, 3.0).cos(),
-            reach: (squared + (ankle.x - hip.x).powi(2)).sqrt(),
+            spans,
+            bend_side,
+            straightest_cosine,
+            tightest_cosine: tightest_bend.cos(),
+            reach: if is_strut { TUNING.max_strut_length * reach } else { reach },
         })
     }
 
     /// The same leg scaled about the origin, and then shifted.
     pub fn placed(mut self, scale: f32, shift: Vec3) -> Self {
-        let points =
-            [&mut self.hip, &mut self.ankle, &mut self.heel, &mut self.toe, &mut self.ball];
-        points
-            .into_iter()
-            .chain(self.blade.as_mut().map(|blade| &mut blade.1))
-            .for_each(|point| *point = *point * scale + shift);
-        (self.spans, self.reach, self.sole_width) =
-            (self.spans.map(|span| span * scale), self.reach * scale, self.sole_width * scale);
+        for point in [&mut self.hip, &mut self.ankle, &mut self.heel, &mut self.toe, &mut self.ball]
+        {
+            *point = *point * scale + shift;
+        }
+        if let Some(blade) = &mut self.blade {
+            blade.pivot = blade.pivot * scale + shift;
+        }
+        self.spans = PerGroup::from_fn(|group| self.spans.get(group) * scale);
+        self.reach *= scale;
+        self.sole_width *= scale;
         self
     }
 
     /// The farthest that a gait may take its toe from its hip.
     pub fn stride_reach(&self) -> f32 {
-        /// A foot that stands at rest always has this much room.
-        const ROOM: f32 = 1.06;
-        (self.reach + self.ankle.y - self.toe.y).max(ROOM * self.hip.distance(self.toe))
+        let at_full_stretch = self.reach + self.ankle.y - self.toe.y;
+        at_full_stretch.max(TUNING.min_stride_reach * self.hip.distance(self.toe))
     }
 
-    /// The bones that it turns, from the top down.
+    /// The bones that it rotates, from the top down.
     pub fn bones(&self) -> impl Iterator<Item = usize> {
-        let segments = self.segments.iter().map(|segment| segment.0);
-        self.blade
-            .map(|blade| blade.0)
-            .into_iter()
-            .chain(segments)
-            .chain(self.foot.iter().copied())
-            .chain(self.toe_bone)
-    }
-
-    /// The topmost bone, and where it starts.
-    pub fn top(&self) -> (usize, Vec3) {
-        self.blade.unwrap_or((self.segments[0].0, self.hip))
+        let blade = self.blade.map(|blade| blade.bone);
+        let segments = self.segments.iter().map(|segment| segment.bone);
+        let foot = self.foot_bones.iter().copied();
+        blade.into_iter().chain(segments).chain(foot).chain(self.toe_bone)
     }
 
     /// From the hip to the tip of the toe, at full stretch.
@@ -221,14 +240,28 @@ impl UprightLeg {
         self.reach + self.ankle.distance(self.toe)
     }
 
+    /// From the heel to the tip of the toe.
+    #[inline]
+    pub(crate) fn sole_length(&self) -> f32 {
+        self.heel.distance(self.toe)
+    }
+
     /// The nearest that the ankle should get to the hip, with the carpus straight.
-    pub(crate) fn shortest(&self) -> f32 {
-        let (upper, lower) = (self.spans[0].length(), (self.spans[1] + self.spans[2]).length());
-        (upper * upper + lower * lower + 2.0 * upper * lower * self.tightest).sqrt()
+    pub(crate) fn min_reach(&self) -> f32 {
+        if self.is_strut() {
+            return TUNING.min_strut_length * self.reach;
+        }
+        let upper = self.spans.upper.length();
+        let lower = (self.spans.lower + self.spans.cannon).length();
+        (upper * upper + lower * lower + 2.0 * upper * lower * self.tightest_cosine).sqrt()
+    }
+
+    pub fn is_strut(&self) -> bool {
+        self.segments.len() == 1
     }
 
     pub(crate) fn has_carpus(&self) -> bool {
-        self.spans[2] != Vec2::ZERO
+        self.spans.cannon != Vec2::ZERO
     }
 
     /// How far curling the toes in the air takes their tip from where the flat foot has it.
@@ -237,142 +270,196 @@ impl UprightLeg {
         if self.toe_bone.is_none() || pitch <= 0.0 {
             return Vec3::ZERO;
         }
-        partly(rotation_by(Vec3::NEG_X * pitch), fold) * (self.toe - self.ball) + self.ball
-            - self.toe
+        let curl = scale_rotation(rotation_by(Vec3::NEG_X * pitch), fold);
+        curl * (self.toe - self.ball) + self.ball - self.toe
     }
 
     /// From the toe of the flat foot to its ankle, once the foot is pitched.
     #[inline]
     pub(crate) fn ankle_at(&self, pitch: f32) -> Vec3 {
         let pivot = if pitch > 0.0 { self.ball } else { self.heel };
-        pivot - self.toe + rotation_by(Vec3::NEG_X * pitch) * (self.ankle - pivot)
+        // This runs dozens of times in a tick, and a rotation in a plane is cheaper than a quaternion's.
+        let half = cos_sin(0.5 * pitch);
+        let arm = self.ankle - pivot;
+        let pitched = half.rotate(half).rotate(Vec2::new(arm.z, arm.y));
+        pivot - self.toe + Vec3::new(arm.x, pitched.y, pitched.x)
     }
 
-    /// The shoulder blade's turn for an ankle that is `ahead` of its rest place.
+    /// How far the shoulder blade moves the hip, for an ankle that is `ahead` of its rest position.
     #[inline]
-    fn blade_turn(&self, ahead: f32) -> Quat {
-        self.blade.map_or(Quat::IDENTITY, |(_, start)| {
-            let angle = (BLADE_SWING.0 * ahead / self.reach).clamp(-BLADE_SWING.1, BLADE_SWING.1);
-            rotation_by((self.hip - start).cross(Vec3::NEG_Z).normalize_or_zero() * angle)
-        })
+    pub(crate) fn hip_slide(&self, ahead: f32) -> Vec3 {
+        let Some(ShoulderBlade { pivot, .. }) = self.blade else { return Vec3::ZERO };
+        pivot + self.blade_rotation(pivot, ahead) * (self.hip - pivot) - self.hip
     }
 
-    /// How far that moves the hip.
+    /// The least pitch, from `pitch` up, that has the ankle in reach. `to_hip` is from the flat toe, in
+    /// the flat foot's axes.
     #[inline]
-    pub(crate) fn slide(&self, ahead: f32) -> Vec3 {
-        self.blade.map_or(Vec3::ZERO, |(_, start)| {
-            start + self.blade_turn(ahead) * (self.hip - start) - self.hip
-        })
+    pub(crate) fn pitch_in_reach(&self, to_hip: Vec3, pitch: f32) -> f32 {
+        if to_hip.distance_squared(self.ankle_at(pitch)) <= self.reach * self.reach {
+            return pitch;
+        }
+        let ball_to_hip = to_hip + self.toe - self.ball;
+        let ball_to_ankle = self.ankle - self.ball;
+        let reach_squared = self.reach * self.reach - (ball_to_hip.x - ball_to_ankle.x).powi(2);
+        let leg = in_plane(ball_to_hip);
+        let foot = in_plane(ball_to_ankle);
+        let max_angle = (-bend_cosine(leg, foot, reach_squared)).clamp(-1.0, 1.0).acos();
+        (leg.angle_to(foot) - max_angle).min(TUNING.max_heel_lift).max(pitch)
     }
 
-    /// Poses the leg so that the toe of its flat foot would be on `target`. `mount` is the movement
-    /// of its top from rest. All is in the creature's space. Returns whether it reached.
-    pub fn pose(
+    /// Solves the leg so that the toe of its flat foot would be on `target`. `mount` is the movement
+    /// of its top from rest.
+    pub(super) fn solve(
         &self,
         target: Vec3,
         roll: &FootRoll,
-        mount: &Pose,
-        buffer: &mut PoseBuffer,
-    ) -> bool {
-        let ankle = target + roll.flat * self.ankle_at(roll.pitch);
-        let ahead = self.ankle.z - mount.local_point(ankle).z;
+        mount: &Transform,
+    ) -> UprightSolution {
+        let mut rotations = ArrayVec::new();
         let mut hip = mount.point(self.hip);
-        if let Some((blade, start)) = self.blade {
-            let turn = mount.rotation * self.blade_turn(ahead);
-            buffer.set(blade, turn);
-            hip = mount.point(start) + turn * (self.hip - start);
+        if let Some(ShoulderBlade { pivot, .. }) = self.blade {
+            let ankle = target + roll.flat * self.ankle_at(roll.pitch);
+            let ahead = self.ankle.z - mount.local_point(ankle).z;
+            let rotation = mount.rotation * self.blade_rotation(pivot, ahead);
+            rotations.push(rotation);
+            hip = mount.point(pivot) + rotation * (self.hip - pivot);
         }
+
         let pitch = self.pitch_in_reach(roll.flat.conjugate() * (hip - target), roll.pitch);
-        let wanted = target + roll.flat * self.ankle_at(pitch) - hip;
-        let (turns, folded) = self.fold(wanted.length_squared(), roll.fold);
+        let wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
+        let mut slide = None;
+        let length = if self.is_strut() {
+            let span = wanted_span.clamp_length_max(self.reach);
+            let (rotation, offset) = self.place_strut(span, mount.rotation, roll.flat);
+            rotations.push(rotation);
+            slide = Some(offset);
+            span.length()
+        } else {
+            let folded = self.fold(wanted_span.length_squared(), roll.fold);
+            let swing = swing_onto(folded.span, wanted_span, mount.rotation, roll.flat);
+            for segment in &self.segments {
+                rotations.push(swing * folded.rotations.get(segment.group));
+            }
+            folded.span.length()
+        };
 
-        let twist = (mount.rotation.conjugate() * roll.flat).normalize();
-        let twist = Quat::from_vec4(
-            glam::Vec4::new(0.0, twist.y, 0.0, twist.w).normalize_or(glam::Vec4::W),
-        );
-        let frame = mount.rotation * Quat::IDENTITY.lerp(twist, LEG_TWIST);
-        // It swings in its own plane first, so that the knee keeps pointing ahead.
-        let (from, to) = (in_plane(folded), in_plane(frame.conjugate() * wanted));
-        let frame = frame * hinge(Vec2::new(from.dot(to), from.perp_dot(to)).normalize_or(Vec2::X));
-        let aim = if wanted.length_squared() > 0.0 { wanted } else { Vec3::NEG_Y };
-        let swing = renormalize(arc(frame * folded, aim) * frame);
-        for &(bone, group) in &self.segments {
-            buffer.set(bone, swing * turns[group as usize]);
-        }
         let pitched = rotation_by(Vec3::NEG_X * pitch);
-        self.foot.iter().for_each(|&bone| buffer.set(bone, roll.flat * pitched));
-        if let Some(toe) = self.toe_bone {
-            buffer.set(
-                toe,
-                roll.flat * if pitch > 0.0 { partly(pitched, roll.fold) } else { pitched },
-            );
+        for _ in &self.foot_bones {
+            rotations.push(roll.flat * pitched);
         }
-        (folded.length() - wanted.length()).abs() <= REACHED * self.length()
+        if self.toe_bone.is_some() {
+            // The toes stay flat under a lifted heel, until the foot is in the air.
+            let toe = if pitch > 0.0 { scale_rotation(pitched, roll.fold) } else { pitched };
+            rotations.push(roll.flat * toe);
+        }
+        let error = (length - wanted_span.length()).abs();
+        UprightSolution { rotations, slide, reached: error <= REACHED * self.length() }
     }
 
-    /// The least pitch, from `pitch` up, that has the ankle in reach. `hip` is from the flat toe.
-    #[inline]
-    pub(crate) fn pitch_in_reach(&self, hip: Vec3, pitch: f32) -> f32 {
-        if hip.distance_squared(self.ankle_at(pitch)) <= self.reach * self.reach {
-            return pitch;
+    /// The rotation of a strut and the slide of its top that put its ankle at `span` from the hip.
+    /// `mount` is the rotation of what carries it, and `flat` is that of the flat foot.
+    fn place_strut(&self, span: Vec3, mount: Quat, flat: Quat) -> (Quat, Vec3) {
+        let at_rest = self.ankle - self.hip;
+        // It is aimed as if it were at full length, or a lifted foot would swing far too much.
+        let wanted = mount.conjugate() * span;
+        let aim = wanted.with_y(wanted.y.min(at_rest.y));
+        let swing = scale_rotation(arc(at_rest, aim), TUNING.strut_swing);
+        let rotation = renormalize(mount * swing);
+        let mut slide = span - rotation * at_rest;
+        if self.foot_bones.is_empty() {
+            // Its sole tilts with it, and must stand on the lower end.
+            let up = flat * Vec3::Y;
+            let depth = |end: Vec3| -(rotation * (end - self.ankle)).dot(up);
+            slide += up * (depth(self.heel).max(depth(self.toe)) - (self.ankle.y - self.toe.y));
         }
-        let (leg, foot) = (hip + self.toe - self.ball, self.ankle - self.ball);
-        let squared = self.reach * self.reach - (leg.x - foot.x).powi(2);
-        let (leg, foot) = (in_plane(leg), in_plane(foot));
-        let allowed = (-cosine_for(leg, foot, squared)).clamp(-1.0, 1.0).acos();
-        (leg.angle_to(foot) - allowed).min(HIGHEST_HEEL).max(pitch)
+        (rotation, slide)
     }
 
-    /// Each group's turn about +X that makes the leg span this squared length, and the span.
+    /// The shoulder blade's rotation about `pivot`, for an ankle that is `ahead` of its rest position.
     #[inline]
-    fn fold(&self, squared: f32, fold: f32) -> ([Quat; 3], Vec3) {
-        let ([upper, lower, cannon], aside) = (self.spans, self.ankle.x - self.hip.x);
-        let squared = squared - aside * aside;
+    fn blade_rotation(&self, pivot: Vec3, ahead: f32) -> Quat {
+        let angle = (TUNING.blade_swing * ahead / self.reach)
+            .clamp(-TUNING.max_blade_swing, TUNING.max_blade_swing);
+        rotation_by((self.hip - pivot).cross(Vec3::NEG_Z).normalize_or_zero() * angle)
+    }
+
+    /// Folds the leg to span this squared length, as nearly as it can. The carpus takes part by the
+    /// weight `carpus_weight`.
+    #[inline]
+    fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
+        let PerGroup { upper, lower, cannon } = self.spans;
+        let aside = self.ankle.x - self.hip.x;
+        let planar_squared = length_squared - aside * aside;
         let mut carpus = Vec2::X;
-        if fold > 0.0 && cannon != Vec2::ZERO {
+        if carpus_weight > 0.0 && cannon != Vec2::ZERO {
             // In the air, the carpus takes up what the elbow would have had to.
-            let cosine = cosine_for(upper + lower, cannon, squared).clamp(CARPUS_FOLD.cos(), 1.0);
-            let whole = opening(upper + lower, cannon, cosine, -1.0).to_angle().min(0.0);
-            carpus = Vec2::from_angle(whole * fold);
+            let cosine = bend_cosine(upper + lower, cannon, planar_squared)
+                .clamp(TUNING.max_carpus_fold.cos(), 1.0);
+            let full_angle =
+                rotation_to_bend(upper + lower, cannon, cosine, -1.0).to_angle().min(0.0);
+            carpus = Vec2::from_angle(full_angle * carpus_weight);
         }
         let lower = lower + carpus.rotate(cannon);
-        let cosine = cosine_for(upper, lower, squared).max(-1.0).min(self.straightest);
-        let knee = opening(upper, lower, cosine, self.bend);
+        let cosine =
+            bend_cosine(upper, lower, planar_squared).max(-1.0).min(self.straightest_cosine);
+        let knee = rotation_to_bend(upper, lower, cosine, self.bend_side);
         let span = upper + knee.rotate(lower);
-        (
-            [Quat::IDENTITY, hinge(knee), hinge(knee.rotate(carpus))],
-            Vec3::new(aside, -span.x, -span.y),
-        )
+        FoldedGroups {
+            rotations: PerGroup {
+                upper: Quat::IDENTITY,
+                lower: hinge(knee),
+                cannon: hinge(knee.rotate(carpus)),
+            },
+            span: Vec3::new(aside, -span.x, -span.y),
+        }
     }
 }
 
-/// Each segment's group, and the way that the groups bend.
-fn group(spans: &[Vec2], knee: Option<Vec3>) -> (ArrayVec<Group, MAX_SEGMENTS>, f32) {
-    let count = spans.len();
-    let bend = |at: usize| {
-        if spans[at - 1].length().min(spans[at].length()) > 0.0 {
-            spans[at - 1].angle_to(spans[at])
-        } else {
-            0.0
-        }
-    };
-    let length = |spans: &[Vec2]| spans.iter().map(|span| span.length()).sum::<f32>();
-    let imbalance = |at: &usize| (length(&spans[..*at]) - length(&spans[*at..])).abs();
-    let middle = (1..count).min_by(|a, b| imbalance(a).total_cmp(&imbalance(b))).unwrap_or(1);
-    let main = (1..count).find(|&at| bend(at).abs() > 2.0 * BENT).unwrap_or(middle);
-    let side = match knee {
-        Some(knee) => 1f32.copysign(knee.z),
-        None if bend(main) > BENT => 1.0,
-        None => -1.0,
-    };
-    let is_long = |at: &usize| length(&spans[*at..]) > 0.15 * length(spans);
-    let hock = (main + 1..count).find(|&at| side < 0.0 && bend(at) > HOCK);
-    let carpus = (main + 1..count).filter(is_long).find(|_| side > 0.0);
-    let group = |at: usize| match (hock, carpus) {
-        _ if at < main => Group::Upper,
-        (Some(hock), _) if at >= hock => Group::Upper,
-        (_, Some(carpus)) if at >= carpus => Group::Cannon,
-        _ => Group::Lower,
-    };
-    ((0..count).map(group).collect(), side)
+/// The segments that bend. Any with no length is carried by the one above, and so are the straightest
+/// of a leg that has too many, which are its twist bones.
+fn bending_segments(skeleton: &Skeleton, segments: &[usize], ankle: Vec3) -> Vec<usize> {
+    let mut kept = segments.to_vec();
+    let min_length = MIN_SEGMENT_LENGTH * skeleton.at(kept[0]).distance(ankle);
+    kept.dedup_by(|below, above| skeleton.at(*below).distance(skeleton.at(*above)) < min_length);
+    while kept.len() > MAX_SEGMENTS {
+        let joints: Vec<Vec3> = kept.iter().map(|&bone| skeleton.at(bone)).chain([ankle]).collect();
+        let straightness = |index: usize| {
+            let direction = |to: usize| (joints[to] - joints[to - 1]).normalize_or_zero();
+            direction(index).dot(direction(index + 1))
+        };
+        let straightest =
+            (1..kept.len()).max_by(|&a, &b| straightness(a).total_cmp(&straightness(b)));
+        kept.remove(straightest.unwrap_or(1));
+    }
+    kept
+}
+
+/// The least bend at rest among the joints that have the upper group on just one side.
+fn least_hinge_bend(spans: &[Vec2], groups: &[SegmentGroup]) -> f32 {
+    let is_upper = |segment: usize| groups[segment] == SegmentGroup::Upper;
+    let hinges = (1..spans.len()).filter(|&joint| is_upper(joint) != is_upper(joint - 1));
+    hinges.map(|joint| spans[joint - 1].angle_to(spans[joint]).abs()).fold(f32::MAX, f32::min)
+}
+
+/// The bones from the foot down to the toe's carrier, or else the foot alone.
+fn foot_bones(skeleton: &Skeleton, bones: &UprightBones) -> Vec<usize> {
+    let Some(foot) = bones.foot else { return Vec::new() };
+    let toe_carrier = bones.toe.and_then(|toe| skeleton.carrier(toe));
+    toe_carrier.and_then(|carrier| skeleton.chain(foot, carrier)).unwrap_or_else(|| vec![foot])
+}
+
+/// The rotation of a folded leg about its hip that takes its `span` onto the `wanted` one. `mount` is
+/// the rotation of the leg's top, and `foot` is that of the flat foot.
+#[inline]
+fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
+    let foot_on_mount = (mount.conjugate() * foot).normalize();
+    let foot_yaw = Vec4::new(0.0, foot_on_mount.y, 0.0, foot_on_mount.w).normalize_or(Vec4::W);
+    let twisted = mount * Quat::IDENTITY.lerp(Quat::from_vec4(foot_yaw), TUNING.leg_twist);
+    // It swings in its own plane first, so that the knee keeps pointing ahead.
+    let from = in_plane(span);
+    let to = in_plane(twisted.conjugate() * wanted);
+    let swung = twisted * hinge(Vec2::new(from.dot(to), from.perp_dot(to)).normalize_or(Vec2::X));
+    let aim = if wanted.length_squared() > 0.0 { wanted } else { Vec3::NEG_Y };
+    renormalize(arc(swung * span, aim) * swung)
 }

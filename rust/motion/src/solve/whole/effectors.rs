@@ -1,443 +1,350 @@
-//! Full-body IK. The trunk brings each target within its limb's reach, with the feet in theirs and
-//! the centre of mass over them. Each limb then meets its target exactly.
+//! What one effector of full-body IK asks of the trunk, and how its limb then meets the target.
+//!
+//! An effector on the trunk or the head constrains that link directly. One on a limb leaves the trunk
+//! alone while the target is in the limb's comfort zone, a range of distances within a cone. Outside
+//! that, it asks the trunk to carry the zone to the target.
 
-use super::chain::{Span, limited};
-use super::footing::{Footing, Held};
-use super::trunk::{Demand, STEP, Sway, Trunk};
-use crate::base::math::{arc, lerp, partly, ramp, rotation_by, smoothstep, turn_between, turn_of};
+use super::chain::{MeasuredLimb, limit_rotation};
+use super::constraint::{Constraint, MAX_STEP};
+use super::pinned_feet::PinnedLimb;
+use super::trunk::Trunk;
+use crate::base::math::{
+    arc, lerp, ramp, rotation_by, scale_rotation, scaled_axis_between, scaled_axis_of, smoothstep,
+};
 use crate::rig::Articulation;
-use crate::rig::articulation::{Chain, Link, MAX_CHAINS, Role};
-use crate::{Bones, Pose};
+use crate::rig::articulation::Chain;
+use crate::{Pose, Transform};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3};
 use std::f32::consts::PI;
 
+/// The most effectors on one body. Any more are ignored.
 pub const MAX_EFFECTORS: usize = 16;
-/// Steps toward the targets, and then steps for the feet and the balance alone.
-const STEPS: (usize, usize) = (20, 4);
-/// The error at which it stops, in leg lengths.
-const TOLERANCE: f32 = 2e-4;
-/// The share of a limb's length, and of its cone, beyond which the trunk comes to help.
-const COMFORT: (f32, f32) = (0.94, 0.85);
-/// A limb that the clip holds straighter is eased over a move of this share of its length.
-const EASING: f32 = 0.25;
-/// How far a knee that bends takes its leg's mass forward, against twice its own move.
-const KNEE_MASS: f32 = 0.22;
-/// The share of the way to the rim of its feet that the centre of mass may go.
-const SWAY: f32 = 0.22;
-/// Half the length of a foot, and the height at which a lifted one bears nothing, in leg lengths.
-const FOOT: (f32, f32) = (0.1, 0.15);
-/// The share of its gap to the ground that a trunk keeps.
-const CLEARANCE: f32 = 0.25;
-/// The share of the trunk's turn that a hanging arm does without, and the head.
-const LEVELLING: (f32, f32) = (0.75, 0.4);
-/// The cosines to straight down between which an arm comes to count as hanging.
-const HANGING: (f32, f32) = (0.6, 0.85);
-/// Under this weight, the trunk lags less and less behind its solution.
-const FADING: f32 = 0.5;
-/// The most that a hand or a foot is turned in all, in radians.
-const WIDEST_TURN: f32 = 2.4;
 
+struct Tuning {
+    /// The fraction of a limb's full length beyond which the trunk helps.
+    comfortable_length: f32,
+    /// The fraction of a limb's cone angle beyond which the trunk helps.
+    comfortable_angle: f32,
+    /// A limb that the clip has outside its comfortable lengths is eased into them as its tip moves by
+    /// this fraction of its full length.
+    easing_distance: f32,
+    /// The most that an effector rotates its bone, in radians.
+    max_rotation: f32,
+    /// The weight up to which an effector on the trunk is ignored.
+    min_weight: f32,
+    /// The softness of an effector on the trunk is its weight to this power.
+    softness_exponent: i32,
+}
+
+const TUNING: Tuning = Tuning {
+    comfortable_length: 0.94,
+    comfortable_angle: 0.85,
+    easing_distance: 0.25,
+    max_rotation: 2.4,
+    min_weight: 1e-3,
+    softness_exponent: -3,
+};
+
+/// A target for one bone.
 #[derive(Clone, Copy, Debug)]
 pub struct Effector {
     pub bone: usize,
-    pub target: Pose,
-    /// These three are from 0 to 1.
+    pub target: Transform,
+    /// From 0, for the clip's position, to 1 for the target's.
     pub position_weight: f32,
+    /// From 0, for the clip's rotation, to 1 for the target's.
     pub rotation_weight: f32,
+    /// How much the trunk helps, from 0 to 1.
     pub pull: f32,
 }
 
-struct Goal {
-    effector: Effector,
-    /// Its bone in the clip, and the link of the trunk that carries it or its limb.
-    start: Pose,
-    mount: usize,
-    limb: Option<Limb>,
-}
-
-struct Limb {
-    chain: usize,
-    /// The segments that come before the bone.
-    count: usize,
-    span: Span,
-    /// The distances and the angle within which the trunk leaves the target to the limb.
-    comfort: (f32, f32),
-    cone: f32,
-}
-
-/// Poses the body, and returns false while its trunk is still on its way.
-///
-/// Effectors on one bone are blended in their order. A limb takes those of one bone only.
-pub fn reach(
-    body: &Articulation,
-    effectors: &[Effector],
-    (last, delta): (&mut Sway, f32),
-    bones: &mut impl Bones,
-) -> bool {
-    let mut goals = ArrayVec::<Goal, MAX_EFFECTORS>::new();
-    for effector in merged(effectors) {
-        goals.extend(Goal::new(body, effector, bones));
+impl Effector {
+    /// The greater of its two weights.
+    pub(super) fn weight(&self) -> f32 {
+        self.position_weight.max(self.rotation_weight)
     }
-    // An effector at full weight has a leg of one hinge all to itself.
-    let is_free = |leg: usize| {
-        let takes = |goal: &Goal| goal.share_of(leg) >= 1.0 && goal.has_whole_limb(body);
-        body.chains[leg].segments.len() > 2 || !goals.iter().any(takes)
-    };
-    let footing = Footing::read(body, is_free, bones);
-    let trunk = &mut Trunk::new(body);
-    let legs = body.legs().map(|(_, leg)| leg.mount);
-    trunk.read(goals.iter().map(|goal| goal.mount).chain(legs), bones);
-    let balance = Balance::new(body, &goals, trunk, bones);
-    let floors = floors(body, &footing, bones);
-    let (mut has_moved, mut lags) = (false, false);
-    for (count, reaches) in [(STEPS.0, true), (STEPS.1, false)] {
-        if !reaches {
-            let weights =
-                goals.iter().map(|it| it.effector.position_weight.max(it.effector.rotation_weight));
-            lags = trunk.follow(last, ramp(0.0, FADING, weights.fold(0.0, f32::max)), delta);
-            has_moved |= lags;
-        }
-        for _ in 0..if reaches || has_moved { count } else { 0 } {
-            goals.iter().filter(|_| reaches).for_each(|goal| goal.ask(body, trunk));
-            balance.iter().for_each(|balance| balance.ask(body, (&goals, &footing), trunk));
-            for &(link, point, floor) in &floors {
-                let (point, up) = (trunk.movement(link).point(point), body.stance.up());
-                trunk.ask(link, (point, up), Vec3::ZERO, firm((floor - point.dot(up)) / body.size));
-            }
-            footing.limbs.iter().for_each(|leg| ask_for_foot(body, leg, &goals, trunk));
-            if !trunk.step(TOLERANCE) {
-                break;
-            }
-            has_moved = true;
+
+    /// Blends `top` over this one, as a layer.
+    fn overlay(&mut self, top: &Self) {
+        self.position_weight = lerp(self.position_weight, 1.0, top.position_weight);
+        let fraction = top.position_weight / self.position_weight.max(1e-9);
+        self.target.position = self.target.position.lerp(top.target.position, fraction);
+        self.pull = lerp(self.pull, top.pull, fraction);
+
+        self.rotation_weight = lerp(self.rotation_weight, 1.0, top.rotation_weight);
+        let fraction = top.rotation_weight / self.rotation_weight.max(1e-9);
+        self.target.rotation = self.target.rotation.slerp(top.target.rotation, fraction);
+    }
+
+    /// The weighted rotation that takes its bone from the rotation `from` toward the target's.
+    fn rotation_from(&self, from: Quat, weight: f32) -> Quat {
+        let whole = scaled_axis_of(self.target.rotation * from.conjugate());
+        rotation_by(limit_rotation(whole, TUNING.max_rotation) * weight)
+    }
+}
+
+/// Blends the effectors that are on the same bone into one, in their order.
+pub(super) fn merge_by_bone(effectors: &[Effector]) -> ArrayVec<Effector, MAX_EFFECTORS> {
+    let mut merged = ArrayVec::<Effector, MAX_EFFECTORS>::new();
+    for effector in effectors.iter().take(MAX_EFFECTORS) {
+        match merged.iter_mut().find(|earlier| earlier.bone == effector.bone) {
+            Some(earlier) => earlier.overlay(effector),
+            None => merged.push(*effector),
         }
     }
-    if has_moved {
-        trunk.write(bones);
-        footing.limbs.iter().for_each(|leg| leg.restore(body, bones));
-        level(body, &goals, trunk, bones);
+    merged
+}
+
+/// An effector, with what has been measured for it in the clip's pose.
+pub(super) struct EffectorGoal {
+    pub effector: Effector,
+    /// Its bone in the clip.
+    pub clip_pose: Transform,
+    /// The link of the trunk that carries its bone or its limb.
+    pub mount: usize,
+    /// `None` if no limb segment comes between the trunk and its bone.
+    pub limb: Option<EffectorLimb>,
+}
+
+/// The part of a limb that moves an effector's bone.
+pub(super) struct EffectorLimb {
+    /// Its index among the body's chains.
+    pub chain: usize,
+    /// How many segments come before the bone.
+    segment_count: usize,
+    pub measured: MeasuredLimb,
+    comfort: ComfortZone,
+}
+
+/// Where a limb can reach with no help from the trunk, relative to its root.
+struct ComfortZone {
+    min_distance: f32,
+    max_distance: f32,
+    /// Radians from the axis of the limb's cone.
+    max_angle: f32,
+}
+
+impl ComfortZone {
+    /// The zone always includes the clip's pose while the target is there, so that an effector which
+    /// asks for nothing moves nothing.
+    fn new(limb: &MeasuredLimb, effector: &Effector) -> Self {
+        let wanted = limb.tip.lerp(effector.target.position, effector.position_weight);
+        let length = limb.length();
+        let easing = ramp(0.0, TUNING.easing_distance * limb.max_length, wanted.distance(limb.tip));
+        let far = (TUNING.comfortable_length * limb.max_length).max(limb.min_length);
+        let far = lerp(length.max(far), far, easing);
+        let near = (limb.min_target_distance() / TUNING.comfortable_length).min(far);
+        let near = lerp(length.min(near), near, easing);
+
+        let angle_to = |direction: Vec3| scaled_axis_between(limb.cone_axis, direction).length();
+        let clip_angle = angle_to((limb.tip - limb.root).normalize_or(limb.cone_axis));
+        let mut max_angle = (TUNING.comfortable_angle * limb.cone_angle).max(clip_angle);
+
+        // With less pull the zone grows toward the target, so the trunk makes up only part of the gap.
+        let (direction, distance) = (wanted - limb.root).normalize_and_length();
+        let slack = 1.0 - effector.pull;
+        if effector.pull < 1.0 && distance > 0.0 {
+            max_angle = lerp(angle_to(direction).max(max_angle), max_angle, effector.pull);
+        }
+        Self {
+            min_distance: near - slack * (near - distance).max(0.0),
+            max_distance: far + slack * (distance - far).max(0.0),
+            max_angle,
+        }
     }
-    goals.iter().for_each(|goal| goal.finish(body, has_moved.then_some(&*trunk), bones));
-    !lags
 }
 
-fn merged(effectors: &[Effector]) -> ArrayVec<Effector, MAX_EFFECTORS> {
-    let mut all = ArrayVec::<Effector, MAX_EFFECTORS>::new();
-    for new in effectors.iter().take(MAX_EFFECTORS) {
-        let Some(old) = all.iter_mut().find(|old| old.bone == new.bone) else {
-            all.push(*new);
-            continue;
-        };
-        let blend = |weight: &mut f32, added: f32| {
-            *weight = lerp(*weight, 1.0, added);
-            added / weight.max(1e-9)
-        };
-        let share = blend(&mut old.position_weight, new.position_weight);
-        old.target.position = old.target.position.lerp(new.target.position, share);
-        old.pull = lerp(old.pull, new.pull, share);
-        let share = blend(&mut old.rotation_weight, new.rotation_weight);
-        old.target.rotation = old.target.rotation.slerp(new.target.rotation, share);
-    }
-    all
-}
-
-fn firm(error: f32) -> Demand {
-    Demand { error, is_least: true, softness: 0.0, strain: 0.0 }
-}
-
-impl Goal {
-    fn new(body: &Articulation, effector: Effector, bones: &impl Bones) -> Option<Self> {
-        let (owner, start) = (body.owner(effector.bone)?, bones.pose(effector.bone));
-        let mut goal = Self { effector, start, mount: owner, limb: None };
+impl EffectorGoal {
+    /// `None` if no link of the body moves the effector's bone.
+    pub fn new(body: &Articulation, effector: Effector, pose: &Pose) -> Option<Self> {
+        let owner = body.owner(effector.bone)?;
+        let clip_pose = pose.transform(effector.bone);
+        let mut goal = Self { effector, clip_pose, mount: owner, limb: None };
         let Some(index) = body.links[owner].chain else { return Some(goal) };
         let chain = &body.chains[index];
-        let place = chain.segments.iter().position(|&link| link == owner);
-        let count = place.map_or(chain.segments.len(), |place| {
-            place + usize::from(body.links[owner].bone != effector.bone)
-        });
+        let segment_count = match chain.segments.iter().position(|&link| link == owner) {
+            // A segment cannot move its own joint, but does move the other bones that it carries.
+            Some(segment) if body.links[owner].bone == effector.bone => segment,
+            Some(segment) => segment + 1,
+            None => chain.segments.len(),
+        };
         goal.mount = chain.mount;
-        if count > 0 {
-            let span = Span::measure(body, (chain, count), start.position, bones);
-            goal.limb = Some(Limb::new(index, count, span, &effector));
+        if segment_count > 0 {
+            let measured = MeasuredLimb::new(body, chain, segment_count, clip_pose.position, pose);
+            let comfort = ComfortZone::new(&measured, &effector);
+            goal.limb = Some(EffectorLimb { chain: index, segment_count, measured, comfort });
         }
         Some(goal)
     }
 
-    /// How much of a limb it has taken.
-    fn share_of(&self, chain: usize) -> f32 {
+    /// Its position weight if this chain is its limb, and otherwise 0.
+    pub fn weight_on(&self, chain: usize) -> f32 {
         let is_own = self.limb.as_ref().is_some_and(|limb| limb.chain == chain);
         if is_own { self.effector.position_weight } else { 0.0 }
     }
 
-    fn has_whole_limb(&self, body: &Articulation) -> bool {
-        self.limb.as_ref().is_some_and(|limb| limb.count == body.chains[limb.chain].segments.len())
+    /// Whether every segment of its limb moves its bone.
+    pub fn uses_whole_limb(&self, body: &Articulation) -> bool {
+        let Some(limb) = &self.limb else { return false };
+        limb.segment_count == body.chains[limb.chain].segments.len()
     }
 
-    /// Where its bone should be, given how the trunk has `carried` it.
-    fn place(&self, chain: &Chain, carried: &Pose) -> Vec3 {
-        let from =
-            if chain.is_leg { self.start.position } else { carried.point(self.start.position) };
+    /// Where its bone should be, given how the trunk has `carried` the limb. At less than full weight
+    /// a hand goes along with the trunk, but a foot does not.
+    pub fn wanted_position(&self, chain: &Chain, carried: &Transform) -> Vec3 {
+        let in_clip = self.clip_pose.position;
+        let from = if chain.is_leg { in_clip } else { carried.point(in_clip) };
         from.lerp(self.effector.target.position, self.effector.position_weight)
     }
 
-    fn ask(&self, body: &Articulation, trunk: &mut Trunk) {
-        let (carried, Effector { target, pull, .. }) = (trunk.movement(self.mount), self.effector);
-        let Some(Limb { chain, span, comfort, cone, .. }) = &self.limb else {
-            let now = carried * self.start;
-            let [moved, turned] =
-                [self.effector.position_weight * pull, self.effector.rotation_weight * pull];
-            let wanted = self.start.position.lerp(target.position, moved);
-            let turn =
-                limited(turn_of(target.rotation * self.start.rotation.conjugate()), WIDEST_TURN);
-            let errors = [
-                (wanted - now.position) / body.size,
-                turn_of(rotation_by(turn * turned) * carried.rotation.conjugate()),
-            ];
-            for (kind, weight) in [moved, turned].into_iter().enumerate().filter(|it| it.1 > 1e-3) {
-                let error = errors[kind].clamp_length_max(STEP);
-                for axis in Vec3::AXES {
-                    let (way, about) =
-                        if kind == 0 { (axis, Vec3::ZERO) } else { (Vec3::ZERO, axis) };
-                    let softness = weight.powi(-3);
-                    let demand = Demand {
-                        error: error.dot(axis) * weight,
-                        is_least: false,
-                        softness,
-                        strain: error.length(),
-                    };
-                    trunk.ask(self.mount, (now.position, way), about, demand);
-                }
-            }
-            return;
-        };
-        let root = carried.point(span.root);
-        let (way, distance) =
-            (self.place(&body.chains[*chain], &carried) - root).normalize_and_length();
-        if pull <= 0.0 || distance <= 0.0 {
-            return;
-        }
-        let soft =
-            |error: f32| Demand { error, is_least: true, softness: pull.recip(), strain: error };
-        let near = ramp(0.0, comfort.0, distance);
-        trunk.ask(self.mount, (root, way), Vec3::ZERO, soft((distance - comfort.1) / body.size));
-        trunk.ask(
-            self.mount,
-            (root, -way),
-            Vec3::ZERO,
-            soft(near * (comfort.0 - distance) / body.size),
-        );
-        let middle = carried.rotation * span.middle;
-        if way.dot(middle) < (cone - STEP).max(0.0).cos() {
-            let (axis, angle) = turn_between(middle, way).normalize_and_length();
-            let error = (angle - cone) * near * smoothstep(PI, cone.midpoint(PI), angle);
-            trunk.ask(self.mount, (root, Vec3::ZERO), axis, soft(error));
+    /// Adds its constraints for the trunk's next step.
+    pub fn constrain(&self, body: &Articulation, trunk: &mut Trunk) {
+        match &self.limb {
+            Some(limb) => self.constrain_comfort_zone(body, limb, trunk),
+            None => self.constrain_bone(body, trunk),
         }
     }
 
-    /// Takes its limb the rest of the way.
-    fn finish(&self, body: &Articulation, moved: Option<&Trunk>, bones: &mut impl Bones) {
-        let (Some(limb), Effector { bone, target, position_weight, rotation_weight, .. }) =
-            (&self.limb, self.effector)
-        else {
+    /// Asks the trunk to take the bone itself to the target.
+    fn constrain_bone(&self, body: &Articulation, trunk: &mut Trunk) {
+        let effector = &self.effector;
+        let carried = trunk.movement(self.mount);
+
+        let weight = effector.position_weight * effector.pull;
+        if weight > TUNING.min_weight {
+            let position = (carried * self.clip_pose).position;
+            let wanted = self.clip_pose.position.lerp(effector.target.position, weight);
+            let error = (wanted - position) / body.size;
+            for axis in Vec3::AXES {
+                let constraint = component_constraint(error, axis, weight);
+                trunk.constrain_point(self.mount, position, axis, constraint);
+            }
+        }
+
+        let weight = effector.rotation_weight * effector.pull;
+        if weight > TUNING.min_weight {
+            let wanted = effector.rotation_from(self.clip_pose.rotation, weight);
+            let error = scaled_axis_of(wanted * carried.rotation.conjugate());
+            for axis in Vec3::AXES {
+                let constraint = component_constraint(error, axis, weight);
+                trunk.constrain_rotation(self.mount, axis, constraint);
+            }
+        }
+    }
+
+    /// Asks the trunk to carry the limb's comfort zone to the target.
+    fn constrain_comfort_zone(&self, body: &Articulation, limb: &EffectorLimb, trunk: &mut Trunk) {
+        let carried = trunk.movement(self.mount);
+        let root = carried.point(limb.measured.root);
+        let wanted = self.wanted_position(&body.chains[limb.chain], &carried);
+        let (direction, distance) = (wanted - root).normalize_and_length();
+        if self.effector.pull <= 0.0 || distance <= 0.0 {
             return;
-        };
+        }
+        let ComfortZone { min_distance, max_distance, max_angle } = limb.comfort;
+        let softness = self.effector.pull.recip();
+        // The direction flips as a target passes through the root, so it counts for less near there.
+        let root_fade = ramp(0.0, min_distance, distance);
+
+        let too_far = (distance - max_distance) / body.size;
+        trunk.constrain_point(self.mount, root, direction, Constraint::soft(too_far, softness));
+        let too_near = root_fade * (min_distance - distance) / body.size;
+        trunk.constrain_point(self.mount, root, -direction, Constraint::soft(too_near, softness));
+
+        let cone_axis = carried.rotation * limb.measured.cone_axis;
+        let is_near_rim = direction.dot(cone_axis) < (max_angle - MAX_STEP).max(0.0).cos();
+        if is_near_rim {
+            let (axis, angle) = scaled_axis_between(cone_axis, direction).normalize_and_length();
+            // Likewise, the axis flips straight behind the cone.
+            let behind_fade = smoothstep(PI, max_angle.midpoint(PI), angle);
+            let too_wide = (angle - max_angle) * root_fade * behind_fade;
+            trunk.constrain_rotation(self.mount, axis, Constraint::soft(too_wide, softness));
+        }
+    }
+
+    /// Poses its limb, once the trunk has been written. `trunk` is `None` if that has not moved.
+    pub fn solve_limb(&self, body: &Articulation, trunk: Option<&Trunk>, pose: &mut Pose) {
+        let Some(limb) = &self.limb else { return };
+        let carried = trunk.map_or(Transform::IDENTITY, |trunk| trunk.movement(self.mount));
+        self.position_bone(body, limb, &carried, pose);
+        self.rotate_hand_or_foot(body, limb, pose);
+    }
+
+    fn position_bone(
+        &self,
+        body: &Articulation,
+        limb: &EffectorLimb,
+        carried: &Transform,
+        pose: &mut Pose,
+    ) {
+        let Effector { bone, target, position_weight, .. } = self.effector;
         let chain = &body.chains[limb.chain];
-        let now = bones.pose(bone).position;
-        // Blending toward a place that it cannot reach would snap the limb as that came into reach.
-        let root = bones.pose(body.links[chain.segments[0]].bone).position;
-        let (offset, longest) = (target.position - root, limb.span.longest);
-        let excess = offset - offset.clamp_length_max(longest);
-        let wanted = now.lerp(target.position - excess, position_weight);
-        let carried = moved.map_or(Pose::IDENTITY, |trunk| trunk.movement(self.mount));
-        if carried.point(self.start.position).abs_diff_eq(now, 1e-6 * body.size) {
-            let target = limb.span.within_cone(carried.local_point(wanted));
-            limb.span.reach(target, carried.rotation, bones);
+        let position = pose.transform(bone).position;
+        // Blending toward a point that is out of reach would snap the limb as that came into reach.
+        let root = pose.transform(body.links[chain.segments[0]].bone).position;
+        let offset = target.position - root;
+        let excess = offset - offset.clamp_length_max(limb.measured.max_length);
+        let wanted = position.lerp(target.position - excess, position_weight);
+
+        let is_as_measured =
+            carried.point(self.clip_pose.position).abs_diff_eq(position, 1e-6 * body.size);
+        if is_as_measured {
+            let wanted = limb.measured.clamp_to_cone(carried.local_point(wanted));
+            limb.measured.reach(wanted, carried.rotation, pose);
         } else {
-            let span = Span::measure(body, (chain, limb.count), now, bones);
-            span.reach(span.within_cone(wanted), Quat::IDENTITY, bones);
+            let measured = MeasuredLimb::new(body, chain, limb.segment_count, position, pose);
+            measured.reach(measured.clamp_to_cone(wanted), Quat::IDENTITY, pose);
         }
-        let end = chain.end.filter(|&end| body.owner(bone) == Some(end));
-        let Some(end) = end.filter(|_| chain.is_leg || rotation_weight > 0.0) else { return };
-        let (link, placed) = (&body.links[end], bones.pose(bone));
-        // A foot stays level unless it is told otherwise.
-        let from = if chain.is_leg { self.start.rotation } else { placed.rotation };
-        let turn = limited(turn_of(target.rotation * from.conjugate()), WIDEST_TURN);
-        let turn = rotation_by(turn * rotation_weight) * from * placed.rotation.conjugate();
-        let above = &body.links[chain.segments[limb.count - 1]];
-        let [middle, along] = [above, link].map(|it| it.movement(bones).rotation * link.along);
-        let (swing, allowed) = (turn * along, link.joint.limit.max(middle.angle_between(along)));
-        let kept = rotation_by(limited(turn_between(middle, swing), allowed)) * middle;
-        let strictness = if chain.is_leg { position_weight.max(rotation_weight) } else { 1.0 };
-        let turn = (partly(arc(swing, kept), strictness) * turn).normalize();
-        let rotation = turn * bones.pose(link.bone).rotation;
-        if link.bone != bone {
-            // A finger stays on its target as the hand turns.
-            let held = Held::read(body, limb.chain, bones);
-            let target = placed.position + turn * (held.target - placed.position);
-            return Held { target, rotation: Some(rotation), ..held }.restore(body, bones);
-        }
-        bones.turn(link.bone, turn);
     }
-}
 
-impl Limb {
-    fn new(chain: usize, count: usize, span: Span, effector: &Effector) -> Self {
-        let place = span.tip.lerp(effector.target.position, effector.position_weight);
-        let ((way, distance), now) = ((place - span.root).normalize_and_length(), span.length());
-        let eased = ramp(0.0, EASING * span.longest, place.distance(span.tip));
-        let farthest = (COMFORT.0 * span.longest).max(span.shortest);
-        let farthest = lerp(now.max(farthest), farthest, eased);
-        let nearest = (span.nearest() / COMFORT.0).min(farthest);
-        let nearest = lerp(now.min(nearest), nearest, eased);
-        let angle = |way: Vec3| turn_between(span.middle, way).length();
-        let cone =
-            (COMFORT.1 * span.limit).max(angle((span.tip - span.root).normalize_or(span.middle)));
-        // With less pull, the trunk makes up only a share of what is missing.
-        let (slack, pull) = (1.0 - effector.pull, effector.pull);
-        let comfort = (
-            nearest - slack * (nearest - distance).max(0.0),
-            farthest + slack * (distance - farthest).max(0.0),
-        );
-        let cone = if pull < 1.0 && distance > 0.0 {
-            lerp(angle(way).max(cone), cone, pull)
+    /// If its bone is on a hand or a foot, rotates that toward the target, within the joint's limit.
+    fn rotate_hand_or_foot(&self, body: &Articulation, limb: &EffectorLimb, pose: &mut Pose) {
+        let Effector { bone, rotation_weight, .. } = self.effector;
+        let chain = &body.chains[limb.chain];
+        let Some(end) = chain.end else { return };
+        let should_rotate = chain.is_leg || rotation_weight > 0.0;
+        if !should_rotate || body.owner(bone) != Some(end) {
+            return;
+        }
+        let link = &body.links[end];
+        let current = pose.transform(bone);
+        // A foot keeps the clip's rotation unless the effector rotates it. A hand follows its arm.
+        let from = if chain.is_leg { self.clip_pose.rotation } else { current.rotation };
+        let unlimited = self.effector.rotation_from(from, rotation_weight)
+            * from
+            * current.rotation.conjugate();
+
+        let last_segment = &body.links[chain.segments[limb.segment_count - 1]];
+        let neutral = last_segment.movement(pose).rotation * link.along;
+        let direction = link.movement(pose).rotation * link.along;
+        let wanted = unlimited * direction;
+        let max_angle = link.joint.limit.max(neutral.angle_between(direction));
+        let swing = limit_rotation(scaled_axis_between(neutral, wanted), max_angle);
+        let allowed = rotation_by(swing) * neutral;
+        let limit_weight = if chain.is_leg { self.effector.weight() } else { 1.0 };
+        let change = (scale_rotation(arc(wanted, allowed), limit_weight) * unlimited).normalize();
+
+        if link.bone == bone {
+            pose.rotate(link.bone, change);
         } else {
-            cone
-        };
-        Self { chain, count, span, comfort, cone }
-    }
-}
-
-fn ask_for_foot(body: &Articulation, leg: &Held, goals: &[Goal], trunk: &mut Trunk) {
-    let taken = goals.iter().map(|goal| goal.share_of(leg.chain)).fold(0.0, f32::max);
-    let mount = body.chains[leg.chain].mount;
-    let root = trunk.movement(mount).point(leg.span.root);
-    let (way, distance) = (leg.target - root).normalize_and_length();
-    for (way, error) in [(way, distance - leg.longest()), (-way, leg.span.shortest - distance)] {
-        trunk.ask(mount, (root, way), Vec3::ZERO, firm(error / body.size - 2.0 * taken));
-    }
-}
-
-/// The lowest point of each link of the trunk, and the height that it must stay above.
-fn floors(
-    body: &Articulation,
-    footing: &Footing,
-    bones: &impl Bones,
-) -> ArrayVec<(usize, Vec3, f32), MAX_CHAINS> {
-    let (up, ground) = (body.stance.up(), footing.ground(body));
-    let links = body.links.iter().enumerate().filter(|it| it.1.role == Role::Trunk);
-    let floor = |(index, link): (usize, &Link)| {
-        let middle = link.movement(bones).point(link.shape.frame.position);
-        let lowest = middle - up * link.shape.extent(up);
-        (index, lowest, lerp(ground, lowest.dot(up), CLEARANCE).min(lowest.dot(up)))
-    };
-    links.take(MAX_CHAINS).map(floor).collect()
-}
-
-/// Where the centre of mass belongs: within a box on the ground.
-struct Balance {
-    middle: Vec3,
-    /// Its two axes, each with half its width.
-    sides: [(Vec3, f32); 2],
-}
-
-impl Balance {
-    fn new(body: &Articulation, goals: &[Goal], trunk: &Trunk, bones: &impl Bones) -> Option<Self> {
-        let (up, mut feet) = (body.stance.up(), ArrayVec::<(Vec3, f32), MAX_CHAINS>::new());
-        let (mut before, mut after, mut total) = (Vec3::ZERO, Vec3::ZERO, 0.0);
-        for (index, leg) in body.legs() {
-            let goal = goals.iter().find(|goal| goal.share_of(index) > 0.0);
-            let moved = goal.map_or(Vec3::ZERO, |goal| {
-                let moved = goal.place(leg, &Pose::IDENTITY) - goal.start.position;
-                moved.clamp_length_max(body.size) * goal.effector.pull
-            });
-            let (tip, load) =
-                (body.tip(leg, bones), smoothstep(FOOT.1 * body.size, 0.0, moved.dot(up)));
-            // With every foot lifted, all still count a little.
-            let load = load.max(1e-3);
-            (before, after, total) = (before + tip, after + (tip + moved) * load, total + load);
-            feet.push((tip + moved, load));
-        }
-        let (first, count) = (feet.first()?.0, feet.len() as f32);
-        let (after, right) = (after / total, body.stance.rotation * Vec3::X);
-        let across = if let [_, (second, _)] = feet[..] {
-            let line = (second - first).reject_from_normalized(up);
-            let side = body.chains[1].tip - body.chains[0].tip;
-            (line + right * (FOOT.0 * body.size).copysign(side.dot(right))).normalize_or(right)
-        } else {
-            right
-        };
-        let side = |axis: Vec3| {
-            let reach = |foot: &(Vec3, f32)| (foot.0 - after).dot(axis).abs() * foot.1;
-            let sole = body.legs().find_map(|leg| Some(body.links[leg.1.end?].shape.extent(axis)));
-            let widest = feet.iter().map(reach).fold(0.0, f32::max);
-            (axis, SWAY * (widest + sole.unwrap_or(0.0)).max(FOOT.0 * body.size))
-        };
-        let shift = (after - before / count) * ramp(0.0, 0.5, total);
-        Some(Self {
-            middle: trunk.centre_of_mass() + shift,
-            sides: [across, up.cross(across)].map(side),
-        })
-    }
-
-    fn ask(&self, body: &Articulation, (goals, footing): (&[Goal], &Footing), trunk: &mut Trunk) {
-        let mut centre = trunk.centre_of_mass();
-        for leg in &footing.limbs {
-            let chain = &body.chains[leg.chain];
-            let left = leg.target - trunk.movement(chain.mount).point(leg.target);
-            centre += left * chain.distal_mass;
-            if body.is_erect {
-                let bulge = |hip: Vec3| {
-                    (leg.span.longest.powi(2) - hip.distance_squared(leg.target)).max(0.0).sqrt()
-                };
-                let bent =
-                    bulge(trunk.movement(chain.mount).point(leg.span.root)) - bulge(leg.span.root);
-                let right = (trunk.movement(chain.mount).rotation * body.stance.rotation) * Vec3::X;
-                centre += body.stance.up().cross(right) * (KNEE_MASS * chain.mass * bent);
-            }
-        }
-        for (goal, limb) in goals.iter().filter_map(|goal| Some((goal, goal.limb.as_ref()?))) {
-            let (chain, carried) = (&body.chains[limb.chain], trunk.movement(goal.mount));
-            let is_held = footing.limbs.iter().any(|leg| leg.chain == limb.chain);
-            let from =
-                if is_held { goal.start.position } else { carried.point(goal.start.position) };
-            let root = carried.point(limb.span.root);
-            let moved = root
-                + (goal.place(chain, &carried) - root).clamp_length_max(limb.span.longest)
-                - from;
-            centre += moved * chain.distal_mass;
-        }
-        for (axis, half) in self.sides {
-            let off = (self.middle - centre).dot(axis);
-            for way in [1.0, -1.0] {
-                trunk.ask_balance(axis * way, firm((way * off - half) / body.size));
-            }
+            // A finger stays on its target as the hand rotates, so the wrist has to move round it.
+            let mut pinned = PinnedLimb::read(body, limb.chain, pose);
+            pinned.target = current.position + change * (pinned.target - current.position);
+            pinned.rotation = Some(change * pose.transform(link.bone).rotation);
+            pinned.restore(body, pose);
         }
     }
 }
 
-/// Lets arms that hang go on hanging, and keeps the head nearer to level.
-fn level(body: &Articulation, goals: &[Goal], trunk: &Trunk, bones: &mut impl Bones) {
-    let up = body.stance.up();
-    for (index, head) in body.links.iter().enumerate().filter(|it| it.1.role == Role::Head) {
-        let own = goals.iter().filter(|goal| goal.mount == index).map(|goal| goal.effector);
-        let claimed = own.map(|it| it.position_weight.max(it.rotation_weight)).fold(0.0, f32::max);
-        let tipped = turn_between(trunk.movement(index).rotation * up, up);
-        let turn = tipped * (LEVELLING.1 * (1.0 - claimed));
-        bones.turn(head.bone, rotation_by(turn.clamp_length_max(head.joint.limit)));
-    }
-    for (index, arm) in body.chains.iter().enumerate().filter(|it| !it.1.is_leg) {
-        let free = 1.0 - goals.iter().map(|goal| goal.share_of(index)).fold(0.0, f32::max);
-        let (upper, carried) = (&body.links[arm.segments[0]], trunk.movement(arm.mount).rotation);
-        let way = (body.tip(arm, bones) - bones.pose(upper.bone).position).normalize_or_zero();
-        let hanging = smoothstep(HANGING.0, HANGING.1, -way.dot(carried * up));
-        let tipped = turn_between(carried * up, up);
-        if hanging * free > 0.0 {
-            // It cannot hang through the trunk, so it swings only forward and back.
-            let axis = carried * body.stance.rotation * Vec3::X;
-            bones.turn(
-                upper.bone,
-                rotation_by(axis * (tipped.dot(axis) * LEVELLING.0 * hanging * free)),
-            );
-        }
+/// A two-sided constraint on the component of `error` along `axis`.
+#[inline]
+fn component_constraint(error: Vec3, axis: Vec3, weight: f32) -> Constraint {
+    let error = error.clamp_length_max(MAX_STEP);
+    Constraint {
+        error: error.dot(axis) * weight,
+        is_one_sided: false,
+        softness: weight.powi(TUNING.softness_exponent),
+        total_error: error.length(),
     }
 }

@@ -1,157 +1,204 @@
-//! Between a pose and a ragdoll: its joints, how it is shown, and how it lies.
+//! Blends between an animated pose and a ragdoll's, as a body falls and gets up.
+//!
+//! `fallen` has the pose of each link's bone in the ragdoll, or `None` for a link that is not limp.
+//! Joints are blended by their local rotations and only the first link is moved, so nothing stretches.
 
-use super::chain::Hinge;
-use super::footing::{Footing, Held};
-use super::move_body;
-use crate::base::math::{arc, facing, ramp, rotation_by, turn_between};
+use super::pinned_feet::{PinnedFeet, PinnedLimb};
+use super::root::{move_body, translate_body};
+use crate::base::math::{facing, lerp, ramp, rotation_by, scaled_axis_between};
 use crate::rig::Articulation;
-use crate::rig::articulation::{MAX_LINKS, Role};
-use crate::{Bones, Pose};
+use crate::rig::articulation::MAX_LINKS;
+use crate::{Pose, Transform};
 use arrayvec::ArrayVec;
-use glam::{Mat3, Quat, Vec3};
+use glam::{Quat, Vec3};
 
-/// The share of its range that a slack joint uses, and the radians that it has beyond the pose it starts in.
-const SLACK: (f32, f32) = (0.8, 0.1);
-/// A hinge stops this many radians short of straight.
-const UNLOCKED: f32 = 0.05;
-/// Where a curled leg's tip goes from its hip: outward and down, in its own length.
-const CURLED: (f32, f32) = (-0.04, 0.22);
-
-/// How a squat moves the hips, in their standing height, and the radians that the trunk leans forward.
-const SQUAT: (Vec3, f32) = (Vec3::new(0.0, -0.55, 0.14), 0.7);
-/// The heights of the hips, in their standing height, between which a pose counts more and more as standing.
-const STANDING: (f32, f32) = (0.6, 0.9);
-
-/// A joint between two bodies, as they are posed. Its range always holds that pose.
-#[derive(Clone, Copy, Debug)]
-pub enum Socket {
-    /// Both frames have +X along the link. The parent's is in the middle of the cone.
-    Ball { parent: Pose, child: Pose, swing: f32, twist: f32 },
-    /// It turns about the frame's +Z, by these radians from where it is.
-    Hinge { frame: Pose, range: (f32, f32) },
+struct Tuning {
+    /// How far outward from its hip a curled leg's tip is, as a fraction of the leg's length.
+    curl_outward: f32,
+    /// How far below its hip it is, likewise.
+    curl_down: f32,
+    /// How a squat moves the hips, in the stance's axes, as a fraction of their standing height.
+    squat_offset: Vec3,
+    /// Radians that the trunk leans forward in a squat.
+    squat_lean: f32,
+    /// The hips rise by the blend's progress to this power, so that they lag behind the feet.
+    hip_rise_exponent: i32,
+    /// The fraction of their standing height from which the hips start to count as upright.
+    upright_from_height: f32,
+    /// The fraction from which they count fully.
+    fully_upright_height: f32,
+    /// Seconds that a person whose legs are 1 m long takes to get up through a squat.
+    person_rising_time: f32,
+    /// The same for an animal.
+    animal_rising_time: f32,
+    /// The same for a body that only has to blend: one with a limp limb, or one that a clip gets up.
+    blending_time: f32,
+    /// How strongly a person who sits or kneels gets up toward where the chest faces, compared with
+    /// along the spine.
+    chest_heading_weight: f32,
 }
 
-impl Socket {
-    /// The same in another space.
-    pub fn placed(self, place: impl Fn(Pose) -> Pose) -> Self {
-        match self {
-            Self::Ball { parent, child, swing, twist } => {
-                Self::Ball { parent: place(parent), child: place(child), swing, twist }
-            }
-            Self::Hinge { frame, range } => Self::Hinge { frame: place(frame), range },
-        }
-    }
+const TUNING: Tuning = Tuning {
+    curl_outward: -0.04,
+    curl_down: 0.22,
+    squat_offset: Vec3::new(0.0, -0.55, 0.14),
+    squat_lean: 0.7,
+    hip_rise_exponent: 4,
+    upright_from_height: 0.6,
+    fully_upright_height: 0.9,
+    person_rising_time: 1.6,
+    animal_rising_time: 1.2,
+    blending_time: 0.5,
+    chest_heading_weight: 4.0,
+};
 
-    /// The joint of a link that has a parent.
-    pub fn of(body: &Articulation, link: usize, bones: &impl Bones) -> Option<Self> {
-        let link = &body.links[link];
-        let above = &body.links[link.parent?];
-        let [outer, inner] = [above, link].map(|it| it.movement(bones).rotation);
-        let (along, position) = ((inner * link.along).normalize(), bones.pose(link.bone).position);
-        let frame = |x: Vec3, z: Vec3| {
-            let rotation = Quat::from_mat3(&Mat3::from_cols(x, z.cross(x), z)).normalize();
-            Pose { rotation, position }
-        };
-        if link.role == Role::Hinge {
-            let upper = (outer * above.along).normalize();
-            let Hinge { axis, angle, room, .. } = Hinge::new(link, position, outer, [upper, along]);
-            let range = ((UNLOCKED - angle).min(0.0), (room - SLACK.1).max(0.0));
-            return Some(Self::Hinge { frame: frame(upper, axis), range });
-        }
-        let middle = (outer * rotation_by(link.joint.middle) * link.along).normalize();
-        let child = frame(along, along.any_orthonormal_vector());
-        let parent = Pose { rotation: (arc(along, middle) * child.rotation).normalize(), position };
-        let swing =
-            (SLACK.0 * link.joint.limit).max(turn_between(middle, along).length() + SLACK.1);
-        Some(Self::Ball { parent, child, swing, twist: link.joint.twist })
-    }
-}
-
-/// Turns each link a `share` of the way to where `fallen` has its bone. Only the first is moved, so
-/// nothing stretches. A link that is `None` there goes along with its parent.
-pub fn show(body: &Articulation, fallen: &[Option<Pose>], share: f32, bones: &mut impl Bones) {
-    let posed: ArrayVec<Pose, MAX_LINKS> = body.bones().map(|bone| bones.pose(bone)).collect();
+/// Blends the pose toward `fallen` by `weight`. A link that is `None` there follows its parent.
+pub fn blend_to_ragdoll(
+    body: &Articulation,
+    fallen: &[Option<Transform>],
+    weight: f32,
+    pose: &mut Pose,
+) {
+    let posed: ArrayVec<Transform, MAX_LINKS> =
+        body.bones().map(|bone| pose.transform(bone)).collect();
     for (index, link) in body.links.iter().enumerate() {
-        let Some(own) = fallen[index] else { continue };
-        let above = body.ancestry(index).skip(1).find(|&above| fallen[above].is_some());
-        let Some(parent) = above.or(link.parent) else {
-            // About the hips, since the first bone may be far from the body.
+        let Some(fallen_pose) = fallen[index] else { continue };
+        let limp_ancestor = body.ancestry(index).skip(1).find(|&above| fallen[above].is_some());
+        let Some(parent) = limp_ancestor.or(link.parent) else {
+            // The blend is about the hips, since the first bone may be far from the body.
             let hips = link.rest.local_point(body.pivot);
-            let pivots = [posed[index], own].map(|pose| pose.point(hips));
-            let rotation = posed[index].rotation.slerp(own.rotation, share);
-            let position = pivots[0].lerp(pivots[1], share) - rotation * hips;
-            move_body(body, &(Pose { rotation, position } * posed[index].inverse()), bones);
+            let blended = blend_about(hips, &posed[index], &fallen_pose, weight);
+            move_body(body, &(blended * posed[index].inverse()), pose);
             continue;
         };
+        let fallen_parent = fallen[parent].unwrap_or(posed[parent]);
         let from = posed[parent].rotation.conjugate() * posed[index].rotation;
-        let to = fallen[parent].unwrap_or(posed[parent]).rotation.conjugate() * own.rotation;
-        let wanted = bones.pose(body.links[parent].bone).rotation * from.slerp(to, share);
-        bones.turn(link.bone, (wanted * bones.pose(link.bone).rotation.conjugate()).normalize());
+        let to = fallen_parent.rotation.conjugate() * fallen_pose.rotation;
+        let wanted = pose.transform(body.links[parent].bone).rotation * from.slerp(to, weight);
+        pose.rotate(
+            link.bone,
+            (wanted * pose.transform(link.bone).rotation.conjugate()).normalize(),
+        );
     }
 }
 
-/// Does what [`show`] does with the share `down`, for a person who gets up by way of a squat, and is a
-/// share `low` of the way into that. A pose that is low already, as in a clip of getting up, gets none.
+/// Blends two transforms so that the local point `pivot` moves in a straight line.
+fn blend_about(pivot: Vec3, from: &Transform, to: &Transform, weight: f32) -> Transform {
+    let rotation = from.rotation.slerp(to.rotation, weight);
+    let position = from.point(pivot).lerp(to.point(pivot), weight) - rotation * pivot;
+    Transform { rotation, position }
+}
+
+/// Does what [`blend_to_ragdoll`] does with `fallen_weight`, for a person who gets up through a
+/// squat. `squat_weight` is how deep that is. A pose that is low already, as in a clip of getting up,
+/// gets no squat.
 pub fn rise(
     body: &Articulation,
-    fallen: &[Option<Pose>],
-    (down, low): (f32, f32),
-    bones: &mut impl Bones,
+    fallen: &[Option<Transform>],
+    fallen_weight: f32,
+    squat_weight: f32,
+    pose: &mut Pose,
 ) {
-    let hips = body.links[0].movement(bones).point(body.pivot);
-    let [height, standing] = [hips, body.pivot].map(|it| body.stance.local_point(it).y);
-    let upright = ramp(STANDING.0, STANDING.1, height / standing);
-    let has = |leg: usize| body.chains[leg].segments.iter().all(|&it| fallen[it].is_some());
-    let (footing, axes, low) =
-        (Footing::read(body, has, bones), body.stance.rotation, low * upright);
-    let lean = Pose::about(hips, rotation_by(axes * Vec3::NEG_X * (SQUAT.1 * low)));
-    let lowered = axes * SQUAT.0 * (standing * low);
-    move_body(body, &Pose { position: lean.position + lowered, ..lean }, bones);
-    footing.restore(body, bones);
-    show(body, fallen, down, bones);
+    let hips = hips_position(body, pose);
+    let upright = uprightness(body, pose);
+    let is_limp = |leg: usize| body.chains[leg].segments.iter().all(|&it| fallen[it].is_some());
+    let pinned_feet = PinnedFeet::read(body, is_limp, pose);
+
+    let depth = squat_weight * upright;
+    let axes = body.stance.rotation;
+    let lean = rotation_by(axes * Vec3::NEG_X * (TUNING.squat_lean * depth));
+    let squat_offset = axes * TUNING.squat_offset * (standing_hip_height(body) * depth);
+    let mut squat = Transform::about(hips, lean);
+    squat.position += squat_offset;
+    move_body(body, &squat, pose);
+    pinned_feet.restore(body, pose);
+    blend_to_ragdoll(body, fallen, fallen_weight, pose);
 
     // The hips stay down until the feet have been drawn in along the ground.
-    let Some(first) = fallen[0] else { return };
-    let (up, risen) = (body.stance.up(), 1.0 - down);
-    let climb = (hips + lowered - first.point(body.links[0].rest.local_point(body.pivot))).dot(up);
-    let lag = upright * climb * (risen - risen.powi(4));
-    move_body(body, &Pose { position: -up * lag, ..Pose::IDENTITY }, bones);
-    for stood in &footing.limbs {
-        let Some(lay) = body.chains[stood.chain].end.and_then(|end| fallen[end]) else { continue };
-        let leg = Held::read(body, stood.chain, bones);
-        let target = leg.target.lerp(stood.target.lerp(lay.position, down), upright);
-        let rotation = leg.rotation.zip(stood.rotation);
-        let rotation =
-            rotation.map(|(now, flat)| now.slerp(flat.slerp(lay.rotation, down), upright));
-        Held { target, rotation, ..leg }.restore(body, bones);
+    let Some(fallen_root) = fallen[0] else { return };
+    let fallen_hips = fallen_root.point(body.links[0].rest.local_point(body.pivot));
+    let up = body.stance.up();
+    let climb = (hips + squat_offset - fallen_hips).dot(up);
+    let progress = 1.0 - fallen_weight;
+    let lag = upright * climb * (progress - progress.powi(TUNING.hip_rise_exponent));
+    translate_body(body, -up * lag, pose);
+
+    for standing in &pinned_feet.legs {
+        let foot = body.chains[standing.chain].end;
+        let Some(fallen_foot) = foot.and_then(|foot| fallen[foot]) else { continue };
+        let mut leg = PinnedLimb::read(body, standing.chain, pose);
+        let on_ground = standing.target.lerp(fallen_foot.position, fallen_weight);
+        leg.target = leg.target.lerp(on_ground, upright);
+        if let Some(current) = leg.rotation
+            && let Some(flat) = standing.rotation
+        {
+            let on_ground = flat.slerp(fallen_foot.rotation, fallen_weight);
+            leg.rotation = Some(current.slerp(on_ground, upright));
+        }
+        leg.restore(body, pose);
     }
 }
 
-/// Lifts the body by a `share` of how far it is under the plane through `floor`.
-pub fn keep_above(body: &Articulation, floor: &Pose, share: f32, bones: &mut impl Bones) {
-    let up = floor.up();
-    let depths = body.links.iter().map(|link| {
-        let movement = link.movement(bones);
-        let middle = movement.point(link.shape.frame.position) - floor.position;
-        link.shape.extent(movement.rotation.conjugate() * up) - middle.dot(up)
-    });
-    let lift = depths.fold(0.0, f32::max) * share;
-    move_body(body, &Pose { position: up * lift, ..Pose::IDENTITY }, bones);
+fn hips_position(body: &Articulation, pose: &Pose) -> Vec3 {
+    body.links[0].movement(pose).point(body.pivot)
 }
 
-/// Draws the legs in under the body, as a dead spider's are, by a share of the way.
-pub fn curl(body: &Articulation, share: f32, bones: &mut impl Bones) {
-    let down = body.links[0].movement(bones).rotation * -body.stance.up();
+fn standing_hip_height(body: &Articulation) -> f32 {
+    body.stance.local_point(body.pivot).y
+}
+
+/// 1 for a pose that stands, and 0 for one whose hips are low.
+fn uprightness(body: &Articulation, pose: &Pose) -> f32 {
+    let height = body.stance.local_point(hips_position(body, pose)).y;
+    let fraction = height / standing_hip_height(body).max(1e-9);
+    ramp(TUNING.upright_from_height, TUNING.fully_upright_height, fraction)
+}
+
+/// The seconds in which a recovery to `pose` looks right. `scale` is the metres in one of
+/// the skeleton's units, and `is_lying` says that the whole body is on the ground.
+pub fn rising_time(body: &Articulation, scale: f32, is_lying: bool, pose: &Pose) -> f32 {
+    let at_one_metre = if !is_lying {
+        TUNING.blending_time
+    } else if body.is_erect {
+        lerp(TUNING.blending_time, TUNING.person_rising_time, uprightness(body, pose))
+    } else {
+        TUNING.animal_rising_time
+    };
+    // Under gravity, times go with the square root of size.
+    at_one_metre * (body.size * scale).sqrt()
+}
+
+/// Lifts the body by `weight` times its depth under the plane through `floor`.
+pub fn keep_above(body: &Articulation, floor: &Transform, weight: f32, pose: &mut Pose) {
+    let up = floor.up();
+    let mut depth = 0.0_f32;
+    for link in &body.links {
+        let movement = link.movement(pose);
+        let centre = movement.point(link.shape.frame.position) - floor.position;
+        let extent = link.shape.extent(movement.rotation.conjugate() * up);
+        depth = depth.max(extent - centre.dot(up));
+    }
+    translate_body(body, up * (depth * weight), pose);
+}
+
+/// Draws the legs in under the body by `weight`, as a dead spider's are.
+pub fn curl(body: &Articulation, weight: f32, pose: &mut Pose) {
+    let down = body.links[0].movement(pose).rotation * -body.stance.up();
     for (index, _) in body.legs() {
-        let leg = Held::read(body, index, bones);
-        let outward = (leg.target - leg.span.root).reject_from_normalized(down).normalize_or_zero();
-        let curled = leg.span.root + (outward * CURLED.0 + down * CURLED.1) * leg.span.longest;
-        // The way there is an arc about the hip, so that the tip never passes through that.
-        let (from, to) = (leg.target - leg.span.root, curled - leg.span.root);
-        let swing = turn_between(from.normalize_or(down), to.normalize_or(down)) * share;
-        let length = from.length() + (to.length() - from.length()) * share;
-        let target = leg.span.root + rotation_by(swing) * from.normalize_or(down) * length;
-        Held { target, rotation: None, ..leg }.restore(body, bones);
+        let mut leg = PinnedLimb::read(body, index, pose);
+        let hip = leg.measured.root;
+        let from = leg.target - hip;
+        let outward = from.reject_from_normalized(down).normalize_or_zero();
+        let offset = outward * TUNING.curl_outward + down * TUNING.curl_down;
+        let curled_tip = hip + offset * leg.measured.max_length;
+        let to = curled_tip - hip;
+        // The tip moves in an arc about the hip, so that it never passes through that.
+        let direction = from.normalize_or(down);
+        let swing = scaled_axis_between(direction, to.normalize_or(down)) * weight;
+        let length = lerp(from.length(), to.length(), weight);
+        leg.target = hip + rotation_by(swing) * direction * length;
+        leg.rotation = None;
+        leg.restore(body, pose);
     }
 }
 
@@ -165,13 +212,17 @@ pub struct Lying {
 }
 
 impl Lying {
-    /// `turn` takes the first link from rest, in the skeleton's space, to the space that `up` is in.
-    pub fn of(body: &Articulation, turn: Quat, up: Vec3) -> Self {
-        let [forward, top] = [Vec3::NEG_Z, Vec3::Y].map(|axis| turn * body.stance.rotation * axis);
-        let is_face_up = if body.is_erect { forward.dot(up) > 0.0 } else { top.dot(up) < 0.0 };
-        let along = if is_face_up { -top } else { top };
-        let way =
-            if body.is_erect { along + forward * top.dot(up).max(0.0) * 4.0 } else { forward };
-        Self { is_face_up, heading: facing(way, up) }
+    /// `rotation` takes the first link from rest, in the skeleton's space, to the space that `up` is in.
+    pub fn of(body: &Articulation, rotation: Quat, up: Vec3) -> Self {
+        let axes = rotation * body.stance.rotation;
+        let forward = axes * Vec3::NEG_Z;
+        let top = axes * Vec3::Y;
+        if !body.is_erect {
+            return Self { is_face_up: top.dot(up) < 0.0, heading: facing(forward, up) };
+        }
+        let is_face_up = forward.dot(up) > 0.0;
+        let along_spine = if is_face_up { -top } else { top };
+        let from_chest = forward * top.dot(up).max(0.0) * TUNING.chest_heading_weight;
+        Self { is_face_up, heading: facing(along_spine + from_chest, up) }
     }
 }

@@ -1,36 +1,34 @@
-//! Jobs on a whole [`Articulation`]: reaching, flinching, sagging and falling.
+//! Solvers for a whole [`Articulation`](crate::rig::Articulation): reaching, flinching, sagging and
+//! falling.
 //!
-//! All is in the skeleton's space and units, unless it says otherwise.
+//! Everything is in the skeleton's space and units, unless it says otherwise. L is the length of a
+//! leg. A rotation that is stored in a vector is its axis times its angle in radians.
 
+mod balance;
+mod blow_up;
 mod chain;
+mod constraint;
+mod effector_fade;
 mod effectors;
 mod fall;
 mod flinch;
-mod footing;
+mod full_body_ik;
 mod muscles;
-mod timing;
+mod pinned_feet;
+mod ragdoll_joint;
+mod root;
+pub(crate) mod stored;
 mod trunk;
 mod wounds;
 
-pub use effectors::{Effector, MAX_EFFECTORS, reach};
-pub use fall::{Lying, Socket, curl, keep_above, rise, show};
+pub use blow_up::BlowUpGuard;
+pub use effector_fade::{EffectorFade, ReachEvent};
+pub use effectors::{Effector, MAX_EFFECTORS};
+pub use fall::{Lying, blend_to_ragdoll, curl, keep_above, rise, rising_time};
 pub use flinch::{Flinch, Stagger};
-pub use footing::Footing;
-pub use muscles::{FALLS_BELOW, Moving, Muscles, Part};
-pub use timing::{Cue, Timing};
-pub use trunk::Sway;
+pub use full_body_ik::reach;
+pub use muscles::{MIN_STANDING_STRENGTH, Moving, Muscles, RagdollBody};
+pub use pinned_feet::PinnedFeet;
+pub use ragdoll_joint::{JointRange, RagdollJoint};
+pub use trunk::TrunkHistory;
 pub use wounds::Wounds;
-
-use crate::rig::Articulation;
-use crate::{Bones, Pose};
-use glam::Quat;
-
-/// Moves the whole body.
-fn move_body(body: &Articulation, by: &Pose, bones: &mut impl Bones) {
-    let root = body.top;
-    let at = bones.pose(root).position;
-    if by.rotation != Quat::IDENTITY {
-        bones.turn(root, by.rotation);
-    }
-    bones.shift(root, by.point(at) - at);
-}

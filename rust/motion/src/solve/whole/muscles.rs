@@ -1,151 +1,252 @@
-//! Drives a ragdoll's bodies toward an animation, by changing their velocities. All is in world
+//! Drives a ragdoll's bodies toward an animation, by changing their velocities. Everything is in world
 //! space, in metres.
 //!
-//! Muscles bring the bodies to the animation's shape, wherever the ragdoll lies, and add no momentum.
-//! Support then moves it as a whole to the animation's place, with a limited force.
+//! Muscles bring the bodies to the animation's shape, wherever the ragdoll lies. They add no momentum,
+//! so a limp body cannot swim. Support then moves it as a whole to the animation's place, with a
+//! limited force.
 
-use crate::Pose;
-use crate::base::math::{approach, smoothstep, turn_of};
+use crate::Transform;
+use crate::base::math::{approach, scaled_axis_of, smoothstep};
+use crate::base::plausible::{Plausible, plausible};
 use glam::{Mat3, Vec3};
 
 /// Under about this strength, support is less than the body's weight.
-pub const FALLS_BELOW: f32 = 0.45;
-/// The strength at which support starts, and its most, in g.
-const SUPPORT: (f32, f32) = (0.25, 6.0);
-/// The speed at which an error is closed, for each unit of it, in 1/s.
-const GAIN: f32 = 16.0;
-/// Seconds in which muscles of strength 1 mend half of an error in velocity, and slack joints do.
-const HALF_LIVES: (f32, f32) = (0.008, 0.25);
-/// The fastest that a muscle moves a body, in L/s and rad/s, and that anything does.
-const BRISKEST: (f32, f32) = (6.0, 15.0);
-const FASTEST_SPIN: f32 = 30.0;
+pub const MIN_STANDING_STRENGTH: f32 = 0.45;
 
-#[derive(Clone, Copy, Debug, Default)]
+struct Tuning {
+    /// The speed at which an error is closed, for each unit of it, in 1/s.
+    gain: f32,
+    /// The largest fraction of an error that is closed in one tick.
+    max_correction: f32,
+    /// Seconds in which muscles at full tension correct half of an error in velocity.
+    muscle_half_life: f32,
+    /// Seconds in which friction halves a body's spin relative to the first body.
+    friction_half_life: f32,
+    /// The fastest that a muscle moves a body, in L/s.
+    max_muscle_speed: f32,
+    /// The fastest that a muscle rotates a body, in rad/s.
+    max_muscle_spin: f32,
+    /// The fastest that a body or its goal spins, in rad/s.
+    max_spin: f32,
+    /// The strength at which support starts.
+    min_support_strength: f32,
+    /// The acceleration of support at full strength, in g.
+    max_support: f32,
+    /// The least that g is taken to be for that, in m/s², so that a weightless body has support too.
+    min_gravity: f32,
+    /// Support's angular acceleration in rad/s², for each L/s² of its linear acceleration.
+    angular_support: f32,
+    /// The fraction of the first body's error in spin that support corrects in a tick.
+    spin_correction: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    gain: 16.0,
+    max_correction: 0.5,
+    muscle_half_life: 0.008,
+    friction_half_life: 0.25,
+    max_muscle_speed: 6.0,
+    max_muscle_spin: 15.0,
+    max_spin: 30.0,
+    min_support_strength: 0.25,
+    max_support: 6.0,
+    min_gravity: 1.0,
+    angular_support: 3.0,
+    spin_correction: 0.5,
+};
+
+/// A rigid body's pose, with its velocity in m/s and its angular velocity in rad/s.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moving {
-    pub pose: Pose,
+    pub pose: Transform,
     pub velocity: Vec3,
     pub spin: Vec3,
 }
 
 impl Moving {
-    /// The same at `pose`, with the velocities that take it there in `delta` seconds.
-    pub fn reaching(&self, pose: Pose, delta: f32) -> Self {
-        let spin = turn_of(pose.rotation * self.pose.rotation.conjugate()) / delta;
+    /// The body at `pose`, with the velocities that take it there in `delta` seconds.
+    pub fn moved_to(&self, pose: Transform, delta: f32) -> Self {
+        let spin = scaled_axis_of(pose.rotation * self.pose.rotation.conjugate()) / delta;
         let velocity = (pose.position - self.pose.position) / delta;
-        Self { pose, velocity, spin: spin.clamp_length_max(FASTEST_SPIN) }
+        Self { pose, velocity, spin: spin.clamp_length_max(TUNING.max_spin) }
     }
 
+    /// The body after a rigid `movement`, which gives it no speed.
+    pub fn moved(&self, movement: &Transform) -> Self {
+        Self {
+            pose: *movement * self.pose,
+            velocity: movement.rotation * self.velocity,
+            spin: movement.rotation * self.spin,
+        }
+    }
+
+    /// The velocity of a point that is fixed to the body.
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.spin.cross(point - self.pose.position)
     }
 }
 
-/// One body of a ragdoll.
+impl Plausible for Moving {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.pose, self.velocity, self.spin)
+    }
+}
+
+/// One rigid body of a ragdoll.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Part {
+pub struct RagdollBody {
+    /// Its state in the simulation.
     pub now: Moving,
+    /// Its state in the animation.
     pub goal: Moving,
-    /// In kg and kg·m².
+    /// In kg.
     pub mass: f32,
+    /// In kg·m², the same about every axis.
     pub inertia: f32,
-    /// If not, it is held to its goal, and the parts that hang from it pull against that.
+    /// If not, it is held to its goal, and the bodies that hang from it pull against that.
     pub is_limp: bool,
 }
 
+/// How strongly a ragdoll follows its animation.
 #[derive(Clone, Copy, Debug)]
 pub struct Muscles {
-    /// Both from 0 to 1: for the shape, and for the place.
+    /// How firmly it holds the animation's shape, from 0 to 1.
     pub tension: f32,
+    /// How firmly it is supported at the animation's place, from 0 to 1.
     pub strength: f32,
     /// L, in metres.
     pub size: f32,
+    /// In m/s².
     pub gravity: Vec3,
 }
 
+/// What is added to the motion of a ragdoll as a whole.
+struct VelocityChange {
+    linear: Vec3,
+    angular: Vec3,
+}
+
 impl Muscles {
-    /// Changes the velocities in each part's `now`. The first part carries the others.
-    pub fn pull(&self, parts: &mut [Part], delta: f32) {
-        let Some(&root) = parts.first() else { return };
-        let before = Momentum::of(parts);
-        let (frame, wanted) = (if root.is_limp { root.now } else { root.goal }, root.goal);
-        let fit = frame.pose * wanted.pose.inverse();
-        let share = approach(HALF_LIVES.0 / (self.tension * self.tension).max(1e-9), delta);
-        let (friction, gain) = (approach(HALF_LIVES.1, delta), GAIN.min(0.5 / delta));
-        for Part { now, goal, .. } in parts.iter_mut().filter(|part| part.is_limp) {
-            let place = fit * goal.pose;
-            let errors = (
-                place.position - now.pose.position,
-                turn_of(place.rotation * now.pose.rotation.conjugate()),
-            );
-            let own = (goal.velocity - wanted.velocity_at(goal.pose.position))
-                .clamp_length_max(BRISKEST.0 * self.size);
-            let carried = frame.velocity_at(now.pose.position);
-            let velocity =
-                (errors.0 * gain).clamp_length_max(BRISKEST.0 * self.size) + fit.rotation * own;
-            let spin = (errors.1 * gain).clamp_length_max(BRISKEST.1)
-                + fit.rotation * (goal.spin - wanted.spin);
-            now.velocity = now.velocity.lerp(carried + velocity, share);
-            now.spin = now.spin.lerp(frame.spin, friction).lerp(frame.spin + spin, share);
-            now.spin = now.spin.clamp_length_max(FASTEST_SPIN);
-        }
+    /// Changes the velocities in each body's `now`, for a tick of `delta` seconds. The first body
+    /// carries the others.
+    pub fn pull(&self, bodies: &mut [RagdollBody], delta: f32) {
+        let Some(&root) = bodies.first() else { return };
+        let gain = TUNING.gain.min(TUNING.max_correction / delta);
+        let before = RigidMotion::of(bodies);
+        self.pull_into_shape(bodies, &root, gain, delta);
         if !root.is_limp {
             return;
         }
-        let after = Momentum::of(parts);
-        let (push, twist) = self.support(parts, &before, gain, delta);
-        let velocity = before.velocity + push - after.velocity;
-        let spin = before.spin + twist - after.spin;
-        for Part { now, .. } in parts {
+        // Takes out the momentum that the muscles have added, and adds that of the support.
+        let after = RigidMotion::of(bodies);
+        let support = self.support(bodies, &before, gain, delta);
+        let velocity = before.velocity + support.linear - after.velocity;
+        let spin = before.spin + support.angular - after.spin;
+        for RagdollBody { now, .. } in bodies {
             now.velocity += velocity + spin.cross(now.pose.position - after.centre);
             now.spin += spin;
         }
     }
 
-    /// The change of velocity and of spin that takes the whole toward its goal.
-    fn support(&self, parts: &[Part], now: &Momentum, gain: f32, delta: f32) -> (Vec3, Vec3) {
-        let weight = self.gravity.length().max(1.0);
-        let most = SUPPORT.1 * smoothstep(SUPPORT.0, 1.0, self.strength) * weight * delta;
-        let mass: f32 = parts.iter().map(|part| part.mass).sum();
-        let mean = |of: fn(&Moving) -> Vec3| {
-            parts.iter().map(|part| of(&part.goal) * part.mass).sum::<Vec3>() / mass
-        };
-        let error = mean(|goal| goal.pose.position) - now.centre;
-        let turn = turn_of(parts[0].goal.pose.rotation * parts[0].now.pose.rotation.conjugate());
+    /// Drives each limp body toward the pose that the animation gives it relative to the `root`.
+    fn pull_into_shape(
+        &self,
+        bodies: &mut [RagdollBody],
+        root: &RagdollBody,
+        gain: f32,
+        delta: f32,
+    ) {
+        let anchor = if root.is_limp { root.now } else { root.goal };
+        let goal_to_ragdoll = anchor.pose * root.goal.pose.inverse();
+        let half_life = TUNING.muscle_half_life / (self.tension * self.tension).max(1e-9);
+        let muscle_weight = approach(half_life, delta);
+        let friction = approach(TUNING.friction_half_life, delta);
+        let max_speed = TUNING.max_muscle_speed * self.size;
+        for RagdollBody { now, goal, .. } in bodies.iter_mut().filter(|body| body.is_limp) {
+            let wanted = goal_to_ragdoll * goal.pose;
+
+            let error = wanted.position - now.pose.position;
+            let animated = goal.velocity - root.goal.velocity_at(goal.pose.position);
+            let relative_velocity = (error * gain).clamp_length_max(max_speed)
+                + goal_to_ragdoll.rotation * animated.clamp_length_max(max_speed);
+            let velocity = anchor.velocity_at(now.pose.position) + relative_velocity;
+            now.velocity = now.velocity.lerp(velocity, muscle_weight);
+
+            let error = scaled_axis_of(wanted.rotation * now.pose.rotation.conjugate());
+            let relative_spin = (error * gain).clamp_length_max(TUNING.max_muscle_spin)
+                + goal_to_ragdoll.rotation * (goal.spin - root.goal.spin);
+            now.spin = now.spin.lerp(anchor.spin, friction);
+            now.spin = now.spin.lerp(anchor.spin + relative_spin, muscle_weight);
+            now.spin = now.spin.clamp_length_max(TUNING.max_spin);
+        }
+    }
+
+    /// The change that takes the ragdoll as a whole toward its goal.
+    fn support(
+        &self,
+        bodies: &[RagdollBody],
+        now: &RigidMotion,
+        gain: f32,
+        delta: f32,
+    ) -> VelocityChange {
+        let gravity = self.gravity.length().max(TUNING.min_gravity);
+        let effort = smoothstep(TUNING.min_support_strength, 1.0, self.strength);
+        let max_linear = TUNING.max_support * effort * gravity * delta;
+        let max_angular = TUNING.angular_support * max_linear / self.size;
         // It comes in no faster than it could stop.
-        let closing = |error: Vec3, most: f32| {
-            (error * gain).clamp_length_max((most / delta * error.length()).sqrt())
+        let closing_velocity = |error: Vec3, max_change: f32| {
+            (error * gain).clamp_length_max((max_change / delta * error.length()).sqrt())
         };
-        let velocity = mean(|goal| goal.velocity) + closing(error, most) - self.gravity * delta;
-        let widest = 3.0 * most / self.size;
-        let spin = parts[0].goal.spin + closing(turn, widest);
-        (
-            (velocity - now.velocity).clamp_length_max(most),
-            (spin - parts[0].now.spin).clamp_length_max(widest) * 0.5,
-        )
+
+        let error = mean_by_mass(bodies, |body| body.goal.pose.position) - now.centre;
+        let goal_velocity = mean_by_mass(bodies, |body| body.goal.velocity);
+        let velocity = goal_velocity + closing_velocity(error, max_linear) - self.gravity * delta;
+
+        let root = &bodies[0];
+        let error = scaled_axis_of(root.goal.pose.rotation * root.now.pose.rotation.conjugate());
+        let spin = root.goal.spin + closing_velocity(error, max_angular);
+
+        VelocityChange {
+            linear: (velocity - now.velocity).clamp_length_max(max_linear),
+            angular: (spin - root.now.spin).clamp_length_max(max_angular) * TUNING.spin_correction,
+        }
     }
 }
 
-/// The motion that the parts would have if they were fused.
-struct Momentum {
+/// The motion that the bodies would have if they were fused into one rigid body.
+struct RigidMotion {
+    /// The centre of mass.
     centre: Vec3,
     velocity: Vec3,
     spin: Vec3,
 }
 
-impl Momentum {
-    fn of(parts: &[Part]) -> Self {
-        let mass: f32 = parts.iter().map(|part| part.mass).sum();
-        let centre = parts.iter().map(|it| it.now.pose.position * it.mass).sum::<Vec3>() / mass;
-        let velocity = parts.iter().map(|it| it.now.velocity * it.mass).sum::<Vec3>() / mass;
-        let (mut turning, mut inertia) = (Vec3::ZERO, Mat3::ZERO);
-        for Part { now, mass, inertia: own, .. } in parts {
-            let arm = now.pose.position - centre;
-            turning += arm.cross(now.velocity - velocity) * *mass + now.spin * *own;
-            let outer = Mat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
-            inertia += Mat3::IDENTITY * (own + mass * arm.length_squared()) - outer * *mass;
+impl RigidMotion {
+    fn of(bodies: &[RagdollBody]) -> Self {
+        let centre = mean_by_mass(bodies, |body| body.now.pose.position);
+        let velocity = mean_by_mass(bodies, |body| body.now.velocity);
+        let mut angular_momentum = Vec3::ZERO;
+        let mut tensor = Mat3::ZERO;
+        for &RagdollBody { now, mass, inertia, .. } in bodies {
+            let lever = now.pose.position - centre;
+            angular_momentum += lever.cross(now.velocity - velocity) * mass + now.spin * inertia;
+            let outer = Mat3::from_cols(lever * lever.x, lever * lever.y, lever * lever.z);
+            tensor += Mat3::IDENTITY * (inertia + mass * lever.length_squared()) - outer * mass;
         }
-        // Scaled, since the determinant of a mouse's is too small for a float.
-        let scale = (inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z).recip();
-        Self { centre, velocity, spin: (inertia * scale).inverse_or_zero() * (turning * scale) }
+        // The determinant of a mouse's inertia tensor is too small for a float, unless it is scaled.
+        let scale = (tensor.x_axis.x + tensor.y_axis.y + tensor.z_axis.z).recip();
+        let spin = (tensor * scale).inverse_or_zero() * (angular_momentum * scale);
+        Self { centre, velocity, spin }
     }
+}
+
+#[inline]
+fn mean_by_mass(bodies: &[RagdollBody], value: impl Fn(&RagdollBody) -> Vec3) -> Vec3 {
+    let mut sum = Vec3::ZERO;
+    let mut mass = 0.0;
+    for body in bodies {
+        sum += value(body) * body.mass;
+        mass += body.mass;
+    }
+    sum / mass
 }

@@ -1,358 +1,434 @@
-//! Leans, twists and shifts a trunk by small steps, each the least that meets what is asked of it.
+//! Leans, twists and translates a trunk by small steps, each the smallest that meets its constraints.
 //!
 //! It starts from the clip every time and takes a fixed number of steps, so its result depends
-//! smoothly on the targets. Errors are in leg lengths and radians.
+//! smoothly on the targets. It works on its own copy of the joints, and writes the bones once at the
+//! end. Errors are in leg lengths and radians.
 
-use super::move_body;
-use crate::base::math::{rotation_by, turn_of};
+use super::constraint::{Constraint, ConstraintRow, MAX_JOINTS, MAX_ROWS, solve_forces};
+use super::root::move_body;
+use crate::base::math::{rotation_by, scaled_axis_of};
 use crate::rig::Articulation;
 use crate::rig::articulation::{MAX_LINKS, Role};
-use crate::{Bones, Pose};
+use crate::{Pose, Transform};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec3, Vec3A};
 
-const MAX_JOINTS: usize = 40;
-const MAX_ROWS: usize = 48;
-/// How readily the body shifts along the ground and up or down, and its joints turn. Each is the
-/// root of a compliance. The pelvis and the spine have one for an erect body, and one for any other.
-const SHIFTING: (f32, f32) = (0.5, 0.62);
-const PELVIS: (f32, f32) = (1.0, 0.45);
-const SPINE: (f32, f32) = (0.75, 0.45);
-const GIRDLE: f32 = 1.5;
-const NECK: f32 = 2.8;
-/// The ease that is left to a joint at its limit.
-const STIFFEST: f32 = 0.1;
-/// The share of its limit that a joint can go past a clip which is at or over that.
-const LEEWAY: f32 = 0.15;
-/// The most of an error that one step mends.
-pub(super) const STEP: f32 = 0.22;
-/// Damping for a firm row, and for a soft one: its least, and for each unit of error and curvature.
-/// With less than half of that product, a target out of reach would make the steps overshoot.
-const FIRM: f32 = 1e-4;
-const SOFT: (f32, f32) = (0.002, 0.55);
-/// The fastest that it follows its solution, in leg lengths a second for each joint.
-const BRISKEST: f32 = 2.0;
-const SWEEPS: usize = 10;
+/// How readily each part moves, as the square root of its compliance.
+struct Mobility {
+    /// The whole body, along the ground.
+    horizontal: f32,
+    /// The whole body, up and down.
+    vertical: f32,
+    /// The first link of an erect body.
+    erect_pelvis: f32,
+    /// The first link of any other body.
+    prone_pelvis: f32,
+    /// The other trunk links of an erect body.
+    erect_spine: f32,
+    /// The other trunk links of any other body.
+    prone_spine: f32,
+    /// A collar bone or a shoulder blade.
+    girdle: f32,
+    /// The neck, and any other link.
+    neck: f32,
+}
 
+const MOBILITY: Mobility = Mobility {
+    horizontal: 0.5,
+    vertical: 0.62,
+    erect_pelvis: 1.0,
+    prone_pelvis: 0.45,
+    erect_spine: 0.75,
+    prone_spine: 0.45,
+    girdle: 1.5,
+    neck: 2.8,
+};
+
+struct Tuning {
+    /// The fraction of its mobility that a joint has left at its limit.
+    mobility_at_limit: f32,
+    /// The fraction of its limit by which a joint can always go beyond the clip's pose.
+    limit_margin: f32,
+    /// The fastest that the trunk follows its solution, in L/s. It is multiplied by the square root
+    /// of the number of joints.
+    max_speed: f32,
+    /// Added to each joint's lever when that speed is measured, so that a twist counts too. In L.
+    twist_lever: f32,
+}
+
+const TUNING: Tuning =
+    Tuning { mobility_at_limit: 0.1, limit_margin: 0.15, max_speed: 2.0, twist_lever: 0.3 };
+
+/// A joint that the solver may rotate.
 #[derive(Clone, Copy)]
-struct Joint {
+struct TrunkJoint {
     link: usize,
+    /// An index among the joints.
     parent: Option<usize>,
-    start: Vec3A,
-    /// Its turn from the middle of its range in the clip, the most of that, and what has been added.
-    /// These are in the axes of the clip's pose.
-    strain: Vec3A,
+    /// Its pivot in the clip.
+    clip_pivot: Vec3A,
+    /// Its rotation in the clip from the middle of its range, in the axes of the clip's pose.
+    clip_rotation: Vec3A,
+    /// The rotation that the solver has added to that, in the same axes.
+    added_rotation: Vec3A,
+    /// The most that the sum of those two may be, in radians.
     limit: f32,
-    added: Vec3A,
-    ease: f32,
-    /// The mass that moves with it and with no joint below, and its moment about the start.
+    /// Its mobility in the middle of its range.
+    base_mobility: f32,
+    /// The mass that moves with it and with no joint below it.
     mass: f32,
+    /// The moment of that mass about `clip_pivot`.
     moment: Vec3A,
-    // As it is now.
-    turn: Quat,
+
+    // `Trunk::update` recomputes the rest.
+    /// Its whole rotation from the clip, including that of the joints above it.
+    rotation: Quat,
     pivot: Vec3A,
-    eased: f32,
-    carried_mass: f32,
-    carried_moment: Vec3A,
-}
-
-/// What is asked of the trunk in one step: to gain `error` along a gradient.
-#[derive(Clone, Copy)]
-pub(super) struct Demand {
-    pub error: f32,
-    /// Whether it may gain more.
-    pub is_least: bool,
-    /// From 0, if it must be met, to 1 if it may be out of reach. More than that makes it weaker.
-    pub softness: f32,
-    /// The size of the whole error that it is a part of.
-    pub strain: f32,
-}
-
-struct Row {
-    demand: Demand,
-    /// A bound on how fast its gradient changes.
-    curvature: f32,
-    /// The shift, and then each joint, all scaled by their ease.
-    gradient: ArrayVec<Vec3A, { MAX_JOINTS + 1 }>,
+    /// It falls toward the limit.
+    mobility: f32,
+    /// The mass that moves with it and with all joints below it.
+    subtree_mass: f32,
+    /// The moment of that mass about the skeleton's origin.
+    subtree_moment: Vec3A,
 }
 
 /// The trunk's pose in the last frame. Where two poses serve equally, such as a twist to the left and
-/// one to the right, the solution can leap, so it is followed at a limited speed.
+/// one to the right, the solution can jump, so it is followed at a limited speed.
 #[derive(Clone, Debug, Default)]
-pub struct Sway {
-    /// The shift, and what was added to each link. `None` while the trunk is left alone.
-    shift: Option<Vec3A>,
-    added: Vec<Vec3A>,
+pub struct TrunkHistory {
+    /// `None` while the trunk is not being solved.
+    translation: Option<Vec3A>,
+    /// One for each link.
+    added_rotations: Vec<Vec3A>,
 }
 
-impl Sway {
+impl TrunkHistory {
+    /// One with no last frame, so that the first solution applies at once.
     pub fn new(body: &Articulation) -> Self {
-        Self { shift: None, added: vec![Vec3A::ZERO; body.links.len()] }
+        Self { translation: None, added_rotations: vec![Vec3A::ZERO; body.links.len()] }
     }
 
+    /// Forgets the last frame, so that the next solution applies at once.
     pub fn forget(&mut self) {
-        self.shift = None;
+        self.translation = None;
     }
 }
 
+/// The solver. Read the pose, add constraints and step as often as needed, and then write the pose.
 pub(super) struct Trunk<'a> {
     body: &'a Articulation,
-    joints: ArrayVec<Joint, MAX_JOINTS>,
-    /// For each link, the joint that moves it.
-    movers: [u8; MAX_LINKS],
-    shift: Vec3A,
+    /// Parents come before their children.
+    joints: ArrayVec<TrunkJoint, MAX_JOINTS>,
+    /// For each link, the nearest joint at or above it.
+    joint_of_link: [u8; MAX_LINKS],
+    /// How far the whole body has been moved from the clip.
+    translation: Vec3A,
     up: Vec3A,
-    rows: ArrayVec<Row, MAX_ROWS>,
+    /// The constraints for the next step.
+    rows: ArrayVec<ConstraintRow, MAX_ROWS>,
 }
 
 impl<'a> Trunk<'a> {
-    /// Call [`Self::read`] next.
+    /// Call [`Self::read`] next. They are separate so that this large struct is filled in place.
     #[inline]
     pub fn new(body: &'a Articulation) -> Self {
-        let (joints, rows, up) = (ArrayVec::new(), ArrayVec::new(), body.stance.up().into());
-        Self { body, joints, movers: [0; MAX_LINKS], shift: Vec3A::ZERO, up, rows }
+        Self {
+            body,
+            joints: ArrayVec::new(),
+            joint_of_link: [0; MAX_LINKS],
+            translation: Vec3A::ZERO,
+            up: body.stance.up().into(),
+            rows: ArrayVec::new(),
+        }
     }
 
-    /// The joints that can move are those of the links in `ends`, and all above them.
-    pub fn read(&mut self, ends: impl Iterator<Item = usize>, bones: &impl Bones) {
-        let (body, mut is_free) = (self.body, [false; MAX_LINKS]);
-        ends.flat_map(|end| body.ancestry(end)).chain([0]).for_each(|link| is_free[link] = true);
-        let mut turns = ArrayVec::<Quat, MAX_JOINTS>::new();
-        for (index, link) in body.links.iter().enumerate() {
-            let parent = link.parent.map(|parent| usize::from(self.movers[parent]));
-            let movement = link.movement(bones);
-            self.movers[index] = parent.unwrap_or(0) as u8;
-            if is_free[index] && !self.joints.is_full() {
-                let above = parent.map_or(Quat::IDENTITY, |parent| turns[parent]);
-                let start =
-                    movement.point(parent.map_or(body.pivot, |_| link.rest.position)).into();
-                let strain: Vec3A = (turn_of(movement.rotation * above.conjugate())
-                    - above * link.joint.middle)
-                    .into();
-                self.movers[index] = self.joints.len() as u8;
-                turns.push(movement.rotation);
-                self.joints.push(Joint {
-                    link: index,
-                    parent,
-                    start,
-                    strain,
-                    limit: link.joint.limit.max(strain.length() + LEEWAY * link.joint.limit),
-                    added: Vec3A::ZERO,
-                    ease: if link.joint.limit > 0.0 { ease_of(body, index) } else { 0.0 },
-                    mass: 0.0,
-                    moment: Vec3A::ZERO,
-                    turn: Quat::IDENTITY,
-                    pivot: start,
-                    eased: 0.0,
-                    carried_mass: 0.0,
-                    carried_moment: Vec3A::ZERO,
-                });
+    /// Reads the clip's pose. The joints that can move are those of the links in `ends`, and all above
+    /// them.
+    pub fn read(&mut self, ends: impl Iterator<Item = usize>, pose: &Pose) {
+        let body = self.body;
+        let mut is_movable = [false; MAX_LINKS];
+        is_movable[0] = true;
+        for end in ends {
+            for link in body.ancestry(end) {
+                is_movable[link] = true;
             }
-            let mover = &mut self.joints[usize::from(self.movers[index])];
-            mover.mass += link.mass;
-            mover.moment +=
-                (Vec3A::from(movement.point(link.shape.frame.position)) - mover.start) * link.mass;
+        }
+
+        let mut rotations_from_rest = ArrayVec::<Quat, MAX_JOINTS>::new();
+        for (index, link) in body.links.iter().enumerate() {
+            let parent = link.parent.map(|parent| self.joint_of(parent));
+            let movement = link.movement(pose);
+            if is_movable[index] && !self.joints.is_full() {
+                let parent_rotation = parent.map_or(Quat::IDENTITY, |it| rotations_from_rest[it]);
+                self.joint_of_link[index] = self.joints.len() as u8;
+                self.joints.push(TrunkJoint::new(body, index, &movement, parent, parent_rotation));
+                rotations_from_rest.push(movement.rotation);
+            } else {
+                self.joint_of_link[index] = parent.unwrap_or(0) as u8;
+            }
+            let carrier = self.joint_of(index);
+            let joint = &mut self.joints[carrier];
+            let centre = Vec3A::from(movement.point(link.shape.frame.position));
+            joint.mass += link.mass;
+            joint.moment += (centre - joint.clip_pivot) * link.mass;
         }
         self.update();
     }
 
     /// How a link has been moved from the clip.
     #[inline]
-    pub fn movement(&self, link: usize) -> Pose {
-        let Joint { turn, pivot, start, .. } = self.joints[usize::from(self.movers[link])];
-        Pose { rotation: turn, position: (pivot - turn * start).into() }
+    pub fn movement(&self, link: usize) -> Transform {
+        let TrunkJoint { rotation, pivot, clip_pivot, .. } = self.joints[self.joint_of(link)];
+        Transform { rotation, position: (pivot - rotation * clip_pivot).into() }
     }
 
+    /// The body's centre of mass, if its limbs are carried along rigidly.
     pub fn centre_of_mass(&self) -> Vec3 {
-        self.joints[0].carried_moment.into()
+        // The masses add up to 1.
+        self.joints[0].subtree_moment.into()
     }
 
-    /// Asks that `point`, which `link` carries, move along `way`, and that the link turn about `axis`.
+    /// Asks that `point`, which `link` carries, move along `direction`.
     #[inline]
-    pub fn ask(&mut self, link: usize, (point, way): (Vec3, Vec3), axis: Vec3, demand: Demand) {
-        let (point, way, axis) = (Vec3A::from(point), Vec3A::from(way), Vec3A::from(axis));
-        let (lever, mut next) = (way / self.body.size, Some(usize::from(self.movers[link])));
-        let shift = self.eased_shift(way);
-        let Some(row) = Self::add_row(&mut self.rows, demand, shift, self.joints.len()) else {
+    pub fn constrain_point(
+        &mut self,
+        link: usize,
+        point: Vec3,
+        direction: Vec3,
+        constraint: Constraint,
+    ) {
+        self.constrain_link(link, point.into(), direction.into(), Vec3A::ZERO, constraint);
+    }
+
+    /// Asks that `link` rotate about `axis`.
+    #[inline]
+    pub fn constrain_rotation(&mut self, link: usize, axis: Vec3, constraint: Constraint) {
+        self.constrain_link(link, Vec3A::ZERO, Vec3A::ZERO, axis.into(), constraint);
+    }
+
+    /// Asks that the centre of mass move along `direction`.
+    pub fn constrain_centre_of_mass(&mut self, direction: Vec3, constraint: Constraint) {
+        let direction = Vec3A::from(direction);
+        let scaled_direction = direction / self.body.size;
+        let translation = self.scale_by_mobility(direction);
+        let Some(row) = add_row(&mut self.rows, constraint, translation, self.joints.len()) else {
             return;
         };
-        while let Some((index, joint)) = next.map(|index| (index, &self.joints[index])) {
-            let arm = point - joint.pivot;
-            row.gradient[index + 1] = (arm.cross(lever) + axis) * joint.eased;
-            row.curvature +=
-                (arm.length() * lever.length() + axis.length()) * joint.eased * joint.eased;
+        for (gradient, joint) in row.gradient[1..].iter_mut().zip(&self.joints) {
+            let moment = joint.subtree_moment - joint.pivot * joint.subtree_mass;
+            *gradient = moment.cross(scaled_direction) * joint.mobility;
+        }
+    }
+
+    /// Takes a step toward meeting the constraints, and clears them. Returns false, and does not move,
+    /// if they all hold to within `tolerance`.
+    pub fn step(&mut self, tolerance: f32) -> bool {
+        let is_violated = self.rows.iter().any(|row| row.constraint.is_violated(tolerance));
+        if is_violated {
+            self.apply_forces(&solve_forces(&self.rows));
+        }
+        self.rows.clear();
+        is_violated
+    }
+
+    /// Blends back toward the `last` frame's pose if the trunk has moved too fast, and records the
+    /// result there. `weight` scales that blend. Returns whether it now lags behind its solution.
+    pub fn limit_speed(&mut self, last: &mut TrunkHistory, weight: f32, delta: f32) -> bool {
+        let mut lag = 0.0;
+        if let Some(last_translation) = last.translation {
+            let joint_travel = |joint: &TrunkJoint| {
+                let lever = joint.subtree_moment / joint.subtree_mass - joint.pivot;
+                let angle = joint.added_rotation.distance(last.added_rotations[joint.link]);
+                angle * (lever.length() + TUNING.twist_lever * self.body.size)
+            };
+            let travel = last_translation.distance(self.translation)
+                + self.joints.iter().map(joint_travel).sum::<f32>();
+            let max_travel =
+                TUNING.max_speed * self.body.size * delta * (self.joints.len() as f32).sqrt();
+            if travel > max_travel {
+                lag = weight * (1.0 - max_travel / travel);
+                self.translation = self.translation.lerp(last_translation, lag);
+                for joint in &mut self.joints {
+                    let last_rotation = last.added_rotations[joint.link];
+                    joint.added_rotation = joint.added_rotation.lerp(last_rotation, lag);
+                }
+                self.update();
+            }
+        }
+        last.translation = Some(self.translation);
+        last.added_rotations.fill(Vec3A::ZERO);
+        for joint in &self.joints {
+            last.added_rotations[joint.link] = joint.added_rotation;
+        }
+        lag > 0.0
+    }
+
+    /// Applies the solution to the bones, which must still be in the pose that was read.
+    pub fn write(&self, pose: &mut Pose) {
+        move_body(self.body, &self.movement(0), pose);
+        for joint in &self.joints[1..] {
+            if joint.added_rotation != Vec3A::ZERO {
+                let parent = &self.joints[joint.parent.unwrap_or(0)];
+                let rotation = (joint.rotation * parent.rotation.conjugate()).normalize();
+                pose.rotate(self.body.links[joint.link].bone, rotation);
+            }
+        }
+    }
+
+    #[inline]
+    fn joint_of(&self, link: usize) -> usize {
+        usize::from(self.joint_of_link[link])
+    }
+
+    /// Constrains the sum of a move of `point` along `direction` and a rotation about `axis`.
+    #[inline]
+    fn constrain_link(
+        &mut self,
+        link: usize,
+        point: Vec3A,
+        direction: Vec3A,
+        axis: Vec3A,
+        constraint: Constraint,
+    ) {
+        let scaled_direction = direction / self.body.size;
+        let translation = self.scale_by_mobility(direction);
+        let mut next = Some(self.joint_of(link));
+        let Some(row) = add_row(&mut self.rows, constraint, translation, self.joints.len()) else {
+            return;
+        };
+        while let Some(index) = next {
+            let joint = &self.joints[index];
+            let lever = point - joint.pivot;
+            let curvature = lever.length() * scaled_direction.length() + axis.length();
+            row.gradient[index + 1] = (lever.cross(scaled_direction) + axis) * joint.mobility;
+            row.curvature += curvature * joint.mobility * joint.mobility;
             next = joint.parent;
         }
     }
 
-    /// Asks that the centre of mass move along `way`.
-    pub fn ask_balance(&mut self, way: Vec3, demand: Demand) {
-        let (lever, shift) = (Vec3A::from(way) / self.body.size, self.eased_shift(way.into()));
-        let Some(row) = Self::add_row(&mut self.rows, demand, shift, self.joints.len()) else {
-            return;
+    /// Moves along each row's gradient by its force, within the joints' limits.
+    fn apply_forces(&mut self, forces: &[f32]) {
+        let total = |column: usize| -> Vec3A {
+            self.rows.iter().zip(forces).map(|(row, force)| row.gradient[column] * *force).sum()
         };
-        for (slope, joint) in row.gradient[1..].iter_mut().zip(&self.joints) {
-            let moment = joint.carried_moment - joint.pivot * joint.carried_mass;
-            *slope = moment.cross(lever) * joint.eased;
+        self.translation += self.scale_by_mobility(total(0)) * self.body.size;
+        for index in 0..self.joints.len() {
+            let parent = self.joints[index].parent;
+            let parent_rotation = parent.map_or(Quat::IDENTITY, |it| self.joints[it].rotation);
+            let joint = &mut self.joints[index];
+            let change = parent_rotation.conjugate() * total(index + 1) * joint.mobility;
+            let wanted = joint.clip_rotation + joint.added_rotation + change;
+            joint.added_rotation = wanted.clamp_length_max(joint.limit) - joint.clip_rotation;
         }
+        self.update();
     }
 
-    /// `None` for a demand that this step cannot break.
+    /// Scales a translation of the whole body by its horizontal and vertical mobility.
     #[inline]
-    fn add_row(
-        rows: &mut ArrayVec<Row, MAX_ROWS>,
-        demand: Demand,
-        shift: Vec3A,
-        joints: usize,
-    ) -> Option<&mut Row> {
-        if demand.is_least && demand.error < -STEP || rows.is_full() {
-            return None;
-        }
-        rows.push(Row { demand, curvature: SHIFTING.1 * SHIFTING.1, gradient: ArrayVec::new() });
-        let row = rows.last_mut()?;
-        row.gradient.push(shift);
-        (0..joints).for_each(|_| row.gradient.push(Vec3A::ZERO));
-        Some(row)
+    fn scale_by_mobility(&self, translation: Vec3A) -> Vec3A {
+        let extra = (MOBILITY.vertical - MOBILITY.horizontal) * translation.dot(self.up);
+        translation * MOBILITY.horizontal + self.up * extra
     }
 
-    /// Takes a step toward what has been asked. Returns false if all of it holds to within `tolerance`.
-    pub fn step(&mut self, tolerance: f32) -> bool {
-        let is_broken = |Row { demand, .. }: &Row| {
-            demand.error > tolerance || !demand.is_least && demand.error < -tolerance
-        };
-        let takes_step = self.rows.iter().any(is_broken);
-        if takes_step {
-            let forces = self.forces();
-            let total = |slot: usize| {
-                self.rows.iter().zip(&forces).map(|(row, force)| row.gradient[slot] * *force).sum()
-            };
-            self.shift += self.eased_shift(total(0)) * self.body.size;
-            for index in 0..self.joints.len() {
-                let above =
-                    self.joints[index].parent.map_or(Quat::IDENTITY, |it| self.joints[it].turn);
-                let (turn, joint): (Vec3A, _) = (total(index + 1), &mut self.joints[index]);
-                let strain = joint.strain + joint.added + above.conjugate() * turn * joint.eased;
-                joint.added = strain.clamp_length_max(joint.limit) - joint.strain;
-            }
-            self.update();
-        }
-        self.rows.clear();
-        takes_step
-    }
-
-    /// Goes back toward the last frame's pose if it has come too fast, by a `share` of what that takes.
-    /// Returns whether it has.
-    pub fn follow(&mut self, last: &mut Sway, share: f32, delta: f32) -> bool {
-        let mut back = 0.0;
-        if let Some(shift) = last.shift {
-            let turned = |joint: &Joint| {
-                let lever = joint.carried_moment / joint.carried_mass - joint.pivot;
-                joint.added.distance(last.added[joint.link])
-                    * (lever.length() + 0.3 * self.body.size)
-            };
-            let moved = shift.distance(self.shift) + self.joints.iter().map(turned).sum::<f32>();
-            let most = BRISKEST * self.body.size * delta * (self.joints.len() as f32).sqrt();
-            if moved > most {
-                back = share * (1.0 - most / moved);
-                self.shift = self.shift.lerp(shift, back);
-                self.joints
-                    .iter_mut()
-                    .for_each(|it| it.added = it.added.lerp(last.added[it.link], back));
-                self.update();
-            }
-        }
-        last.shift = Some(self.shift);
-        last.added.fill(Vec3A::ZERO);
-        self.joints.iter().for_each(|joint| last.added[joint.link] = joint.added);
-        back > 0.0
-    }
-
-    /// Damped least squares with one-sided rows, by projected Gauss-Seidel.
-    fn forces(&self) -> ArrayVec<f32, MAX_ROWS> {
-        let count = self.rows.len();
-        let mut coupling = ArrayVec::<f32, { MAX_ROWS * MAX_ROWS }>::new();
-        let (mut forces, mut misses) = (ArrayVec::<f32, MAX_ROWS>::new(), [0.0; MAX_ROWS]);
-        let mut inverses = [0.0; MAX_ROWS];
-        for (index, row) in self.rows.iter().enumerate() {
-            for (column, other) in self.rows.iter().enumerate() {
-                let pairs = row.gradient.iter().zip(&other.gradient);
-                coupling.push(if column < index {
-                    coupling[column * count + index]
-                } else {
-                    pairs.map(|(a, b)| a * b).sum::<Vec3A>().element_sum()
-                });
-            }
-            misses[index] = row.demand.error.clamp(-STEP, STEP);
-            let strain = row.demand.strain.clamp(0.0, STEP) * row.curvature;
-            let own = &mut coupling[index * count + index];
-            *own += FIRM + row.demand.softness * (SOFT.0 + SOFT.1 * strain);
-            inverses[index] = own.recip();
-            forces.push(0.0);
-        }
-        for _ in 0..SWEEPS {
-            for (index, row) in coupling.chunks_exact(count).enumerate() {
-                let wanted = misses[index] * inverses[index];
-                let change = if self.rows[index].demand.is_least {
-                    wanted.max(-forces[index])
-                } else {
-                    wanted
-                };
-                forces[index] += change;
-                misses.iter_mut().zip(row).for_each(|(miss, coupling)| *miss -= change * coupling);
-            }
-        }
-        forces
-    }
-
-    #[inline]
-    fn eased_shift(&self, way: Vec3A) -> Vec3A {
-        way * SHIFTING.0 + self.up * ((SHIFTING.1 - SHIFTING.0) * way.dot(self.up))
-    }
-
+    /// Recomputes what depends on the translation and the added rotations.
     fn update(&mut self) {
         for index in 0..self.joints.len() {
-            let (turn, pivot) = match self.joints[index].parent.map(|it| &self.joints[it]) {
-                Some(above) => (
-                    above.turn,
-                    above.pivot + above.turn * (self.joints[index].start - above.start),
-                ),
-                None => (Quat::IDENTITY, self.joints[index].start + self.shift),
+            let TrunkJoint { parent, clip_pivot, .. } = self.joints[index];
+            let parent = parent.map(|parent| &self.joints[parent]);
+            let parent_rotation = parent.map_or(Quat::IDENTITY, |parent| parent.rotation);
+            let pivot = match parent {
+                Some(parent) => parent.pivot + parent.rotation * (clip_pivot - parent.clip_pivot),
+                None => clip_pivot + self.translation,
             };
-            let joint = &mut self.joints[index];
-            (joint.turn, joint.pivot) = (turn * rotation_by(joint.added.into()), pivot);
-            let used =
-                (joint.strain + joint.added).length_squared() / (joint.limit * joint.limit + 1e-12);
-            joint.eased = joint.ease * (1.0 - used * used).max(STIFFEST);
-            joint.carried_mass = joint.mass;
-            joint.carried_moment = pivot * joint.mass + joint.turn * joint.moment;
+            self.joints[index].update(parent_rotation, pivot);
         }
         for index in (1..self.joints.len()).rev() {
-            let Joint { parent, carried_mass, carried_moment, .. } = self.joints[index];
-            let above = &mut self.joints[parent.unwrap_or(0)];
-            above.carried_mass += carried_mass;
-            above.carried_moment += carried_moment;
-        }
-    }
-
-    pub fn write(&self, bones: &mut impl Bones) {
-        move_body(self.body, &self.movement(0), bones);
-        for joint in self.joints[1..].iter().filter(|joint| joint.added != Vec3A::ZERO) {
-            let above = self.joints[joint.parent.unwrap_or(0)].turn;
-            bones.turn(
-                self.body.links[joint.link].bone,
-                (joint.turn * above.conjugate()).normalize(),
-            );
+            let TrunkJoint { parent, subtree_mass, subtree_moment, .. } = self.joints[index];
+            let parent = &mut self.joints[parent.unwrap_or(0)];
+            parent.subtree_mass += subtree_mass;
+            parent.subtree_moment += subtree_moment;
         }
     }
 }
 
-fn ease_of(body: &Articulation, link: usize) -> f32 {
+impl TrunkJoint {
+    /// The joint of the link at `index`, with no mass yet. `movement` takes that link from rest to the
+    /// clip, and `parent_rotation` does so for the `parent` joint.
+    #[inline]
+    fn new(
+        body: &Articulation,
+        index: usize,
+        movement: &Transform,
+        parent: Option<usize>,
+        parent_rotation: Quat,
+    ) -> Self {
+        let link = &body.links[index];
+        let rest_pivot = if parent.is_some() { link.rest.position } else { body.pivot };
+        let clip_pivot = Vec3A::from(movement.point(rest_pivot));
+        let from_rest = scaled_axis_of(movement.rotation * parent_rotation.conjugate());
+        let clip_rotation = Vec3A::from(from_rest - parent_rotation * link.joint.middle);
+        let limit = link.joint.limit;
+        Self {
+            link: index,
+            parent,
+            clip_pivot,
+            clip_rotation,
+            added_rotation: Vec3A::ZERO,
+            limit: limit.max(clip_rotation.length() + TUNING.limit_margin * limit),
+            base_mobility: if limit > 0.0 { mobility_of(body, index) } else { 0.0 },
+            mass: 0.0,
+            moment: Vec3A::ZERO,
+            rotation: Quat::IDENTITY,
+            pivot: clip_pivot,
+            mobility: 0.0,
+            subtree_mass: 0.0,
+            subtree_moment: Vec3A::ZERO,
+        }
+    }
+
+    /// Places the joint. Its subtree then has only its own mass, and the caller adds the children's.
+    #[inline]
+    fn update(&mut self, parent_rotation: Quat, pivot: Vec3A) {
+        self.rotation = parent_rotation * rotation_by(self.added_rotation.into());
+        self.pivot = pivot;
+        // The square of the fraction of its range that is used.
+        let used = (self.clip_rotation + self.added_rotation).length_squared()
+            / (self.limit * self.limit + 1e-12);
+        self.mobility = self.base_mobility * (1.0 - used * used).max(TUNING.mobility_at_limit);
+        self.subtree_mass = self.mass;
+        self.subtree_moment = pivot * self.mass + self.rotation * self.moment;
+    }
+}
+
+/// Adds a row whose gradient is `translation` for the whole body, and zero for each joint. Returns
+/// `None` if the constraint is inactive or there is no room for it.
+#[inline]
+fn add_row(
+    rows: &mut ArrayVec<ConstraintRow, MAX_ROWS>,
+    constraint: Constraint,
+    translation: Vec3A,
+    joint_count: usize,
+) -> Option<&mut ConstraintRow> {
+    if constraint.is_inactive() || rows.is_full() {
+        return None;
+    }
+    let curvature = MOBILITY.vertical * MOBILITY.vertical;
+    rows.push(ConstraintRow { constraint, curvature, gradient: ArrayVec::new() });
+    let row = rows.last_mut()?;
+    row.gradient.push(translation);
+    for _ in 0..joint_count {
+        row.gradient.push(Vec3A::ZERO);
+    }
+    Some(row)
+}
+
+fn mobility_of(body: &Articulation, link: usize) -> f32 {
     match body.links[link].role {
-        Role::Trunk if link == 0 && body.is_erect => PELVIS.0,
-        Role::Trunk if link == 0 => PELVIS.1,
-        Role::Trunk if body.is_erect => SPINE.0,
-        Role::Trunk => SPINE.1,
-        Role::Girdle => GIRDLE,
-        _ => NECK,
+        Role::Trunk if link == 0 && body.is_erect => MOBILITY.erect_pelvis,
+        Role::Trunk if link == 0 => MOBILITY.prone_pelvis,
+        Role::Trunk if body.is_erect => MOBILITY.erect_spine,
+        Role::Trunk => MOBILITY.prone_spine,
+        Role::Girdle => MOBILITY.girdle,
+        _ => MOBILITY.neck,
     }
 }

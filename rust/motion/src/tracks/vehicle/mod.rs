@@ -1,143 +1,122 @@
 //! A hull that is driven over the ground, rides its springs, falls and runs into things.
+//!
+//! It is kinematic, so that its path does not depend on the physics engine or the tick rate. In each
+//! tick it moves with its ground, drives or falls, settles on its springs, and is then swept from
+//! where it started to where all that has put it. Its state is in world space unless a field says
+//! otherwise.
 
 mod collisions;
+mod event;
+mod extras;
+mod settings;
 mod snapshot;
 mod springs;
+mod stored;
 
 pub use collisions::{Hull, Obstruction};
+pub use event::VehicleEvent;
+pub use extras::{TurretState, VehicleExtras};
+pub use settings::VehicleSettings;
 
-use super::drive::{Controls, DriveSettings, Drivetrain, Load, goals};
-use super::profile::Lookout;
-use super::suspension::{Layout, Suspension};
-use crate::base::math::{approach, ramp, rotation_by, turn_between};
+use super::drive::{Controls, DriveSettings, Drivetrain, EngineLoad, goal_speeds};
+use super::profile::ScanHistory;
+use super::suspension::{SpringLayout, Suspension};
+use crate::base::math::{approach, ramp, rotation_by};
+use crate::base::plausible::is_past_the_edge;
 use crate::base::spring::{Spring, SpringStep};
 use crate::world::{Change, Tracked, is_origin_shift};
-use crate::{Hit, Pose, World};
+use crate::{SurfaceId, Transform, World};
 use glam::{DQuat, DVec3, Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
-/// The tracks' friction against a skid.
-const GRIP: f32 = 0.9;
-/// Radians under the steepest slope over which the tracks lose their hold.
-const FADE: f32 = 0.1;
-/// Radians of rocking for each m/s² of acceleration, at a `rocking` of 1, and the most of it.
-const ROCK: (f32, f32) = (0.0035, 0.08);
-const ROCK_HALF_LIFE: f32 = 0.16;
-/// Seconds in which a tumble dies down by half, and in which a falling hull half rights itself.
-const AIR_HALF_LIVES: (f32, f32) = (0.5, 1.5);
-/// The share of their speed at which stalled tracks spin.
-const STALLED: f32 = 0.45;
-
-/// A vehicle's build and how it drives. Lengths are metres in the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct VehicleSettings {
-    /// How it answers its levers.
-    pub drive: DriveSettings,
-    /// The length of track on the ground, centred on the origin. Above zero.
-    pub track_length: f32,
-    /// How far the springs give either way. Above zero.
-    pub suspension_travel: f32,
-    /// The tallest ledge that it climbs.
-    pub max_step_height: f32,
-    /// Radians. On anything steeper it slides.
-    pub max_slope: f32,
-    /// The share of its speed that a climb takes, for each unit of the slope's sine.
-    pub hill_slowdown: f32,
-    /// Scales how far the hull rocks as it gains and loses speed.
-    pub rocking: f32,
-    /// The world's up, a unit vector.
-    pub up: Vec3,
-    /// m/s².
-    pub gravity: Vec3,
-    /// The layers that the tracks stand on.
-    pub collision_mask: u32,
+/// The amounts of rocking are for a `rocking` setting of 1.
+struct Tuning {
+    /// The tracks' coefficient of friction against a skid.
+    friction: f32,
+    /// Radians below the steepest slope over which the tracks lose their traction.
+    traction_fade: f32,
+    /// Radians of rocking for each m/s² of acceleration.
+    rock_per_acceleration: f32,
+    /// Rad/s of rocking for each m/s of a push.
+    rock_per_push: f32,
+    /// Rad/s of rocking for each m/s that is lost in an impact.
+    rock_per_impact: f32,
+    /// The most that the hull rocks, in radians.
+    max_rock: f32,
+    /// The half-life of the spring that it rocks on, in seconds.
+    rock_half_life: f32,
+    /// Seconds in which a tumble in the air dies down by half.
+    tumble_half_life: f32,
+    /// The fraction of their usual speed at which stalled tracks spin.
+    stalled_speed: f32,
 }
 
-impl Default for VehicleSettings {
-    fn default() -> Self {
-        Self {
-            drive: DriveSettings::default(),
-            track_length: 3.6,
-            suspension_travel: 0.15,
-            max_step_height: 0.4,
-            max_slope: 45_f32.to_radians(),
-            hill_slowdown: 0.8,
-            rocking: 1.0,
-            up: Vec3::Y,
-            gravity: Vec3::NEG_Y * 9.8,
-            collision_mask: 1,
-        }
-    }
-}
-
-/// Something that happened in a tick.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum VehicleEvent {
-    /// It came down on the ground.
-    Landed {
-        /// Where, with the mean normal of all that it touches.
-        on: Hit,
-        /// m/s into the ground.
-        speed: f32,
-    },
-    /// It ran into a wall.
-    Collided {
-        /// Where.
-        with: Hit,
-        /// m/s into the wall.
-        speed: f32,
-    },
-}
+const TUNING: Tuning = Tuning {
+    friction: 0.9,
+    traction_fade: 0.1,
+    rock_per_acceleration: 0.0035,
+    rock_per_push: 0.25,
+    rock_per_impact: 0.05,
+    max_rock: 0.08,
+    rock_half_life: 0.16,
+    tumble_half_life: 0.5,
+    stalled_speed: 0.45,
+};
 
 /// A tracked vehicle's motion. Its origin is on the ground, midway between its tracks.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Vehicle {
     /// The hull before it is rocked. Doubles, so that rounding does not pile up over ticks.
     position: DVec3,
     rotation: DQuat,
-    /// What [`Self::pose`] gives.
-    shown: Pose,
+    /// The hull as it is shown, with its rocking.
+    shown: Transform,
     drivetrain: Drivetrain,
     suspension: Suspension,
-    /// Axis times angle, in the hull's space.
+    /// Its rocking, as an axis times an angle in the hull's space.
     rock: Spring,
     /// On the ground, its skid. In the air, its whole velocity.
     drift: Vec3,
-    /// rad/s about its own up, kept in the air.
+    /// About its own up, in rad/s. It keeps this in the air.
     turn_rate: f32,
     is_airborne: bool,
     is_on_wall: bool,
     /// Seconds until touching a wall counts as a new collision.
-    quiet_for: f32,
+    collision_cooldown: f32,
+    /// The surface that it is on.
     ground: Tracked,
     ground_normal: Vec3,
     /// The velocity that the ground gives it.
-    ride: Vec3,
+    ground_velocity: Vec3,
     /// Whether `drift` still counts the velocity of the ground that it has landed on.
     has_just_landed: bool,
     /// Whether it has already been moved with its ground for the coming tick.
     is_carried: bool,
-    /// How far it has been put from where it was since the last tick.
+    /// How far [`Self::place`] has moved it since the last tick.
     displaced: Vec3,
-    lookouts: [Lookout; 2],
-    /// Whether it has weight, and the share of its power that goes into what it pushes.
-    is_heavy: bool,
-    burden: f32,
+    /// The left track's, and the right's.
+    scan_histories: [ScanHistory; 2],
+    strain: Strain,
+}
+
+/// How hard a vehicle works against what is in its way.
+#[derive(Clone, Copy, Debug, Default)]
+struct Strain {
+    /// The fraction of its power that goes into what it pushes.
+    power_loss: f32,
     /// How much faster each track runs than the ground, in m/s.
     spin: Vec2,
 }
 
 impl Vehicle {
-    /// At rest.
-    pub fn new(pose: Pose) -> Self {
+    /// A vehicle at rest.
+    pub fn new(pose: Transform) -> Self {
         let mut vehicle = Self { ground_normal: pose.up(), ..Self::default() };
         vehicle.place(pose);
         Self { displaced: Vec3::ZERO, ..vehicle }
     }
 
     /// Moves it without changing how it drives.
-    pub fn place(&mut self, pose: Pose) {
+    pub fn place(&mut self, pose: Transform) {
         self.displaced += pose.position - self.shown.position;
         self.position = pose.position.as_dvec3();
         self.rotation = (pose.rotation * rotation_by(-self.rock.value)).as_dquat().normalize();
@@ -145,26 +124,26 @@ impl Vehicle {
     }
 
     /// Moves it along with its ground, which then does not move it again.
-    pub fn carry(&mut self, pose: Pose) {
+    pub fn carry(&mut self, pose: Transform) {
         self.place(pose);
         self.is_carried = true;
     }
 
     /// Where it is, in world space.
-    pub fn pose(&self) -> Pose {
+    pub fn pose(&self) -> Transform {
         self.shown
     }
 
-    /// In world space, with the ground's included.
+    /// Its velocity in world space, with the ground's included.
     pub fn velocity(&self) -> Vec3 {
         if self.is_airborne {
             return self.drift;
         }
         let own = Vec3::new(0.0, self.suspension.velocity.x, -self.drivetrain.speed_at(0.0) as f32);
-        self.rotation.as_quat() * own + self.drift + self.ride
+        self.rotation.as_quat() * own + self.drift + self.ground_velocity
     }
 
-    /// The left and the right track's, in m/s forward.
+    /// The speeds of the left and the right track, in m/s forward.
     pub fn track_speeds(&self) -> Vec2 {
         Vec2::new(self.drivetrain.speed_at(-1.0) as f32, self.drivetrain.speed_at(1.0) as f32)
     }
@@ -179,6 +158,11 @@ impl Vehicle {
         (!self.is_airborne).then_some(self.ground_normal)
     }
 
+    /// The surface that it rides, or [`SurfaceId::FIXED`] in the air.
+    pub fn ground(&self) -> SurfaceId {
+        self.ground.surface
+    }
+
     /// Adds a velocity in world space. On the ground it skids, and rocks by `rocking`.
     pub fn push(&mut self, velocity: Vec3, rocking: f32) {
         if self.is_airborne {
@@ -188,41 +172,35 @@ impl Vehicle {
         let local = self.rotation.as_quat().conjugate() * velocity;
         self.suspension.velocity.x += local.y;
         self.drift += self.rotation.as_quat() * local.with_y(0.0);
-        self.rock.velocity += Vec3::Y.cross(local) * (0.25 * rocking);
+        self.rock.velocity += Vec3::Y.cross(local) * (TUNING.rock_per_push * rocking);
     }
 
-    /// With weight, its tracks spin when it is stalled, and it does not right itself in the air.
-    #[doc(hidden)]
-    pub fn set_heavy(&mut self, is_heavy: bool) {
-        self.is_heavy = is_heavy;
-    }
-
-    /// Has it lose this velocity to what it has pushed in the last tick, and this share of its power in the next.
-    #[doc(hidden)]
-    pub fn bear(&mut self, loss: Vec3, burden: f32, rocking: f32) {
-        let (speed, lost) =
-            (self.drivetrain.speed_at(0.0).abs(), (self.rotation.as_quat().conjugate() * loss).z);
-        self.drivetrain.limit((speed - f64::from(lost.abs())).max(0.0));
-        self.rock.velocity.x += 0.05 * lost * rocking;
-        self.burden = burden.min(1.0);
+    /// Slows it for the loose bodies that it pushes. `velocity_loss` is what they took from it in
+    /// the last tick, and `power_loss` is the fraction of its power that they take in the next.
+    pub fn apply_resistance(&mut self, velocity_loss: Vec3, power_loss: f32, rocking: f32) {
+        let speed = self.drivetrain.speed_at(0.0).abs();
+        let lost = (self.rotation.as_quat().conjugate() * velocity_loss).z;
+        self.drivetrain.limit_speed((speed - f64::from(lost.abs())).max(0.0));
+        self.rock.velocity.x += TUNING.rock_per_impact * lost * rocking;
+        self.strain.power_loss = power_loss.min(1.0);
     }
 
     /// How much faster the left and the right track run than the ground, in m/s.
-    #[doc(hidden)]
     pub fn spin(&self) -> Vec2 {
-        self.spin
+        self.strain.spin
     }
 
     /// Whether it stands still, on ground that does too.
-    #[doc(hidden)]
     pub fn is_parked(&self, world: &mut impl World) -> bool {
         let is_still = self.suspension.velocity == Vec3::ZERO
-            && self.drift + self.ride + self.displaced == Vec3::ZERO
+            && self.drift + self.ground_velocity + self.displaced == Vec3::ZERO
             && self.rock.velocity.length() < 1e-6;
+        // This is a copy, so that the next tick still sees any change.
+        let mut ground = self.ground;
         is_still
             && !self.is_airborne
-            && self.track_speeds() + self.spin == Vec2::ZERO
-            && matches!({ self.ground }.update(world), Change::Still)
+            && self.track_speeds() + self.strain.spin == Vec2::ZERO
+            && matches!(ground.update(world), Change::Still)
     }
 
     /// Moves on by `delta` seconds.
@@ -238,104 +216,128 @@ impl Vehicle {
         if delta <= 0.0 {
             return;
         }
-        self.quiet_for -= delta;
+        self.collision_cooldown -= delta;
         self.follow_ground(world, delta);
-        let (start, start_rotation) = (self.position, self.rotation);
-        let layout = Layout::new(
-            settings.drive.track_gauge,
-            settings.track_length,
-            settings.suspension_travel,
-        );
-        let load = self.load(controls.throttle, settings);
-        let (moved, gain) = self.drivetrain.advance(controls, &settings.drive, load, delta.into());
+        let start_position = self.position;
+        let start_rotation = self.rotation;
+        let load = self.engine_load(controls.throttle, settings);
+        let (motion, speed_gain) =
+            self.drivetrain.advance(controls, &settings.drive, load, delta.into());
         if self.is_airborne {
             self.fly(settings, delta);
         } else {
             self.skid(settings, delta);
-            self.position += self.rotation * DVec3::new(-moved.offset.y, 0.0, -moved.offset.x);
-            self.rotation *= DQuat::from_rotation_y(moved.turn);
-            self.turn_rate = self.drivetrain.spread() as f32 / settings.drive.track_gauge;
+            self.position += self.rotation * DVec3::new(-motion.offset.y, 0.0, -motion.offset.x);
+            self.rotation *= DQuat::from_rotation_y(motion.turn);
+            self.turn_rate = self.drivetrain.spread as f32 / settings.drive.track_gauge;
         }
-        let mut is_held = self.ride_springs(&layout, settings, delta, world, &mut on_event);
-        is_held |= self.collide(start, &layout, settings, hull, &mut on_event);
+
+        let layout = SpringLayout::new(
+            settings.drive.track_gauge,
+            settings.track_length,
+            settings.suspension_travel,
+        );
+        let is_on_tracks = self.ride_springs(&layout, settings, delta, world, &mut on_event);
+        let is_on_belly = self.collide(start_position, &layout, settings, hull, &mut on_event);
         if self.is_on_wall && self.is_jammed(settings, hull) {
             self.rotation = start_rotation;
         }
-        if !is_held && !self.is_airborne {
-            (self.drift, self.is_airborne) = (self.velocity(), true);
-            (self.ground, self.ride) = (Tracked::default(), Vec3::ZERO);
+        if !is_on_tracks && !is_on_belly && !self.is_airborne {
+            self.take_off();
         }
-        self.slip(controls, &settings.drive, delta);
-        let pull = if self.is_airborne || self.is_on_wall { 0.0 } else { gain as f32 / delta };
-        let lean = Vec3::X * (pull * ROCK.0 * settings.rocking).clamp(-ROCK.1, ROCK.1);
-        self.rock.advance(lean, ROCK.1, &SpringStep::new(ROCK_HALF_LIFE, delta));
+
+        self.update_spin(controls, &settings.drive, delta);
+        self.update_rock(speed_gain as f32, settings.rocking, delta);
         self.rotation = self.rotation.normalize();
         let chassis = self.chassis();
-        self.shown = Pose { rotation: chassis.rotation * rotation_by(self.rock.value), ..chassis };
+        self.shown =
+            Transform { rotation: chassis.rotation * rotation_by(self.rock.value), ..chassis };
     }
 
-    fn slip(&mut self, controls: Controls, drive: &DriveSettings, delta: f32) {
+    /// The hull's pose before it is rocked.
+    fn chassis(&self) -> Transform {
+        Transform { rotation: self.rotation.as_quat(), position: self.position.as_vec3() }
+    }
+
+    fn take_off(&mut self) {
+        self.drift = self.velocity();
+        self.is_airborne = true;
+        self.ground = Tracked::default();
+        self.ground_velocity = Vec3::ZERO;
+    }
+
+    /// Spins the tracks while a wall or a pushed body holds the hull back.
+    fn update_spin(&mut self, controls: Controls, drive: &DriveSettings, delta: f32) {
         let mut wanted = Vec2::ZERO;
-        if self.is_heavy && (self.quiet_for > 0.0 || self.burden > 0.0) {
-            let (left, right) = goals(controls, drive, STALLED);
+        if self.collision_cooldown > 0.0 || self.strain.power_loss > 0.0 {
+            let (left, right) = goal_speeds(controls, drive, TUNING.stalled_speed);
             let driven = Vec2::new(left as f32, right as f32);
             wanted = (driven - self.track_speeds())
                 .clamp(driven.min(Vec2::ZERO), driven.max(Vec2::ZERO));
         }
-        self.spin = self.spin.move_towards(wanted, drive.braking * delta);
+        self.strain.spin = self.strain.spin.move_towards(wanted, drive.braking * delta);
     }
 
-    fn chassis(&self) -> Pose {
-        Pose { rotation: self.rotation.as_quat(), position: self.position.as_vec3() }
+    /// Pitches the hull back as it gains speed, and forward as it loses it.
+    fn update_rock(&mut self, speed_gain: f32, rocking: f32, delta: f32) {
+        let acceleration =
+            if self.is_airborne || self.is_on_wall { 0.0 } else { speed_gain / delta };
+        let pitch = acceleration * TUNING.rock_per_acceleration * rocking;
+        let goal = Vec3::X * pitch.clamp(-TUNING.max_rock, TUNING.max_rock);
+        self.rock.advance(goal, TUNING.max_rock, &SpringStep::new(TUNING.rock_half_life, delta));
     }
 
+    /// Moves the hull as its ground has moved since the last tick.
     fn follow_ground(&mut self, world: &mut impl World, delta: f32) {
         let is_carried = std::mem::take(&mut self.is_carried);
         let displaced = std::mem::take(&mut self.displaced);
         if self.is_airborne {
             return;
         }
-        let (before, was_at) = (*self.ground.pose(), self.position);
+        let ground_before = *self.ground.pose();
+        let start = self.position;
         // Whoever moved both the ground and the vehicle, by about as much, has carried it already.
-        let left_at = self.shown.position - displaced;
-        let was_taken_along = |movement: Pose| {
-            let carried = movement.point(left_at) - left_at;
+        let last_tick_position = self.shown.position - displaced;
+        let was_moved_with = |movement: Transform| {
+            let carried = movement.point(last_tick_position) - last_tick_position;
             is_carried || carried.distance(displaced) < 0.5 * carried.length()
         };
-        if matches!(self.ground.update(world), Change::Moved(movement) if !was_taken_along(movement))
+        if let Change::Moved(movement) = self.ground.update(world)
+            && !was_moved_with(movement)
         {
-            let after = self.ground.pose();
-            let turn = after.rotation.as_dquat().normalize()
-                * before.rotation.as_dquat().normalize().conjugate();
-            self.position =
-                after.position.as_dvec3() + turn * (was_at - before.position.as_dvec3());
-            self.rotation = turn * self.rotation;
+            let ground_now = self.ground.pose();
+            let rotation = ground_now.rotation.as_dquat().normalize()
+                * ground_before.rotation.as_dquat().normalize().conjugate();
+            let offset = start - ground_before.position.as_dvec3();
+            self.position = ground_now.position.as_dvec3() + rotation * offset;
+            self.rotation = rotation * self.rotation;
         }
-        let carried = (self.position - was_at).as_vec3();
-        // Ground that is put somewhere else takes the vehicle along, and gives it no speed.
-        let is_shift = is_origin_shift(carried, carried, self.ride, delta);
-        let ride = if is_shift { self.ride } else { carried / delta };
-        if std::mem::take(&mut self.has_just_landed) {
-            self.drift -= ride;
+        let carried = (self.position - start).as_vec3();
+        // Ground that is teleported takes the vehicle along, and gives it no speed.
+        if !is_origin_shift(carried, carried, self.ground_velocity, delta) {
+            self.ground_velocity = carried / delta;
         }
-        self.ride = ride;
+        if self.has_just_landed {
+            self.has_just_landed = false;
+            self.drift -= self.ground_velocity;
+        }
     }
 
-    fn load(&self, throttle: f32, settings: &VehicleSettings) -> Load {
+    fn engine_load(&self, throttle: f32, settings: &VehicleSettings) -> EngineLoad {
+        // These two are sines.
         let nose_up = (self.rotation.as_quat() * Vec3::NEG_Z).dot(settings.up).clamp(-1.0, 1.0);
         let climb = (nose_up * throttle.signum()).max(0.0);
-        let hold = ramp(
-            settings.max_slope,
-            settings.max_slope - FADE.min(settings.max_slope / 2.0),
-            climb.asin(),
-        );
+        let fade = TUNING.traction_fade.min(settings.max_slope / 2.0);
+        let traction = ramp(settings.max_slope, settings.max_slope - fade, climb.asin());
+        let hill_power = (1.0 - settings.hill_slowdown * climb).max(0.0);
         let is_rising = nose_up * self.drivetrain.speed_at(0.0) as f32 > 0.0;
-        Load {
-            power: (1.0 - settings.hill_slowdown * climb).max(0.0) * hold * (1.0 - self.burden),
+        EngineLoad {
+            power: hill_power * traction * (1.0 - self.strain.power_loss),
             drag: if is_rising { nose_up.abs() * settings.gravity.length() } else { 0.0 },
         }
     }
 
+    /// Slides the hull by its drift. That grows on too steep a slope, and otherwise friction stops it.
     fn skid(&mut self, settings: &VehicleSettings, delta: f32) {
         let up = self.chassis().up();
         let before = self.drift.reject_from_normalized(up);
@@ -343,27 +345,27 @@ impl Vehicle {
         if up.dot(settings.up) < settings.max_slope.cos() {
             self.drift = before + settings.gravity.reject_from_normalized(up) * delta;
         } else {
-            let slowing = (GRIP * settings.gravity.length()).max(1e-6);
-            time = time.min(before.length() / slowing);
-            self.drift = before.move_towards(Vec3::ZERO, slowing * delta);
+            let deceleration = (TUNING.friction * settings.gravity.length()).max(1e-6);
+            time = time.min(before.length() / deceleration);
+            self.drift = before.move_towards(Vec3::ZERO, deceleration * delta);
         }
         self.position += (before.midpoint(self.drift) * time).as_dvec3();
     }
 
+    /// Moves the hull under gravity, and lets its tumble die down.
     fn fly(&mut self, settings: &VehicleSettings, delta: f32) {
-        self.position += ((self.drift + settings.gravity * (delta / 2.0)) * delta).as_dvec3();
-        self.drift += settings.gravity * delta;
-        let kept = 1.0 - approach(AIR_HALF_LIVES.0, delta);
-        self.suspension.velocity *= Vec3::new(0.0, kept, kept);
-        self.turn_rate *= kept;
+        let step = (self.drift + settings.gravity * (delta / 2.0)) * delta;
+        if is_past_the_edge(self.position.as_vec3() + step) {
+            self.drift = Vec3::ZERO;
+        } else {
+            self.position += step.as_dvec3();
+            self.drift += settings.gravity * delta;
+        }
+        let decay = 1.0 - approach(TUNING.tumble_half_life, delta);
+        self.suspension.velocity *= Vec3::new(0.0, decay, decay);
+        self.turn_rate *= decay;
         let Vec3 { y: pitch, z: roll, .. } = self.suspension.velocity;
-        let righting = turn_between(self.chassis().up(), settings.up)
-            * if self.is_heavy { 0.0 } else { approach(AIR_HALF_LIVES.1, delta) };
         let tumble = Vec3::new(pitch, self.turn_rate, roll) * delta;
-        self.rotation = (exact(righting) * self.rotation * exact(tumble)).normalize();
+        self.rotation = (self.rotation * DQuat::from_scaled_axis(tumble.as_dvec3())).normalize();
     }
-}
-
-fn exact(turn: Vec3) -> DQuat {
-    DQuat::from_scaled_axis(turn.as_dvec3())
 }

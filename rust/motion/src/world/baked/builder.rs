@@ -1,88 +1,63 @@
 //! Collects solids, and bakes them.
 
-use super::faces::Shell;
+use super::ground::{EndlessPlane, Ground};
 use super::heights::HeightField;
-use super::round::Round;
-use super::tree::Bounds;
+use super::round::RoundSolid;
+use super::solid::{GroundError, Solid, is_in_range};
+use super::tree::BoxTree;
 use super::triangles::Triangle;
-use super::{Ground, tree};
+use super::triangulate::Triangulator;
+use crate::world::bounds::Bounds;
 use glam::{Affine3A, Vec3};
-use parry3d::transformation::try_convex_hull;
+use std::ops::Range;
 
-/// The most triangles that can be baked. A two-sided one counts twice, and a box is twelve.
-pub const MAX_TRIANGLES: usize = 1 << 22;
 /// A height map with more heights than this is kept as it is, and has no triangles to count.
-const MOST_MESHED_HEIGHTS: usize = 1 << 18;
-/// Metres from the origin. Beyond this, squares of lengths would overflow.
-const FARTHEST: f32 = 1e9;
-
-/// A piece of the ground, in its own space. Like a physics engine's rays, one that starts inside
-/// a solid or behind a triangle passes through it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Solid<'a> {
-    /// A box of this size about the origin.
-    Cuboid(Vec3),
-    /// A capsule about Y. With no length, it is a sphere.
-    Capsule {
-        /// Its radius.
-        radius: f32,
-        /// The length of its straight part.
-        length: f32,
-    },
-    /// A cylinder about Y.
-    Cylinder {
-        /// Its radius.
-        radius: f32,
-        /// Its length.
-        length: f32,
-    },
-    /// The convex hull of these points.
-    Hull(&'a [Vec3]),
-    /// Triangles whose corners run clockwise, seen from the open side.
-    Mesh {
-        /// Three for each triangle.
-        corners: &'a [Vec3],
-        /// Whether both sides are met.
-        two_sided: bool,
-    },
-    /// Heights one unit apart, centred on the origin. One that is not finite is a hole.
-    Heights {
-        /// Row after row along Z.
-        heights: &'a [f32],
-        /// The length of a row, along X.
-        width: usize,
-    },
-    /// All that lies behind an endless plane.
-    HalfSpace {
-        /// Out of the solid.
-        normal: Vec3,
-        /// From the origin to the plane, along the normal.
-        distance: f32,
-    },
-}
-
-/// Why a solid was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum GroundError {
-    /// The ground is full.
-    #[error("it would take the ground past {MAX_TRIANGLES} triangles")]
-    TooLarge,
-    /// Its transform or its size cannot be used.
-    #[error("its size or its transform is zero, not finite or beyond {FARTHEST} m")]
-    BadShape,
-}
+const MAX_TRIANGULATED_HEIGHTS: usize = 1 << 18;
+/// The factors by which a transform may change volumes.
+const VALID_DETERMINANTS: Range<f32> = 1e-27..1e27;
+/// The margin of the box round a round solid, in multiples of its rounding error.
+const ROUND_MARGIN: f32 = 4.0;
 
 /// Makes a [`Ground`].
 #[derive(Debug, Default)]
 pub struct GroundBuilder {
     pub(super) triangles: Vec<Triangle>,
-    pub(super) shells: Vec<Shell>,
+    /// In the order of their triangles.
+    pub(super) closed_meshes: Vec<ClosedMesh>,
+    /// All but its tree.
     pub(super) ground: Ground,
+    owner: u32,
+}
+
+/// A run of triangles that has no open edge: a convex solid, or a two-sided sheet.
+#[derive(Clone, Debug)]
+pub(super) struct ClosedMesh {
+    pub triangles: Range<usize>,
+    /// Present if they enclose a convex solid.
+    pub convex_bounds: Option<Bounds>,
+}
+
+/// The shape of a capsule's or a cylinder's ends.
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    Round,
+    Flat,
 }
 
 impl GroundBuilder {
+    /// Marks the solids that are added from now on, so that they can be taken out together.
+    pub fn set_owner(&mut self, owner: u32) {
+        self.owner = owner;
+    }
+
+    /// The lowest and highest corners of a box round everything but the endless planes.
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let triangles = self.triangles.iter().map(Triangle::bounds);
+        let rounds = self.ground.rounds.iter().map(|round| round.bounds);
+        let height_fields = self.ground.height_fields.iter().map(|field| field.bounds);
+        triangles.chain(rounds).chain(height_fields).reduce(Bounds::merged).map(Bounds::corners)
+    }
+
     /// Adds a solid on the given layers, or adds nothing. `transform` may scale, shear or mirror it.
     pub fn add(
         &mut self,
@@ -90,161 +65,115 @@ impl GroundBuilder {
         transform: Affine3A,
         layers: u32,
     ) -> Result<(), GroundError> {
-        let first = self.triangles.len();
-        self.add_faces(solid, transform, layers)?;
-        let (triangles, is_convex) =
-            (first..self.triangles.len(), matches!(solid, Solid::Cuboid(_) | Solid::Hull(_)));
-        if is_convex || matches!(solid, Solid::Mesh { two_sided: true, .. }) {
-            let bounds = self.triangles[first..]
-                .iter()
-                .filter(|_| is_convex)
-                .map(Triangle::bounds)
-                .reduce(Bounds::merged);
-            self.shells.push(Shell { triangles, bounds });
-        }
-        Ok(())
-    }
-
-    fn add_faces(
-        &mut self,
-        solid: Solid,
-        transform: Affine3A,
-        layers: u32,
-    ) -> Result<(), GroundError> {
         let determinant = transform.matrix3.determinant().abs();
-        if !(transform.is_finite() && (1e-27..1e27).contains(&determinant)) {
+        if !(transform.is_finite() && VALID_DETERMINANTS.contains(&determinant)) {
             return Err(GroundError::BadShape);
         }
-        let into_own = transform.inverse();
-        let mut faces = Faces { into: &mut self.triangles, transform, layers };
-        let (radius, length, has_round_ends) = match solid {
-            Solid::Cuboid(size) => return faces.cuboid(size),
-            Solid::Hull(points) => return faces.hull(points),
-            Solid::Mesh { corners, two_sided } => return faces.mesh(corners, two_sided),
-            Solid::Heights { heights, width }
-                if heights.len() > MOST_MESHED_HEIGHTS
-                    && (2..=heights.len() / 2).contains(&width) =>
-            {
-                let field = HeightField::new(heights, width, transform, layers);
-                let is_sound = is_near(field.bounds.low) && is_near(field.bounds.high);
-                return is_sound
-                    .then(|| self.ground.fields.push(field))
-                    .ok_or(GroundError::BadShape);
+        let first_triangle = self.triangles.len();
+        let mut triangulator =
+            Triangulator { triangles: &mut self.triangles, transform, layers, owner: self.owner };
+        match solid {
+            Solid::Cuboid(size) => triangulator.cuboid(size)?,
+            Solid::Hull(points) => triangulator.hull(points)?,
+            Solid::Mesh { corners, two_sided } => triangulator.mesh(corners, two_sided)?,
+            Solid::Heights { heights, width } if is_large_height_map(heights, width) => {
+                self.add_height_field(heights, width, transform, layers)?;
             }
-            Solid::Heights { heights, width } => return faces.heights(heights, width),
+            Solid::Heights { heights, width } => triangulator.heights(heights, width)?,
             Solid::HalfSpace { normal, distance } => {
-                let point = transform.transform_point3(normal * distance);
-                let normal = (into_own.matrix3.transpose() * normal).try_normalize();
-                let normal = normal.filter(|_| is_near(point)).ok_or(GroundError::BadShape)?;
-                self.ground.planes.push((normal.extend(-normal.dot(point)), layers));
-                return Ok(());
+                self.add_plane(normal, distance, transform, layers)?;
             }
-            Solid::Capsule { radius, length } => (radius, length, true),
-            Solid::Cylinder { radius, length } => (radius, length, false),
-        };
-        let half_height = 0.5 * length + if has_round_ends { radius } else { 0.0 };
-        let half_size = transform.matrix3.abs() * Vec3::new(radius, half_height, radius);
-        let bounds = Bounds::around(transform.translation.into(), half_size);
-        if !(radius > 0.0 && length >= 0.0 && is_near(bounds.low) && is_near(bounds.high)) {
-            return Err(GroundError::BadShape);
+            Solid::Capsule { radius, length } => {
+                self.add_round(radius, length, Ends::Round, transform, layers)?;
+            }
+            Solid::Cylinder { radius, length } => {
+                self.add_round(radius, length, Ends::Flat, transform, layers)?;
+            }
         }
-        let (bounds, half_length) = (bounds.grown(4.0 * bounds.rounding()), 0.5 * length);
-        self.ground.rounds.push(Round {
-            into_own,
-            bounds,
-            radius,
-            half_length,
-            has_round_ends,
-            layers,
-        });
+
+        let triangles = first_triangle..self.triangles.len();
+        match solid {
+            Solid::Cuboid(_) | Solid::Hull(_) => {
+                let boxes = self.triangles[first_triangle..].iter().map(Triangle::bounds);
+                let convex_bounds = boxes.reduce(Bounds::merged);
+                self.closed_meshes.push(ClosedMesh { triangles, convex_bounds });
+            }
+            Solid::Mesh { two_sided: true, .. } => {
+                self.closed_meshes.push(ClosedMesh { triangles, convex_bounds: None });
+            }
+            _ => {}
+        }
         Ok(())
     }
 
     /// Bakes what has been added.
-    pub fn build(mut self) -> Ground {
-        tree::grow(&mut self.ground, &self.triangles);
-        self.ground
-    }
-}
-
-fn is_near(point: Vec3) -> bool {
-    point.abs().cmple(Vec3::splat(FARTHEST)).all()
-}
-
-/// Turns one solid into triangles.
-struct Faces<'a> {
-    into: &'a mut Vec<Triangle>,
-    transform: Affine3A,
-    layers: u32,
-}
-
-impl Faces<'_> {
-    fn cuboid(&mut self, size: Vec3) -> Result<(), GroundError> {
-        let sides = (0..3).flat_map(|axis| [-1.0, 1.0].map(|sign| (axis, sign)));
-        let faces = sides.flat_map(|(axis, sign): (usize, f32)| {
-            let [out, u, v] =
-                [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3] * size.abs() / 2.0);
-            let (out, u) = (out * sign, u * sign);
-            [[out - u - v, out + u - v, out + u + v], [out - u - v, out + u + v, out - u + v]]
-        });
-        self.extend(12, faces)
+    pub fn build(self) -> Ground {
+        Ground { tree: BoxTree::new(&self.triangles, &self.ground.rounds), ..self.ground }
     }
 
-    fn hull(&mut self, points: &[Vec3]) -> Result<(), GroundError> {
-        if !points.iter().copied().all(is_near) {
+    fn add_height_field(
+        &mut self,
+        heights: &[f32],
+        width: usize,
+        transform: Affine3A,
+        layers: u32,
+    ) -> Result<(), GroundError> {
+        let field = HeightField::new(heights, width, transform, layers, self.owner);
+        if !(is_in_range(field.bounds.low) && is_in_range(field.bounds.high)) {
             return Err(GroundError::BadShape);
         }
-        let points: Vec<_> = points.iter().map(|point| point.to_array().into()).collect();
-        let (points, faces) = try_convex_hull(&points).map_err(|_| GroundError::BadShape)?;
-        let corner = |index: u32| Vec3::from(points[index as usize].to_array());
-        self.extend(faces.len(), faces.iter().map(|face| face.map(corner)))
-    }
-
-    fn mesh(&mut self, corners: &[Vec3], two_sided: bool) -> Result<(), GroundError> {
-        let (fronts, sides) = (corners.as_chunks().0, 1 + usize::from(two_sided));
-        let faces =
-            fronts.iter().flat_map(|&[a, b, c]| [[a, c, b], [a, b, c]].into_iter().take(sides));
-        self.extend(fronts.len() * sides, faces)
-    }
-
-    fn heights(&mut self, heights: &[f32], width: usize) -> Result<(), GroundError> {
-        let depth = heights.len().checked_div(width).unwrap_or(0);
-        let (columns, rows) = (width.saturating_sub(1), depth.saturating_sub(1));
-        let point = |x: usize, z: usize| {
-            let (across, along) = (x as f32 - 0.5 * columns as f32, z as f32 - 0.5 * rows as f32);
-            Vec3::new(across, heights[z * width + x], along)
-        };
-        let cells = (0..rows).flat_map(|z| (0..columns).map(move |x| (x, z)));
-        let faces = cells.flat_map(|(x, z)| {
-            let (right, back) = (point(x + 1, z), point(x, z + 1));
-            [[point(x, z), back, right], [right, back, point(x + 1, z + 1)]]
-        });
-        self.extend(2 * columns * rows, faces.filter(|face| face.iter().copied().all(is_near)))
-    }
-
-    /// `faces` are at most `count`, and run anticlockwise in the solid's own space.
-    fn extend(
-        &mut self,
-        count: usize,
-        faces: impl Iterator<Item = [Vec3; 3]>,
-    ) -> Result<(), GroundError> {
-        let before = self.into.len();
-        if before + count > MAX_TRIANGLES {
-            return Err(GroundError::TooLarge);
-        }
-        let is_mirrored = self.transform.matrix3.determinant() < 0.0;
-        for face in faces {
-            let [a, b, c] = face.map(|corner| self.transform.transform_point3(corner));
-            if ![a, b, c].into_iter().all(is_near) {
-                self.into.truncate(before);
-                return Err(GroundError::BadShape);
-            }
-            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
-            let triangle = Triangle { corners, layers: self.layers };
-            if triangle.facing().length_squared() > 1e-30 {
-                self.into.push(triangle);
-            }
-        }
+        self.ground.height_fields.push(field);
         Ok(())
     }
+
+    fn add_plane(
+        &mut self,
+        normal: Vec3,
+        distance: f32,
+        transform: Affine3A,
+        layers: u32,
+    ) -> Result<(), GroundError> {
+        let point = transform.transform_point3(normal * distance);
+        if !is_in_range(point) {
+            return Err(GroundError::BadShape);
+        }
+        let normal = transform.inverse().matrix3.transpose() * normal;
+        let normal = normal.try_normalize().ok_or(GroundError::BadShape)?;
+        let equation = normal.extend(-normal.dot(point));
+        self.ground.planes.push(EndlessPlane { equation, layers, owner: self.owner });
+        Ok(())
+    }
+
+    fn add_round(
+        &mut self,
+        radius: f32,
+        length: f32,
+        ends: Ends,
+        transform: Affine3A,
+        layers: u32,
+    ) -> Result<(), GroundError> {
+        let has_round_ends = ends == Ends::Round;
+        let half_length = 0.5 * length;
+        let half_height = half_length + if has_round_ends { radius } else { 0.0 };
+        let half_size = transform.matrix3.abs() * Vec3::new(radius, half_height, radius);
+        let bounds = Bounds::around(transform.translation.into(), half_size);
+        if !(radius > 0.0 && length >= 0.0 && is_in_range(bounds.low) && is_in_range(bounds.high)) {
+            return Err(GroundError::BadShape);
+        }
+        self.ground.rounds.push(RoundSolid {
+            to_local: transform.inverse(),
+            bounds: bounds.grown(ROUND_MARGIN * bounds.rounding_error()),
+            radius,
+            half_length,
+            has_round_ends,
+            layers,
+            owner: self.owner,
+        });
+        Ok(())
+    }
+}
+
+/// Whether it is too large to triangulate, and has at least one cell.
+fn is_large_height_map(heights: &[f32], width: usize) -> bool {
+    heights.len() > MAX_TRIANGULATED_HEIGHTS && (2..=heights.len() / 2).contains(&width)
 }

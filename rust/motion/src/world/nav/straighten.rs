@@ -1,184 +1,300 @@
-//! Pulls a way through the grid's nodes taut.
+//! Straightens a chain of nodes, which zigzags along the grid.
 //!
-//! A stretch is unrolled into a plane. A straight line is then walked from its start, in the direction
-//! that its end has in that plane. If the walk arrives, and costs no more, it takes the stretch's place.
+//! A stretch of the chain is unrolled into a plane. A straight line is then walked over the map from
+//! its start, in the direction that its end has in that plane. If the walk arrives, and costs no
+//! more, it takes the stretch's place. Bisection finds the longest stretch for which that works.
+//!
+//! In the unrolled plane, X is forward and Y is to the left, in metres.
 
 use super::costs::SurfaceMap;
-use super::graph::COPLANAR;
-use super::path::{Waypoint, span};
+use super::waypoint::{COPLANAR_COSINE, Waypoint};
 use crate::base::math::transport;
 use glam::{Vec2, Vec3};
 
-/// How far a walk may stray from its line and end from its goal, in cells.
-const STRAY: (f32, f32) = (0.8, 1.6);
-/// How much dearer a straight walk may seem, since its points are only as exact as the grid.
-const ALLOWANCE: f32 = 1.005;
-/// A stretch of this few nodes is left as it is.
-const SHORTEST: usize = 2;
-/// The cells within which a node lies in a plane, and the cosine from which one is on a wall across that.
-const FLUSH: f32 = 0.01;
-const WALL: f32 = 0.3;
-
-/// A node, with the way that is ahead on its surface.
-#[derive(Clone, Copy)]
-struct Frame {
-    at: Waypoint,
-    ahead: Vec3,
+struct Tuning {
+    /// The fewest steps in a stretch that is worth straightening.
+    min_stretch: usize,
+    /// The factor by which a shortcut may seem to cost more, since it is only as exact as the grid.
+    cost_tolerance: f32,
+    /// Cells within which a node lies in a plane.
+    plane_tolerance: f32,
+    /// The cosine between normals below which a node is on a wall across a plane.
+    wall_cosine: f32,
+    /// Cells by which a walk may stray from its line.
+    max_stray: f32,
+    /// Cells by which a walk may miss its goal.
+    max_miss: f32,
+    /// The least cosine between a step and the line.
+    min_step_cosine: f32,
+    /// Cells. A shorter step counts as this long, so it must go more nearly forward.
+    min_step_length: f32,
+    /// Cells of straying that a step over a right-angled bend counts for. So a step onto another
+    /// plane is taken only where the line has no other.
+    bend_penalty: f32,
+    /// Cells. A walk's points that are nearer than this to its goal are left out.
+    goal_clearance: f32,
+    /// The least cosine of half an inner corner's bend, which limits how far a step is lengthened.
+    min_half_bend_cosine: f32,
 }
 
-impl Frame {
-    /// The next one, and the step to it: ahead and to the left. It goes by the agent's centre, which
-    /// moves on where a surface's nearest point stays on an edge.
-    #[inline]
-    fn step(&self, to: Waypoint, radius: f32) -> (Self, Vec2) {
-        let (from, offset) = (self.at, to.point - self.at.point);
-        let left = from.normal.cross(self.ahead);
-        if from.normal.dot(to.normal) > COPLANAR {
-            return (Self { at: to, ..*self }, Vec2::new(offset.dot(self.ahead), offset.dot(left)));
-        }
-        let ahead = transport(self.ahead, from.normal, to.normal);
-        let is_hollow = offset.dot(from.normal - to.normal) > 0.0;
-        let offset = if is_hollow { offset } else { offset + (to.normal - from.normal) * radius };
-        let middle = (from.normal + to.normal).normalize_or(from.normal);
-        let mut level = transport(offset.reject_from_normalized(middle), middle, from.normal);
-        if is_hollow {
-            let crease = from.normal.cross(to.normal).normalize_or_zero();
-            level += level.reject_from(crease + Vec3::splat(1e-9))
-                * (middle.dot(from.normal).max(0.5).recip() - 1.0);
-        }
-        (Self { at: to, ahead }, Vec2::new(level.dot(self.ahead), level.dot(left)))
-    }
-}
+const TUNING: Tuning = Tuning {
+    min_stretch: 2,
+    cost_tolerance: 1.005,
+    plane_tolerance: 0.01,
+    wall_cosine: 0.3,
+    max_stray: 0.8,
+    max_miss: 1.6,
+    min_step_cosine: 0.3,
+    min_step_length: 0.2,
+    bend_penalty: 0.3,
+    goal_clearance: 0.3,
+    min_half_bend_cosine: 0.5,
+};
 
-struct Pull<'a> {
-    map: &'a SurfaceMap,
-    nodes: &'a [u32],
-    /// The cost from the first node to each.
-    costs: Vec<f32>,
-    /// The walk that is being tried: each node's frame, its place against the line, and its weight.
-    walked: Vec<(Frame, Vec2, f32)>,
-}
-
-/// Appends the waypoints of a way whose nodes all adjoin.
-pub(super) fn straighten(map: &SurfaceMap, nodes: &[u32], into: &mut Vec<Waypoint>) {
-    let placed =
-        |node: u32| (map.graph.nodes[node as usize].point, map.graph.nodes[node as usize].normal);
-    let weight =
-        |pair: &[u32]| map.weights[pair[0] as usize].midpoint(map.weights[pair[1] as usize]);
-    let steps = nodes.windows(2).map(|pair| span(placed(pair[0]), placed(pair[1])) * weight(pair));
-    let costs = [0.0]
-        .into_iter()
-        .chain(steps.scan(0.0, |sum, step| Some(*sum + step).inspect(|it| *sum = *it)));
-    let mut pull = Pull { map, nodes, costs: costs.collect(), walked: Vec::new() };
-    let (mut from, mut line, mut best) = (0, Vec::new(), Vec::new());
-    into.push(map.graph.waypoint(nodes[0]));
+/// Appends the straightened waypoints of a chain in which each node adjoins the next.
+pub(super) fn straighten(map: &SurfaceMap, nodes: &[u32], waypoints: &mut Vec<Waypoint>) {
+    let mut straightener = Straightener::new(map, nodes);
+    let mut candidate = Vec::new();
+    let mut best = Vec::new();
+    let mut from = 0;
+    waypoints.push(map.graph.waypoint(nodes[0]));
     while from + 1 < nodes.len() {
-        let (mut reached, mut failed, mut to) = (from + 1, nodes.len(), nodes.len() - 1);
-        best.clear();
-        while to >= from + SHORTEST && to > reached {
-            if pull.glide(from, to, &mut line).unwrap_or_else(|| pull.walk(from, to, &mut line)) {
+        let mut reached = from + 1;
+        let mut failed = nodes.len();
+        let mut to = nodes.len() - 1;
+        while to >= from + TUNING.min_stretch && to > reached {
+            if straightener.find_shortcut(from, to, &mut candidate) {
                 reached = to;
-                std::mem::swap(&mut line, &mut best);
+                std::mem::swap(&mut candidate, &mut best);
             } else {
                 failed = to;
             }
             to = reached.midpoint(failed);
         }
-        into.append(&mut best);
-        into.push(map.graph.waypoint(nodes[reached]));
+        waypoints.append(&mut best);
+        waypoints.push(map.graph.waypoint(nodes[reached]));
         from = reached;
     }
 }
 
-impl Pull<'_> {
-    /// A quicker way for two nodes in one plane, which only looks up the cells along the line.
+/// A place on a surface, with the direction there that is X in the unrolled plane.
+#[derive(Clone, Copy)]
+struct TangentFrame {
+    waypoint: Waypoint,
+    forward: Vec3,
+}
+
+impl TangentFrame {
+    #[inline]
+    fn left(&self) -> Vec3 {
+        self.waypoint.normal.cross(self.forward)
+    }
+
+    /// An offset along the surface, in the unrolled plane.
+    #[inline]
+    fn unrolled(&self, offset: Vec3) -> Vec2 {
+        Vec2::new(offset.dot(self.forward), offset.dot(self.left()))
+    }
+
+    /// The frame at a neighbouring place, and the step to it in the unrolled plane.
+    #[inline]
+    fn step(&self, to: Waypoint, radius: f32) -> (Self, Vec2) {
+        let from = self.waypoint;
+        let mut offset = to.point - from.point;
+        if from.normal.dot(to.normal) > COPLANAR_COSINE {
+            return (Self { waypoint: to, ..*self }, self.unrolled(offset));
+        }
+        let is_inner_corner = offset.dot(from.normal - to.normal) > 0.0;
+        if !is_inner_corner {
+            // Round an outer edge, the nearest point of the surface stays put. The agent's centre moves on.
+            offset += (to.normal - from.normal) * radius;
+        }
+        let mean_normal = (from.normal + to.normal).normalize_or(from.normal);
+        let chord = offset.reject_from_normalized(mean_normal);
+        let mut flattened = transport(chord, mean_normal, from.normal);
+        if is_inner_corner {
+            // The chord cuts the corner, so its part across the crease is too short.
+            let crease = from.normal.cross(to.normal).normalize_or_zero();
+            let across = flattened.reject_from(crease + Vec3::splat(1e-9));
+            let half_bend_cosine = mean_normal.dot(from.normal).max(TUNING.min_half_bend_cosine);
+            flattened += across * (half_bend_cosine.recip() - 1.0);
+        }
+        let forward = transport(self.forward, from.normal, to.normal);
+        (Self { waypoint: to, forward }, self.unrolled(flattened))
+    }
+}
+
+/// A node that a straight walk has come to.
+#[derive(Clone, Copy)]
+struct WalkPoint {
+    node: u32,
+    frame: TangentFrame,
+    /// In the unrolled plane, where the line is the X axis.
+    position: Vec2,
+}
+
+/// Its methods take positions in `nodes`. If they find a shortcut, they leave the points between
+/// its ends in `shortcut`.
+struct Straightener<'a> {
+    map: &'a SurfaceMap,
+    nodes: &'a [u32],
+    /// The cost along the chain from the first node to each.
+    costs: Vec<f32>,
+    /// The walk that is being tried, without its start.
+    walk: Vec<WalkPoint>,
+}
+
+impl<'a> Straightener<'a> {
+    fn new(map: &'a SurfaceMap, nodes: &'a [u32]) -> Self {
+        let mut costs = Vec::with_capacity(nodes.len());
+        let mut total = 0.0;
+        costs.push(total);
+        for (&from, &to) in nodes.iter().zip(&nodes[1..]) {
+            let distance = map.graph.waypoint(from).surface_distance(&map.graph.waypoint(to));
+            total += distance * map.weight(from).midpoint(map.weight(to));
+            costs.push(total);
+        }
+        Self { map, nodes, costs, walk: Vec::new() }
+    }
+
+    fn find_shortcut(&mut self, from: usize, to: usize, shortcut: &mut Vec<Waypoint>) -> bool {
+        match self.find_flat_shortcut(from, to, shortcut) {
+            Some(is_found) => is_found,
+            None => self.find_walked_shortcut(from, to, shortcut),
+        }
+    }
+
+    /// The most that a shortcut may cost.
+    fn max_cost(&self, from: usize, to: usize) -> f32 {
+        TUNING.cost_tolerance * (self.costs[to] - self.costs[from])
+    }
+
+    /// A quick test for two nodes in one plane, which only looks up the cells along the line.
     /// `None` if that cannot tell.
-    fn glide(&self, from: usize, to: usize, line: &mut Vec<Waypoint>) -> Option<bool> {
-        let (graph, weights) = (&self.map.graph, &self.map.weights);
-        let ([start, goal], weight) = (
-            [from, to].map(|it| graph.waypoint(self.nodes[it])),
-            weights[self.nodes[from] as usize],
-        );
-        let (offset, cost) = (goal.point - start.point, self.costs[to] - self.costs[from]);
-        let is_level = |it: &Waypoint| {
-            it.normal.dot(start.normal) > COPLANAR
-                && (it.point - start.point).dot(start.normal).abs() < FLUSH * graph.cell
+    fn find_flat_shortcut(
+        &self,
+        from: usize,
+        to: usize,
+        shortcut: &mut Vec<Waypoint>,
+    ) -> Option<bool> {
+        let graph = &self.map.graph;
+        let start = graph.waypoint(self.nodes[from]);
+        let goal = graph.waypoint(self.nodes[to]);
+        let weight = self.map.weight(self.nodes[from]);
+        let offset = goal.point - start.point;
+        let is_in_plane = |waypoint: &Waypoint| {
+            let height = (waypoint.point - start.point).dot(start.normal);
+            waypoint.normal.dot(start.normal) > COPLANAR_COSINE
+                && height.abs() < TUNING.plane_tolerance * graph.cell
         };
-        (is_level(&goal) && weight * offset.length() <= ALLOWANCE * cost).then_some(())?;
-        let (steps, lift) = (
-            (offset.length() / graph.cell).ceil(),
-            start.normal * (graph.radius + 0.5 * graph.cell),
-        );
-        line.clear();
-        for point in (1..steps as u32).map(|step| start.point + offset * (step as f32 / steps)) {
+        let is_cheap_enough = weight * offset.length() <= self.max_cost(from, to);
+        if !(is_in_plane(&goal) && is_cheap_enough) {
+            return None;
+        }
+        let steps = (offset.length() / graph.cell).ceil();
+        let lift = start.normal * graph.node_height();
+        shortcut.clear();
+        for step in 1..steps as u32 {
+            let point = start.point + offset * (step as f32 / steps);
             let node = graph.node_in(graph.cell_of(point + lift))?;
             let found = graph.waypoint(node);
-            if found.normal.dot(start.normal) < WALL {
+            if found.normal.dot(start.normal) < TUNING.wall_cosine {
                 return Some(false);
             }
-            (is_level(&found) && weights[node as usize] == weight).then_some(())?;
-            line.push(Waypoint { point, ..start });
+            if !is_in_plane(&found) || self.map.weight(node) != weight {
+                return None;
+            }
+            shortcut.push(Waypoint { point, ..start });
         }
         Some(true)
     }
 
-    /// Tries a straight walk between two of the nodes. If it is good, `line` has the points between them.
-    fn walk(&mut self, from: usize, to: usize, line: &mut Vec<Waypoint>) -> bool {
-        let (graph, start) = (&self.map.graph, self.map.graph.waypoint(self.nodes[from]));
-        let first = Frame { at: start, ahead: start.normal.any_orthonormal_vector() };
-        let unroll = |(frame, place): (Frame, Vec2), &node: &u32| {
-            let (next, step) = frame.step(graph.waypoint(node), graph.radius);
-            (next, place + step)
-        };
-        let (Frame { at: goal, .. }, end) =
-            self.nodes[from + 1..=to].iter().fold((first, Vec2::ZERO), unroll);
-        let (way, length) = end.normalize_and_length();
-        let ahead = first.ahead * way.x + start.normal.cross(first.ahead) * way.y;
-        let (mut node, mut frame, mut place) =
-            (self.nodes[from], Frame { at: start, ahead }, Vec2::ZERO);
-        self.walked.clear();
-        while place.x < length - graph.cell {
-            let open = graph.edges(node).iter().filter(|edge| self.map.is_open(edge.to));
-            let steps =
-                open.map(|edge| (edge.to, frame.step(graph.waypoint(edge.to), graph.radius)));
-            let onward =
-                steps.filter(|(_, (_, step))| step.x > 0.3 * step.length().max(0.2 * graph.cell));
-            // A step onto another plane is taken only where the line has no other.
-            let stray = |(_, (next, step)): &(u32, (Frame, Vec2))| {
-                (place.y + step.y).abs()
-                    + 0.3 * graph.cell * (1.0 - next.at.normal.dot(frame.at.normal))
-            };
-            let Some((_, (next, (onto, step)))) =
-                onward.map(|it| (stray(&it), it)).min_by(|a, b| a.0.total_cmp(&b.0))
-            else {
-                return false;
-            };
-            (node, frame, place) = (next, onto, place + step);
-            if place.y.abs() > STRAY.0 * graph.cell {
-                return false;
+    fn find_walked_shortcut(
+        &mut self,
+        from: usize,
+        to: usize,
+        shortcut: &mut Vec<Waypoint>,
+    ) -> bool {
+        let Some(end) = self.walk_straight(from, to) else { return false };
+        let graph = &self.map.graph;
+        let mut previous = graph.waypoint(self.nodes[from]);
+        let mut cost = 0.0;
+        shortcut.clear();
+        for &WalkPoint { node, frame, position } in &self.walk {
+            if position.x < end.x - TUNING.goal_clearance * graph.cell {
+                // The nodes are on the grid, so each is moved sideways onto the line.
+                let to_line = end.y * position.x / end.x - position.y;
+                let point = frame.waypoint.point + frame.left() * to_line;
+                let next = Waypoint { point, ..frame.waypoint };
+                cost += self.map.weight(node) * previous.surface_distance(&next);
+                shortcut.push(next);
+                previous = next;
             }
-            self.walked.push((frame, place, self.map.weights[node as usize]));
         }
-        let (_, miss) = frame.step(goal, graph.radius);
-        let lifted = |it: &Waypoint| it.point + it.normal * graph.radius;
-        if lifted(&frame.at).distance(lifted(&goal)) > STRAY.1 * graph.cell
-            || frame.at.normal.dot(goal.normal) < 0.0
-        {
-            return false;
+        let goal = self.nodes[to];
+        cost += self.map.weight(goal) * previous.surface_distance(&graph.waypoint(goal));
+        cost <= self.max_cost(from, to)
+    }
+
+    /// Fills in `walk`. If that arrives, it returns where the goal lies in the unrolled plane.
+    fn walk_straight(&mut self, from: usize, to: usize) -> Option<Vec2> {
+        let graph = &self.map.graph;
+        let (frame, length) = self.aim(from, to);
+        let mut current = WalkPoint { node: self.nodes[from], frame, position: Vec2::ZERO };
+        self.walk.clear();
+        while current.position.x < length - graph.cell {
+            current = self.best_step(&current)?;
+            if current.position.y.abs() > TUNING.max_stray * graph.cell {
+                return None;
+            }
+            self.walk.push(current);
         }
-        line.clear();
-        let (mut last, mut cost, end) = (start, 0.0, place + miss);
-        for &(Frame { at, ahead }, place, weight) in
-            self.walked.iter().filter(|it| it.1.x < end.x - 0.3 * graph.cell)
-        {
-            let aside = end.y * place.x / end.x - place.y;
-            let next = Waypoint { point: at.point + at.normal.cross(ahead) * aside, ..at };
-            cost += weight * span((last.point, last.normal), (next.point, next.normal));
-            line.push(next);
-            last = next;
+        let last = current.frame.waypoint;
+        let goal = graph.waypoint(self.nodes[to]);
+        let miss = last.lifted(graph.radius).distance(goal.lifted(graph.radius));
+        if miss > TUNING.max_miss * graph.cell || last.normal.dot(goal.normal) < 0.0 {
+            return None;
         }
-        cost += self.map.weights[self.nodes[to] as usize]
-            * span((last.point, last.normal), (goal.point, goal.normal));
-        cost <= ALLOWANCE * (self.costs[to] - self.costs[from])
+        let (_, last_step) = current.frame.step(goal, graph.radius);
+        Some(current.position + last_step)
+    }
+
+    /// Unrolls a stretch. Returns the frame at its start that faces its end, and the distance to that.
+    fn aim(&self, from: usize, to: usize) -> (TangentFrame, f32) {
+        let graph = &self.map.graph;
+        let waypoint = graph.waypoint(self.nodes[from]);
+        let start = TangentFrame { waypoint, forward: waypoint.normal.any_orthonormal_vector() };
+        let mut frame = start;
+        let mut end = Vec2::ZERO;
+        for &node in &self.nodes[from + 1..=to] {
+            let (next, step) = frame.step(graph.waypoint(node), graph.radius);
+            frame = next;
+            end += step;
+        }
+        let (direction, length) = end.normalize_and_length();
+        let forward = start.forward * direction.x + start.left() * direction.y;
+        (TangentFrame { waypoint, forward }, length)
+    }
+
+    /// Of the open neighbours that lie ahead, the one that keeps nearest to the line.
+    #[inline]
+    fn best_step(&self, current: &WalkPoint) -> Option<WalkPoint> {
+        let graph = &self.map.graph;
+        let mut best = None;
+        let mut least_stray = f32::INFINITY;
+        for edge in graph.edges(current.node).iter().filter(|edge| self.map.is_open(edge.to)) {
+            let (frame, step) = current.frame.step(graph.waypoint(edge.to), graph.radius);
+            let length = step.length().max(TUNING.min_step_length * graph.cell);
+            if step.x > TUNING.min_step_cosine * length {
+                let position = current.position + step;
+                let bend = 1.0 - frame.waypoint.normal.dot(current.frame.waypoint.normal);
+                let stray = position.y.abs() + TUNING.bend_penalty * graph.cell * bend;
+                if stray < least_stray {
+                    least_stray = stray;
+                    best = Some(WalkPoint { node: edge.to, frame, position });
+                }
+            }
+        }
+        best
     }
 }

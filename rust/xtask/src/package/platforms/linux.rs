@@ -1,6 +1,7 @@
 //! Linux: the oldest glibc, and then Godot itself, under qemu for ARM64.
 
-use super::{Trial, suites};
+use super::context::Trial;
+use super::suites;
 use crate::cross::{GLIBC, tools};
 use crate::export::Kind;
 use crate::godot::Godot;
@@ -27,7 +28,8 @@ pub fn run(trial: &Trial) -> Result<()> {
     game::play(emulated.at_project(trial.game))?;
     for kind in [Kind::Debug, Kind::Release] {
         let template = prefix.join(format!("root/usr/bin/godot-template-{}", kind.name()));
-        let (preset, folder) = (trial.preset(kind, Some(template)), trial.folder.join(kind.name()));
+        let preset = trial.preset(kind, Some(template));
+        let folder = trial.folder.join(kind.name());
         let mut command = Command::new(prefix.join("bin/emulate"));
         command.arg(preset.export(trial.godot, trial.game, &folder)?);
         game::play(command)?;

@@ -1,6 +1,6 @@
 //! macOS: nothing here runs its programs, so the libraries are only read.
 
-use super::{ENTRY, Trial};
+use super::context::{ENTRY, Trial};
 use anyhow::{Result, bail, ensure};
 use goblin::mach::cputype::{CPU_TYPE_ARM64, CPU_TYPE_X86_64};
 use goblin::mach::load_command::CommandVariant;

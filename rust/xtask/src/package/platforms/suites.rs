@@ -1,6 +1,6 @@
 //! A sample of the in-engine suites, on the libraries that are shipped.
 
-use super::Trial;
+use super::context::Trial;
 use crate::{addon, log_scan, paths, process};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! Plays exported games on minimal templates that are built from Debian's source of Godot.
 
-use super::{Trial, suites};
+use super::context::Trial;
+use super::suites;
 use crate::cross::{Toolchain, tools};
 use crate::export::Kind;
 use crate::package::game;
@@ -61,7 +62,8 @@ fn export_all(trial: &Trial, extension: &str) -> Result<[PathBuf; 3]> {
 
 fn template(trial: &Trial, extension: &str) -> Result<PathBuf> {
     let cache = paths::cache()?.join("cross");
-    let (folder, _lock) = (cache.join("templates"), paths::lock(&cache, "templates")?);
+    let _lock = paths::lock(&cache, "templates")?;
+    let folder = cache.join("templates");
     let file = folder.join(format!("{}.{extension}", trial.platform));
     if !file.exists() {
         let mut script = Toolchain::install(trial.platform)?.command("bash")?;

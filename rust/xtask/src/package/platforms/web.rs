@@ -1,8 +1,8 @@
 //! The web: under Node.js, the library loads as a side module, and the core walks a creature.
 
-use super::{ENTRY, Trial};
-use crate::addon::Library;
+use super::context::{ENTRY, Trial};
 use crate::cross::Toolchain;
+use crate::library::Library;
 use crate::process;
 use anyhow::Result;
 

@@ -1,6 +1,6 @@
 //! Windows, under Wine: the libraries load, and the engine-free crates pass their tests.
 
-use super::{ENTRY, Trial};
+use super::context::{ENTRY, Trial};
 use crate::cross::{Toolchain, tools};
 use crate::{paths, process};
 use anyhow::Result;

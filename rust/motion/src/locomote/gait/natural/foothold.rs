@@ -1,147 +1,202 @@
 //! Finds a place for a whole sole: on one tread of a stair, and not in the next one's riser.
+//!
+//! One ray finds the ground for the toe, and more rays test the ground under the rest of the sole. If
+//! that does not fit, places ahead and behind are tried, and the one with the lowest cost is taken.
+//! All is in world space. Tuning is in the leg's own height, unless it says otherwise.
 
-use super::Context;
-use super::rig::Leg;
+use super::context::NaturalContext;
+use super::rig::NaturalLeg;
 use crate::base::math::arc;
 use crate::{Hit, World};
 use glam::Vec3;
 
-/// Ground that lies within this share of a leg's height of a sole is flush with it.
-const FLUSH: f32 = 0.008;
-/// A sole lies on ground up to this steep, in radians. It stands level on the tip of steeper.
-const STEEPEST: f32 = 0.7;
-/// How far in front of the toe ground is felt, so that a foot has room to roll, in leg heights.
-const TOE_ROOM: f32 = 0.04;
-/// Other places to try, in lengths of the sole ahead.
-const SHIFTS: [f32; 6] = [0.35, -0.35, 0.7, -0.7, 1.1, -1.1];
-/// The shortest that a sole counts as for those, in leg heights.
-const SHORTEST_SOLE: f32 = 0.14;
-/// Where else a sole is felt under, in its half widths to the side and its lengths back from the toe.
-/// A narrow one takes the first two.
-const SPOTS: [(f32, f32); 8] = [
-    (1.0, 0.4),
-    (-1.0, 0.4),
-    (0.0, 0.2),
-    (0.0, 0.7),
-    (1.1, -0.1),
-    (-1.1, -0.1),
-    (1.0, 0.9),
-    (-1.0, 0.9),
+struct Tuning {
+    /// Ground that lies within this of a sole is flush with it.
+    flush_tolerance: f32,
+    /// A sole lies on ground up to this steep, in radians. On steeper ground it stays level.
+    max_slope: f32,
+    /// How far in front of the toe the ground is tested, so that a foot has room to roll.
+    toe_room: f32,
+    /// How far a toe stays from a wall.
+    wall_gap: f32,
+    /// How much deeper the search goes than the leg's layout says, in its reach or in h.
+    extra_depth: f32,
+    /// The places to try, in lengths of the sole ahead, nearest first.
+    shifts: [f32; 7],
+    /// The shortest that a sole counts as for those.
+    min_sole_length: f32,
+    /// The fractions of the distance to the body's centre to try, until one has ground.
+    retreats: [f32; 3],
+    /// How far behind its toe an elbow or a hock comes.
+    elbow_behind: f32,
+    /// How low it comes.
+    elbow_height: f32,
+    /// The cost of a metre of ground in the sole or the elbow, against a metre from the wanted place.
+    penetration_cost: f32,
+    /// The cost of a metre of air under the heel.
+    overhang_cost: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    flush_tolerance: 0.008,
+    max_slope: 0.7,
+    toe_room: 0.04,
+    wall_gap: 0.08,
+    extra_depth: 0.25,
+    shifts: [0.0, 0.35, -0.35, 0.7, -0.7, 1.1, -1.1],
+    min_sole_length: 0.14,
+    retreats: [0.0, 0.4, 0.8],
+    elbow_behind: 0.55,
+    elbow_height: 0.12,
+    penetration_cost: 8.0,
+    overhang_cost: 0.6,
+};
+
+/// A point of a sole at which the ground is tested, besides the heel and the toe.
+struct SolePoint {
+    /// In half widths to the right.
+    side: f32,
+    /// In lengths back from the toe.
+    back: f32,
+}
+
+const SOLE_POINTS: [SolePoint; 8] = [
+    SolePoint { side: 1.0, back: 0.4 },
+    SolePoint { side: -1.0, back: 0.4 },
+    SolePoint { side: 0.0, back: 0.2 },
+    SolePoint { side: 0.0, back: 0.7 },
+    SolePoint { side: 1.1, back: -0.1 },
+    SolePoint { side: -1.1, back: -0.1 },
+    SolePoint { side: 1.0, back: 0.9 },
+    SolePoint { side: -1.0, back: 0.9 },
 ];
-/// An elbow or a hock comes this far behind its toe, and this low, in leg heights.
-const ELBOW: (f32, f32) = (0.55, 0.12);
-/// What a place costs for ground that stands through the sole and for a heel over nothing, against
-/// 1 for the distance from the wanted place.
-const COSTS: (f32, f32) = (8.0, 0.6);
-/// With no ground at a place, it is tried this far toward the middle of the body.
-const RETREATS: [f32; 2] = [0.4, 0.8];
+/// A sole that is not broad uses only the first so many.
+const NARROW_SOLE_POINTS: usize = 2;
 
-/// One search. Vectors are in world space.
-pub(super) struct Search<'a> {
-    pub leg: &'a Leg,
-    pub up: Vec3,
-    /// The way that the foot will point.
-    pub heading: Vec3,
-    /// How far above and below a place its ground may be, in metres.
-    pub range: (f32, f32),
-    pub mask: u32,
+/// One search for one foot.
+pub(super) struct SoleSearch<'a> {
+    leg: &'a NaturalLeg,
+    up: Vec3,
+    /// The direction in which the foot will point.
+    heading: Vec3,
+    /// How far above a place its ground may be, in metres.
+    above: f32,
+    /// How far below.
+    below: f32,
+    mask: u32,
     /// A point in the body that is known to be in the open.
-    pub centre: Vec3,
-    pub is_coarse: bool,
+    centre: Vec3,
+    /// Whether to cast only the ray for the toe.
+    is_coarse: bool,
 }
 
-/// A place for the toe, and what is wrong with it.
-struct Fit {
+/// A place for the toe, and what is wrong with it, in metres.
+struct SoleFit {
     hit: Hit,
-    /// How far ground stands through the sole, and how far the heel is over its own.
-    buried: f32,
-    overhang: f32,
+    /// How far ground stands through the sole.
+    sole_penetration: f32,
     /// How far ground stands into the room that an elbow or a hock needs.
-    cramped: f32,
+    elbow_penetration: f32,
+    /// How far the heel is over its own ground.
+    overhang: f32,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(index: usize, heading: Vec3, context: &Context<'a>) -> Self {
-        let (leg, layout) = (&context.rig.legs[index], context.legs.layout(index));
+impl<'a> SoleSearch<'a> {
+    pub fn new(index: usize, heading: Vec3, context: &NaturalContext<'a>) -> Self {
+        let layout = context.walker.layout(index);
         let length = layout.reach.max(context.rig.height);
         Self {
-            leg,
+            leg: &context.rig.legs[index],
             up: context.root().up(),
             heading,
-            range: (layout.search.above * length, (layout.search.below + 0.25) * length),
+            above: layout.search.above * length,
+            below: (layout.search.below + TUNING.extra_depth) * length,
             mask: layout.search.mask,
-            centre: context.root().point(context.legs.centre),
+            centre: context.root().point(context.walker.centre),
             is_coarse: context.input.coarse,
         }
     }
 
     /// Where the toe goes, near `wanted`.
-    pub fn find(&self, wanted: Vec3, world: &mut impl World) -> Option<Hit> {
+    pub fn find(&self, mut wanted: Vec3, world: &mut impl World) -> Option<Hit> {
         let inward = (self.centre - wanted).reject_from_normalized(self.up);
-        let wall = (!self.is_coarse)
-            .then(|| world.cast_ray(self.centre, wanted + self.up * self.range.0, self.mask));
-        let wanted = wall.flatten().map_or(wanted, |wall| {
-            let behind = (wall.point - wanted).reject_from_normalized(self.up);
-            wanted + behind + inward.normalize_or_zero() * (2.0 * TOE_ROOM * self.leg.height)
-        });
-        let mut places = [0.0].into_iter().chain(RETREATS).map(|share| wanted + inward * share);
-        places.find_map(|place| self.best_near(place, world))
+        if !self.is_coarse
+            && let Some(wall) =
+                world.cast_ray(self.centre, wanted + self.up * self.above, self.mask)
+        {
+            let to_wall = (wall.point - wanted).reject_from_normalized(self.up);
+            let gap = inward.normalize_or_zero() * (TUNING.wall_gap * self.leg.height);
+            wanted = wanted + to_wall + gap;
+        }
+        TUNING.retreats.iter().find_map(|&retreat| self.best_near(wanted + inward * retreat, world))
     }
 
+    /// The ground straight above or below a place.
+    pub fn ground_at(&self, place: Vec3, world: &mut impl World) -> Option<Hit> {
+        world.cast_ray(place + self.up * self.above, place - self.up * self.below, self.mask)
+    }
+
+    /// The best of the places along the heading, raised until no ground stands through the sole.
     fn best_near(&self, wanted: Vec3, world: &mut impl World) -> Option<Hit> {
-        let (shape, flush) = (&self.leg.shape, FLUSH * self.leg.height);
-        let length = shape.heel.distance(shape.toe).max(SHORTEST_SOLE * self.leg.height);
-        let mut best: Option<(f32, Fit)> = None;
-        for shift in [0.0].into_iter().chain(SHIFTS).map(|shift| shift * length) {
-            if best.as_ref().is_some_and(|best| best.0 <= shift.abs().max(flush)) {
+        let tolerance = TUNING.flush_tolerance * self.leg.height;
+        let sole_length =
+            self.leg.shape.sole_length().max(TUNING.min_sole_length * self.leg.height);
+        let mut best: Option<SoleFit> = None;
+        let mut best_cost = f32::INFINITY;
+        for shift in TUNING.shifts {
+            let shift = shift * sole_length;
+            // A place costs at least its distance, and the distances only grow.
+            if best.is_some() && best_cost <= shift.abs().max(tolerance) {
                 break;
             }
             let Some(fit) = self.fit(wanted + self.heading * shift, world) else { continue };
+            let penetration = (fit.sole_penetration - tolerance).max(0.0) + fit.elbow_penetration;
             let cost = shift.abs()
-                + COSTS.0 * ((fit.buried - flush).max(0.0) + fit.cramped)
-                + COSTS.1 * fit.overhang.min(length);
-            if best.as_ref().is_none_or(|best| cost < best.0) {
-                best = Some((cost, fit));
+                + TUNING.penetration_cost * penetration
+                + TUNING.overhang_cost * fit.overhang.min(sole_length);
+            if best.is_none() || cost < best_cost {
+                best = Some(fit);
+                best_cost = cost;
             }
         }
-        let (_, Fit { hit, buried, .. }) = best?;
-        Some(Hit { point: hit.point + hit.normal * (buried - flush).max(0.0), ..hit })
+        let SoleFit { hit, sole_penetration, .. } = best?;
+        let rise = (sole_penetration - tolerance).max(0.0);
+        Some(Hit { point: hit.point + hit.normal * rise, ..hit })
     }
 
-    fn fit(&self, place: Vec3, world: &mut impl World) -> Option<Fit> {
+    /// How the sole would lie with its toe at `place`. `None` if there is no ground there.
+    fn fit(&self, place: Vec3, world: &mut impl World) -> Option<SoleFit> {
         let mut hit = self.ground_at(place, world)?;
-        if hit.normal.dot(self.up) < STEEPEST.cos() {
+        if hit.normal.dot(self.up) < TUNING.max_slope.cos() {
             hit.normal = self.up;
         }
+        let mut fit = SoleFit { hit, sole_penetration: 0.0, elbow_penetration: 0.0, overhang: 0.0 };
         if self.is_coarse {
-            return Some(Fit { hit, buried: 0.0, overhang: 0.0, cramped: 0.0 });
+            return Some(fit);
         }
-        let shape = &self.leg.shape;
+        let leg = self.leg;
         let ahead = arc(self.up, hit.normal) * self.heading;
-        let (back, side) = (
-            ahead * -shape.heel.distance(shape.toe),
-            ahead.cross(hit.normal) * (0.5 * shape.sole_width),
-        );
-        let mut height = |offset: Vec3| {
-            self.ground_at(hit.point + offset, world)
-                .map_or(f32::MIN, |it| (it.point - hit.point).dot(hit.normal))
+        let to_heel = ahead * -leg.shape.sole_length();
+        let to_side = ahead.cross(hit.normal) * (0.5 * leg.shape.sole_width);
+        // The ground's height over the plane of the sole, at an offset from the toe.
+        let mut height_at = |offset: Vec3| match self.ground_at(hit.point + offset, world) {
+            Some(ground) => (ground.point - hit.point).dot(hit.normal),
+            None => f32::MIN,
         };
-        let [heel, tip] = [back, ahead * (TOE_ROOM * self.leg.height)].map(&mut height);
-        let spots = &SPOTS[..if self.leg.is_broad { SPOTS.len() } else { 2 }];
-        let middle =
-            spots.iter().map(|spot| height(side * spot.0 + back * spot.1)).fold(0.0, f32::max);
-        let elbow =
-            (!self.leg.is_plantigrade).then(|| height(ahead * -(ELBOW.0 * self.leg.height)));
-        let cramped = elbow.map_or(0.0, |ground| ground - ELBOW.1 * self.leg.height);
-        Some(Fit {
-            hit,
-            buried: heel.max(tip).max(middle),
-            overhang: (-heel).max(0.0),
-            cramped: cramped.max(0.0),
-        })
-    }
 
-    pub fn ground_at(&self, place: Vec3, world: &mut impl World) -> Option<Hit> {
-        world.cast_ray(place + self.up * self.range.0, place - self.up * self.range.1, self.mask)
+        let at_heel = height_at(to_heel);
+        let at_tip = height_at(ahead * (TUNING.toe_room * leg.height));
+        let count = if leg.is_broad { SOLE_POINTS.len() } else { NARROW_SOLE_POINTS };
+        let mut between = 0f32;
+        for point in &SOLE_POINTS[..count] {
+            between = between.max(height_at(to_side * point.side + to_heel * point.back));
+        }
+        fit.sole_penetration = at_heel.max(at_tip).max(between);
+        fit.overhang = (-at_heel).max(0.0);
+        if !leg.is_plantigrade {
+            let at_elbow = height_at(ahead * -(TUNING.elbow_behind * leg.height));
+            fit.elbow_penetration = (at_elbow - TUNING.elbow_height * leg.height).max(0.0);
+        }
+        Some(fit)
     }
 }

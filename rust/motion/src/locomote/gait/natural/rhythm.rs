@@ -1,143 +1,141 @@
 //! Picks the gait, and keeps its time.
+//!
+//! The speed gives the gait and the stride's length, and those give the cadence. One clock counts
+//! through the stride, and each foot has a time on it at which to land. Those times and the duty factor
+//! blend from gait to gait, so a change of gait needs no transition of its own.
 
-use super::paw::Paw;
-use super::rig::{HEEL_STRIKE, Leg, NaturalRig, PUSH_OFF};
-use super::{Context, MAX_UPRIGHT_LEGS, level};
-use crate::base::math::{approach, decayed, floor, lerp, ramp, smoothstep, wave, wrap_cycle};
+use super::context::NaturalContext;
+use super::gait_kind::GaitKind;
+use super::rig::{FORE, NaturalLeg, NaturalRig, PUSH_OFF_PITCH, horizontal};
+use super::stride_length::StrideRequest;
+use super::style::FastGait;
+use crate::base::math::{cos_cycles, decayed, floor, lerp, smoothstep, wrap_cycle};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::Foot;
+use crate::rig::MAX_UPRIGHT_LEGS;
 use crate::world::Tracking;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-/// Alexander's law: a stride is the first of these times the Froude number to the second.
-const STRIDE_LAW: (f32, f32) = (2.3, 0.3);
-/// A stride against that law: the usual, and the least that short legs get by with.
-const STRIDE: (f32, f32) = (1.05, 0.8);
-/// A hop against a stride, and a step backward or sideways.
-const HOP: f32 = 0.7;
-const AWKWARD: f32 = 0.75;
-/// On a slope, a stride is divided by 1 plus this times the square of the rise for each metre.
-const CLIMBING: f32 = 1.3;
-/// The Froude numbers at which each faster gait is left, and taken up.
-const RUNNING: (f32, f32) = (0.43, 0.56);
-const CANTERING: (f32, f32) = (1.85, 2.15);
-const GALLOPING: (f32, f32) = (2.45, 2.8);
-/// Slower than this, a creature stands.
-const STANDING: f32 = 0.015;
-/// Turning on the spot counts as walking at this radius, so that no step turns a foot too far.
-const TURNING_RADIUS: f32 = 0.55;
-/// The slowest cadence, and that of the steps which bring the feet home: by size, and in Hz.
-const SLOWEST: f32 = 0.23;
-const TIDYING: (f32, f32) = (0.4, 1.35);
-/// A change of gait closes all but 1/e of its gap in this many strides.
-const CHANGE: f32 = 0.4;
-/// A turn at this rate picks the leading leg.
-const LEAD_TURN: f32 = 0.06;
-/// The most that steps speed up, to relieve a leg that is being left behind.
-const MOST_HURRY: f32 = 1.7;
-/// Hips under this many metres high gallop in rotary order, as a dog does, and not as a horse.
-const ROTARY: f32 = 0.65;
-/// The half-life of a step's fullness.
-const EASING: f32 = 0.15;
-/// A step is full at this share of the easy stance, or of this many h.
-const FULL_STEP: (f32, f32) = (0.75, 0.9);
-/// The least share of its speed that is forward, for a creature to leap.
-const STRAIGHT_AHEAD: f32 = 0.7;
-/// The share of a heel strike that a run does without.
-const RUNNING_STRIKE: f32 = 0.7;
-/// What a weight of 2 adds to the duty factor.
-const WEIGHT_DUTY: f32 = 0.05;
-/// What a full crouch adds to the stance, as a share of it.
-const CROUCH_STANCE: f32 = 0.3;
-/// Legs that are between these shares of the way along the trunk are of neither girdle.
-const MIDDLE: (f32, f32) = (0.2, 0.8);
-/// How much the inside of a turn, and the front, are preferred for the first step.
-const FIRST_STEP: (f32, f32) = (0.1, 0.02);
-/// How far a foot is left behind its stance before steps speed up.
-const HURRY_ROOM: f32 = 0.2;
-
-/// What a creature does above a walk.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum FastGait {
-    /// It trots, canters and gallops. A biped runs.
-    #[default]
-    Gallop,
-    Trot,
-    Pace,
-    Bound,
-    Hop,
+/// The Froude numbers at which a gait is taken up and left. The gap keeps it from flickering.
+struct Hysteresis {
+    enter: f32,
+    leave: f32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum GaitKind {
-    Stand,
-    #[default]
-    Walk,
-    Run,
-    Trot,
-    Canter,
-    Gallop,
-    Pace,
-    Bound,
-    Hop,
-}
-
-impl GaitKind {
-    /// When the left and the right hind foot land, and then the forefeet, on the right lead.
-    fn landings(self, is_rotary: bool) -> [f32; 4] {
-        match self {
-            Self::Stand | Self::Walk => [0.0, 0.5, 0.22, 0.72],
-            Self::Run | Self::Trot => [0.0, 0.5, 0.49, 0.99],
-            Self::Pace => [0.0, 0.5, 0.02, 0.52],
-            Self::Canter => [0.0, 0.26, 0.28, 0.54],
-            Self::Gallop if is_rotary => [0.13, 0.0, 0.39, 0.53],
-            Self::Gallop => [0.0, 0.14, 0.37, 0.52],
-            Self::Bound => [0.0, 0.0, 0.46, 0.5],
-            Self::Hop => [0.0; 4],
-        }
-    }
-
-    /// The share of a stride that a foot is down: the least, and the usual at this Froude number.
-    fn duty(self, froude: f32) -> (f32, f32) {
-        let (least, at_one, fall, most) = match self {
-            Self::Stand | Self::Walk => {
-                return (0.58, lerp(0.7, 0.585, ramp(0.0, 0.6, froude.sqrt())));
-            }
-            Self::Run | Self::Hop => (0.24, 0.37, 0.2, 0.42),
-            Self::Trot | Self::Pace => (0.28, 0.39, 0.2, 0.45),
-            Self::Canter | Self::Gallop | Self::Bound => (0.19, 0.38, 0.28, 0.36),
-        };
-        let usual = (at_one * froude.max(0.1).powf(-fall)).clamp(least, most);
-        (least.max(0.85 * usual), usual)
-    }
-
-    /// Whether each girdle leaps once a stride, and not twice.
-    fn leaps(self) -> bool {
-        matches!(self, Self::Canter | Self::Gallop | Self::Bound)
+impl Hysteresis {
+    fn is_on(&self, froude: f32, was_on: bool) -> bool {
+        froude > if was_on { self.leave } else { self.enter }
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Tuning {
+    /// Any gait above a walk.
+    run: Hysteresis,
+    canter: Hysteresis,
+    gallop: Hysteresis,
+    /// Below this pace, a creature stands.
+    min_pace: f32,
+    /// Turning on the spot counts as walking at this radius, so that no step rotates a foot too far.
+    turning_radius: f32,
+    /// The least fraction of its speed that is forward, for a creature to leap.
+    min_leap_forward: f32,
+    /// A turn at this rate picks the leading leg, in radians for each √(h/g).
+    lead_turn_rate: f32,
+    /// Hips under this many metres high gallop in rotary order, as a dog's do.
+    max_rotary_height: f32,
+    /// A change of gait closes all but 1/e of its gap in this many strides.
+    gait_change_strides: f32,
+    /// Legs at these fractions along the trunk are of neither girdle.
+    middle_legs: Range<f32>,
+    /// The fraction of a stride by which they land later, so as to alternate with their neighbours.
+    middle_leg_delay: f32,
+    /// The slowest cadence on the move, in strides for each √(h/g).
+    min_cadence: f32,
+    /// The cadence of the steps that bring the feet home, in the same unit.
+    homing_cadence: f32,
+    /// The least that this is, in strides a second.
+    min_homing_hertz: f32,
+    /// The most of a stride that passes in one tick.
+    max_phase_delta: f32,
+    /// A step is full at this fraction of the comfortable stance.
+    full_step: f32,
+    /// The longest that the comfortable stance counts as for that, in h.
+    max_full_stance: f32,
+    fullness_half_life: f32,
+    /// Radians that a plantigrade toe is up by as the heel strikes.
+    heel_strike_pitch: f32,
+    /// The fraction of that which a run does without.
+    running_strike_cut: f32,
+    /// How much the foot on the inside of a turn is preferred for the first step.
+    first_step_inside: f32,
+    /// How much a forefoot is, in its leg's height.
+    first_step_fore: f32,
+    /// How far a foot may be left behind its stance before steps speed up, in h.
+    hurry_margin: f32,
+    /// The most that steps speed up by, as a factor.
+    max_hurry: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    run: Hysteresis { enter: 0.56, leave: 0.43 },
+    canter: Hysteresis { enter: 2.15, leave: 1.85 },
+    gallop: Hysteresis { enter: 2.8, leave: 2.45 },
+    min_pace: 0.015,
+    turning_radius: 0.55,
+    min_leap_forward: 0.7,
+    lead_turn_rate: 0.06,
+    max_rotary_height: 0.65,
+    gait_change_strides: 0.4,
+    middle_legs: 0.2..0.8,
+    middle_leg_delay: 0.25,
+    min_cadence: 0.23,
+    homing_cadence: 0.4,
+    min_homing_hertz: 1.35,
+    max_phase_delta: 0.5,
+    full_step: 0.75,
+    max_full_stance: 0.9,
+    fullness_half_life: 0.15,
+    heel_strike_pitch: 0.25,
+    running_strike_cut: 0.7,
+    first_step_inside: 0.1,
+    first_step_fore: 0.02,
+    hurry_margin: 0.2,
+    max_hurry: 1.7,
+};
+
+/// How a foot is pitched at the ends of its stance, in radians that the heel is up by.
+#[derive(Clone, Copy)]
+pub(super) struct StancePitches {
+    pub landing: f32,
+    pub lift_off: f32,
+}
+
+/// The timing of the stride.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Rhythm {
     pub kind: GaitKind,
-    leads_left: bool,
-    /// The share of the stride that has passed since the left hind foot was due to land.
+    pub leads_left: bool,
+    /// The fraction of the stride that has passed since the left hind foot was due to land.
     pub clock: f32,
-    /// When each foot lands, and how long it is down. These move smoothly from gait to gait.
+    /// The clock's reading at which each foot lands.
     pub landings: [f32; MAX_UPRIGHT_LEGS],
+    /// The fraction of the stride for which a foot is down.
     pub duty: f32,
-    /// How far it is running, and leaping, from 0 to 1.
+    /// From 0 in a walk to 1 in any faster gait.
     pub run: f32,
+    /// From 0 to 1 in a canter, a gallop or a bound.
     pub leap: f32,
-    /// Strides a second, and how much of one has passed in this tick.
+    /// Strides a second.
     pub cadence: f32,
-    pub passed: f32,
+    /// The fraction of a stride that has passed in this tick.
+    pub phase_delta: f32,
     pub froude: f32,
     /// How far the body travels over a planted foot, in metres.
-    pub stance: f32,
-    /// How full that step is, from 0 to 1, and how much of it is forward, from −1 to 1.
+    pub stance_length: f32,
+    /// From 0 when it stands to 1 in full steps. Most of the body's movements are scaled by it.
     pub fullness: f32,
+    /// The fraction of the speed that is forward, from −1 to 1.
     pub forward: f32,
     pub is_moving: bool,
     /// Whether it stands with every foot at home.
@@ -145,217 +143,230 @@ pub(super) struct Rhythm {
 }
 
 impl Rhythm {
-    pub fn new(context: &Context) -> Self {
-        let mut rhythm =
-            Self { is_idle: true, cadence: SLOWEST / context.beat(), ..Self::default() };
-        rhythm.blend(GaitKind::Walk.duty(0.0).1, 1.0, context);
+    /// Standing, and ready to walk.
+    pub fn new(context: &NaturalContext) -> Self {
+        let cadence = TUNING.min_cadence / context.time_unit();
+        let mut rhythm = Self { is_idle: true, cadence, ..Self::default() };
+        rhythm.blend_toward_gait(GaitKind::Walk.duty(0.0).usual, 1.0, context);
         rhythm
     }
 
-    pub fn advance(
+    /// Advances by one tick. `is_far_from_home` says whether a foot needs a step even at a standstill.
+    /// `steepness` is the ground's rise over its run.
+    pub fn advance<T: Tracking>(
         &mut self,
-        feet: &mut [Foot<impl Tracking>],
-        paws: &[Paw],
+        feet: &mut [Foot<T>],
+        is_far_from_home: impl Fn(usize, &Foot<T>) -> bool,
         is_landing: bool,
         steepness: f32,
-        context: &Context,
+        context: &NaturalContext,
     ) {
-        let (rig, motion, beat) = (context.rig, &context.motion, context.beat());
-        let velocity = |leg: &Leg| motion.ground_velocity(leg.home - context.legs.centre);
-        let fastest =
-            rig.legs.iter().map(velocity).fold(Vec3::ZERO, |a, b| {
-                if b.length_squared() > a.length_squared() { b } else { a }
-            });
-        let speed = fastest.length().max(motion.spin.y.abs() * TURNING_RADIUS * rig.height);
-        let was_moving =
-            std::mem::replace(&mut self.is_moving, speed > STANDING * rig.height / beat);
-        self.froude = speed * speed / (context.gravity * rig.height);
-        self.forward =
-            if self.is_moving { (-motion.velocity.z / speed).clamp(-1.0, 1.0) } else { 0.0 };
-        self.choose(context);
-        let (stride, duty) = self.stride(fastest.normalize_or_zero(), context);
-        let stride = stride / (1.0 + CLIMBING * steepness * steepness);
-        let slowest =
-            if self.is_moving { SLOWEST / beat } else { (TIDYING.0 / beat).max(TIDYING.1) };
-        self.cadence = (speed / stride.max(1e-9)).max(slowest);
-        let share = if is_landing { 1.0 } else { decayed(self.cadence * context.delta / CHANGE) };
-        self.blend(duty, share, context);
-        self.stance = speed * self.duty / self.cadence;
-        let fullness = smoothstep(
-            0.0,
-            FULL_STEP.0 * rig.stances[0].min(FULL_STEP.1 * rig.height),
-            self.stance,
-        );
-        self.fullness += (fullness - self.fullness) * approach(EASING * beat, context.delta);
+        let was_moving = self.is_moving;
+        self.follow_speed(is_landing, steepness, context);
 
-        let strays = |leg: usize| paws[leg].is_astray(&feet[leg], leg, self.is_idle, context);
-        let is_busy =
-            self.is_moving || (0..feet.len()).any(|leg| feet[leg].swing().is_some() || strays(leg));
-        let is_planted = feet.iter().all(|foot| foot.swing().is_none());
-        if is_landing {
-            let first = if rig.is_biped {
-                0
-            } else {
-                rig.legs.iter().position(|leg| leg.girdle() == 1).unwrap_or(0)
-            };
-            self.restart(feet, self.landings[first]);
-        } else if is_busy && (self.is_idle || (self.is_moving && !was_moving && is_planted)) {
-            self.restart(feet, self.landings[self.first_to_lift(feet, context)] + self.duty);
-        }
-        self.is_idle = !is_busy;
-        let rate = if is_busy && context.input.time_to_land.is_none() {
-            self.cadence * self.hurry(feet, context)
-        } else {
-            0.0
+        let needs_step = |(index, foot): (usize, &Foot<T>)| {
+            foot.swing().is_some() || is_far_from_home(index, foot)
         };
-        self.passed = (rate * context.delta).min(0.5);
-        self.clock += self.passed;
+        let is_stepping = self.is_moving || feet.iter().enumerate().any(needs_step);
+        let sets_off =
+            self.is_moving && !was_moving && feet.iter().all(|foot| foot.swing().is_none());
+        if is_landing {
+            // A quadruped comes down on a forefoot.
+            let first = context.rig.legs.iter().position(|leg| leg.girdle() == FORE).unwrap_or(0);
+            self.restart(feet, self.landings[first]);
+        } else if is_stepping && (self.is_idle || sets_off) {
+            let first = self.first_to_lift(feet, context);
+            self.restart(feet, self.landings[first] + self.duty);
+        }
+        self.is_idle = !is_stepping;
+
+        let is_clock_running = is_stepping && !context.is_airborne();
+        let rate = if is_clock_running { self.cadence * self.hurry(feet, context) } else { 0.0 };
+        self.phase_delta = (rate * context.delta).min(TUNING.max_phase_delta);
+        self.clock += self.phase_delta;
         self.clock -= floor(self.clock);
     }
 
     /// Where a leg should be in its own stride, which starts as it lands.
-    pub fn due(&self, leg: usize) -> f32 {
+    pub fn due_phase(&self, leg: usize) -> f32 {
         let phase = self.clock - self.landings[leg];
         phase - floor(phase)
     }
 
-    /// For the hind legs: 1 in the middle of the right foot's stance, and −1 in the left's.
-    pub fn laterality(&self, rig: &NaturalRig) -> f32 {
-        self.opposition(rig, 0, 0.5 * self.duty)
+    /// A wave that is 1 when a girdle's right foot is `phase` into its stride, and −1 when its left is.
+    /// It is flat for feet that land together.
+    pub fn alternation(&self, rig: &NaturalRig, girdle: usize, phase: f32) -> f32 {
+        let wave = |(index, leg): (usize, &NaturalLeg)| {
+            let weight = if leg.is_right { 0.5 } else { -0.5 };
+            cos_cycles(self.due_phase(index) - phase) * weight
+        };
+        let pair = rig.legs.iter().enumerate().filter(|(_, leg)| leg.girdle() == girdle).take(2);
+        pair.map(wave).sum()
     }
 
-    /// For one girdle: 1 when its right foot is this far into its stride, and −1 when its left is.
-    pub fn opposition(&self, rig: &NaturalRig, girdle: usize, phase: f32) -> f32 {
-        let own = rig.legs.iter().enumerate().filter(|(_, leg)| leg.girdle() == girdle).take(2);
-        own.map(|(index, leg)| {
-            wave(self.due(index) - phase) * if leg.is_right { 0.5 } else { -0.5 }
-        })
-        .sum()
+    pub fn pitches(&self, leg: &NaturalLeg) -> StancePitches {
+        let weight = self.fullness * self.forward.max(0.0);
+        let strike = if leg.is_plantigrade {
+            TUNING.heel_strike_pitch * (1.0 - TUNING.running_strike_cut * self.run)
+        } else {
+            0.0
+        };
+        StancePitches { landing: -strike * weight, lift_off: PUSH_OFF_PITCH * weight }
     }
 
-    /// How the foot is pitched as it lands, and as it lifts.
-    pub fn pitches(&self, leg: &Leg) -> [f32; 2] {
-        let share = self.fullness * self.forward.max(0.0);
-        let strike =
-            if leg.is_plantigrade { HEEL_STRIKE * (1.0 - RUNNING_STRIKE * self.run) } else { 0.0 };
-        [-strike * share, PUSH_OFF * share]
-    }
-
-    fn choose(&mut self, context: &Context) {
-        let turn = context.motion.spin.y * context.beat();
-        if turn.abs() > LEAD_TURN {
-            self.leads_left = turn > 0.0;
+    /// Sets the gait, the cadence and the size of the steps from how the root moves.
+    fn follow_speed(&mut self, is_landing: bool, steepness: f32, context: &NaturalContext) {
+        let NaturalContext { rig, motion, .. } = context;
+        let time_unit = context.time_unit();
+        let velocity = fastest_home_velocity(context);
+        let speed = velocity.length().max(motion.spin.y.abs() * TUNING.turning_radius * rig.height);
+        self.is_moving = speed > TUNING.min_pace * rig.height / time_unit;
+        self.froude = speed * speed / (context.gravity * rig.height);
+        self.forward =
+            if self.is_moving { (-motion.velocity.z / speed).clamp(-1.0, 1.0) } else { 0.0 };
+        let turn_rate = motion.spin.y * time_unit;
+        if turn_rate.abs() > TUNING.lead_turn_rate {
+            self.leads_left = turn_rate > 0.0;
         }
-        let is_over =
-            |(down, up): (f32, f32), is_there: bool| self.froude > if is_there { down } else { up };
-        let is_running = is_over(RUNNING, self.kind != GaitKind::Walk);
-        let is_leaping = is_over(CANTERING, self.kind.leaps()) && self.forward > STRAIGHT_AHEAD;
-        self.kind = match context.style.fast_gait {
-            _ if !is_running => GaitKind::Walk,
+        self.kind = self.choose_gait(context);
+
+        let request = StrideRequest {
+            kind: self.kind,
+            froude: self.froude,
+            forward: self.forward,
+            direction: velocity.normalize_or_zero(),
+            steepness,
+        };
+        let stride = request.plan(context);
+        let min_cadence = if self.is_moving {
+            TUNING.min_cadence / time_unit
+        } else {
+            (TUNING.homing_cadence / time_unit).max(TUNING.min_homing_hertz)
+        };
+        self.cadence = (speed / stride.length.max(1e-9)).max(min_cadence);
+        let strides = self.cadence * context.delta;
+        let blend = if is_landing { 1.0 } else { decayed(strides / TUNING.gait_change_strides) };
+        self.blend_toward_gait(stride.duty, blend, context);
+
+        self.stance_length = speed * self.duty / self.cadence;
+        let full_stance = rig.stance_limits.comfortable.min(TUNING.max_full_stance * rig.height);
+        let fullness = smoothstep(0.0, TUNING.full_step * full_stance, self.stance_length);
+        self.fullness = lerp(self.fullness, fullness, context.blend(TUNING.fullness_half_life));
+    }
+
+    fn choose_gait(&self, context: &NaturalContext) -> GaitKind {
+        if !TUNING.run.is_on(self.froude, self.kind != GaitKind::Walk) {
+            return GaitKind::Walk;
+        }
+        let is_straight = self.forward > TUNING.min_leap_forward;
+        let canters = is_straight && TUNING.canter.is_on(self.froude, self.kind.leaps());
+        let gallops = canters && TUNING.gallop.is_on(self.froude, self.kind == GaitKind::Gallop);
+        match context.style.fast_gait {
             FastGait::Hop => GaitKind::Hop,
             FastGait::Bound if context.rig.is_biped => GaitKind::Hop,
             _ if context.rig.is_biped => GaitKind::Run,
             FastGait::Pace => GaitKind::Pace,
-            FastGait::Bound if self.forward > STRAIGHT_AHEAD => GaitKind::Bound,
-            FastGait::Gallop if is_leaping && is_over(GALLOPING, self.kind == GaitKind::Gallop) => {
-                GaitKind::Gallop
-            }
-            FastGait::Gallop if is_leaping => GaitKind::Canter,
+            FastGait::Bound if is_straight => GaitKind::Bound,
+            FastGait::Gallop if gallops => GaitKind::Gallop,
+            FastGait::Gallop if canters => GaitKind::Canter,
             _ => GaitKind::Trot,
-        };
+        }
     }
 
-    /// The stride in metres and the duty factor, for steps along `way`. Short legs shorten the
-    /// stride first, then the stance, and only then crouch.
-    fn stride(&self, way: Vec3, context: &Context) -> (f32, f32) {
-        let (rig, style) = (context.rig, context.style);
-        let (least, usual) = self.kind.duty(self.froude);
-        let usual = (usual + WEIGHT_DUTY * (style.weight - 1.0)).max(least);
-        let manner = lerp(AWKWARD, 1.0, self.forward.max(0.0))
-            * if self.kind == GaitKind::Hop { HOP } else { 1.0 };
-        let law =
-            STRIDE_LAW.0 * self.froude.powf(STRIDE_LAW.1) * rig.height * style.stride * manner;
-        let [easy, utmost] = [0, 1].map(|which| {
-            let ahead =
-                rig.stances[which] * manner.max(AWKWARD) * (1.0 + CROUCH_STANCE * style.crouch);
-            Vec3::new(way.x / rig.stances[2], 0.0, way.z / ahead)
-                .length()
-                .max(ahead.recip())
-                .recip()
-        });
-        let stride = (easy / usual).clamp(STRIDE.1 * law, STRIDE.0 * law);
-        let duty = (easy / stride.max(1e-9)).clamp(least, usual);
-        // Past a point, it is better that the legs cross than that they blur.
-        (stride.min(utmost / duty).max(0.35 * law), duty)
-    }
-
-    fn blend(&mut self, duty: f32, share: f32, context: &Context) {
-        let mut wanted = self.kind.landings(context.rig.height < ROTARY);
-        if self.leads_left && self.kind.leaps() {
-            wanted = [wanted[1], wanted[0], wanted[3], wanted[2]];
+    /// Closes the fraction `blend` of the gap to the present gait's timing.
+    fn blend_toward_gait(&mut self, duty: f32, blend: f32, context: &NaturalContext) {
+        let leaps = self.kind.leaps();
+        let mut wanted = self.kind.landings(context.rig.height < TUNING.max_rotary_height);
+        if self.leads_left && leaps {
+            wanted = wanted.mirrored();
         }
         for (landing, leg) in self.landings.iter_mut().zip(&context.rig.legs) {
-            let side = usize::from(leg.is_right);
-            // Legs between the girdles take turns with their neighbours.
-            let is_middle = (MIDDLE.0..MIDDLE.1).contains(&leg.along) && !self.kind.leaps();
-            let goal = lerp(wanted[side], wanted[2 + side], leg.along)
-                + if is_middle { 0.25 } else { 0.0 };
-            *landing = wrap_cycle(*landing + wrap_cycle(goal - wanted[0] - *landing) * share);
+            let on_side = if leg.is_right {
+                lerp(wanted.right_hind, wanted.right_fore, leg.along)
+            } else {
+                lerp(wanted.left_hind, wanted.left_fore, leg.along)
+            };
+            let is_delayed = TUNING.middle_legs.contains(&leg.along) && !leaps;
+            let delay = if is_delayed { TUNING.middle_leg_delay } else { 0.0 };
+            let goal = on_side + delay - wanted.left_hind;
+            *landing = wrap_cycle(*landing + wrap_cycle(goal - *landing) * blend);
         }
-        self.duty = lerp(self.duty, duty, share);
-        self.run = lerp(self.run, f32::from(u8::from(self.kind != GaitKind::Walk)), share);
-        self.leap = lerp(self.leap, f32::from(u8::from(self.kind.leaps())), share);
+        self.duty = lerp(self.duty, duty, blend);
+        self.run = lerp(self.run, if self.kind == GaitKind::Walk { 0.0 } else { 1.0 }, blend);
+        self.leap = lerp(self.leap, if leaps { 1.0 } else { 0.0 }, blend);
     }
 
+    /// Sets the clock, and puts every foot in time with it.
     fn restart(&mut self, feet: &mut [Foot<impl Tracking>], clock: f32) {
         self.clock = clock - floor(clock);
         for (leg, foot) in feet.iter_mut().enumerate() {
-            let due = self.due(leg);
-            // One that would be in the air by now goes next, or if that is nearly over, waits.
-            let is_late = foot.planted_on().is_some() && due > self.duty.midpoint(1.0);
-            foot.phase = if is_late { due - 1.0 } else { due };
+            let due = self.due_phase(leg);
+            // A planted foot that should be in the air lifts at once, unless that swing is half over.
+            let skips_swing = foot.planted_on().is_some() && due > self.duty.midpoint(1.0);
+            foot.phase = if skips_swing { due - 1.0 } else { due };
         }
     }
 
     /// The foot that is farthest behind, or for a turn the one on its inside.
-    fn first_to_lift(&self, feet: &[Foot<impl Tracking>], context: &Context) -> usize {
-        let need = |index: &usize| {
-            let leg = &context.rig.legs[*index];
-            let behind = level(leg.home - context.root().local_point(feet[*index].position));
-            let way =
-                context.motion.ground_velocity(leg.home - context.legs.centre).normalize_or_zero();
-            let opening = leg.home.x * (way.x - context.motion.spin.y.signum() * FIRST_STEP.0);
-            if self.is_moving {
-                behind.dot(way) + opening + FIRST_STEP.1 * leg.along * leg.height
-            } else {
-                behind.length()
+    fn first_to_lift(&self, feet: &[Foot<impl Tracking>], context: &NaturalContext) -> usize {
+        let priority = |index: usize| {
+            let leg = &context.rig.legs[index];
+            let to_home = offset_to_home(&feet[index], leg, context);
+            if !self.is_moving {
+                return to_home.length();
             }
+            let direction = context.home_velocity(leg).normalize_or_zero();
+            let inside = context.motion.spin.y.signum() * TUNING.first_step_inside;
+            // A step that widens the stance cannot cross the other foot.
+            let widening = leg.home.x * (direction.x - inside);
+            to_home.dot(direction) + widening + TUNING.first_step_fore * leg.along * leg.height
         };
-        (0..feet.len()).max_by(|a, b| need(a).total_cmp(&need(b))).unwrap_or(0)
+        (0..feet.len()).max_by(|&a, &b| priority(a).total_cmp(&priority(b))).unwrap_or(0)
     }
 
-    /// How much faster time must run, for each planted foot to lift before it is left too far behind.
-    fn hurry(&self, feet: &[Foot<impl Tracking>], context: &Context) -> f32 {
-        let room = 0.5 * self.stance.max(context.rig.stances[0]) + HURRY_ROOM * context.rig.height;
-        let planted =
-            feet.iter().zip(&context.rig.legs).filter(|(foot, _)| foot.planted_on().is_some());
-        let urgency = planted.map(|(foot, leg)| {
-            let (way, speed) = context
-                .motion
-                .ground_velocity(leg.home - context.legs.centre)
-                .normalize_and_length();
-            let behind = level(leg.home - context.root().local_point(foot.position)).dot(way);
-            (self.duty - foot.phase) / self.cadence * speed / (room - behind).max(1e-3 * room)
-        });
-        urgency.fold(1.0, f32::max).min(MOST_HURRY)
+    /// How much faster the clock must run, for each planted foot to lift before it is too far behind.
+    fn hurry(&self, feet: &[Foot<impl Tracking>], context: &NaturalContext) -> f32 {
+        let rig = context.rig;
+        let stance = self.stance_length.max(rig.stance_limits.comfortable);
+        let room = 0.5 * stance + TUNING.hurry_margin * rig.height;
+        let mut hurry = 1f32;
+        for (foot, leg) in feet.iter().zip(&rig.legs) {
+            if foot.planted_on().is_some() {
+                let (direction, speed) = context.home_velocity(leg).normalize_and_length();
+                let behind = offset_to_home(foot, leg, context).dot(direction);
+                let travel_until_lift = (self.duty - foot.phase) / self.cadence * speed;
+                hurry = hurry.max(travel_until_lift / (room - behind).max(1e-3 * room));
+            }
+        }
+        hurry.min(TUNING.max_hurry)
     }
+}
+
+/// The velocity of the leg that has the most ground to cover, in the creature's axes.
+fn fastest_home_velocity(context: &NaturalContext) -> Vec3 {
+    let mut fastest = Vec3::ZERO;
+    for leg in &context.rig.legs {
+        let velocity = context.home_velocity(leg);
+        if velocity.length_squared() > fastest.length_squared() {
+            fastest = velocity;
+        }
+    }
+    fastest
+}
+
+/// From a foot to its home, along the ground and in the creature's axes.
+fn offset_to_home(foot: &Foot<impl Tracking>, leg: &NaturalLeg, context: &NaturalContext) -> Vec3 {
+    horizontal(leg.home - context.root().local_point(foot.position))
 }
 
 impl Plausible for Rhythm {
     fn is_plausible(&self) -> bool {
-        let shares = [self.clock, self.run, self.leap, self.passed, self.fullness, self.forward];
-        shares.iter().chain(&self.landings).all(|share| share.abs() <= 1.001)
-            && (0.0..0.99).contains(&self.duty)
-            && plausible!(Share(self.cadence), self.froude, self.stance)
+        const MAX_FRACTION: f32 = 1.001;
+        const MAX_DUTY: f32 = 0.99;
+        let fractions =
+            [self.clock, self.run, self.leap, self.phase_delta, self.fullness, self.forward];
+        fractions.iter().chain(&self.landings).all(|fraction| fraction.abs() <= MAX_FRACTION)
+            && (0.0..MAX_DUTY).contains(&self.duty)
+            && plausible!(Share(self.cadence), self.froude, self.stance_length)
     }
 }

@@ -1,88 +1,276 @@
-//! What follows from where a creature's upright legs are.
+//! Measures a creature's upright legs once, for a natural gait. All is in the creature's space.
 
-use super::{MAX_UPRIGHT_LEGS, level};
+use crate::Transform;
 use crate::base::math::{lerp, ramp};
 use crate::locomote::gait::WalkerRig;
+use crate::rig::MAX_UPRIGHT_LEGS;
 use crate::solve::leg::UprightLeg;
 use glam::Vec3;
 
-/// Hips that are nearer along the body than this belong to one girdle.
-const ONE_GIRDLE: f32 = 0.4;
-/// The share of its reach that a leg is planned to use, if it is not straighter at rest.
-const COMFORTABLE: f32 = 0.985;
-/// The share of a leg's height that a stride may cost the hips: gladly, and at most.
-const DROP: [f32; 2] = [0.09, 0.25];
-/// A foot that is this many times as long as its ankle is high lands heel first.
-const PLANTIGRADE: f32 = 1.9;
-/// A sole whose length and width add up to this share of its leg's height is felt under at more places.
-const BROAD: f32 = 0.45;
-/// A leg whose reach is between these times its span at rest is folded.
-const FOLDED: (f32, f32) = (1.0, 1.12);
-/// Radians that a heel is up by at lift-off, and that a toe is at a heel strike.
-pub(super) const PUSH_OFF: f32 = 0.8;
-pub(super) const HEEL_STRIKE: f32 = 0.25;
+/// The index of the hips, in an array or a `Vec2` that has a value for each girdle.
+pub(super) const HIND: usize = 0;
+/// The index of the shoulders.
+pub(super) const FORE: usize = 1;
+/// Radians that a heel is up by at lift-off.
+pub(super) const PUSH_OFF_PITCH: f32 = 0.8;
 
-/// All in the creature's space.
+struct Tuning {
+    /// Hips that are nearer along the body than this belong to one girdle, in heights of the tallest leg.
+    girdle_length: f32,
+    /// Legs within this fraction of the trunk's length from an end count as being at that end.
+    girdle_margin: f32,
+    /// The least height that a leg counts as having, in heights of the tallest.
+    min_leg_height: f32,
+    /// The fraction of its reach that a leg is planned to use.
+    planned_reach: f32,
+    /// A leg that is straighter at rest is planned to use this fraction of its span there.
+    planned_rest_span: f32,
+    /// No leg is planned to use more than this fraction of its reach.
+    max_planned_reach: f32,
+    /// The least height of a hip over its ankle, squared, as a fraction of the squared reach.
+    min_squared_height: f32,
+    /// The fraction of a leg's height that the hips drop by in a comfortable stance.
+    comfortable_drop: f32,
+    /// The same in the longest stance.
+    max_drop: f32,
+    /// The least limit on any stance, in h.
+    min_stance: f32,
+    /// The least limit on a stance to the side, in h.
+    min_sideways_stance: f32,
+    /// A hip that is nearer to the midline than this fraction of its home lies inside the body.
+    inner_hip: f32,
+    /// The nearest that a foot's track is to the midline, in widths of its sole.
+    min_track: f32,
+    /// A foot that is this many times as long as its ankle is high lands heel first.
+    plantigrade_ratio: f32,
+    /// A sole is broad if its length and width add up to this fraction of its leg's height.
+    broad_sole: f32,
+    /// A leg whose reach is this many times its span at rest counts as fully folded.
+    folded_reach: f32,
+    /// The fraction of a leg's height that a curled foot must leave free for lifting.
+    curl_lift_room: f32,
+    /// Radians between the curls that are tried.
+    curl_step: f32,
+    /// How many are tried.
+    curl_steps: usize,
+}
+
+const TUNING: Tuning = Tuning {
+    girdle_length: 0.4,
+    girdle_margin: 0.1,
+    min_leg_height: 0.1,
+    planned_reach: 0.985,
+    planned_rest_span: 0.997,
+    max_planned_reach: 0.998,
+    min_squared_height: 0.1,
+    comfortable_drop: 0.09,
+    max_drop: 0.25,
+    min_stance: 0.1,
+    min_sideways_stance: 0.2,
+    inner_hip: 0.4,
+    min_track: 0.6,
+    plantigrade_ratio: 1.9,
+    broad_sole: 0.45,
+    folded_reach: 1.12,
+    curl_lift_room: 0.3,
+    curl_step: 0.1,
+    curl_steps: 20,
+};
+
+/// The part of a vector in the creature's axes that lies along the ground.
+#[inline]
+pub(super) fn horizontal(vector: Vec3) -> Vec3 {
+    vector.with_y(0.0)
+}
+
+/// One leg, as a natural gait knows it. Lengths are in metres.
 #[derive(Clone, Debug)]
-pub(super) struct Leg {
+pub(super) struct NaturalLeg {
     pub shape: UprightLeg,
-    /// Where its toe stands, and how far to the side it lands on the move.
+    /// Where its toe stands.
     pub home: Vec3,
+    /// How far to the right of the midline it lands on the move.
     pub track: f32,
-    /// 0 for a hind leg, to 1 for a foreleg.
+    /// Its place along the trunk, from 0 for a hind leg to 1 for a foreleg.
     pub along: f32,
     pub is_right: bool,
-    /// The leg across from it.
+    /// The index of the leg across from it.
     pub partner: usize,
+    /// The farthest that its ankle is planned to be from its hip.
     pub reach: f32,
     /// The height of its hip.
     pub height: f32,
+    /// Whether it lands heel first.
     pub is_plantigrade: bool,
+    /// Whether its sole is large enough to need more rays under it.
     pub is_broad: bool,
     /// How far it is folded at rest, from 0 to 1, and so has reach to spare.
-    pub slack: f32,
+    pub rest_fold: f32,
     /// The most that its foot curls by, in radians. A long one would push the ankle into the hip.
-    pub most_curl: f32,
+    pub max_curl: f32,
 }
 
-impl Leg {
+impl NaturalLeg {
+    fn new(index: usize, walker: &WalkerRig, shapes: &[UprightLeg], extent: &HipExtent) -> Self {
+        let shape = &shapes[index];
+        let home = walker.home(index);
+        let partner = partner_of(index, shapes);
+        let height = shape.hip.y - shape.toe.y;
+        let rest_span = shape.hip.distance(shape.ankle);
+        let sole_length = shape.sole_length();
+        Self {
+            shape: shape.clone(),
+            home,
+            track: track_of(shape, home),
+            along: extent.fraction_along(shape.hip.z.midpoint(shapes[partner].hip.z)),
+            is_right: home.x > walker.home(partner).x,
+            partner,
+            reach: (TUNING.planned_reach * shape.reach)
+                .max(TUNING.planned_rest_span * rest_span)
+                .min(TUNING.max_planned_reach * shape.reach),
+            height: height.max(TUNING.min_leg_height * extent.tallest),
+            is_plantigrade: extent.is_erect
+                && sole_length > TUNING.plantigrade_ratio * (shape.ankle.y - shape.toe.y),
+            is_broad: sole_length + shape.sole_width > TUNING.broad_sole * height,
+            rest_fold: ramp(1.0, TUNING.folded_reach, shape.reach / rest_span.max(1e-9)),
+            max_curl: max_curl(shape),
+        }
+    }
+
+    /// [`HIND`] or [`FORE`].
     pub fn girdle(&self) -> usize {
-        usize::from(self.along > 0.5)
+        if self.along > 0.5 { FORE } else { HIND }
     }
 
-    /// Its height over an ankle that is a distance away along the ground, at full stretch.
-    pub fn height_at(&self, squared: f32) -> f32 {
-        (self.reach * self.reach - squared).max(0.1 * self.reach * self.reach).sqrt()
+    /// The hip's height over the ankle at full stretch, given their squared distance along the ground.
+    pub fn height_at(&self, distance_squared: f32) -> f32 {
+        let min_squared = TUNING.min_squared_height * self.reach * self.reach;
+        (self.reach * self.reach - distance_squared).max(min_squared).sqrt()
     }
 
-    /// The longest stance that costs the hips no more than `drop`, a share of their height.
+    /// Where the hip is, once the shoulder blade has followed `ankle`. `mount` takes the top of the leg
+    /// from rest to where it is.
+    #[inline]
+    pub fn hip_for(&self, mount: &Transform, ankle: Vec3) -> Vec3 {
+        let ahead = self.shape.ankle.z - mount.local_point(ankle).z;
+        mount.point(self.shape.hip + self.shape.hip_slide(ahead))
+    }
+
+    /// The longest stance that lowers the hip by no more than `drop`, a fraction of its height.
     fn longest_stance(&self, drop: f32) -> f32 {
-        let shape = &self.shape;
-        let side = |pitch: f32, way: f32| {
-            let ankle = shape.ankle_at(pitch);
+        // How far the toe can be from the hip: ahead for a `sign` of 1, and behind for −1.
+        let toe_distance = |pitch: f32, sign: f32| {
+            let ankle = self.shape.ankle_at(pitch);
             let below = (1.0 - drop) * self.height - ankle.y;
             let across = (self.reach * self.reach - below * below).max(0.0).sqrt();
-            across + way * (ankle.z - shape.slide(way * across).z)
+            across + sign * (ankle.z - self.shape.hip_slide(sign * across).z)
         };
-        side(0.0, 1.0) + side(PUSH_OFF, -1.0)
+        toe_distance(0.0, 1.0) + toe_distance(PUSH_OFF_PITCH, -1.0)
     }
 }
 
-fn most_curl(shape: &UprightLeg) -> f32 {
-    /// The share of a leg's height that is kept for lifting the foot, and the steps that are tried.
-    const SEARCH: (f32, f32) = (0.3, 0.1);
-    let height = shape.hip.y - shape.toe.y;
-    let fits = |pitch: &f32| {
-        let ankle = shape.ankle_at(*pitch) - shape.toe_shift(*pitch, 1.0);
-        ankle.y + shape.shortest() + SEARCH.0 * height < height
+/// The leg whose hip is nearest to the mirror image of this one's.
+fn partner_of(index: usize, shapes: &[UprightLeg]) -> usize {
+    let mirrored_distance = |other: usize| {
+        let hip = shapes[other].hip;
+        hip.with_x(-hip.x).distance(shapes[index].hip)
     };
-    (0..20).map(|step| step as f32 * SEARCH.1).take_while(fits).last().unwrap_or(0.0)
+    (0..shapes.len())
+        .filter(|&other| other != index)
+        .min_by(|&a, &b| mirrored_distance(a).total_cmp(&mirrored_distance(b)))
+        .unwrap_or(index)
+}
+
+/// Feet come in under the hips on the move, unless those lie inside the body.
+fn track_of(shape: &UprightLeg, home: Vec3) -> f32 {
+    let hip_offset = shape.hip.x.abs();
+    let home_offset = home.x.abs();
+    let is_hip_outside = hip_offset > TUNING.inner_hip * home_offset;
+    let offset = if is_hip_outside { hip_offset.min(home_offset) } else { home_offset };
+    offset.max(TUNING.min_track * shape.sole_width).min(home_offset).copysign(home.x)
+}
+
+/// The largest curl that leaves the folded leg room to lift its foot.
+fn max_curl(shape: &UprightLeg) -> f32 {
+    let height = shape.hip.y - shape.toe.y;
+    let fits = |&pitch: &f32| {
+        let ankle = shape.ankle_at(pitch) - shape.toe_shift(pitch, 1.0);
+        ankle.y + shape.min_reach() + TUNING.curl_lift_room * height < height
+    };
+    let pitches = (0..TUNING.curl_steps).map(|step| step as f32 * TUNING.curl_step);
+    pitches.take_while(fits).last().unwrap_or(0.0)
+}
+
+/// What one leg must know of the body as a whole.
+struct HipExtent {
+    /// The z of the foremost hip.
+    front: f32,
+    /// The z of the hindmost hip.
+    rear: f32,
+    /// The height of the highest hip.
+    tallest: f32,
+    is_erect: bool,
+}
+
+impl HipExtent {
+    fn new(shapes: &[UprightLeg], is_erect: bool) -> Self {
+        let mut extent = Self { front: f32::MAX, rear: f32::MIN, tallest: 1e-6, is_erect };
+        for shape in shapes {
+            extent.front = extent.front.min(shape.hip.z);
+            extent.rear = extent.rear.max(shape.hip.z);
+            extent.tallest = extent.tallest.max(shape.hip.y - shape.toe.y);
+        }
+        extent
+    }
+
+    fn is_biped(&self) -> bool {
+        self.rear - self.front < TUNING.girdle_length * self.tallest
+    }
+
+    /// From 0 at the hips to 1 at the shoulders.
+    fn fraction_along(&self, z: f32) -> f32 {
+        if self.is_biped() {
+            return 0.0;
+        }
+        let fraction = ramp(self.rear, self.front, z);
+        lerp(-TUNING.girdle_margin, 1.0 + TUNING.girdle_margin, fraction).clamp(0.0, 1.0)
+    }
+}
+
+/// How far the body can travel over a planted foot, in metres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StanceLimits {
+    /// Straight ahead, with the hips hardly lowered.
+    pub comfortable: f32,
+    /// Straight ahead, in a crouch.
+    pub longest: f32,
+    /// To the side, before the feet meet.
+    pub sideways: f32,
+}
+
+impl StanceLimits {
+    fn new(legs: &[NaturalLeg], height: f32) -> Self {
+        let stance_for =
+            |drop: f32| legs.iter().map(|leg| leg.longest_stance(drop)).fold(f32::MAX, f32::min);
+        let gap_to_partner = |leg: &NaturalLeg| {
+            horizontal(leg.home - legs[leg.partner].home).length() - leg.shape.sole_width
+        };
+        let comfortable = stance_for(TUNING.comfortable_drop);
+        let narrowest_gap = legs.iter().map(gap_to_partner).fold(f32::MAX, f32::min);
+        let sideways = narrowest_gap.max(TUNING.min_sideways_stance * height).min(comfortable);
+        let min_stance = TUNING.min_stance * height;
+        Self {
+            comfortable: comfortable.max(min_stance),
+            longest: stance_for(TUNING.max_drop).max(min_stance),
+            sideways: sideways.max(min_stance),
+        }
+    }
 }
 
 /// The legs of a creature that walks by its size and speed.
 #[derive(Clone, Debug)]
 pub struct NaturalRig {
-    pub(super) legs: Vec<Leg>,
+    pub(super) legs: Vec<NaturalLeg>,
     /// h, in metres.
     pub(super) height: f32,
     /// The middle of each girdle's hips. A biped's are the same.
@@ -90,87 +278,38 @@ pub struct NaturalRig {
     pub(super) is_biped: bool,
     /// Whether the trunk stands on end, as a person's does.
     pub(super) is_erect: bool,
-    /// The longest stance in metres: a comfortable one, the utmost, and one to the side.
-    pub(super) stances: [f32; 3],
+    pub(super) stance_limits: StanceLimits,
 }
 
 impl NaturalRig {
-    /// `shapes` has one leg for each of `rig`'s. `None` if there are too many or too few.
-    pub fn new(rig: &WalkerRig, shapes: &[UprightLeg], is_erect: bool) -> Option<Self> {
-        if shapes.len() != rig.leg_count() || !(2..=MAX_UPRIGHT_LEGS).contains(&shapes.len()) {
+    /// `shapes` has one leg for each of `walker`'s. `None` if there are too many or too few.
+    pub fn new(walker: &WalkerRig, shapes: &[UprightLeg], is_erect: bool) -> Option<Self> {
+        if shapes.len() != walker.leg_count() || !(2..=MAX_UPRIGHT_LEGS).contains(&shapes.len()) {
             return None;
         }
-        let (front, rear) = shapes
-            .iter()
-            .fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it.hip.z), high.max(it.hip.z)));
-        let tallest = shapes.iter().map(|it| it.hip.y - it.toe.y).fold(1e-6, f32::max);
-        let is_biped = rear - front < ONE_GIRDLE * tallest;
-        let leg = |(index, shape): (usize, &UprightLeg)| {
-            let home = rig.home(index);
-            let mirrored = |other: &usize| {
-                shapes[*other].hip.with_x(-shapes[*other].hip.x).distance(shape.hip)
-            };
-            let others = (0..shapes.len()).filter(|&other| other != index);
-            let partner =
-                others.min_by(|a, b| mirrored(a).total_cmp(&mirrored(b))).unwrap_or(index);
-            // Feet come in under the hips on the move, unless those lie inside the body.
-            let under = if shape.hip.x.abs() > 0.4 * home.x.abs() {
-                shape.hip.x.abs().min(home.x.abs())
-            } else {
-                home.x.abs()
-            };
-            let along = ramp(rear, front, shape.hip.z.midpoint(shapes[partner].hip.z));
-            Leg {
-                home,
-                track: under.max(0.6 * shape.sole_width).min(home.x.abs()).copysign(home.x),
-                along: if is_biped { 0.0 } else { lerp(-0.1, 1.1, along).clamp(0.0, 1.0) },
-                is_right: home.x > rig.home(partner).x,
-                partner,
-                reach: (COMFORTABLE * shape.reach)
-                    .max(0.997 * shape.hip.distance(shape.ankle))
-                    .min(0.998 * shape.reach),
-                height: (shape.hip.y - shape.toe.y).max(0.1 * tallest),
-                is_plantigrade: is_erect
-                    && shape.heel.distance(shape.toe) > PLANTIGRADE * (shape.ankle.y - shape.toe.y),
-                slack: ramp(
-                    FOLDED.0,
-                    FOLDED.1,
-                    shape.reach / shape.hip.distance(shape.ankle).max(1e-9),
-                ),
-                is_broad: shape.heel.distance(shape.toe) + shape.sole_width
-                    > BROAD * (shape.hip.y - shape.toe.y),
-                most_curl: most_curl(shape),
-                shape: shape.clone(),
-            }
-        };
-        let legs: Vec<Leg> = shapes.iter().enumerate().map(leg).collect();
-        let mean = |girdle: usize, of: fn(&Leg) -> Vec3| {
-            let own = || legs.iter().filter(move |leg| is_biped || leg.girdle() == girdle);
-            own().map(of).sum::<Vec3>() / own().count().max(1) as f32
-        };
-        let height = mean(0, |leg| Vec3::splat(leg.height)).x;
-        let [easy, utmost] = DROP
-            .map(|drop| legs.iter().map(|leg| leg.longest_stance(drop)).fold(f32::MAX, f32::min));
-        let gap =
-            |leg: &Leg| level(leg.home - legs[leg.partner].home).length() - leg.shape.sole_width;
-        let sideways = legs.iter().map(gap).fold(f32::MAX, f32::min).max(0.2 * height).min(easy);
+        let extent = HipExtent::new(shapes, is_erect);
+        let is_biped = extent.is_biped();
+        let legs: Vec<_> = (0..shapes.len())
+            .map(|index| NaturalLeg::new(index, walker, shapes, &extent))
+            .collect();
+        let legs_of =
+            |girdle: usize| legs.iter().filter(move |leg| is_biped || leg.girdle() == girdle);
+        let count = |girdle: usize| legs_of(girdle).count().max(1) as f32;
+        let mean_hip =
+            |girdle: usize| legs_of(girdle).map(|leg| leg.shape.hip).sum::<Vec3>() / count(girdle);
+        let height = legs_of(HIND).map(|leg| leg.height).sum::<f32>() / count(HIND);
         Some(Self {
             height,
-            girdles: [0, 1].map(|girdle| mean(girdle, |leg| leg.shape.hip)),
+            girdles: [HIND, FORE].map(mean_hip),
             is_biped,
             is_erect,
-            stances: [easy, utmost, sideways].map(|stance| stance.max(0.1 * height)),
+            stance_limits: StanceLimits::new(&legs, height),
             legs,
         })
     }
 
-    /// h, in metres.
-    pub fn height(&self) -> f32 {
-        self.height
-    }
-
     /// From the hind hips to the shoulders, along the ground.
     pub(super) fn trunk_length(&self) -> f32 {
-        (self.girdles[0].z - self.girdles[1].z).max(1e-6)
+        (self.girdles[HIND].z - self.girdles[FORE].z).max(1e-6)
     }
 }

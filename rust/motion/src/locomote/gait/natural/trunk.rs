@@ -1,380 +1,409 @@
-//! How the trunk sits on its feet, over any ground.
+//! Sets the trunk on its feet, over any ground.
+//!
+//! Each girdle has a height of its own, and the pitch follows from the two. That height is the ground's
+//! (`ground`) plus the stride's (`ride`), less what the girdle has to sink to keep its feet in reach.
+//! Leaning, swaying and breathing go on top. Heights are in metres, in the creature's space.
 
-use super::paw::{Paw, hip_for};
+use super::context::{GirdleGround, NaturalContext};
+use super::ground::{HEIGHT_HALF_LIFE, follow_feet};
 use super::rhythm::Rhythm;
-use super::ride::{bob, levels};
-use super::{Context, level};
-use crate::base::math::{approach, lerp, ramp, rotation_by, smoothstep, wave};
+use super::ride::{Bob, ride_heights};
+use super::rig::{FORE, HIND, NaturalLeg, horizontal};
+use super::stepper::FootStepper;
+use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::{Foot, PostureSettings};
 use crate::world::Tracking;
-use crate::{Pose, World};
+use crate::{Transform, World};
 use glam::{Vec2, Vec3};
-use serde::{Deserialize, Serialize};
 
-/// How far a slope of 45° lowers them.
-const SLOPE_CROUCH: f32 = 0.06;
-/// A level biped looks at the ground this far ahead, and pitches by this share of the slope to there.
-const OUTLOOK: (f32, f32) = (1.1, 0.6);
-/// The most that a girdle sinks to keep a leading foot in reach.
-const DEEPEST: f32 = 0.35;
-/// The lowest that a hip comes over a planted toe.
-const LOWEST: f32 = 0.62;
-/// Times in which a girdle halves its gap to the ground's level and to its slope, and recovers.
-const HALF_LIVES: (f32, f32, f32) = (0.2, 0.3, 0.35);
-/// The share of the lean that would balance a turn, and a change of speed, that the body takes.
-const LEANS: (f32, f32) = (0.75, 0.35);
-/// The most of either, in radians, and the time in which they close half their gap.
-const MOST_LEAN: f32 = 0.45;
-const LEAN_HALF_LIFE: f32 = 0.3;
-/// Radians that a biped leans forward by at a Froude number of 1: a person, and a level body.
-const RUNNING_LEAN: (f32, f32) = (0.17, 0.05);
-/// How far a walking biped sways over its stance foot, and how far a standing body shifts its weight.
-const SWAY: f32 = 0.02;
-const SHIFT: f32 = 0.007;
-/// The share of the angle of its flight that a quadruped pitches by.
-const LEAP_PITCH: f32 = 0.55;
-/// The shortest step that tells of the slope.
-const TELLING_STEP: f32 = 0.3;
-/// How much a quadruped's nose comes up as it sets off, against a biped's lean.
-const REARING: f32 = 0.4;
-/// The pace, in √(g·h), beyond which a runner leans no more, and a full crouch's lean against a run's.
-const STOOPS: (f32, f32) = (1.6, 3.0);
-/// The share of its sway that a run does without.
-const RUNNING_SWAY: f32 = 0.7;
-/// The shares of a stance between which a foot goes from leading to trailing.
-const TRAILING: (f32, f32) = (0.4, 0.7);
-/// The share of a swing from which a girdle sinks for its landing.
-const SINKING_FROM: f32 = 0.25;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Girdle {
-    /// The ground under it, and its rise for each metre along, in world space.
-    ground: Vec3,
-    slope: Vec3,
-    /// Its height over its rest height, before it bounces, and how far it has sunk from there.
-    level: f32,
-    sunk: f32,
+struct Tuning {
+    /// How far a slope of 45° lowers the girdles, in h.
+    slope_crouch: f32,
+    /// The most that a girdle sinks to keep a leading foot in reach, in h.
+    max_sink: f32,
+    /// The half-life with which it comes back up.
+    sink_half_life: f32,
+    /// The fraction of a swing from which a girdle sinks for its landing.
+    sink_from: f32,
+    /// The fraction of a stance at which a foot starts to count as trailing.
+    trailing_from: f32,
+    /// The fraction at which it wholly does.
+    trailing_by: f32,
+    /// The lowest that a hip comes over a planted toe, in its leg's height.
+    min_hip_height: f32,
+    /// How far ahead of its hips a level biped looks at the ground, in h.
+    look_ahead: f32,
+    /// How far above its hips that ray starts, in h.
+    look_ahead_height: f32,
+    /// The fraction of the slope to there that it pitches by.
+    look_ahead_pitch: f32,
+    /// The fraction of the lean that would balance a turn which the body takes.
+    turn_lean: f32,
+    /// The same for a change of speed.
+    surge_lean: f32,
+    /// How much a quadruped's nose comes up as it sets off, against a biped's lean.
+    rearing: f32,
+    /// How far a quadruped pitches in the air, against the angle of its flight.
+    flight_pitch: f32,
+    /// Added to its forward speed for that angle, so that a jump on the spot is not vertical, in √(g·h).
+    flight_pace: f32,
+    /// The largest lean about each axis, in radians.
+    max_lean: f32,
+    lean_half_life: f32,
+    /// Radians that a person leans forward by at a pace of 1.
+    erect_stoop: f32,
+    /// The same for a biped with a level body.
+    level_stoop: f32,
+    /// The pace beyond which a runner leans no more.
+    max_stoop_pace: f32,
+    /// A full crouch leans as a run at this pace would.
+    crouch_stoop: f32,
+    /// The most that the posture's `lean` scales that by.
+    max_stoop_scale: f32,
+    /// How far a walking biped sways over its stance foot, in h.
+    sway: f32,
+    /// The fraction of that which a run does without.
+    running_sway_cut: f32,
+    /// The fullness of a step from which it has all of its sway.
+    full_sway_step: f32,
+    /// How far a standing body shifts its weight, in h.
+    weight_shift: f32,
+    /// Breaths in one cycle of that shift.
+    breaths_per_shift: f32,
+    /// The most that the posture's `breath_depth` scales it by.
+    max_shift_scale: f32,
+    /// The shortest breath, in seconds.
+    min_breath_period: f32,
+    /// Every slow rhythm of a standing body repeats after this many breaths.
+    breath_cycle: f32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Trunk {
-    girdles: [Girdle; 2],
-    /// The lean into acceleration, as a turn.
-    lean: Vec3,
-    /// The turn that the spine is bent into, in radians to the left.
+const TUNING: Tuning = Tuning {
+    slope_crouch: 0.06,
+    max_sink: 0.35,
+    sink_half_life: 0.35,
+    sink_from: 0.25,
+    trailing_from: 0.4,
+    trailing_by: 0.7,
+    min_hip_height: 0.62,
+    look_ahead: 1.1,
+    look_ahead_height: 0.3,
+    look_ahead_pitch: 0.6,
+    turn_lean: 0.75,
+    surge_lean: 0.35,
+    rearing: 0.4,
+    flight_pitch: 1.1,
+    flight_pace: 2.0,
+    max_lean: 0.45,
+    lean_half_life: 0.3,
+    erect_stoop: 0.17,
+    level_stoop: 0.05,
+    max_stoop_pace: 1.6,
+    crouch_stoop: 3.0,
+    max_stoop_scale: 2.0,
+    sway: 0.02,
+    running_sway_cut: 0.7,
+    full_sway_step: 0.5,
+    weight_shift: 0.007,
+    breaths_per_shift: 3.0,
+    max_shift_scale: 3.0,
+    min_breath_period: 0.05,
+    breath_cycle: 15.0,
+};
+
+/// The hips or the shoulders.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Girdle {
+    pub ground: GirdleGround,
+    /// Its height over its rest height, before it bobs.
+    pub ride_height: f32,
+    /// How far it has sunk from there, to keep its feet in reach.
+    pub sink: f32,
+}
+
+/// How the trunk is carried.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct NaturalTrunk {
+    pub girdles: [Girdle; 2],
+    /// The lean into acceleration, as axis times angle.
+    pub lean: Vec3,
+    /// How far the spine is bent into a turn, in radians to the left.
     pub bend: f32,
     /// Radians that the ground rises by ahead of a level biped.
-    pub outlook: f32,
-    /// 0 on the ground, to 1 in the air.
+    pub slope_ahead: f32,
+    /// From 0 on the ground to 1 in the air.
     pub air: f32,
-    /// Breaths taken, up to [`BREATHS`].
+    /// Breaths taken since the slow rhythms last repeated.
     pub breaths: f32,
 }
 
-/// Every slow rhythm of a standing body repeats after this many breaths.
-pub(super) const BREATHS: f32 = 15.0;
-
-impl Trunk {
-    pub fn over(feet: &[Foot<impl Tracking>], context: &Context) -> Self {
+impl NaturalTrunk {
+    /// At rest over these feet.
+    pub fn new(feet: &[Foot<impl Tracking>], context: &NaturalContext) -> Self {
         let mut trunk = Self::default();
         trunk.follow_ground(feet, true, context);
         trunk
     }
 
-    pub fn carry(&mut self, movement: &Pose) {
-        for girdle in &mut self.girdles {
-            (girdle.ground, girdle.slope) =
-                (movement.point(girdle.ground), movement.rotation * girdle.slope);
+    /// Moves along with a platform.
+    pub fn carry(&mut self, movement: &Transform) {
+        for Girdle { ground, .. } in &mut self.girdles {
+            ground.point = movement.point(ground.point);
+            ground.slope = movement.rotation * ground.slope;
         }
     }
 
-    pub fn grounds(&self) -> [(Vec3, Vec3); 2] {
-        self.girdles.map(|girdle| (girdle.ground, girdle.slope))
+    pub fn grounds(&self) -> [GirdleGround; 2] {
+        self.girdles.map(|girdle| girdle.ground)
     }
 
-    /// The steepest slope under a girdle, as a rise for each metre.
+    /// The steepest slope under a girdle, as rise over run.
     pub fn steepness(&self) -> f32 {
-        self.girdles[0].slope.length().max(self.girdles[1].slope.length())
+        let [hind, fore] = self.grounds();
+        hind.slope.length().max(fore.slope.length())
     }
 
-    /// A biped with a level body has its chest and its hands far ahead of its feet.
-    pub fn look_ahead(&mut self, context: &Context, world: &mut impl World) {
-        let (rig, root) = (context.rig, context.root());
+    /// Measures the slope ahead of a biped with a level body, whose chest is far ahead of its feet.
+    pub fn look_ahead(&mut self, context: &NaturalContext, world: &mut impl World) {
+        let NaturalContext { rig, walker, .. } = context;
         if !rig.is_biped || rig.is_erect {
             return;
         }
-        let ahead = rig.girdles[0] + Vec3::NEG_Z * (OUTLOOK.0 * rig.height);
-        let looks = context.input.time_to_land.is_none() && !context.input.coarse;
-        let (top, bottom) = (ahead + Vec3::Y * (0.3 * rig.height), ahead.with_y(-rig.height));
-        let hit = looks
-            .then(|| {
-                world.cast_ray(root.point(top), root.point(bottom), context.legs.search_mask())
-            })
-            .flatten();
-        let rise = hit.map_or(0.0, |hit| root.local_point(hit.point).y - context.legs.ground);
-        self.outlook = lerp(
-            self.outlook,
-            (rise / (OUTLOOK.0 * rig.height)).atan(),
-            approach(HALF_LIVES.0 * context.beat(), context.delta),
-        );
+        let root = context.root();
+        let distance = TUNING.look_ahead * rig.height;
+        let mut rise = 0.0;
+        if !context.is_airborne() && !context.input.coarse {
+            let ahead = rig.girdles[HIND] + Vec3::NEG_Z * distance;
+            let top = root.point(ahead + Vec3::Y * (TUNING.look_ahead_height * rig.height));
+            let bottom = root.point(ahead.with_y(-rig.height));
+            if let Some(hit) = world.cast_ray(top, bottom, walker.search_mask()) {
+                rise = root.local_point(hit.point).y - walker.ground;
+            }
+        }
+        let slope = (rise / distance).atan();
+        self.slope_ahead = lerp(self.slope_ahead, slope, context.blend(HEIGHT_HALF_LIFE));
     }
 
-    /// Radians by which the ground under the shoulders falls away from that under the hips.
-    pub fn crest(&self, context: &Context) -> f32 {
-        (self.girdles[0].slope - self.girdles[1].slope).dot(context.root().rotation * Vec3::NEG_Z)
-    }
-
-    /// Radians that a quadruped's head is raised by, to look up the slope that it is on.
-    pub fn climb(&self, context: &Context) -> f32 {
-        0.5 * self.girdles[1].slope.dot(context.root().rotation * Vec3::NEG_Z)
-    }
-
-    /// The trunk's movement from rest, in the creature's space. `hips` are each leg's movement on it.
+    /// Advances by one tick, and returns the trunk's movement from rest. `mounts` has the movement of
+    /// each leg's top on the trunk, and `jolt` is what pushes and landings add.
     pub fn settle(
         &mut self,
         feet: &[Foot<impl Tracking>],
-        paws: &[Paw],
-        hips: &[Pose],
-        jolt: Pose,
+        steppers: &[FootStepper],
+        mounts: &[Transform],
+        jolt: Transform,
         rhythm: &Rhythm,
-        context: &Context,
-    ) -> Pose {
-        let (beat, delta) = (context.beat(), context.delta);
-        let grounds = self.follow_ground(feet, false, context);
-        let (levels, bob) =
-            (levels(rhythm, context), bob(rhythm.clock, rhythm, context) * (1.0 - self.air));
-        let levels = levels - SLOPE_CROUCH * self.steepness() * context.rig.height;
-        self.lean_into_motion(context);
-        let mut heights = grounds + bob;
-        for (index, girdle) in self.girdles.iter_mut().enumerate() {
-            girdle.level = lerp(girdle.level, levels[index], approach(HALF_LIVES.0 * beat, delta));
-            girdle.sunk *= 1.0 - approach(HALF_LIVES.2 * beat, delta);
-            heights[index] += girdle.level - girdle.sunk;
-        }
-        let body = self.pose(heights, rhythm, context) * jolt;
-        let mut excess = Vec2::ZERO;
+        context: &NaturalContext,
+    ) -> Transform {
+        let heights = self.update_heights(feet, rhythm, context);
+        self.update_lean(context);
+        let breath_period = context.posture.breath_period.max(TUNING.min_breath_period);
+        self.breaths = (self.breaths + context.delta / breath_period) % TUNING.breath_cycle;
+        let movement = self.movement(heights, rhythm, context) * jolt;
+
+        let mut needed = Vec2::ZERO;
+        // A leg whose foot stands high, as on a stair, is not crushed for the sake of a lower one.
+        let mut allowed = Vec2::INFINITY;
         for (index, leg) in context.rig.legs.iter().enumerate() {
-            let own = &mut excess[leg.girdle()];
-            *own = own.max(self.excess(
-                &feet[index],
-                &paws[index],
-                index,
-                &(body * hips[index]),
-                rhythm,
-                context,
-            ));
-        }
-        // A foot that stands high, as on a stair, is not crushed for the sake of a lower one.
-        let mut room = Vec2::INFINITY;
-        for (index, leg) in context.rig.legs.iter().enumerate() {
-            if feet[index].contact().is_some() {
-                let (hip, toe) = ((body * hips[index]).point(leg.shape.hip), feet[index].position);
-                let spare = hip.y - context.root().local_point(toe).y - LOWEST * leg.height;
-                room[leg.girdle()] = room[leg.girdle()].min(spare);
+            let girdle = leg.girdle();
+            let foot = &feet[index];
+            let mount = movement * mounts[index];
+            let for_foot = self.sink_needed(foot, &steppers[index], leg, &mount, rhythm, context);
+            needed[girdle] = needed[girdle].max(for_foot);
+            if foot.contact().is_some() {
+                let toe = context.root().local_point(foot.position);
+                let hip_height = mount.point(leg.shape.hip).y - toe.y;
+                let spare = hip_height - TUNING.min_hip_height * leg.height;
+                allowed[girdle] = allowed[girdle].min(spare);
             }
         }
-        let lifted = (-room * approach(HALF_LIVES.0 * beat, delta)).max(Vec2::ZERO);
-        let excess = excess.min(room.max(Vec2::ZERO)) - lifted * (1.0 - context.style.crouch);
-        if excess == Vec2::ZERO {
-            return body;
+        let rise = (-allowed * context.blend(HEIGHT_HALF_LIFE)).max(Vec2::ZERO);
+        let sink = needed.min(allowed.max(Vec2::ZERO)) - rise * (1.0 - context.style.crouch);
+        if sink == Vec2::ZERO {
+            return movement;
         }
-        let excess = if context.rig.is_biped { Vec2::splat(excess.x) } else { excess };
-        (self.girdles[0].sunk, self.girdles[1].sunk) =
-            (self.girdles[0].sunk + excess.x, self.girdles[1].sunk + excess.y);
-        self.pose(heights - excess, rhythm, context) * jolt
+        let sink = if context.rig.is_biped { Vec2::splat(sink[HIND]) } else { sink };
+        self.girdles[HIND].sink += sink[HIND];
+        self.girdles[FORE].sink += sink[FORE];
+        self.movement(heights - sink, rhythm, context) * jolt
     }
 
-    /// The height of the ground under each girdle, in the creature's space. It goes by the feet, so
-    /// that a root which jumps up a stair does not jolt the body.
+    /// How far a standing body has shifted its weight to the right, from −1 to 1 at the usual depth of
+    /// breath.
+    pub fn weight_shift(&self, rhythm: &Rhythm, context: &NaturalContext) -> f32 {
+        let scale = context.posture.breath_depth / PostureSettings::default().breath_depth;
+        let sine = cos_cycles(self.breaths / TUNING.breaths_per_shift - 0.25);
+        scale.min(TUNING.max_shift_scale) * (1.0 - rhythm.fullness) * sine
+    }
+
+    /// Updates the ground under each girdle, and returns its heights.
     fn follow_ground(
         &mut self,
         feet: &[Foot<impl Tracking>],
-        is_first: bool,
-        context: &Context,
+        snaps: bool,
+        context: &NaturalContext,
     ) -> Vec2 {
-        let (rig, root, up, beat) =
-            (context.rig, context.root(), context.root().up(), context.beat());
-        let share =
-            |half_life: f32| if is_first { 1.0 } else { approach(half_life * beat, context.delta) };
-        let mut heights = Vec2::ZERO;
-        for (index, girdle) in
-            self.girdles.iter_mut().enumerate().take(if rig.is_biped { 1 } else { 2 })
-        {
-            let under = root.point(rig.girdles[index].with_y(context.legs.ground));
-            let (mut level, mut slope, mut counts) = (0.0, Vec3::ZERO, Vec2::ZERO);
-            for (foot, leg) in feet.iter().zip(&rig.legs).filter(|(_, leg)| leg.girdle() == index) {
-                let (toe, normal) = match &foot.support {
-                    Support::Planted(contact) => (contact.point, contact.normal),
-                    Support::Swinging(swing) => {
-                        let span = swing.to.point - swing.from.point;
-                        let run = span.reject_from_normalized(up);
-                        if run.length() > TELLING_STEP * rig.height {
-                            (slope, counts.y) = (
-                                slope + run * (span.dot(up) / run.length_squared()),
-                                counts.y + 1.0,
-                            );
-                        }
-                        let travel = swing.travel(swing.progress);
-                        (
-                            swing.from.point + span * travel,
-                            swing.from.normal.lerp(swing.to.normal, travel),
-                        )
-                    }
-                    Support::Free { .. } => continue,
-                };
-                // A sole lies level on a stair, so the ground behind the toe is not on the stairs' slope.
-                let back = root.rotation * Vec3::Z * (leg.shape.hip.z - leg.home.z);
-                let point = toe + back.reject_from_normalized(normal.normalize_or(up));
-                level += (point - under).dot(up) + girdle.slope.dot(under - point);
-                counts.x += 1.0;
-            }
-            if counts.y > 0.0 {
-                girdle.slope = girdle
-                    .slope
-                    .lerp((slope / counts.y).clamp_length_max(1.0), share(HALF_LIVES.1));
-            }
-            let carried = (girdle.ground - under).dot(up) + girdle.slope.dot(under - girdle.ground);
-            heights[index] = if counts.x > 0.0 {
-                lerp(carried, level / counts.x, share(HALF_LIVES.0))
-            } else {
-                // With no foot down it goes with the root.
-                girdle.slope *= 1.0 - share(HALF_LIVES.1);
-                let last = under - root.rotation * context.motion.velocity * context.delta;
-                (girdle.ground - last).dot(up) * (1.0 - share(HALF_LIVES.1))
-            }
-            .clamp(-rig.height, rig.height);
-            girdle.ground = under + up * heights[index];
+        let hind = follow_feet(&mut self.girdles[HIND].ground, HIND, feet, snaps, context);
+        if context.rig.is_biped {
+            return Vec2::splat(hind);
         }
-        if rig.is_biped { Vec2::splat(heights.x) } else { heights }
+        Vec2::new(hind, follow_feet(&mut self.girdles[FORE].ground, FORE, feet, snaps, context))
     }
 
-    fn lean_into_motion(&mut self, context: &Context) {
-        let (motion, is_airborne) = (&context.motion, context.input.time_to_land.is_some());
-        let pull = level(motion.acceleration) * (context.posture.lean / context.gravity);
-        // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
-        let surge = LEANS.1 * if context.rig.is_biped { pull.z } else { -REARING * pull.z };
-        let flight = LEAP_PITCH
-            * motion
-                .velocity
-                .y
-                .atan2(level(motion.velocity).length() + 2.0 * context.rig.height / context.beat());
-        let goal = match (is_airborne, context.rig.is_biped) {
-            (false, _) => Vec3::new(surge, 0.0, -LEANS.0 * pull.x),
-            (true, true) => Vec3::ZERO,
-            (true, false) => Vec3::X * (2.0 * flight),
-        };
-        let share = approach(LEAN_HALF_LIFE * context.beat(), context.delta);
-        self.lean =
-            self.lean.lerp(goal.clamp(Vec3::splat(-MOST_LEAN), Vec3::splat(MOST_LEAN)), share);
-        self.air = lerp(self.air, f32::from(u8::from(is_airborne)), share);
-        self.breaths =
-            (self.breaths + context.delta / context.posture.breath_period.max(0.05)) % BREATHS;
+    /// Returns each girdle's height over its rest height, before it sinks any further in this tick.
+    fn update_heights(
+        &mut self,
+        feet: &[Foot<impl Tracking>],
+        rhythm: &Rhythm,
+        context: &NaturalContext,
+    ) -> Vec2 {
+        let ground_heights = self.follow_ground(feet, false, context);
+        let slope_crouch = TUNING.slope_crouch * self.steepness() * context.rig.height;
+        let wanted = ride_heights(rhythm, context) - slope_crouch;
+        let ride_blend = context.blend(HEIGHT_HALF_LIFE);
+        let sink_blend = context.blend(TUNING.sink_half_life);
+        let mut heights =
+            ground_heights + Bob::new(rhythm, context).at(rhythm.clock) * (1.0 - self.air);
+        for (index, girdle) in self.girdles.iter_mut().enumerate() {
+            girdle.ride_height = lerp(girdle.ride_height, wanted[index], ride_blend);
+            girdle.sink *= 1.0 - sink_blend;
+            heights[index] += girdle.ride_height - girdle.sink;
+        }
+        heights
     }
 
-    /// How far a standing body has shifted its weight to the right, from −1 to 1.
-    pub fn weight_shift(&self, rhythm: &Rhythm, context: &Context) -> f32 {
-        let amount =
-            (context.posture.breath_depth / PostureSettings::default().breath_depth).min(3.0);
-        amount * (1.0 - rhythm.fullness) * wave(self.breaths / 3.0 - 0.25)
+    fn update_lean(&mut self, context: &NaturalContext) {
+        let limit = Vec3::splat(TUNING.max_lean);
+        let blend = context.blend(TUNING.lean_half_life);
+        self.lean = self.lean.lerp(wanted_lean(context).clamp(-limit, limit), blend);
+        self.air = lerp(self.air, if context.is_airborne() { 1.0 } else { 0.0 }, blend);
     }
 
-    fn pose(&self, heights: Vec2, rhythm: &Rhythm, context: &Context) -> Pose {
-        let (rig, settings) = (context.rig, context.posture);
-        let breath = 0.5
-            * settings.breath_depth
-            * rig.height
-            * (1.0 - rhythm.fullness)
-            * (wave(self.breaths) - 1.0);
-        let (pitch, sway) = if rig.is_biped {
-            let running = if rig.is_erect { RUNNING_LEAN.0 } else { RUNNING_LEAN.1 };
-            let stoop = running * rhythm.froude.sqrt().min(STOOPS.0) * rhythm.forward
-                + context.style.crouch * STOOPS.1 * running;
-            let sway = SWAY
-                * context.style.weight
-                * (1.0 - RUNNING_SWAY * rhythm.run)
-                * smoothstep(0.0, 0.5, rhythm.fullness);
-            (
-                OUTLOOK.1 * self.outlook - stoop * settings.lean.abs().min(2.0),
-                sway * rhythm.laterality(rig),
-            )
+    /// The trunk's movement from rest, with its girdles at these heights.
+    fn movement(&self, heights: Vec2, rhythm: &Rhythm, context: &NaturalContext) -> Transform {
+        let NaturalContext { rig, posture, .. } = context;
+        let pitch = if rig.is_biped {
+            TUNING.look_ahead_pitch * self.slope_ahead - biped_stoop(rhythm, context)
         } else {
-            (
-                ((heights.y - heights.x) / rig.trunk_length())
-                    .atan()
-                    .clamp(-settings.max_tilt, settings.max_tilt),
-                0.0,
-            )
+            let slope = (heights[FORE] - heights[HIND]) / rig.trunk_length();
+            slope.atan().clamp(-posture.max_tilt, posture.max_tilt)
         };
-        let shift = Vec3::new(
-            (sway + SHIFT * self.weight_shift(rhythm, context)) * rig.height,
-            heights.x + breath,
-            0.0,
-        );
-        let middle = rig.girdles[0].midpoint(rig.girdles[1]);
-        let pitched = Pose::about(rig.girdles[0], rotation_by(Vec3::X * pitch));
-        // Pitching shortens the trunk's reach over the ground. Both ends give way.
-        let shift = shift.with_z((middle - pitched.point(middle)).z);
-        let surged = Pose::about(middle, rotation_by(Vec3::X * self.lean.x));
-        let banked = Pose::about(Vec3::Y * heights.x, rotation_by(Vec3::Z * self.lean.z));
-        banked * Pose { position: shift, ..Pose::IDENTITY } * pitched * surged
+        let pitched = Transform::about(rig.girdles[HIND], rotation_by(Vec3::X * pitch));
+
+        let sway = if rig.is_biped { biped_sway(rhythm, context) } else { 0.0 };
+        let sideways =
+            (sway + TUNING.weight_shift * self.weight_shift(rhythm, context)) * rig.height;
+        let breath_amplitude = 0.5 * posture.breath_depth * rig.height * (1.0 - rhythm.fullness);
+        let breath = breath_amplitude * (cos_cycles(self.breaths) - 1.0);
+        // Pitching shortens the trunk's extent over the ground. Its middle stays, so both ends move in.
+        let middle = rig.girdles[HIND].midpoint(rig.girdles[FORE]);
+        let position =
+            Vec3::new(sideways, heights[HIND] + breath, (middle - pitched.point(middle)).z);
+
+        let surged = Transform::about(middle, rotation_by(Vec3::X * self.lean.x));
+        let banked = Transform::about(Vec3::Y * heights[HIND], rotation_by(Vec3::Z * self.lean.z));
+        banked * Transform { position, ..Transform::IDENTITY } * pitched * surged
     }
 
-    /// How far a girdle must come down for one foot: now if it is planted, and by its landing if not.
-    fn excess(
+    /// How much further a girdle must sink for one foot: now if it is planted, and by its landing if not.
+    fn sink_needed(
         &self,
         foot: &Foot<impl Tracking>,
-        paw: &Paw,
-        index: usize,
-        mount: &Pose,
+        stepper: &FootStepper,
+        leg: &NaturalLeg,
+        mount: &Transform,
         rhythm: &Rhythm,
-        context: &Context,
+        context: &NaturalContext,
     ) -> f32 {
-        let (leg, root) = (&context.rig.legs[index], context.root());
-        let (girdle, height) = (&self.girdles[leg.girdle()], context.rig.height);
-        let over = |ankle: Vec3| {
-            let span = hip_for(leg, mount, ankle) - ankle;
-            span.y - leg.height_at(level(span).length_squared())
+        let root = context.root();
+        let girdle = &self.girdles[leg.girdle()];
+        let height = context.rig.height;
+        // How much too high the hip is to reach an ankle.
+        let excess_height = |ankle: Vec3| {
+            let to_hip = leg.hip_for(mount, ankle) - ankle;
+            to_hip.y - leg.height_at(horizontal(to_hip).length_squared())
         };
-        let (excess, deepest) = match &foot.support {
+        let limited = |sink: f32, max_sink: f32| sink.min(max_sink * height - girdle.sink).max(0.0);
+        match &foot.support {
             Support::Planted(_) => {
-                let ankle = root.local_point(paw.ankle(foot.position, leg));
-                // A foot that is about to lift raises its heel, or goes early.
-                let trailing = ramp(TRAILING.0, TRAILING.1, foot.phase / rhythm.duty)
-                    * f32::from(u8::from(rhythm.is_moving));
-                let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg)[1])
-                    - leg.shape.ankle_at(paw.roll().pitch);
-                (over(ankle + heel_lift * trailing), DEEPEST * (1.0 - trailing))
+                // A trailing foot raises its heel or lifts early, and does not pull the girdle down.
+                let trailing = if rhythm.is_moving {
+                    ramp(TUNING.trailing_from, TUNING.trailing_by, foot.phase / rhythm.duty)
+                } else {
+                    0.0
+                };
+                let ankle = root.local_point(stepper.ankle(foot.position, leg));
+                let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg).lift_off)
+                    - leg.shape.ankle_at(stepper.pitch);
+                let needed = excess_height(ankle + heel_lift * trailing);
+                limited(needed, TUNING.max_sink * (1.0 - trailing))
             }
             Support::Swinging(swing) => {
-                let left = paw.swing_left(swing.progress, rhythm);
-                let travel = level(context.motion.velocity) * (left / rhythm.cadence);
-                let bobs = [left, 0.0]
-                    .map(|ahead| bob(rhythm.clock + ahead, rhythm, context)[leg.girdle()]);
-                let rise = girdle.slope.dot(root.rotation * travel) + bobs[0] - bobs[1];
-                let ankle =
-                    root.local_point(swing.to.point) + leg.shape.ankle_at(rhythm.pitches(leg)[0]);
-                let needed = (over(ankle - travel) + rise + girdle.sunk).min(DEEPEST * height);
-                (needed * smoothstep(SINKING_FROM, 1.0, swing.progress) - girdle.sunk, DEEPEST)
+                let strides_left = stepper.strides_to_landing(swing.progress, rhythm);
+                let travel = horizontal(context.motion.velocity) * (strides_left / rhythm.cadence);
+                let bob = Bob::new(rhythm, context);
+                let bob_then = bob.of_girdle(leg.girdle(), rhythm.clock + strides_left);
+                let bob_now = bob.of_girdle(leg.girdle(), rhythm.clock);
+                let rise = girdle.ground.slope.dot(root.rotation * travel) + bob_then - bob_now;
+                let ankle = root.local_point(swing.to.point)
+                    + leg.shape.ankle_at(rhythm.pitches(leg).landing);
+                let at_landing = (excess_height(ankle - travel) + rise + girdle.sink)
+                    .min(TUNING.max_sink * height);
+                let by_now = at_landing * smoothstep(TUNING.sink_from, 1.0, swing.progress);
+                limited(by_now - girdle.sink, TUNING.max_sink)
             }
-            Support::Free { .. } => return 0.0,
-        };
-        excess.min(deepest * height - girdle.sunk).max(0.0)
+            Support::Free { .. } => 0.0,
+        }
     }
 }
 
-impl Plausible for Trunk {
+/// The lean that suits the root's acceleration or its flight, as axis times angle.
+fn wanted_lean(context: &NaturalContext) -> Vec3 {
+    let NaturalContext { rig, motion, .. } = context;
+    if !context.is_airborne() {
+        let balancing = horizontal(motion.acceleration) * (context.posture.lean / context.gravity);
+        // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
+        let pitch = if rig.is_biped { balancing.z } else { -TUNING.rearing * balancing.z };
+        Vec3::new(TUNING.surge_lean * pitch, 0.0, -TUNING.turn_lean * balancing.x)
+    } else if rig.is_biped {
+        Vec3::ZERO
+    } else {
+        let added_speed = TUNING.flight_pace * rig.height / context.time_unit();
+        let angle = motion.velocity.y.atan2(horizontal(motion.velocity).length() + added_speed);
+        Vec3::X * (TUNING.flight_pitch * angle)
+    }
+}
+
+/// Radians that a biped leans forward by, for its speed and its crouch.
+fn biped_stoop(rhythm: &Rhythm, context: &NaturalContext) -> f32 {
+    let per_pace = if context.rig.is_erect { TUNING.erect_stoop } else { TUNING.level_stoop };
+    let for_speed = per_pace * rhythm.froude.sqrt().min(TUNING.max_stoop_pace) * rhythm.forward;
+    let for_crouch = context.style.crouch * TUNING.crouch_stoop * per_pace;
+    (for_speed + for_crouch) * context.posture.lean.abs().min(TUNING.max_stoop_scale)
+}
+
+/// How far a biped has swayed to the right, in h. It is farthest in the middle of a stance.
+fn biped_sway(rhythm: &Rhythm, context: &NaturalContext) -> f32 {
+    let amplitude = TUNING.sway
+        * context.style.weight
+        * (1.0 - TUNING.running_sway_cut * rhythm.run)
+        * smoothstep(0.0, TUNING.full_sway_step, rhythm.fullness);
+    amplitude * rhythm.alternation(context.rig, HIND, 0.5 * rhythm.duty)
+}
+
+impl Plausible for NaturalTrunk {
     fn is_plausible(&self) -> bool {
-        let is_sound =
-            |it: &Girdle| plausible!(it.ground, it.level, it.sunk) && it.slope.length() < 2.0;
+        const MAX_SLOPE: f32 = 2.0;
+        const MAX_LEAN: f32 = 2.0;
+        let is_sound = |girdle: &Girdle| {
+            plausible!(girdle.ground.point, girdle.ride_height, girdle.sink)
+                && girdle.ground.slope.length() < MAX_SLOPE
+        };
         self.girdles.iter().all(is_sound)
-            && self.lean.length() < 2.0
-            && plausible!(
-                Share(self.bend),
-                Share(self.outlook),
-                Share(self.air),
-                Share(self.breaths)
-            )
+            && self.lean.length() < MAX_LEAN
+            && plausible!(Share(self.bend), Share(self.slope_ahead))
+            && plausible!(Share(self.air), Share(self.breaths))
     }
 }

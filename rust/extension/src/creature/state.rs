@@ -1,0 +1,131 @@
+//! The one creature that a crawler, a controller and their modifiers all work on.
+//!
+//! Nodes share it through a plain lock. None may hold that while it calls anything that can run a
+//! script: setting a transform, adding a node or logging.
+
+use crate::bridge::registry::Tick;
+use crate::bridge::ticking::Moment;
+use glam::Vec3;
+use godot::prelude::*;
+use skitter_motion::creature::{Build, Creature};
+use skitter_motion::locomote::gait::{BodyInput, FootEvent, WalkerRig};
+use skitter_motion::{Transform, World};
+use std::sync::Arc;
+
+/// A value that several nodes can reach without borrowing each other.
+pub type Shared<T> = Arc<parking_lot::Mutex<T>>;
+/// A node's handle on its creature.
+pub type SharedState = Shared<CreatureState>;
+
+/// The core's creature, and what its nodes tell each other about it.
+// What the modifiers read comes first, to share cache lines.
+#[repr(C)]
+pub struct CreatureState {
+    /// The physics frame of the last tick, if drawn frames are interpolated toward it.
+    pub frame: Option<u64>,
+    /// Changes whenever the feet are given to other rays.
+    pub generation: u32,
+    /// Asks the controller to find and measure its nodes again.
+    pub is_stale: bool,
+    /// Nobody can see the creature, so its legs need not be solved.
+    pub is_asleep: bool,
+    pub creature: Creature,
+    pub crawler_link: CrawlerLink,
+}
+
+impl Default for CreatureState {
+    fn default() -> Self {
+        Self {
+            frame: None,
+            generation: 0,
+            is_stale: true,
+            is_asleep: false,
+            creature: Creature::with_build(Build::new(WalkerRig::default()), Transform::IDENTITY),
+            crawler_link: CrawlerLink::default(),
+        }
+    }
+}
+
+impl CreatureState {
+    /// Moves the legs and the body by one tick, and leaves the result for the modifiers.
+    #[inline]
+    pub fn walk(
+        &mut self,
+        input: &BodyInput,
+        tick: &Tick,
+        world: &mut impl World,
+        report: impl FnMut(FootEvent),
+    ) {
+        // If it is advanced twice in one physics frame, it is still interpolated from the frame before.
+        if tick.frame.is_some() && tick.frame != self.frame {
+            self.creature.frames.keep_current();
+        }
+        self.frame = tick.frame;
+        self.is_asleep = false;
+        self.creature.walk(input, tick.delta, world, report);
+    }
+
+    /// Leaves the legs and the body with nothing to follow, and has the next tick start afresh.
+    pub fn stop_walking(&mut self, is_asleep: bool) {
+        self.creature.locomotion.reset();
+        self.creature.frames.is_live = false;
+        self.is_asleep = is_asleep;
+    }
+
+    /// Has the leg solvers look for their feet again.
+    pub fn start_generation(&mut self) {
+        self.generation = self.generation.wrapping_add(1);
+    }
+
+    /// The weight of the last tick against the one before, in the frame that `skeleton` is drawn in.
+    #[inline]
+    pub fn alpha(&self, skeleton: &Node) -> f32 {
+        Moment::fraction(self.frame.and_then(|_| Moment::of(skeleton)), self.frame)
+    }
+}
+
+/// What a crawler and the controllers and modifiers under it tell each other.
+#[derive(Clone, Copy, Default)]
+pub struct CrawlerLink {
+    /// In seconds, while the crawler is in the air.
+    pub time_to_land: Option<f32>,
+    /// Asks the controller to put the feet at their homes.
+    pub teleported: bool,
+    /// `None` without legs that can walk.
+    pub size: Option<WalkerSize>,
+    /// The creature is far away or unseen.
+    pub coarse: bool,
+    /// The fraction of its speed that wounds cost it.
+    pub slowing: f32,
+    /// The velocity that it has been shoved to, in m/s.
+    pub drift: Vec3,
+    /// A ragdoll has fallen, so the root stays where it is.
+    pub is_held: bool,
+    /// The crawler moves itself, and so knows of jumps. A network replica's never ticks.
+    pub has_ticked: bool,
+}
+
+impl CrawlerLink {
+    /// The size as it was measured, or else that of a crawler with no legs at this scale.
+    #[inline]
+    pub fn size_at(&self, scale: f32) -> WalkerSize {
+        self.size.unwrap_or(WalkerSize {
+            ride_height: WalkerSize::LEGLESS.ride_height * scale,
+            leg_length: WalkerSize::LEGLESS.leg_length * scale,
+        })
+    }
+}
+
+/// What a crawler needs to know of its legs, in metres.
+#[derive(Clone, Copy)]
+pub struct WalkerSize {
+    /// The ride height that suits the legs.
+    pub ride_height: f32,
+    /// L, the mean reach of the legs.
+    pub leg_length: f32,
+}
+
+impl WalkerSize {
+    /// That of a crawler with no legs to measure, before it is scaled.
+    pub const LEGLESS: Self = Self { ride_height: 0.4, leg_length: 1.0 };
+}

@@ -1,0 +1,150 @@
+//! A drawn frame.
+
+use super::CrawlerSwarm3D;
+use super::population::LoadedSwarm;
+use crate::bridge::convert::ToGlam;
+use crate::bridge::monitors::Stage;
+use crate::bridge::number::number;
+use crate::bridge::report::flush;
+use crate::bridge::ticking::{is_editor, is_on_main_thread, on_next};
+use crate::crowd::renderer::{DrawOptions, LodRenderer};
+use glam::Vec4;
+use godot::classes::node::InternalMode;
+
+use godot::classes::viewport::Scaling3DMode;
+use godot::classes::{Engine, Viewport};
+use godot::prelude::*;
+use skitter_motion::Transform;
+use skitter_motion::crowd::DetailRange;
+
+/// What a picture depends on, besides the creatures. While it stays the same, nothing is drawn again.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct DrawInputs {
+    /// How far the frame is through the last tick, from 0 to 1.
+    fraction: f32,
+    /// From the swarm's space to the world's.
+    to_world: Transform,
+    detail: Option<DetailRange>,
+    casts_shadows: bool,
+    /// The camera's planes in the swarm's space, if regions are culled.
+    frustum: Option<[Vec4; 6]>,
+}
+
+impl CrawlerSwarm3D {
+    /// Sends the creatures to the renderer, unless the picture would be the same.
+    pub(super) fn draw(&mut self) {
+        let _timer = Stage::Swarm.time();
+        if !is_on_main_thread(&mut self.reporter) {
+            return;
+        }
+        if !self.base().is_visible_in_tree() || self.populated().is_none() {
+            return;
+        }
+        let inputs = self.draw_inputs();
+        let last_drawn = self.drawn.replace(inputs);
+        if last_drawn == Some(inputs) {
+            return;
+        }
+        let workers = self.workers();
+        let viewport = self.base().get_viewport();
+        let Some(LoadedSwarm { swarm, meshes }) = &mut self.loaded else { return };
+        let planes: &[Vec4] = inputs.frustum.as_ref().map_or(&[], |planes| planes);
+        let counts = swarm.sort_in_view(inputs.detail, planes);
+        let options = DrawOptions {
+            fraction: inputs.fraction,
+            to_world: inputs.to_world,
+            casts_shadows: inputs.casts_shadows,
+            has_motion_vectors: viewport.is_some_and(uses_motion_vectors),
+        };
+        let mut new_nodes = Vec::new();
+        for (lod, (slot, count)) in self.renderers.iter_mut().zip(counts).enumerate() {
+            slot.take_if(|renderer| !renderer.node.is_instance_valid());
+            if slot.is_none() && count > 0 {
+                let renderer = LodRenderer::new(meshes, lod > 0, swarm.build().texel_count());
+                new_nodes.push(renderer.node.clone());
+                *slot = Some(renderer);
+            }
+            if let Some(renderer) = slot {
+                renderer.draw(swarm, count, options, &workers);
+            }
+        }
+        for node in new_nodes.into_iter().filter(Gd::is_instance_valid) {
+            self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
+        }
+    }
+
+    /// Keeps drawing while the game is paused. A game may load or shift its level then, when the
+    /// engine gives the node no frames.
+    pub(super) fn draw_while_paused(&mut self) {
+        let Some(mut tree) = self.base().get_tree_or_null() else { return };
+        if is_editor() || self.base().can_process() || self.awaits_frame {
+            return;
+        }
+        self.awaits_frame = true;
+        on_next(&mut tree, "process_frame", &self.to_gd(), |mut this| {
+            this.bind_mut().on_paused_frame()
+        });
+    }
+
+    fn on_paused_frame(&mut self) {
+        self.awaits_frame = false;
+        if !self.base().is_inside_tree() || self.base().can_process() {
+            return;
+        }
+        // A swarm that has yet to run may be waiting behind a loading screen for its level.
+        if self.level.is_some() || self.restored.is_some() {
+            self.draw();
+            flush!(self);
+        }
+        self.draw_while_paused();
+    }
+
+    fn draw_inputs(&mut self) -> DrawInputs {
+        let engine = Engine::singleton();
+        let is_between_ticks =
+            self.interpolate && self.ticked_in == Some(engine.get_physics_frames());
+        let fraction =
+            if is_between_ticks { engine.get_physics_interpolation_fraction() as f32 } else { 1.0 };
+        let [before, now] = self.ticked_to_world;
+        let is_level_gliding = before != now
+            && now == self.swarm_to_world()
+            && self.base().is_physics_interpolated_and_enabled();
+        let to_world =
+            if is_level_gliding { before.lerp(&now, fraction) } else { self.swarm_to_world() };
+        DrawInputs {
+            fraction,
+            to_world,
+            detail: self.detail(),
+            casts_shadows: self.cast_shadow,
+            frustum: self.frustum(),
+        }
+    }
+
+    /// Each plane has its outward normal and its negated distance.
+    fn frustum(&self) -> Option<[Vec4; 6]> {
+        let camera = self.base().get_viewport().filter(|_| self.cull_regions)?.get_camera_3d()?;
+        let planes = camera.get_frustum();
+        let to_world = self.swarm_to_world();
+        let in_swarm_space = |plane: Plane| {
+            let normal = plane.normal.glam();
+            (to_world.rotation.conjugate() * normal).extend(normal.dot(to_world.position) - plane.d)
+        };
+        Some(std::array::from_fn(|side| planes.get(side).map_or(Vec4::NEG_W, in_swarm_space)))
+    }
+
+    /// `None` if everything is in full detail, as it is with no camera.
+    pub(super) fn detail(&mut self) -> Option<DetailRange> {
+        let distance = number!(self.detail_distance);
+        let camera = self.base().get_viewport().filter(|_| distance > 0.0)?.get_camera_3d()?;
+        let eye = self.swarm_to_world().local_point(camera.get_global_position().glam());
+        Some(DetailRange { eye, distance })
+    }
+}
+
+fn uses_motion_vectors(viewport: Gd<Viewport>) -> bool {
+    viewport.is_using_taa()
+        || matches!(
+            viewport.get_scaling_3d_mode(),
+            Scaling3DMode::FSR2 | Scaling3DMode::METALFX_TEMPORAL
+        )
+}

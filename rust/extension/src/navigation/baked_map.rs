@@ -1,0 +1,56 @@
+//! Baked surfaces, with the searchable maps that have been made from them.
+
+use super::needs::Needs;
+use skitter_motion::base::workers::Workers;
+use skitter_motion::world::nav::{Ability, Costs, Graph, Leaps, SurfaceMap, Surfaces};
+use std::sync::Arc;
+
+/// The most abilities whose maps are cached. Any other takes the one with the nearest slope.
+const MAX_ABILITIES: usize = 32;
+
+pub(super) struct BakedMap {
+    pub surfaces: Arc<Surfaces>,
+    /// The map for creatures that can walk everywhere.
+    pub map: Arc<SurfaceMap>,
+    /// What `map` was made with.
+    pub leaps: Leaps,
+    pub costs: Costs,
+    limited_maps: Vec<LimitedMap>,
+}
+
+/// The map for creatures that cannot walk everywhere.
+struct LimitedMap {
+    ability: Ability,
+    map: Arc<SurfaceMap>,
+}
+
+impl BakedMap {
+    pub fn new(surfaces: Arc<Surfaces>, leaps: Leaps, costs: Costs, workers: &Workers) -> Self {
+        let graph = Arc::new(Graph::new(&surfaces, &leaps, workers));
+        let map = Arc::new(SurfaceMap::new(graph, &costs));
+        map.prepare();
+        Self { surfaces, map, leaps, costs, limited_maps: Vec::new() }
+    }
+
+    pub fn set_costs(&mut self, costs: Costs) {
+        self.map = Arc::new(SurfaceMap::new(self.map.graph.clone(), &costs));
+        self.costs = costs;
+        self.limited_maps.clear();
+    }
+
+    /// The map without the places that a creature cannot walk on.
+    pub fn map_for(&mut self, needs: &Needs) -> Arc<SurfaceMap> {
+        let Some(ability) = needs.ability(self.surfaces.radius) else { return self.map.clone() };
+        if let Some(cached) = self.limited_maps.iter().find(|cached| cached.ability == ability) {
+            return cached.map.clone();
+        }
+        if self.limited_maps.len() >= MAX_ABILITIES {
+            let error = |cached: &LimitedMap| (cached.ability.max_slope - ability.max_slope).abs();
+            let nearest = self.limited_maps.iter().min_by(|a, b| error(a).total_cmp(&error(b)));
+            return nearest.map_or(&self.map, |cached| &cached.map).clone();
+        }
+        let map = Arc::new(self.map.limited_to(&ability));
+        self.limited_maps.push(LimitedMap { ability, map: map.clone() });
+        map
+    }
+}

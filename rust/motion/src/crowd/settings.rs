@@ -1,0 +1,51 @@
+//! What a swarm is asked to do in a tick.
+
+use crate::locomote::steer::{Steering, WanderSettings};
+use glam::Vec3;
+
+/// In m/s².
+const EARTH_GRAVITY: f32 = 9.8;
+
+/// Where full detail ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DetailRange {
+    /// The camera's position.
+    pub eye: Vec3,
+    /// Metres from there.
+    pub distance: f32,
+}
+
+impl DetailRange {
+    #[inline]
+    pub(super) fn is_far(&self, point: Vec3) -> bool {
+        point.distance_squared(self.eye) > self.distance * self.distance
+    }
+}
+
+/// What a swarm does in a tick. All values must be finite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SwarmSettings {
+    /// Where creatures go, in world space.
+    pub steering: Steering,
+    /// How a creature of size 1 moves. Speed scales with size.
+    pub wander: WanderSettings,
+    /// The distance that two of size 1 keep between their roots, in metres, or 0 for none.
+    pub spacing: f32,
+    /// In m/s², outside any area that has its own.
+    pub gravity: Vec3,
+    /// Beyond this, creatures skip the rays that only make a step look better.
+    pub detail: Option<DetailRange>,
+}
+
+impl SwarmSettings {
+    /// Roaming at this speed, through each other, in full detail.
+    pub fn new(speed: f32) -> Self {
+        Self {
+            steering: Steering::Roam,
+            wander: WanderSettings::new(speed),
+            spacing: 0.0,
+            gravity: Vec3::NEG_Y * EARTH_GRAVITY,
+            detail: None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! What a gait is told in a tick, and what it reports.
+
+use crate::{Hit, Transform};
+
+/// What the body is doing in one tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BodyInput {
+    /// The creature's root, in world space.
+    pub root: Transform,
+    /// If the body is known to be airborne, the seconds until it lands, which may be infinite.
+    pub time_to_land: Option<f32>,
+    /// Skips the rays that only make a step look better, for a creature that is far away.
+    pub coarse: bool,
+}
+
+impl BodyInput {
+    /// A body on the ground, in full detail.
+    pub fn new(root: Transform) -> Self {
+        Self { root, time_to_land: None, coarse: false }
+    }
+}
+
+/// A foot left the ground or met it. For each leg, the two alternate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FootEvent {
+    /// The leg's index in the rig.
+    pub leg: usize,
+    /// True for a landing.
+    pub planted: bool,
+    /// The foothold.
+    pub at: Hit,
+}

@@ -1,0 +1,105 @@
+//! Where one foot should go in a frame, and how far its leg lets the hip be from there.
+//!
+//! A foot that is on its toe can lift its heel to lengthen the leg, which spares the pelvis a drop.
+
+use crate::Transform;
+use crate::base::math::{rotation_by, scaled_axis_between};
+use glam::Vec3;
+
+/// The most that a heel lifts beyond the clip's pose, in radians.
+const MAX_HEEL_LIFT: f32 = 0.6;
+/// However far aside a foot is, the hip may be this far above it, as a fraction of the reach, squared.
+const MIN_HIP_HEIGHT_SQUARED: f32 = 0.25;
+
+/// All in world space and metres.
+pub(super) struct FootTarget {
+    /// The ankle as the clip has it, after any warp of the stride.
+    pub clip_ankle: Transform,
+    /// The ankle on the real ground.
+    pub ankle: Transform,
+    /// The ball of the foot, while the clip has the heel up.
+    pub toe: Option<Vec3>,
+    /// The hip as the clip has it.
+    pub hip: Vec3,
+    /// The farthest that the ankle may be from the hip.
+    pub reach: f32,
+    pub leg_length: f32,
+    /// How far the ground has raised the foot.
+    pub rise: f32,
+    pub has_ground: bool,
+    /// How far out of reach it may be left, since it is in the air.
+    pub leeway: f32,
+    /// The most that it pulls the hip below the clip's height over it, which may be infinite. Beyond
+    /// that the foot comes up early.
+    pub max_pull: f32,
+    /// The body's velocity over the ground, in L/s.
+    pub pace: Vec3,
+}
+
+impl FootTarget {
+    /// How far this foot lets `hip` rise. It is negative if the hip must come down.
+    pub fn allowed_hip_rise(&self, hip: Vec3, up: Vec3) -> f32 {
+        let lowest = self.rise - (hip - self.hip).dot(up) - self.max_pull;
+        self.rise_within_reach(hip, up).max(lowest)
+    }
+
+    /// The same target, raised into the reach of a `hip` that does not come down for it.
+    pub fn raised_for(&self, hip: Vec3, up: Vec3) -> Self {
+        let offset = if self.max_pull.is_finite() {
+            up * (-self.rise_within_reach(hip, up)).max(0.0)
+        } else {
+            Vec3::ZERO
+        };
+        let ankle = Transform { position: self.ankle.position + offset, ..self.ankle };
+        Self { ankle, toe: self.toe.map(|toe| toe + offset), ..*self }
+    }
+
+    /// The ankle, with the heel lifted as far as it takes to be in reach of `hip`.
+    pub fn ankle_for(&self, hip: Vec3) -> Transform {
+        let Some(toe) = self.toe.filter(|_| hip.distance(self.ankle.position) > self.reach) else {
+            return self.ankle;
+        };
+        // The law of cosines gives the angle at the toe that puts the ankle just in reach.
+        let to_hip = hip - toe;
+        let to_ankle = self.ankle.position - toe;
+        let cosine = (to_hip.length_squared() + to_ankle.length_squared()
+            - self.reach * self.reach)
+            / (2.0 * to_hip.length() * to_ankle.length()).max(1e-12);
+        let wanted_angle = cosine.clamp(-1.0, 1.0).acos();
+        let angle =
+            scaled_axis_between(to_ankle.normalize_or(Vec3::Y), to_hip.normalize_or(Vec3::Y))
+                .length();
+        self.with_heel_lifted(hip, (angle - wanted_angle).clamp(0.0, MAX_HEEL_LIFT))
+    }
+
+    /// How far `hip` can rise before the foot is out of reach, even with its heel lifted.
+    fn rise_within_reach(&self, hip: Vec3, up: Vec3) -> f32 {
+        let offset = hip - self.with_heel_lifted(hip, MAX_HEEL_LIFT).position;
+        let aside_squared = offset.reject_from_normalized(up).length_squared();
+        let reach_squared = self.reach * self.reach;
+        let height_squared =
+            (reach_squared - aside_squared).max(MIN_HIP_HEIGHT_SQUARED * reach_squared);
+        height_squared.sqrt() - offset.dot(up)
+    }
+
+    /// The ankle, rotated about the toe toward `hip` by up to `angle`.
+    fn with_heel_lifted(&self, hip: Vec3, angle: f32) -> Transform {
+        let Some(toe) = self.toe else { return self.ankle };
+        let Some(to_ankle) = (self.ankle.position - toe).try_normalize() else { return self.ankle };
+        let Some(to_hip) = (hip - toe).try_normalize() else { return self.ankle };
+        let lift = scaled_axis_between(to_ankle, to_hip).clamp_length_max(angle);
+        Transform::about(toe, rotation_by(lift)) * self.ankle
+    }
+}
+
+/// The middle of the hips, as the clip has them.
+#[inline]
+pub(super) fn mean_hip(targets: &[FootTarget]) -> Vec3 {
+    targets.iter().map(|target| target.hip).sum::<Vec3>() / targets.len() as f32
+}
+
+/// How far the ground has raised the feet, on average.
+#[inline]
+pub(super) fn mean_rise(targets: &[FootTarget]) -> f32 {
+    targets.iter().map(|target| target.rise).sum::<f32>() / targets.len() as f32
+}
