@@ -1,9 +1,11 @@
 extends Node3D
 ## Skeletons with eight two-bone legs, whose targets move in every frame.
 
+const WalkerCrowd := preload("walker_crowd.gd")
 const LEGS := 8
 
 var count: int
+var warm_up_frames: int
 var _target_groups: Array[Node3D] = []
 var _time := 0.0
 ## How far the first skeleton's last tip was from its target, in metres.
@@ -12,6 +14,10 @@ var _miss := INF
 
 func _init(skeletons: int, use_skitter: bool) -> void:
 	count = skeletons
+	warm_up_frames = WalkerCrowd.warm_up_for(count)
+	var sample := _skeleton()
+	var skin := sample.create_skin_from_rest_transforms()
+	sample.free()
 	for i in count:
 		var skeleton := _skeleton()
 		var targets := Node3D.new()
@@ -21,6 +27,11 @@ func _init(skeletons: int, use_skitter: bool) -> void:
 		for leg in LEGS:
 			_mark(targets, "Foot%d" % leg, _outward(leg) * 0.95 + Vector3.DOWN * 0.4)
 		skeleton.add_child(_skitter() if use_skitter else _engine(skeleton))
+		# It has no triangles, but its matrices are sent to the renderer as any skin's are.
+		var mesh := MeshInstance3D.new()
+		mesh.skin = skin
+		mesh.skeleton = ^".."
+		skeleton.add_child(mesh)
 		_target_groups.append(targets)
 		add_child(skeleton)
 	(get_child(0) as Skeleton3D).skeleton_updated.connect(_measure_miss)

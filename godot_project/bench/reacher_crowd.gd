@@ -1,7 +1,8 @@
 extends Node3D
 ## Soldiers whose hands and feet follow moving targets.
 
-enum Kind { BARE, ENGINE, SKITTER, REACTION }
+## The last two walk with an idle ragdoll, without its bodies and with them.
+enum Kind { BARE, ENGINE, SKITTER, REACTION, RAGDOLL, BODIES }
 
 const MODEL := preload("res://demos/models/soldier.glb")
 ## Each chain's first and last bones, and the middle of its target's circle.
@@ -18,6 +19,7 @@ var _kind: Kind
 ## How much farther forward the hands' targets are, in metres.
 var _stretch: float
 var _targets: Array[Node3D] = []
+var _skeletons: Array[Skeleton3D] = []
 var _time := 0.0
 var _miss := INF
 
@@ -36,12 +38,17 @@ func _ready() -> void:
 		var model: Node3D = MODEL.instantiate()
 		add_child(model)
 		var skeleton: Skeleton3D = model.get_node("Skeleton3D")
-		# So that the bare crowd's skeletons are updated too.
-		skeleton.add_child(SkeletonModifier3D.new())
+		_skeletons.append(skeleton)
 		if _kind == Kind.ENGINE:
 			_add_fabrik(skeleton)
 		elif _kind == Kind.REACTION:
 			skeleton.add_child(SkitterReaction.new())
+		elif _kind >= Kind.RAGDOLL:
+			var ragdoll := SkitterRagdoll.new()
+			model.position.x = 2.0 * i
+			skeleton.add_child(ragdoll)
+			if _kind == Kind.BODIES:
+				ragdoll.build()
 		elif _kind == Kind.SKITTER:
 			var ik := SkitterFullBodyIK.new()
 			skeleton.add_child(ik)
@@ -51,8 +58,13 @@ func _ready() -> void:
 			skeleton.skeleton_updated.connect(_measure.bind(skeleton))
 
 
+## Every skeleton is posed anew, as a playing clip does, so the bare crowd pays for its update too.
 func _process(delta: float) -> void:
 	_time += delta
+	if _kind >= Kind.RAGDOLL:
+		position.z = _time
+	for skeleton in _skeletons:
+		skeleton.set_bone_pose_position(0, skeleton.get_bone_pose_position(0))
 	for index in CHAINS.size():
 		var circling := Vector3(cos(_time * 3.0 + index), 0.0, sin(_time * 3.0 + index)) * CIRCLE
 		var stretched := Vector3.BACK * _stretch * float(index < 2)

@@ -9,11 +9,13 @@ const WALL := 0.4
 var faces := PackedVector3Array()
 
 
-func _init(across: int) -> void:
+func _init(across: int, has_roof := false) -> void:
 	var side := across * ROOM.x
 	var random := RandomNumberGenerator.new()
 	random.seed = 1
 	_box(AABB(Vector3(0.0, -WALL, 0.0), Vector3(side + WALL, WALL, side + WALL)))
+	if has_roof:
+		_box(AABB(Vector3(0.0, ROOM.y, 0.0), Vector3(side + WALL, WALL, side + WALL)))
 	for line in across + 1:
 		for room in across:
 			var start := room * ROOM.x

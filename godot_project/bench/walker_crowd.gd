@@ -10,26 +10,28 @@ const SPEED := 1.5
 const TURN_RATE := 0.3
 
 var count: int
+var warm_up_frames: int
+var _is_direct: bool
 var _first: Node3D
 var _first_foot: Vector3
-var _has_legs: bool
 var _hills: Hills
 
 
 func _init(walkers: int, kind: Kind, is_hilly := false) -> void:
 	count = walkers
-	_has_legs = kind != Kind.UNSEEN
+	warm_up_frames = warm_up_for(count)
+	_is_direct = kind != Kind.RECIPE
 	_hills = Hills.new(128) if is_hilly else null
 	add_child(_hills if is_hilly else level_floor())
 	for i in count:
-		var walker := RecipeWalker.new(SPEED, TURN_RATE) if kind == Kind.RECIPE else _robot(kind)
+		var walker := RecipeWalker.new(SPEED, TURN_RATE) if kind == Kind.RECIPE else _robot()
 		walker.position = Vector3(i % 32, 0.0, floorf(i / 32.0)) * 3.0
 		walker.position.y = _ground_under(walker.position)
 		walker.rotation.y = i
 		add_child(walker)
 	if kind == Kind.FAR or kind == Kind.UNSEEN:
 		var camera := Camera3D.new()
-		camera.position = Vector3(0.0, 2.0, -100.0)
+		camera.position = Vector3(48.0, 2.0, 200.0 if kind == Kind.FAR else -100.0)
 		add_child(camera)
 
 
@@ -40,9 +42,11 @@ func _ready() -> void:
 
 
 func verify() -> void:
+	if _is_direct:
+		verify_direct(get_child(count))
 	var is_walking := _first.position.length() > 1.0 and _is_down(_first.position, 0.3)
 	var keeps_up := _first_foot.distance_to(_first.position) < 1.5 and _is_down(_first_foot, 0.35)
-	if not is_walking or (_has_legs and not keeps_up):
+	if not is_walking or not keeps_up:
 		push_error(
 			(
 				"A robot at %s has a foot at %s, so the timing means nothing."
@@ -63,13 +67,20 @@ func _read_foot(skeleton: Skeleton3D) -> void:
 	_first_foot = skeleton.to_global(skeleton.get_bone_global_pose(4).origin)
 
 
-func _robot(kind: Kind) -> Node3D:
+func _robot() -> Node3D:
 	var robot: SurfaceCrawler3D = ROBOT.instantiate()
-	var gait: LegGaitController = robot.get_node("LegGaitController")
-	gait.detail_distance = 30.0 if kind == Kind.FAR else 0.0
-	gait.sleep_when_unseen = kind == Kind.UNSEEN
 	robot.drive(Vector3.FORWARD * SPEED, TURN_RATE)
 	return robot
+
+
+## Skeletons are taken for direct skin a few at a time.
+static func warm_up_for(skeletons: int) -> int:
+	return 45 + ceili(skeletons / 12.0)
+
+
+static func verify_direct(creature: Node) -> void:
+	if creature.find_child("Skeleton3D", true, false).is_processing_internal():
+		push_error("A creature is not drawn directly, so the timing is not of the usual case.")
 
 
 static func level_floor() -> StaticBody3D:

@@ -14,3 +14,11 @@ func speed() -> Dictionary:
 		"aim_us": times[2] - times[0],
 		"aim_speedup": (times[1] - times[0]) / (times[2] - times[0]),
 	}
+
+
+func counted_crowds() -> Dictionary[String, Callable]:
+	return {
+		"aim_bare": SoldierCrowd.new.bind(50, SoldierCrowd.Kind.BARE),
+		"aim_baseline": SoldierCrowd.new.bind(50, SoldierCrowd.Kind.ENGINE),
+		"aim": SoldierCrowd.new.bind(50, SoldierCrowd.Kind.SKITTER),
+	}

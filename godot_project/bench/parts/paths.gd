@@ -14,13 +14,17 @@ func speed() -> Dictionary:
 	var map: SkitterSurfaceMap3D = level.get_child(1)
 	var mesh := NavigationMesh.new()
 	var bakes: Array[float] = [_median_ms(map.bake), _median_ms(_bake_mesh.bind(mesh, level))]
-	var queries := await _queries(map, mesh)
+	var queries := await _queries(map, mesh, SIZES.x)
 	var start := Time.get_ticks_usec()
 	map.bake_region(AABB(Vector3(20, 0, 20), Vector3(2, 2, 2)))
 	var hitch := (Time.get_ticks_usec() - start) / 1000.0
-	var large := _level(SIZES.y)
-	var large_ms := _median_ms((large.get_child(1) as SkitterSurfaceMap3D).bake)
 	level.free()
+	var large := _level(SIZES.y)
+	var large_map: SkitterSurfaceMap3D = large.get_child(1)
+	var large_ms := _median_ms(large_map.bake)
+	var large_mesh := NavigationMesh.new()
+	_bake_mesh(large_mesh, large)
+	var large_queries := await _queries(large_map, large_mesh, SIZES.y)
 	large.free()
 	var swarms := await compare([_swarm.bind(false), _swarm.bind(true)], 5)
 	return {
@@ -32,6 +36,9 @@ func speed() -> Dictionary:
 		"map_query_us": queries[0],
 		"map_query_baseline_us": queries[1],
 		"map_query_cost": queries[0] / queries[1],
+		"map_query_large_us": large_queries[0],
+		"map_query_large_baseline_us": large_queries[1],
+		"map_query_cost_large": large_queries[0] / large_queries[1],
 		"flow_field_cost": swarms[1] / swarms[0],
 	}
 
@@ -65,7 +72,7 @@ func _bake_mesh(mesh: NavigationMesh, level: Rooms) -> void:
 
 
 ## The mean microseconds for a route between two random places on the floor: ours, and the engine's.
-func _queries(map: SkitterSurfaceMap3D, mesh: NavigationMesh) -> Array[float]:
+func _queries(map: SkitterSurfaceMap3D, mesh: NavigationMesh, across: int) -> Array[float]:
 	var world := map.get_world_3d().navigation_map
 	var region := NavigationRegion3D.new()
 	NavigationServer3D.map_set_use_async_iterations(world, false)
@@ -78,10 +85,19 @@ func _queries(map: SkitterSurfaceMap3D, mesh: NavigationMesh) -> Array[float]:
 	seed(1)
 	var ends := PackedVector3Array()
 	for _end in ROUTES + 1:
-		var room := Vector3(randi() % SIZES.x, 0.0, randi() % SIZES.x) * Rooms.ROOM
+		var room := Vector3(randi() % across, 0.0, randi() % across) * Rooms.ROOM
 		ends.append(room + Vector3(randf_range(1.5, 7.0), 0.0, randf_range(1.5, 2.5)))
+	var query := NavigationPathQueryParameters3D.new()
+	var result := NavigationPathQueryResult3D.new()
+	query.map = world
+	query.metadata_flags = NavigationPathQueryParameters3D.PATH_METADATA_INCLUDE_NONE
+	# By default it gives up on long routes.
+	query.path_search_max_polygons = 0
 	var theirs := func(from: Vector3, to: Vector3) -> PackedVector3Array:
-		return NavigationServer3D.map_get_path(world, from, to, true)
+		query.start_position = from
+		query.target_position = to
+		NavigationServer3D.query_path(query, result)
+		return result.path
 	var times: Array[float] = []
 	for find: Callable in [map.find_path, theirs]:
 		times.append(_median_ms(_route.bind(find, ends)) * 1000.0 / ROUTES)

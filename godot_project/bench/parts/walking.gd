@@ -53,6 +53,22 @@ func memory() -> Dictionary:
 	}
 
 
+func counted_crowds() -> Dictionary[String, Callable]:
+	return {
+		"leg_ik_baseline": LegCrowd.new.bind(50, false),
+		"leg_ik": LegCrowd.new.bind(50, true),
+		"walker_baseline": _walkers.bind(100, WalkerCrowd.Kind.RECIPE),
+		"walker": _walkers.bind(100, WalkerCrowd.Kind.SKITTER),
+	}
+
+
+func drawn_crowds() -> Dictionary[String, Callable]:
+	return {
+		"walker_baseline": _walkers.bind(500, WalkerCrowd.Kind.RECIPE),
+		"walker": _walkers.bind(500, WalkerCrowd.Kind.SKITTER),
+	}
+
+
 func calls() -> Dictionary:
 	return {
 		"walker_engine_calls": await calls_per_member(_walkers(500, WalkerCrowd.Kind.SKITTER)),

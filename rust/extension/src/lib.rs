@@ -41,6 +41,7 @@ unsafe impl ExtensionLibrary for Skitter {
         match stage {
             InitStage::MainLoop => {
                 bridge::monitors::unregister();
+                bridge::direct::shut_down();
                 whole_body::remains::shut_down();
                 vehicles::shut_down();
             }

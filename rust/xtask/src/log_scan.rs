@@ -14,12 +14,15 @@ pub struct Outcome {
 
 /// Jolt says this when a busy machine starves its worker threads. It waits, and loses nothing.
 const STARVED_WORKERS: &str = "Jolt Physics job system exceeded the maximum number of jobs";
+/// OpenGL warns of this on a virtual display, whatever mode is asked for.
+const NO_VSYNC: &str = "Could not set V-Sync mode";
 
 /// How much of the end of the log is shown when Godot does not finish.
 const QUOTED_LINES: usize = 25;
 
 fn is_complaint(line: &str) -> bool {
     !line.contains(STARVED_WORKERS)
+        && !line.contains(NO_VSYNC)
         && ["ERROR:", "WARNING:", "leaked", "Leaked", "panicked"]
             .iter()
             .any(|word| line.contains(word))

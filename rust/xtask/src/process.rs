@@ -22,6 +22,11 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Whether a program that takes `--help` is on the path.
+pub fn is_installed(program: &str) -> bool {
+    Command::new(program).arg("--help").output().is_ok()
+}
+
 pub struct Captured {
     /// Both output streams, in the order written.
     pub log: String,

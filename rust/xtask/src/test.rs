@@ -1,6 +1,6 @@
 //! Runs the Rust tests, the suites inside Godot, and a sample of the obstacle course.
 
-use crate::godot::Godot;
+use crate::godot::{Godot, XVFB};
 use crate::library::Library;
 use crate::log_scan::{self, Outcome};
 use crate::{addon, course, paths, process};
@@ -22,7 +22,7 @@ struct Tally {
 /// One Godot process: a suite, under one line of its `# run with:` comments.
 struct SuiteRun {
     suite: String,
-    /// Feature tags, and optionally `fps=N`, `editor` or `release`.
+    /// Feature tags, and optionally `fps=N`, `renderer=METHOD`, `editor` or `release`.
     options: String,
 }
 
@@ -118,6 +118,14 @@ fn run_suite(godot: &Godot, SuiteRun { suite, options }: &SuiteRun) -> Result<Ve
         .find_map(|option| option.strip_prefix("fps="))
         .map_or(Ok(60), str::parse)?;
     let mut command = godot.simulate(fps, &options.replace(' ', ","));
+    if let Some(renderer) = options.split(' ').find_map(|option| option.strip_prefix("renderer=")) {
+        if !process::is_installed(XVFB) {
+            let name = format!("{suite} ({options})");
+            let skipped = Some(format!("it draws frames, and needs {XVFB}"));
+            return Ok(vec![Outcome { name, skipped, ..Outcome::default() }]);
+        }
+        command = godot.simulate_drawn(fps, &options.replace(' ', ","), renderer);
+    }
     if options == "editor" {
         // On a copy, since the editor remembers which scenes were open.
         let copy = paths::scratch(&format!("editor-{suite}"))?;

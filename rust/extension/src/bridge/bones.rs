@@ -8,6 +8,9 @@ use skitter_motion::pose::{BoneChange, PooledPose, Pose, PoseSource};
 use skitter_motion::rig::{Bone, Skeleton};
 use std::sync::Arc;
 
+/// Two poses are the same if they differ by less than this fraction of the skeleton's size.
+const POSE_TOLERANCE: f32 = 2e-4;
+
 /// Every bone at rest, taken into another space.
 pub fn rest_bones(skeleton: &Skeleton3D, space: &Affine3A) -> Vec<Bone> {
     let bone = |index: i32| {
@@ -90,6 +93,65 @@ impl EngineBones {
         });
         is_found
     }
+}
+
+/// A copy of the engine's bones, to start from for as long as nothing moves them.
+#[derive(PartialEq)]
+pub struct StillBones {
+    locals: Vec<Affine3A>,
+    models: Vec<Affine3A>,
+}
+
+impl StillBones {
+    pub fn of(skeleton: &Skeleton3D) -> Self {
+        let bones = 0..skeleton.get_bone_count();
+        Self {
+            locals: bones.clone().map(|bone| skeleton.get_bone_pose(bone).glam()).collect(),
+            models: bones.map(|bone| skeleton.get_bone_global_pose(bone).glam()).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn fits(&self, skeleton: &Skeleton) -> bool {
+        self.locals.len() == skeleton.len()
+    }
+
+    /// `skeleton` must fit.
+    #[inline]
+    pub fn pose(self: &Arc<Self>, skeleton: &Arc<Skeleton>) -> PooledPose {
+        let mut pose = PooledPose::new(skeleton);
+        pose.set_source(self.clone());
+        pose
+    }
+}
+
+impl PoseSource for StillBones {
+    #[inline]
+    fn local(&self, bone: usize) -> Affine3A {
+        self.locals[bone]
+    }
+
+    fn model(&self, bone: usize) -> Affine3A {
+        self.models[bone]
+    }
+}
+
+/// Whether the engine has every bone where `pose` does, and would show any change to it.
+pub fn matches_pose(skeleton: &Skeleton3D, pose: &Pose) -> bool {
+    let count = pose.skeleton().len();
+    let joints = pose.skeleton().bones().iter().map(|bone| bone.rest.position.length());
+    let size = joints.fold(0.0, f32::max);
+    let matches = |bone: usize| {
+        let ours = pose.affine(bone);
+        let theirs = skeleton.get_bone_global_pose(bone as i32).glam();
+        let scale = pose.skeleton().scale(bone);
+        skeleton.is_bone_enabled(bone as i32)
+            && ours.matrix3.abs_diff_eq(theirs.matrix3, POSE_TOLERANCE * scale)
+            && ours.translation.abs_diff_eq(theirs.translation, POSE_TOLERANCE * size)
+    };
+    skeleton.get_bone_count() as usize == count
+        && !skeleton.is_show_rest_only()
+        && (0..count).all(matches)
 }
 
 /// The pose that a skeleton has now, for a gizmo or a query. Modifiers take theirs from the stack.

@@ -2,11 +2,13 @@
 
 pub mod bones;
 pub mod call_count;
+pub mod cameras;
 pub mod checks;
 pub mod choice;
 mod clips;
 pub mod collision;
 pub mod convert;
+pub mod direct;
 pub mod entries;
 pub mod gizmo;
 pub mod list;

@@ -77,7 +77,7 @@ pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
 
 /// The engine's side of a node, as an address and a size.
 #[inline]
-pub fn node_footprint(node: &Gd<Node3D>) -> (usize, usize) {
+pub fn node_footprint<T: Inherits<Node3D>>(node: &Gd<T>) -> (usize, usize) {
     /// About the size of a `Node3D`.
     const BYTES: usize = 1088;
     (node.obj_sys().addr(), BYTES)
@@ -85,7 +85,7 @@ pub fn node_footprint(node: &Gd<Node3D>) -> (usize, usize) {
 
 /// Starts loading the engine's side of a node into the cache. The node may have been freed.
 #[inline]
-pub fn prefetch_node(node: &Gd<Node3D>) {
+pub fn prefetch_node<T: Inherits<Node3D>>(node: &Gd<T>) {
     let (address, size) = node_footprint(node);
     prefetch_bytes(std::ptr::without_provenance(address), size);
 }

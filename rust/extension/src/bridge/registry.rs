@@ -31,18 +31,32 @@ pub struct Tick {
     pub frame: Option<u64>,
     /// Whether the node should look for changes that it is not told of.
     pub is_audit: bool,
+    /// False if a script has asked for it.
+    pub is_automatic: bool,
+    /// It differs from that of any earlier physics tick or drawn frame.
+    pub serial: u64,
 }
 
 impl Tick {
-    /// For one node, which is in the tree.
-    pub fn alone(node: &Node, delta: f32) -> Self {
-        let frame = if node.get_tree().is_physics_interpolation_enabled() {
-            let engine = Engine::singleton();
-            engine.is_in_physics_frame().then(|| engine.get_physics_frames())
-        } else {
-            None
-        };
-        Self { delta, frame, is_audit: true }
+    /// The engine's physics tick, for a node that is in the tree.
+    fn automatic(node: &Node) -> Self {
+        let delta = node.get_physics_process_delta_time() as f32;
+        Self { is_automatic: true, ..Self::manual(node, delta) }
+    }
+
+    /// One that a script has asked of such a node.
+    pub fn manual(node: &Node, delta: f32) -> Self {
+        let engine = Engine::singleton();
+        let physics_frame = engine.get_physics_frames();
+        let is_interpolated =
+            node.get_tree().is_physics_interpolation_enabled() && engine.is_in_physics_frame();
+        Self {
+            delta,
+            frame: is_interpolated.then_some(physics_frame),
+            is_audit: true,
+            is_automatic: false,
+            serial: physics_frame + engine.get_process_frames(),
+        }
     }
 }
 
@@ -77,7 +91,7 @@ pub trait Ticked:
             N::INTERNAL_PHYSICS_PROCESS => {
                 let _timer = Self::STAGE.time();
                 let node = self.base().clone();
-                self.tick(&Tick::alone(&node, node.get_physics_process_delta_time() as f32));
+                self.tick(&Tick::automatic(&node));
                 // At the default priority, the order of the tree decides.
                 if godot::sys::is_main_thread()
                     && node.is_instance_valid()
@@ -283,7 +297,7 @@ impl INode for SkitterTicker {
         let is_over = match what {
             NodeNotification::INTERNAL_PHYSICS_PROCESS => {
                 let node = self.base_mut();
-                !group.run(Tick::alone(&node, node.get_physics_process_delta_time() as f32))
+                !group.run(Tick::automatic(&node))
             }
             _ => what == NodeNotification::EXIT_TREE,
         };

@@ -14,6 +14,7 @@ use std::sync::Arc;
 /// Frames between looks for changes that nobody tells of.
 const AUDIT_INTERVAL: u8 = 32;
 const BONE_SIGNALS: [&str; 2] = ["rest_updated", "bone_list_changed"];
+const POSE_SIGNAL: &str = "pose_updated";
 
 /// A modifier whose properties override its skeleton's rig.
 pub trait RigOverrider {
@@ -42,6 +43,14 @@ impl SkitterBoneListener {
     fn notice_children(&self) {
         if let Some(shared) = self.shared.upgrade() {
             shared.layout.set(shared.layout.get().wrapping_add(1));
+            shared.is_touched.set(true);
+        }
+    }
+
+    #[func]
+    fn notice_pose(&self) {
+        if let Some(shared) = self.shared.upgrade() {
+            shared.is_touched.set(true);
         }
     }
 }
@@ -52,6 +61,11 @@ pub struct SharedSkeleton {
     layout: Cell<u32>,
     /// What `layout` was when the stack last listed its members.
     listed: Cell<Option<u32>>,
+    /// Whether its bones, its rig or its children have changed since [`Self::start_listening`].
+    is_touched: Cell<bool>,
+    is_listening: Cell<bool>,
+    /// Whether it has been offered for direct skin.
+    pub is_offered: Cell<bool>,
     pub stack: RefCell<Stack>,
     skeleton: Gd<Skeleton3D>,
     /// The rig, and the skeleton's version when that was made.
@@ -60,7 +74,7 @@ pub struct SharedSkeleton {
     is_analysed: Cell<bool>,
     overrides: RefCell<Vec<(InstanceId, Overrides)>>,
     /// Its connections end when it is dropped.
-    _listener: Gd<SkitterBoneListener>,
+    listener: Gd<SkitterBoneListener>,
 }
 
 impl SharedSkeleton {
@@ -85,13 +99,42 @@ impl SharedSkeleton {
             changes: Cell::new(0),
             layout: Cell::new(0),
             listed: Cell::new(None),
+            is_touched: Cell::new(false),
+            is_listening: Cell::new(false),
+            is_offered: Cell::new(false),
             stack: RefCell::new(Stack::new(skeleton.clone())),
             skeleton,
             rig: RefCell::default(),
             is_analysed: Cell::new(false),
             overrides: RefCell::default(),
-            _listener: listener,
+            listener,
         }
+    }
+
+    /// It may have been freed.
+    pub fn skeleton(&self) -> &Gd<Skeleton3D> {
+        &self.skeleton
+    }
+
+    /// Has [`Self::is_touched`] tell of whatever makes the engine update the skeleton: a write to a
+    /// bone, a new skin, a modifier that is switched on or off, or entering the tree.
+    pub fn start_listening(&self) {
+        self.is_touched.set(false);
+        if !self.is_listening.replace(true) {
+            self.skeleton.clone().connect(POSE_SIGNAL, &self.listener.callable("notice_pose"));
+        }
+    }
+
+    /// A playing clip would call the listener in every frame.
+    pub fn stop_listening(&self) {
+        if self.is_listening.replace(false) && self.skeleton.is_instance_valid() {
+            self.skeleton.clone().disconnect(POSE_SIGNAL, &self.listener.callable("notice_pose"));
+        }
+    }
+
+    #[inline]
+    pub fn is_touched(&self) -> bool {
+        self.is_touched.get()
     }
 
     /// Changes whenever the skeleton's children do.
@@ -123,6 +166,7 @@ impl SharedSkeleton {
     /// Has its modifiers take their rig again.
     pub fn forget_rig(&self) {
         self.rig.take();
+        self.is_touched.set(true);
         self.changes.set(self.changes.get().wrapping_add(1));
     }
 

@@ -1,12 +1,14 @@
 //! One modifier's turn in its skeleton's update, in which it works on the stack's pose.
 
+use super::bones::StillBones;
 use super::node_ref::parent_of;
 use super::shared_skeleton::SharedSkeleton;
 use super::stack::Role;
 use godot::classes::{Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use skitter_motion::pose::Pose;
+use skitter_motion::pose::{PooledPose, Pose};
 use skitter_motion::rig::Skeleton;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -54,7 +56,7 @@ impl StackSeat {
         }
         let place = self.0.clone()?;
         place.shared.stack.borrow_mut().begin(place.index);
-        Some(Turn { place, is_rearranged })
+        Some(Turn { place, is_rearranged, direct: None })
     }
 }
 
@@ -77,12 +79,80 @@ pub struct Turn {
     place: Place,
     /// Whether the skeleton's children have changed since this modifier's last turn.
     pub is_rearranged: bool,
+    /// Present if the skeleton is drawn directly. All of its modifiers then share one turn.
+    direct: Option<DirectTurn>,
+}
+
+/// A pose that is never written to the skeleton.
+struct DirectTurn {
+    /// What it starts from, unless that is the rest pose.
+    bones: Option<Arc<StillBones>>,
+    pose: RefCell<Option<PooledPose>>,
+    /// Whether a modifier has asked for the pose of another rig than an earlier one did.
+    has_lost_pose: Cell<bool>,
+    is_held: bool,
+}
+
+impl DirectTurn {
+    #[inline]
+    fn with_pose<T>(&self, skeleton: &Arc<Skeleton>, job: impl FnOnce(&mut Pose) -> T) -> T {
+        let mut pose = self.pose.borrow_mut();
+        if pose.take_if(|pose| !Arc::ptr_eq(pose.skeleton(), skeleton)).is_some() {
+            self.has_lost_pose.set(true);
+        }
+        job(pose.get_or_insert_with(|| match &self.bones {
+            Some(bones) if bones.fits(skeleton) => bones.pose(skeleton),
+            _ => PooledPose::new(skeleton),
+        }))
+    }
 }
 
 impl Turn {
+    /// A turn outside the engine's update. `is_held` says that the pose is not drawn in every frame.
+    #[inline]
+    pub fn direct(
+        shared: &Rc<SharedSkeleton>,
+        bones: Option<Arc<StillBones>>,
+        is_held: bool,
+    ) -> Self {
+        let place = Place { shared: shared.clone(), index: 0, layout: shared.layout() };
+        let direct = DirectTurn { bones, pose: None.into(), has_lost_pose: false.into(), is_held };
+        Self { place, is_rearranged: false, direct: Some(direct) }
+    }
+
+    #[inline]
+    pub fn shared(&self) -> &Rc<SharedSkeleton> {
+        &self.place.shared
+    }
+
+    #[inline]
+    pub fn is_direct(&self) -> bool {
+        self.direct.is_some()
+    }
+
+    /// Whether the creature is posed less often than it is drawn, so its gait may be some ticks behind.
+    pub fn is_held(&self) -> bool {
+        self.direct.as_ref().is_some_and(|direct| direct.is_held)
+    }
+
+    /// The result of a direct turn, if any modifier has used the pose.
+    #[inline]
+    pub fn take_pose(&self) -> Option<PooledPose> {
+        self.direct.as_ref()?.pose.take()
+    }
+
+    /// Whether that result lacks the work of some modifier.
+    #[inline]
+    pub fn has_lost_pose(&self) -> bool {
+        self.direct.as_ref().is_some_and(|direct| direct.has_lost_pose.get())
+    }
+
     /// Runs a job on the pose. It must call nothing that can run a script.
     #[inline]
     pub fn with_pose<T>(&self, skeleton: &Arc<Skeleton>, job: impl FnOnce(&mut Pose) -> T) -> T {
+        if let Some(direct) = &self.direct {
+            return direct.with_pose(skeleton, job);
+        }
         let index = self.place.is_current().then_some(self.place.index);
         job(self.place.shared.stack.borrow_mut().pose(index, skeleton))
     }
@@ -132,6 +202,9 @@ impl Turn {
 impl Drop for Turn {
     #[inline]
     fn drop(&mut self) {
+        if self.is_direct() {
+            return;
+        }
         let mut stack = self.place.shared.stack.borrow_mut();
         if self.place.is_current() { stack.end(self.place.index) } else { stack.write() }
     }

@@ -5,6 +5,7 @@ use super::roles::{GaitController, as_controller, serving_controller};
 use super::state::SharedState;
 use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::ToGlam;
+use crate::bridge::direct::{DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::{children_of, parent_of};
 use crate::bridge::number::{Number, number};
@@ -12,7 +13,7 @@ use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::SkeletonWatch;
 use crate::bridge::skeleton::{NO_SKELETON, ancestry, find_bone, offer_bones};
 use crate::bridge::ticking::is_editor;
-use crate::bridge::turn::{StackSeat, begin_turn};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
@@ -118,36 +119,8 @@ struct AlignerLink {
 #[godot_api]
 impl ISkeletonModifier3D for BodyAligner {
     fn process_modification_with_delta(&mut self, _delta: f64) {
-        let _timer = Stage::Body.time();
         let Some(turn) = begin_turn!(self) else { return };
-        let is_missing = self.bone.is_none();
-        if self.bound.as_mut().is_none_or(|(watch, _)| watch.take_change(is_missing)) {
-            self.bind_bone();
-        }
-        self.has_run = true;
-        // The engine does the blending. The gait only plans by the influence, so it may be read late.
-        if self.cached_influence < 1.0
-            || self.bound.as_ref().is_none_or(|(watch, _)| watch.is_audit())
-        {
-            self.cached_influence = self.base().get_influence();
-        }
-        let (Some(link), Some((watch, rig))) = (&self.link, &self.bound) else {
-            return flush!(self);
-        };
-        let state = link.state.lock();
-        let is_live = state.creature.frames.is_live;
-        if let Some(bone) = self.bone
-            && (is_live || self.lift.given != 0.0)
-        {
-            let alpha = state.alpha(&watch.skeleton);
-            let part = Part::Trunk { bone, mounting: &link.mounting };
-            turn.with_pose(&rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
-        }
-        drop(state);
-        if is_missing && is_live {
-            self.bind_bone();
-        }
-        flush!(self);
+        self.run(&turn);
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -241,7 +214,56 @@ impl BodyAligner {
     }
 }
 
+#[godot_dyn]
+impl DirectModifier for BodyAligner {
+    fn run_directly(&mut self, turn: &Turn, _delta: f32) -> Outcome {
+        self.run(turn)
+    }
+
+    fn work(&self) -> Work {
+        Work::Gait
+    }
+}
+
 impl BodyAligner {
+    /// One frame.
+    #[inline]
+    fn run(&mut self, turn: &Turn) -> Outcome {
+        let _timer = Stage::Body.time();
+        let is_missing = self.bone.is_none();
+        if self.bound.as_mut().is_none_or(|(watch, _)| watch.take_change(is_missing)) {
+            self.bind_bone();
+        }
+        self.has_run = true;
+        // The engine does the blending. The gait only plans by the influence, so it may be read late.
+        if self.cached_influence < 1.0
+            || self.bound.as_ref().is_none_or(|(watch, _)| watch.is_audit())
+        {
+            self.cached_influence = self.base().get_influence();
+        }
+        let (Some(link), Some((watch, rig))) = (&self.link, &self.bound) else {
+            flush!(self);
+            return Outcome::Idle;
+        };
+        let mut state = link.state.lock();
+        state.note_turn(turn);
+        let is_live = state.creature.frames.is_live;
+        if let Some(bone) = self.bone
+            && (is_live || self.lift.given != 0.0)
+        {
+            let alpha = state.alpha(&watch.skeleton);
+            let part = Part::Trunk { bone, mounting: &link.mounting };
+            turn.with_pose(&rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
+        }
+        let outcome = state.outcome();
+        drop(state);
+        if is_missing && is_live {
+            self.bind_bone();
+        }
+        flush!(self);
+        outcome
+    }
+
     /// Joins a creature.
     pub(super) fn join(&mut self, state: &SharedState, mounting: Mounting) {
         self.cached_influence = self.base().get_influence();

@@ -3,14 +3,20 @@
 //! Nodes share it through a plain lock. None may hold that while it calls anything that can run a
 //! script: setting a transform, adding a node or logging.
 
+use crate::bridge::direct::{HoldSource, Outcome};
 use crate::bridge::registry::Tick;
 use crate::bridge::ticking::Moment;
+use crate::bridge::turn::Turn;
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::creature::{Build, Creature};
 use skitter_motion::locomote::gait::{BodyInput, FootEvent, WalkerRig};
 use skitter_motion::{Transform, World};
 use std::sync::Arc;
+
+/// More turns than a creature's modifiers have in one frame. So if the engine draws any of its
+/// skeletons, the count never comes to this.
+const UNWATCHED_TURNS: u8 = 12;
 
 /// A value that several nodes can reach without borrowing each other.
 pub type Shared<T> = Arc<parking_lot::Mutex<T>>;
@@ -29,6 +35,12 @@ pub struct CreatureState {
     pub is_stale: bool,
     /// Nobody can see the creature, so its legs need not be solved.
     pub is_asleep: bool,
+    /// Whether its pose was held through the last tick, and through the one before.
+    is_held: bool,
+    was_held: bool,
+    /// The direct turns that its modifiers have had since the engine last gave them one.
+    direct_turns: u8,
+    holds: HoldSource,
     pub creature: Creature,
     pub crawler_link: CrawlerLink,
 }
@@ -40,6 +52,10 @@ impl Default for CreatureState {
             generation: 0,
             is_stale: true,
             is_asleep: false,
+            is_held: false,
+            was_held: false,
+            direct_turns: 0,
+            holds: HoldSource::default(),
             creature: Creature::with_build(Build::new(WalkerRig::default()), Transform::IDENTITY),
             crawler_link: CrawlerLink::default(),
         }
@@ -70,6 +86,40 @@ impl CreatureState {
         self.creature.locomotion.reset();
         self.creature.frames.is_live = false;
         self.is_asleep = is_asleep;
+        self.set_held(false);
+    }
+
+    /// Each modifier calls this as it shows the creature.
+    #[inline]
+    pub fn note_turn(&mut self, turn: &Turn) {
+        self.direct_turns = if turn.is_direct() { self.direct_turns.saturating_add(1) } else { 0 };
+    }
+
+    /// Whether all of its skeletons are drawn directly, so nothing but the picture depends on its pose.
+    #[inline]
+    pub fn is_unwatched(&self) -> bool {
+        self.direct_turns >= UNWATCHED_TURNS
+    }
+
+    /// Says whether the pose that has been drawn may stay through this tick. Returns the same of the last.
+    #[inline]
+    pub fn set_held(&mut self, is_held: bool) -> bool {
+        if !is_held && (self.is_held || self.was_held) {
+            self.holds.end();
+        }
+        self.was_held = std::mem::replace(&mut self.is_held, is_held);
+        self.was_held
+    }
+
+    /// What a modifier that has just shown the creature directly is to report.
+    #[inline]
+    pub fn outcome(&self) -> Outcome {
+        // The tick that ends one hold is likely to be followed by another.
+        if self.is_held || self.was_held {
+            Outcome::Held(self.holds.hold())
+        } else {
+            Outcome::Posed
+        }
     }
 
     /// Has the leg solvers look for their feet again.

@@ -6,9 +6,10 @@ use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::ToGlam;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::{Number, number};
+use crate::bridge::registry::Tick;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{Emission, is_editor};
-use crate::navigation::{Guide, MapRef, Needs, with_search};
+use crate::navigation::{Guide, MapRef, Needs, may_plan, note_wait, with_search};
 use glam::Vec3;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -199,8 +200,9 @@ impl SteeringRequest {
         mut self,
         locomotion: &mut Locomotion,
         leg_length: f32,
-        delta: f32,
+        tick: &Tick,
     ) -> Option<Emission> {
+        let delta = tick.delta;
         self.settings.speed *= leg_length;
         if self.is_restarted {
             locomotion.wander = None;
@@ -218,11 +220,20 @@ impl SteeringRequest {
                 || route.is_under_way()
                 || crawler.pose().position.distance(target) < distance;
             if needs_route {
-                let errand =
-                    Errand { map: &guide.map, frame: guide.frame, target, distance, flees };
+                let may_plan = !tick.is_automatic || may_plan(tick.serial, route.waited_ticks());
+                let errand = Errand {
+                    map: &guide.map,
+                    frame: guide.frame,
+                    target,
+                    distance,
+                    flees,
+                    may_plan,
+                };
                 let outcome = with_search(|search| {
                     route.steer(crawler, (&errand, &self.settings), search, delta)
-                })?;
+                });
+                note_wait(route.waited_ticks());
+                let outcome = outcome?;
                 if outcome == Outcome::Failed && guide.is_provisional {
                     route.forget_outcome();
                     return None;

@@ -8,46 +8,56 @@ use std::sync::Arc;
 /// The most abilities whose maps are cached. Any other takes the one with the nearest slope.
 const MAX_ABILITIES: usize = 32;
 
+#[derive(Clone)]
 pub(super) struct BakedMap {
     pub surfaces: Arc<Surfaces>,
     /// The map for creatures that can walk everywhere.
     pub map: Arc<SurfaceMap>,
-    /// What `map` was made with.
+    /// What its graph was made with.
     pub leaps: Leaps,
-    pub costs: Costs,
     limited_maps: Vec<LimitedMap>,
 }
 
 /// The map for creatures that cannot walk everywhere.
+#[derive(Clone)]
 struct LimitedMap {
     ability: Ability,
     map: Arc<SurfaceMap>,
+}
+
+impl LimitedMap {
+    fn with_costs(&mut self, costs: &Costs) -> Arc<SurfaceMap> {
+        if self.map.costs() != costs {
+            self.map = Arc::new(self.map.with_costs(costs));
+        }
+        self.map.clone()
+    }
 }
 
 impl BakedMap {
     pub fn new(surfaces: Arc<Surfaces>, leaps: Leaps, costs: Costs, workers: &Workers) -> Self {
         let graph = Arc::new(Graph::new(&surfaces, &leaps, workers));
         let map = Arc::new(SurfaceMap::new(graph, &costs));
-        map.prepare();
-        Self { surfaces, map, leaps, costs, limited_maps: Vec::new() }
+        map.prepare(workers);
+        Self { surfaces, map, leaps, limited_maps: Vec::new() }
     }
 
-    pub fn set_costs(&mut self, costs: Costs) {
-        self.map = Arc::new(SurfaceMap::new(self.map.graph.clone(), &costs));
-        self.costs = costs;
-        self.limited_maps.clear();
+    /// The maps of other abilities follow when they are next asked for.
+    pub fn set_costs(&mut self, costs: &Costs) {
+        self.map = Arc::new(self.map.with_costs(costs));
     }
 
     /// The map without the places that a creature cannot walk on.
     pub fn map_for(&mut self, needs: &Needs) -> Arc<SurfaceMap> {
         let Some(ability) = needs.ability(self.surfaces.radius) else { return self.map.clone() };
-        if let Some(cached) = self.limited_maps.iter().find(|cached| cached.ability == ability) {
-            return cached.map.clone();
+        if let Some(cached) = self.limited_maps.iter_mut().find(|cached| cached.ability == ability)
+        {
+            return cached.with_costs(self.map.costs());
         }
         if self.limited_maps.len() >= MAX_ABILITIES {
             let error = |cached: &LimitedMap| (cached.ability.max_slope - ability.max_slope).abs();
-            let nearest = self.limited_maps.iter().min_by(|a, b| error(a).total_cmp(&error(b)));
-            return nearest.map_or(&self.map, |cached| &cached.map).clone();
+            let nearest = self.limited_maps.iter_mut().min_by(|a, b| error(a).total_cmp(&error(b)));
+            return nearest.map_or_else(|| self.map.clone(), |it| it.with_costs(self.map.costs()));
         }
         let map = Arc::new(self.map.limited_to(&ability));
         self.limited_maps.push(LimitedMap { ability, map: map.clone() });

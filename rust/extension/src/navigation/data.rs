@@ -1,9 +1,11 @@
 //! The resource that a bake is saved in.
 
-use crate::bridge::report;
+use super::baked_map::BakedMap;
+use crate::bridge::ticking::is_editor;
+use crate::bridge::{report, workers};
 use godot::classes::Resource;
 use godot::prelude::*;
-use skitter_motion::world::nav::Surfaces;
+use skitter_motion::world::nav::{Costs, Leaps, Surfaces};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -26,6 +28,9 @@ pub struct SkitterSurfaceMapData {
     bytes: PhantomVar<PackedByteArray>,
 
     content: MapContent,
+    /// The searchable map under default settings. In a game it is made as the bytes are loaded, which
+    /// a loader thread can do.
+    prepared: Option<BakedMap>,
     base: Base<Resource>,
 }
 
@@ -45,6 +50,9 @@ impl SkitterSurfaceMapData {
     #[func]
     fn set_bytes(&mut self, bytes: PackedByteArray) {
         self.content = self.read(bytes.as_slice());
+        let prepare =
+            |surfaces| BakedMap::new(surfaces, Leaps::default(), Costs::default(), &workers::all());
+        self.prepared = self.surfaces().filter(|_| !is_editor()).map(prepare);
     }
 }
 
@@ -68,6 +76,10 @@ impl SkitterSurfaceMapData {
         let mut data = Self::new_gd();
         data.bind_mut().content = MapContent::Surfaces(surfaces);
         data
+    }
+
+    pub(super) fn prepared(&self) -> Option<BakedMap> {
+        self.prepared.clone()
     }
 
     pub(super) fn surfaces(&self) -> Option<Arc<Surfaces>> {

@@ -11,4 +11,4 @@ mod variant;
 
 pub use map_ref::{Guide, MapRef};
 pub use needs::{MapUser, Needs};
-pub use search::with_search;
+pub use search::{may_plan, note_wait, with_search};

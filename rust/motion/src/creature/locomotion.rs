@@ -20,6 +20,8 @@ use glam::Vec3;
 pub struct Locomotion<T = Tracked> {
     /// False until a tick has put its feet down.
     pub(super) is_placed: bool,
+    /// Seconds for which its root has moved on without its legs, at a low level of detail.
+    pub(super) skipped_time: f32,
     /// `None` until it first has to choose where to go.
     pub wander: Option<Wander>,
     /// Present if its build has [`BodyParams`](super::BodyParams).
@@ -31,7 +33,7 @@ pub struct Locomotion<T = Tracked> {
 
 impl<T: Plausible> Plausible for Locomotion<T> {
     fn is_plausible(&self) -> bool {
-        plausible!(self.wander, self.gait, self.crawler)
+        plausible!(self.skipped_time, self.wander, self.gait, self.crawler)
             && self.whole_body.as_deref().is_none_or(WholeBodyState::is_plausible)
     }
 }
@@ -41,6 +43,7 @@ impl<T: Tracking> Locomotion<T> {
     pub fn new(root: Transform) -> Self {
         Self {
             is_placed: false,
+            skipped_time: 0.0,
             wander: None,
             whole_body: None,
             gait: Gait::default(),
@@ -67,6 +70,7 @@ impl<T: Tracking> Locomotion<T> {
         }
         Locomotion {
             is_placed: self.is_placed,
+            skipped_time: self.skipped_time,
             wander: self.wander.clone(),
             whole_body,
             gait: self.gait.transferred(by),
@@ -77,6 +81,7 @@ impl<T: Tracking> Locomotion<T> {
     /// Swaps the state of its legs and its body with another's.
     pub fn swap_walk(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.is_placed, &mut other.is_placed);
+        std::mem::swap(&mut self.skipped_time, &mut other.skipped_time);
         std::mem::swap(&mut self.whole_body, &mut other.whole_body);
         std::mem::swap(&mut self.gait, &mut other.gait);
     }
@@ -92,6 +97,24 @@ impl<T: Tracking> Locomotion<T> {
         report: impl FnMut(CrawlEvent),
     ) {
         self.crawler.advance(placed, settings, delta, world, report);
+    }
+
+    /// Call in place of [`Self::walk`], in a tick that the legs are to make up for later.
+    #[inline]
+    pub fn skip_walk(&mut self, delta: f32) {
+        self.skipped_time += delta;
+    }
+
+    /// Whether the legs have ticks to make up for.
+    #[inline]
+    pub fn is_behind(&self) -> bool {
+        self.skipped_time > 0.0
+    }
+
+    /// The seconds to walk for in a tick of `delta`, with those of the ticks that were skipped.
+    #[inline]
+    pub fn take_walk_time(&mut self, delta: f32) -> f32 {
+        delta + std::mem::take(&mut self.skipped_time)
     }
 
     /// The second half: moves `feet`, one for each leg, and the body after the root. If the build has

@@ -6,6 +6,7 @@
 mod build;
 pub mod condition;
 mod frames;
+mod hold;
 mod locomotion;
 mod posing;
 pub mod snapshot;
@@ -16,6 +17,7 @@ mod whole_body;
 
 pub use build::{BodyParams, Build, BuildError, Mounting, PosedModel, hips_of, legless_rig};
 pub use frames::{Frames, TickFrame};
+pub use hold::HoldTimer;
 pub use locomotion::Locomotion;
 pub use posing::{LegRequest, Part};
 pub use walker::Creature;

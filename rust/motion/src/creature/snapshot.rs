@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | 1 | Root, crawler, legs, wanderer and the names of surfaces |
 //! | 2 | The same, and then a whole body's state |
-//! | 3 | As 1, and then a whole body's state if it has one, and its [`Condition`] |
+//! | 3 | As 1, and then a whole body's state if it has one, its [`Condition`], and the time that its legs have skipped |
 
 use super::condition::Condition;
 use super::locomotion::Locomotion;
@@ -64,6 +64,8 @@ pub struct Snapshot {
     whole_body: Option<Box<WholeBodyState>>,
     /// What has been done to it, and where it is going.
     pub condition: Condition,
+    /// Seconds that its legs have yet to make up for.
+    skipped_time: f32,
 }
 
 impl Snapshot {
@@ -148,8 +150,17 @@ impl Snapshot {
 
 impl From<Snapshot> for StoredSnapshot {
     fn from(live: Snapshot) -> Self {
-        let Snapshot { root, crawler, feet, gait, wander, surface_names, whole_body, condition } =
-            live;
+        let Snapshot {
+            root,
+            crawler,
+            feet,
+            gait,
+            wander,
+            surface_names,
+            whole_body,
+            condition,
+            skipped_time,
+        } = live;
         let locomotion = StoredLocomotion {
             root,
             crawler: crawler.map(Into::into),
@@ -160,13 +171,15 @@ impl From<Snapshot> for StoredSnapshot {
         Self {
             locomotion,
             whole_body: whole_body.map(|body| (*body).into()),
+            skipped_time,
             condition: condition.into(),
         }
     }
 }
 
 impl From<StoredSnapshot> for Snapshot {
-    fn from(StoredSnapshot { locomotion, whole_body, condition }: StoredSnapshot) -> Self {
+    fn from(stored: StoredSnapshot) -> Self {
+        let StoredSnapshot { locomotion, whole_body, condition, skipped_time } = stored;
         let StoredLocomotion { root, crawler, legs, wander, surface_names } = locomotion;
         let (feet, gait) = match legs {
             Some(StoredLegs { feet, gait }) => (convert_list(feet), Some(gait.into())),
@@ -180,6 +193,7 @@ impl From<StoredSnapshot> for Snapshot {
             wander: wander.map(Into::into),
             surface_names,
             whole_body: whole_body.map(|body| Box::new(body.into())),
+            skipped_time,
             condition: condition.into(),
         }
     }
@@ -188,6 +202,7 @@ impl From<StoredSnapshot> for Snapshot {
 impl Plausible for Snapshot {
     fn is_plausible(&self) -> bool {
         plausible!(self.root, self.crawler, self.gait, self.wander, self.condition)
+            && self.skipped_time.is_plausible()
             && self.feet.len() <= MAX_LEGS
             && self.feet.is_plausible()
             && self.whole_body.as_deref().is_none_or(WholeBodyState::is_plausible)
@@ -199,6 +214,7 @@ impl Locomotion {
     pub fn save_walk(&self, feet: &[Foot], snapshot: &mut Snapshot) {
         snapshot.feet = if self.is_placed { feet.to_vec() } else { Vec::new() };
         snapshot.gait = Some(self.gait.clone());
+        snapshot.skipped_time = self.skipped_time;
         snapshot.whole_body = if self.is_placed { self.whole_body.clone() } else { None };
     }
 
@@ -214,6 +230,7 @@ impl Locomotion {
             *foot = saved;
         }
         self.gait = gait;
+        self.skipped_time = snapshot.skipped_time;
         self.whole_body = snapshot.whole_body.take();
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct StoredSnapshot {
     pub whole_body: Option<StoredWholeBody>,
     /// What has been done to it, and where it is bound.
     pub condition: StoredCondition,
+    /// Seconds that its legs have yet to make up for.
+    pub skipped_time: f32,
 }
 
 /// Version 2 of the snapshot, which only creatures with a whole body had.
@@ -38,7 +40,12 @@ pub(super) struct StoredSnapshotV2 {
 
 impl From<StoredSnapshotV2> for StoredSnapshot {
     fn from(StoredSnapshotV2 { locomotion, whole_body }: StoredSnapshotV2) -> Self {
-        Self { locomotion, whole_body: Some(whole_body), condition: Condition::default().into() }
+        Self {
+            locomotion,
+            whole_body: Some(whole_body),
+            condition: Condition::default().into(),
+            skipped_time: 0.0,
+        }
     }
 }
 
@@ -51,7 +58,12 @@ pub(super) struct StoredSnapshotV1 {
 
 impl From<StoredSnapshotV1> for StoredSnapshot {
     fn from(StoredSnapshotV1 { locomotion }: StoredSnapshotV1) -> Self {
-        Self { locomotion, whole_body: None, condition: Condition::default().into() }
+        Self {
+            locomotion,
+            whole_body: None,
+            condition: Condition::default().into(),
+            skipped_time: 0.0,
+        }
     }
 }
 
@@ -92,13 +104,15 @@ pub(crate) struct StoredCreature {
     gait: StoredGait,
     /// What moves its root.
     crawler: StoredCrawler<StoredImmobile>,
+    /// Seconds that its legs have yet to make up for.
+    skipped_time: f32,
 }
 
 impl From<Locomotion<Immobile>> for StoredCreature {
-    fn from(
-        Locomotion { is_placed, wander, whole_body, gait, crawler }: Locomotion<Immobile>,
-    ) -> Self {
+    fn from(live: Locomotion<Immobile>) -> Self {
+        let Locomotion { is_placed, skipped_time, wander, whole_body, gait, crawler } = live;
         Self {
+            skipped_time,
             is_placed,
             wander: wander.map(Into::into),
             whole_body: whole_body.map(|body| Box::new((*body).into())),
@@ -112,6 +126,7 @@ impl From<StoredCreature> for Locomotion<Immobile> {
     fn from(stored: StoredCreature) -> Self {
         Self {
             is_placed: stored.is_placed,
+            skipped_time: stored.skipped_time,
             wander: stored.wander.map(Into::into),
             whole_body: stored.whole_body.map(|body| Box::new((*body).into())),
             gait: stored.gait.into(),

@@ -9,6 +9,7 @@ use super::settings::SwarmSettings;
 use super::targets::Targets;
 use crate::world::Bounds;
 use crate::world::baked::Ground;
+use crate::world::view::View;
 use glam::Vec3;
 
 /// The inputs of one tick, in world space. Nothing changes them, so all threads share them.
@@ -18,6 +19,7 @@ pub(super) struct TickContext<'a> {
     pub ground: &'a Ground,
     pub movers: &'a Movers,
     pub areas: &'a [GravityArea],
+    pub views: &'a [View],
     pub targets: &'a Targets,
     /// The box round the level: its ground, its doors and lifts, and its areas.
     pub level_bounds: Option<Bounds>,

@@ -6,10 +6,10 @@
 use super::Swarm;
 use super::published::BodyPlacement;
 use super::regions::Region;
-use super::settings::DetailRange;
 use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::base::workers::{Divisible, Workers, tail};
+use crate::world::view::{View, is_far};
 use glam::{Mat3A, Mat4, Quat, Vec3, Vec3A, Vec4};
 
 /// Where to draw one level of detail. Creatures beyond the end of either slice are left out.
@@ -67,27 +67,29 @@ fn rows_of(body: &BodyPlacement) -> [[f32; 4]; 3] {
 
 impl Swarm {
     /// Splits the creatures into near and far for [`draw`](Self::draw), and returns their numbers.
-    /// It leaves out regions that are beyond any of `planes`, each of which is an outward normal
-    /// and a negated distance.
-    pub fn sort_in_view(&mut self, detail: Option<DetailRange>, planes: &[Vec4]) -> [usize; 2] {
-        // Without planes they keep their order, on which the renderer's motion vectors depend.
-        if planes.is_empty() {
+    /// Far ones are beyond `distance` from every view. If it `culls`, it leaves out the regions that
+    /// no view has in it.
+    pub fn sort_in_view(&mut self, views: &[View], distance: f32, culls: bool) -> [usize; 2] {
+        // Unless culled they keep their order, on which the renderer's motion vectors depend.
+        let culls = culls && !views.is_empty();
+        if !culls {
             self.regions.invalidate();
         } else {
             self.index_regions();
         }
         let radius = self.build.creature.radius();
+        let is_inside = |region: &Region, plane: &Vec4| {
+            let extent = plane.truncate().abs().dot(region.half_size);
+            plane.dot(region.centre.extend(1.0)) < extent + radius * region.largest_size
+        };
         let is_in_view = |region: &Region| {
-            planes.iter().all(|plane| {
-                let extent = plane.truncate().abs().dot(region.half_size);
-                plane.dot(region.centre.extend(1.0)) < extent + radius * region.largest_size
-            })
+            !culls || views.iter().any(|view| view.planes.iter().all(|it| is_inside(region, it)))
         };
         let mut near_end = 0;
         let mut far_start = self.len();
         for index in self.regions.select(self.len(), is_in_view) {
             let position = self.current.bodies[index].position;
-            if detail.is_some_and(|detail| detail.is_far(position)) {
+            if is_far(views, position, distance) {
                 far_start -= 1;
                 self.draw_order[far_start] = index as u32;
             } else {

@@ -13,7 +13,7 @@ use super::targets::Pursuit;
 use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::base::plausible::{Plausible, is_past_the_edge};
-use crate::creature::Locomotion;
+use crate::creature::{HoldTimer, Locomotion};
 use crate::locomote::crawl::{COARSE_PROBE_INTERVAL, CrawlEvent, Drive};
 use crate::locomote::gait::{BodyInput, Foot};
 use crate::locomote::steer::Wander;
@@ -21,6 +21,7 @@ use crate::solve::body::BodyFrame;
 use crate::solve::leg::Sole;
 use crate::world::Immobile;
 use crate::world::baked::Nearby;
+use crate::world::view::{is_far, pixel_size};
 use glam::{Vec3, Vec4};
 
 struct Tuning {
@@ -83,6 +84,8 @@ pub(super) struct Member {
     pub nearby: Nearby,
     /// At size 1, in its own space.
     pub locomotion: Locomotion<Immobile>,
+    /// It is used only while the swarm has views.
+    hold_timer: HoldTimer,
 }
 
 impl Member {
@@ -102,6 +105,7 @@ impl Member {
             pursuit: Pursuit::default(),
             nearby: Nearby::default(),
             locomotion,
+            hold_timer: HoldTimer::default(),
         }
     }
 
@@ -218,6 +222,24 @@ impl Member {
         });
     }
 
+    /// Leaves this tick for its legs to make up for later, if it is small enough on screen.
+    #[inline]
+    pub fn skips_walk(&mut self, tick: &TickContext) -> bool {
+        if tick.views.is_empty() || tick.settings.detail_error <= 0.0 {
+            return false;
+        }
+        let build = &tick.build.creature;
+        let pixel = pixel_size(tick.views, self.root().position, build.radius() * self.size);
+        let max_error = tick.settings.detail_error * pixel / self.size;
+        let root = self.locomotion.crawler.pose();
+        let is_held = self.hold_timer.holds(&root, tick.delta, build, max_error)
+            && self.locomotion.is_placed();
+        if is_held {
+            self.locomotion.skip_walk(tick.delta);
+        }
+        is_held
+    }
+
     /// Steps its feet, and writes the movement of each posed bone, in the body's space.
     #[inline]
     pub fn walk(
@@ -227,6 +249,7 @@ impl Member {
         tick: &TickContext,
     ) {
         let build = &tick.build.creature;
+        let delta = self.locomotion.take_walk_time(tick.delta);
         let input = BodyInput {
             root: self.locomotion.crawler.pose(),
             time_to_land: self.locomotion.crawler.time_to_land(),
@@ -241,13 +264,13 @@ impl Member {
         );
         if bone_movements.is_empty() {
             let body = &mut BodyFrame::default();
-            self.locomotion.walk(feet, build, &input, tick.delta, world, |_| {}, body);
+            self.locomotion.walk(feet, build, &input, delta, world, |_| {}, body);
             return;
         }
         with_scratch_frames(|frames| {
             let body = &mut frames.current.body;
-            self.locomotion.walk(feet, build, &input, tick.delta, world, |_| {}, body);
-            frames.publish(&self.locomotion, feet, build, tick.delta);
+            self.locomotion.walk(feet, build, &input, delta, world, |_| {}, body);
+            frames.publish(&self.locomotion, feet, build, delta);
             tick.build.posed.write_movements(frames, build, bone_movements);
         });
     }
@@ -267,10 +290,14 @@ impl Member {
         for (quad, legs) in build.leg_feet.chunks(4).enumerate() {
             // Spare lanes repeat the last leg.
             let foot_in = |lane: usize| legs[lane.min(legs.len() - 1)];
-            let own_targets = if self.locomotion.is_placed() {
-                Vec3x4::from_fn(|lane| feet[foot_in(lane)].position())
-            } else {
+            let own_targets = if !self.locomotion.is_placed() {
                 Vec3x4::from_fn(|lane| root.point(build.creature.rig.home(foot_in(lane))))
+            } else if self.locomotion.is_behind() {
+                // A pose that is held goes along with the root.
+                let movement = root.since(&self.locomotion.root());
+                Vec3x4::from_fn(|lane| movement.point(feet[foot_in(lane)].position()))
+            } else {
+                Vec3x4::from_fn(|lane| feet[foot_in(lane)].position())
             };
             quads[quad] = own_targets * Vec4::splat(self.size);
             if let Some(ride) = self.ride_transform {
@@ -293,6 +320,7 @@ impl Member {
     }
 
     fn is_far(&self, tick: &TickContext) -> bool {
-        tick.settings.detail.is_some_and(|detail| detail.is_far(self.root().position))
+        let distance = tick.settings.detail_distance;
+        distance > 0.0 && is_far(tick.views, self.root().position, distance)
     }
 }

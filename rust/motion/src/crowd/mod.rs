@@ -37,7 +37,7 @@ pub use movers::{MAX_MOVERS, Movers};
 pub use posed_bones::PosedBones;
 pub use queries::CreatureHit;
 pub use scatter::Scatter;
-pub use settings::{DetailRange, SwarmSettings};
+pub use settings::SwarmSettings;
 pub use snapshot::SwarmExtras;
 pub use state::StateError;
 pub use targets::MAX_TARGETS;
@@ -49,6 +49,7 @@ use crate::locomote::gait::Foot;
 use crate::world::Immobile;
 use crate::world::baked::{Ground, Nearby};
 use crate::world::nav::SurfaceMap;
+use crate::world::view::View;
 use crowding::{NeighbourGrid, Neighbours};
 use glam::Vec3;
 use gravity::GravityArea;
@@ -68,6 +69,8 @@ pub struct Swarm {
     pub movers: Movers,
     /// In the order of their priority, highest first.
     pub areas: Vec<GravityArea>,
+    /// The cameras that see it. With none, every creature has full detail.
+    pub views: Vec<View>,
     targets: Targets,
     regions: Regions,
     /// Whether any creature is dead, or has left the level.
@@ -100,6 +103,7 @@ impl Swarm {
             ground,
             movers: Movers::default(),
             areas: Vec::new(),
+            views: Vec::new(),
             targets: Targets::default(),
             regions: Regions::default(),
             has_dead_or_lost: false,

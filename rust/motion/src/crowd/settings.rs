@@ -6,22 +6,6 @@ use glam::Vec3;
 /// In m/s².
 const EARTH_GRAVITY: f32 = 9.8;
 
-/// Where full detail ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct DetailRange {
-    /// The camera's position.
-    pub eye: Vec3,
-    /// Metres from there.
-    pub distance: f32,
-}
-
-impl DetailRange {
-    #[inline]
-    pub(super) fn is_far(&self, point: Vec3) -> bool {
-        point.distance_squared(self.eye) > self.distance * self.distance
-    }
-}
-
 /// What a swarm does in a tick. All values must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SwarmSettings {
@@ -33,8 +17,11 @@ pub struct SwarmSettings {
     pub spacing: f32,
     /// In m/s², outside any area that has its own.
     pub gravity: Vec3,
-    /// Beyond this, creatures skip the rays that only make a step look better.
-    pub detail: Option<DetailRange>,
+    /// Metres from every view beyond which creatures skip the rays that only make a step look
+    /// better, or 0 for never.
+    pub detail_distance: f32,
+    /// Pixels by which a creature's pose may be out of date, in any view.
+    pub detail_error: f32,
 }
 
 impl SwarmSettings {
@@ -45,7 +32,8 @@ impl SwarmSettings {
             wander: WanderSettings::new(speed),
             spacing: 0.0,
             gravity: Vec3::NEG_Y * EARTH_GRAVITY,
-            detail: None,
+            detail_distance: 0.0,
+            detail_error: 0.0,
         }
     }
 }

@@ -109,10 +109,10 @@ impl StepBatch<'_> {
             }
             let member = &mut self.members[index];
             let movements = &mut self.bone_movements[index * bones..][..bones];
-            if member.death.is_none() {
+            if member.death.is_none() && !member.skips_walk(tick) {
                 member.walk(&mut self.feet[index * legs..][..legs], movements, tick);
             } else {
-                // The dead keep their last pose.
+                // It keeps its last pose.
                 let previous = &tick.previous.bone_movements[(self.first + index) * bones..];
                 movements.copy_from_slice(&previous[..bones]);
             }
@@ -160,6 +160,7 @@ impl Swarm {
             movers: &self.movers,
             targets: &self.targets,
             areas: &self.areas,
+            views: &self.views,
             level_bounds,
             separation,
             previous: &self.previous,

@@ -140,6 +140,8 @@ pub struct Errand<'a> {
     pub distance: f32,
     /// Whether to go away from the target.
     pub flees: bool,
+    /// False if this tick has no time left for a search. It then goes on by the path that it has.
+    pub may_plan: bool,
 }
 
 /// All that a path follows from, besides the map. It is in the map's space.
@@ -186,6 +188,8 @@ pub struct Route {
     path: Path,
     /// The map that the path was found in. `None` until it has been.
     map: Option<Weak<SurfaceMap>>,
+    /// The ticks for which it has needed a new path, and has not been let plan.
+    waited_ticks: u32,
     progress: Progress,
 }
 
@@ -232,8 +236,13 @@ impl Route {
             escape: errand.flees.then_some(errand.distance.min(MAX_ESCAPE)),
         };
         let distance_from_path = self.advance_waypoint(&now, radius);
-        if self.needs_plan(errand.map, &now, distance_from_path) {
+        let needs_plan = self.needs_plan(errand.map, &now, distance_from_path);
+        self.waited_ticks = if needs_plan && !errand.may_plan { self.waited_ticks + 1 } else { 0 };
+        if needs_plan && errand.may_plan {
             self.plan(errand.map, now, search);
+        } else if self.progress.active_request().is_none() {
+            crawler.drive(Drive::default());
+            return None;
         }
 
         let walk = until_leap(self.waypoints_ahead());
@@ -262,6 +271,11 @@ impl Route {
         self.progress.outcome = None;
         self.progress.struggle_if_stuck(now.from, direction, radius, settings);
         None
+    }
+
+    /// The ticks for which [`Errand::may_plan`] has kept it from a path that it needs.
+    pub fn waited_ticks(&self) -> u32 {
+        self.waited_ticks
     }
 
     /// Makes [`Self::steer`] return the errand's outcome again, if it still holds.
@@ -391,6 +405,10 @@ impl Route {
     ) -> Option<Outcome> {
         crawler.drive(Drive::default());
         self.progress.stalled_time = 0.0;
+        // The end of a path that is out of date says nothing of the errand.
+        if self.waited_ticks > 0 {
+            return None;
+        }
         let is_new = self.progress.outcome != Some(outcome);
         self.progress.outcome = Some(outcome);
         is_new.then_some(outcome)

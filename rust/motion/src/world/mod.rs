@@ -9,6 +9,7 @@ mod landmark;
 pub mod nav;
 pub(crate) mod stored;
 mod tracking;
+pub mod view;
 
 pub use bounds::Bounds;
 pub(crate) use contact::Contact;

@@ -156,7 +156,7 @@ proptest! {
         prop_assert!(path.waypoints.last().unwrap().point.distance(nearest) < 2.0 * RADIUS);
 
         let prepared = SurfaceMap::new(graph, &costs);
-        prepared.prepare();
+        prepared.prepare(&Workers::default());
         let again = Search::default().path(&prepared, from, Vec3::Y, to).unwrap();
         prop_assert!(again.waypoints.iter().map(|it| it.point).eq(path.waypoints.iter().map(|it| it.point)));
     }

@@ -93,10 +93,10 @@ pub fn revive_swarm(swarm: &mut Swarm, bytes: &[u8]) {
 /// Panics unless the bytes are refused, or give a map that can be searched.
 pub fn revive_map(bytes: &[u8]) {
     let Ok(surfaces) = Surfaces::from_bytes(bytes) else { return };
-    let leaps = Leaps { drop: 3.0, speed: 4.0, gravity: 9.8 };
+    let leaps = Leaps { speed: 4.0, gravity: 9.8 };
     let map = SurfaceMap::new(
         Graph::new(&surfaces, &leaps, &Workers::default()).into(),
-        &Costs::default(),
+        &Costs { max_drop: 3.0, ..Costs::default() },
     );
     let path = Search::default().path(&map, Vec3::Y, Vec3::ZERO, Vec3::NEG_Y);
     assert!(path.iter().flat_map(|it| it.polyline()).all(|it| it.point.is_finite()));

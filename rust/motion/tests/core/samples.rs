@@ -115,6 +115,7 @@ fn wounded_spider() -> Vec<u8> {
         target: Vec3::new(2.0, 0.0, -2.0),
         distance: 0.2,
         flees: false,
+        may_plan: true,
     };
     let settings = WanderSettings::new(1.5);
     let mut route = Route::default();

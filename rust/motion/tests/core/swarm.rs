@@ -11,12 +11,13 @@ use proptest::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::base::workers::Workers;
 use skitter_motion::creature::{Build, Locomotion};
-use skitter_motion::crowd::{DetailRange, DrawBuffers, Swarm, SwarmSettings};
+use skitter_motion::crowd::{DrawBuffers, Swarm, SwarmSettings};
 use skitter_motion::locomote::crawl::Drive;
 use skitter_motion::locomote::gait::{BodyInput, Foot};
 use skitter_motion::locomote::steer::Steering;
 use skitter_motion::solve::leg::{BendLimit, LegChain, LegRest};
 use skitter_motion::world::baked::GroundBuilder;
+use skitter_motion::world::view::View;
 
 const TICK: f32 = 1.0 / 60.0;
 
@@ -230,8 +231,14 @@ fn a_removal_leaves_the_others_as_they_were() {
 #[test]
 fn near_and_far_are_drawn_once_each_inside_their_boxes() {
     let mut swarm = in_room(100, 6.0, (0.5, 1.0));
-    let detail = DetailRange { eye: Vec3::X * 6.0, distance: 8.0 };
-    let counts = swarm.sort_in_view(Some(detail), &[]);
+    let view = View {
+        eye: Vec3::X * 6.0,
+        forward: Vec3::NEG_X,
+        planes: [glam::Vec4::NEG_W; 6],
+        pixel: 1e-3,
+        is_orthogonal: false,
+    };
+    let counts = swarm.sort_in_view(&[view], 8.0, false);
     let mut seen = Vec::new();
     for far in [false, true] {
         let count = counts[usize::from(far)];
@@ -242,7 +249,7 @@ fn near_and_far_are_drawn_once_each_inside_their_boxes() {
         let [low, high] = swarm.draw(far, 1.0, canvas, &Workers::default()).unwrap();
         for index in 0..count {
             let body = picture.body(index);
-            assert_eq!(detail.eye.distance(body.translation.into()) > 8.0, far);
+            assert_eq!(view.eye.distance(body.translation.into()) > 8.0, far);
             let toe = body.transform_point3(picture.posed(index, 2, joints(4)[0][3]));
             assert_eq!(toe.clamp(low, high), toe);
             seen.push(picture.texels[25 * index][0] as u32);

@@ -106,7 +106,7 @@ impl Picture {
     pub fn take(&mut self, swarm: &mut Swarm, fraction: f32, workers: &Workers) -> &Self {
         self.transforms.resize(swarm.len(), Default::default());
         self.texels.resize(swarm.len() * swarm.build().texel_count(), Default::default());
-        swarm.sort_in_view(None, &[]);
+        swarm.sort_in_view(&[], 0.0, false);
         let canvas = DrawBuffers { transforms: &mut self.transforms, texels: &mut self.texels };
         swarm.draw(false, fraction, canvas, workers);
         self

@@ -12,6 +12,11 @@ use std::{env, fs};
 const MIN_MAJOR: u32 = 4;
 const MIN_MINOR: u32 = 6;
 
+/// Runs a program with a display of its own.
+pub const XVFB: &str = "xvfb-run";
+/// The software driver among those that `tools/install-godot` unpacks, from its prefix.
+const DEBIAN_VULKAN_DRIVERS: &str = "root/usr/share/vulkan/icd.d/lvp_icd.json";
+
 pub struct Godot {
     pub path: PathBuf,
 }
@@ -78,6 +83,27 @@ impl Godot {
         let mut command = self.at_project(project);
         command.args(["--headless", "--fixed-fps", &fps.to_string()]);
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", features);
+        command
+    }
+
+    /// The same as [`Self::simulate`], in a window that this renderer draws.
+    pub fn simulate_drawn(&self, fps: u32, features: &str, renderer: &str) -> Command {
+        let mut command = self.on_virtual_display(&self.path, renderer);
+        command.arg("--path").arg(paths::project()).args(["--fixed-fps", &fps.to_string()]);
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", features);
+        command
+    }
+
+    /// Runs the engine or a game under [`XVFB`]. `renderer` is one of Godot's rendering methods.
+    pub fn on_virtual_display(&self, program: &Path, renderer: &str) -> Command {
+        let mut command = Command::new(XVFB);
+        command.arg("--auto-servernum").arg(program);
+        command.args(["--rendering-method", renderer, "--audio-driver", "Dummy"]);
+        // A game that is exported from Debian's template needs the drivers that came with that.
+        let drivers = self.path.ancestors().nth(2).map(|prefix| prefix.join(DEBIAN_VULKAN_DRIVERS));
+        if let Some(drivers) = drivers.filter(|drivers| drivers.is_file()) {
+            command.env("VK_DRIVER_FILES", drivers).env("GODOT_SILENCE_ROOT_WARNING", "1");
+        }
         command
     }
 

@@ -6,6 +6,7 @@ mod joining;
 use super::leg_ik::{AFTER_LEGS, is_after_legs};
 use super::roles::serving_controller;
 use super::state::SharedState;
+use crate::bridge::direct::{self, DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::parent_of;
 use crate::bridge::number::{Number, number};
@@ -13,7 +14,7 @@ use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::{OverrideSlot, SkeletonWatch};
 use crate::bridge::skeleton::{NO_SKELETON, offer_bones};
 use crate::bridge::ticking::is_editor;
-use crate::bridge::turn::{StackSeat, begin_turn};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
@@ -192,28 +193,9 @@ pub(super) struct BodySettings {
 #[godot_api]
 impl ISkeletonModifier3D for SkitterBody {
     fn process_modification_with_delta(&mut self, delta: f64) {
-        let _timer = Stage::Body.time();
         let Some(turn) = begin_turn!(self) else { return };
-        let is_waiting = self.link.is_none();
-        if self.watch.as_mut().is_none_or(|watch| watch.take_change(is_waiting)) {
-            self.follow_rig();
-        }
-        // A script adds a node and then moves it into place, so its place is not checked before this.
-        if !self.has_run && !is_editor() {
-            self.report_placement();
-        }
-        self.has_run = true;
-        if self.cached_influence < 1.0 || self.watch.as_ref().is_none_or(SkeletonWatch::is_audit) {
-            self.cached_influence = self.base().get_influence();
-        }
-        let weights = self.weights(delta as f32);
-        if let (Some(link), Some(watch)) = (&self.link, &self.watch) {
-            let state = link.state.lock();
-            let alpha = state.alpha(&watch.skeleton);
-            let part = Part::Body { weights, mounting: &link.mounting };
-            turn.with_pose(&link.rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
-        }
-        if is_editor() { self.reporter.discard() } else { flush!(self) }
+        direct::offer(&turn);
+        self.run(&turn, delta as f32);
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -334,7 +316,52 @@ impl SkitterBody {
     }
 }
 
+#[godot_dyn]
+impl DirectModifier for SkitterBody {
+    fn run_directly(&mut self, turn: &Turn, delta: f32) -> Outcome {
+        self.run(turn, delta)
+    }
+
+    fn work(&self) -> Work {
+        Work::Gait
+    }
+}
+
 impl SkitterBody {
+    /// One frame.
+    #[inline]
+    fn run(&mut self, turn: &Turn, delta: f32) -> Outcome {
+        let _timer = Stage::Body.time();
+        let is_waiting = self.link.is_none();
+        if self.watch.as_mut().is_none_or(|watch| watch.take_change(is_waiting)) {
+            self.follow_rig();
+        }
+        // A script adds a node and then moves it into place, so its place is not checked before this.
+        if turn.is_rearranged && !is_editor() {
+            self.report_placement();
+        }
+        self.has_run = true;
+        if self.cached_influence < 1.0 || self.watch.as_ref().is_none_or(SkeletonWatch::is_audit) {
+            self.cached_influence = self.base().get_influence();
+        }
+        let weights = self.weights(delta);
+        let mut outcome = Outcome::Idle;
+        if let (Some(link), Some(watch)) = (&self.link, &self.watch) {
+            let mut state = link.state.lock();
+            state.note_turn(turn);
+            let alpha = state.alpha(&watch.skeleton);
+            let part = Part::Body { weights, mounting: &link.mounting };
+            turn.with_pose(&link.rig.skeleton, |pose| state.creature.pose(alpha, part, pose));
+            outcome = state.outcome();
+        }
+        if is_editor() {
+            self.reporter.discard()
+        } else {
+            flush!(self)
+        }
+        outcome
+    }
+
     /// What the controller's tick is to use.
     #[inline]
     pub(super) fn settings(&mut self) -> BodySettings {

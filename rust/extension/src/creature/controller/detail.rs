@@ -1,12 +1,14 @@
-//! Chooses a creature's level of detail, by where it is from the camera.
+//! Chooses a creature's level of detail, by how its world's cameras see it.
 
-use crate::bridge::convert::ToGlam;
-use glam::{Vec3, Vec4};
-use godot::classes::{Camera3D, Engine};
+use super::LegGaitController;
+use crate::bridge::number::number;
+use crate::bridge::registry::Tick;
+use crate::creature::state::CreatureState;
 use godot::prelude::*;
-use std::cell::RefCell;
+use skitter_motion::Transform;
+use skitter_motion::world::view::{View, is_far, pixel_size};
 
-/// A creature sleeps this many of its radii outside the view. So it wakes before it, or most of its
+/// A creature sleeps this many of its radii outside every view. So it wakes before it, or most of its
 /// shadow, can be seen.
 const SLEEP_MARGIN: f32 = 2.0;
 
@@ -20,66 +22,70 @@ pub(super) enum Detail {
     Asleep,
 }
 
-/// A camera as it is in one physics frame.
-struct CameraView {
-    camera: InstanceId,
-    frame: u64,
-    position: Vec3,
-    /// Outward normals, with the negated distance in W.
-    frustum: Vec<Vec4>,
-}
-
-impl CameraView {
-    fn of(camera: &Gd<Camera3D>, frame: u64) -> Self {
-        let as_vector = |plane: Plane| plane.normal.glam().extend(-plane.d);
-        Self {
-            camera: camera.instance_id(),
-            frame,
-            position: camera.get_global_position().glam(),
-            frustum: camera.get_frustum().iter_shared().map(as_vector).collect(),
+impl LegGaitController {
+    /// Decides whether the pose is held through this tick. Returns whether the gait can wait too.
+    #[inline]
+    pub(super) fn skips_tick(
+        &mut self,
+        state: &mut CreatureState,
+        root: &Transform,
+        tick: &Tick,
+    ) -> bool {
+        let build = &state.creature.build;
+        let may_hold = tick.is_automatic
+            && state.is_unwatched()
+            && state.creature.frames.is_live
+            && !self.debug_draw
+            && !build.gait.posture.is_some_and(|posture| posture.moves_root);
+        let mut max_error = if may_hold { number!(self.detail_error) } else { 0.0 };
+        if max_error > 0.0 {
+            let radius = build.radius();
+            max_error *= self.with_views(tick, |views| pixel_size(views, root.position, radius));
         }
-    }
-
-    /// Whether `position` is more than `margin` beyond any plane of the frustum.
-    fn excludes(&self, position: Vec3, margin: f32) -> bool {
-        self.frustum.iter().any(|plane| plane.dot(position.extend(1.0)) > margin)
-    }
-}
-
-thread_local! {
-    /// Every creature in a tick asks about the same camera.
-    static CACHED_VIEW: RefCell<Option<CameraView>> = const { RefCell::new(None) };
-}
-
-/// Coarse detail starts at `coarse_distance`, or never if that is 0. With no camera, detail is full.
-pub(super) fn choose(
-    node: &Node3D,
-    position: Vec3,
-    radius: f32,
-    coarse_distance: f32,
-    may_sleep: bool,
-) -> Detail {
-    if coarse_distance <= 0.0 && !may_sleep {
-        return Detail::Full;
-    }
-    if may_sleep && !node.is_visible_in_tree() {
-        return Detail::Asleep;
-    }
-    let Some(camera) = node.get_viewport().and_then(|viewport| viewport.get_camera_3d()) else {
-        return Detail::Full;
-    };
-    let frame = Engine::singleton().get_physics_frames();
-    CACHED_VIEW.with_borrow_mut(|cached| {
-        let view = match cached {
-            Some(view) if view.camera == camera.instance_id() && view.frame == frame => view,
-            _ => cached.insert(CameraView::of(&camera, frame)),
-        };
-        if may_sleep && view.excludes(position, SLEEP_MARGIN * radius) {
-            Detail::Asleep
-        } else if coarse_distance > 0.0 && view.position.distance(position) > coarse_distance {
-            Detail::Coarse
-        } else {
-            Detail::Full
+        let is_held = self.hold_timer.holds(root, tick.delta, build, max_error);
+        let was_held = state.set_held(is_held);
+        if is_held && !was_held {
+            let names = &self.signal_names;
+            self.are_steps_heard = self.base().has_connections(&names.foot_planted)
+                || self.base().has_connections(&names.foot_lifted);
         }
-    })
+        is_held && !self.are_steps_heard
+    }
+
+    /// With no camera, detail is full.
+    #[inline]
+    pub(super) fn choose_detail(
+        &mut self,
+        state: &CreatureState,
+        root: &Transform,
+        tick: &Tick,
+    ) -> Detail {
+        let build = &state.creature.build;
+        let coarse_distance = number!(self.detail_distance);
+        let may_sleep =
+            self.sleep_when_unseen && !build.gait.posture.is_some_and(|it| it.moves_root);
+        if coarse_distance <= 0.0 && !may_sleep {
+            return Detail::Full;
+        }
+        if may_sleep && !self.base().is_visible_in_tree() {
+            return Detail::Asleep;
+        }
+        let margin = SLEEP_MARGIN * build.radius();
+        self.with_views(tick, |views| {
+            let is_unseen = views.iter().all(|view| view.excludes(root.position, margin));
+            if may_sleep && is_unseen && !views.is_empty() {
+                Detail::Asleep
+            } else if is_far(views, root.position, coarse_distance) {
+                Detail::Coarse
+            } else {
+                Detail::Full
+            }
+        })
+    }
+
+    #[inline]
+    fn with_views<T>(&mut self, tick: &Tick, work: impl FnOnce(&[View]) -> T) -> T {
+        let node = self.base().clone();
+        self.cameras.with_views(&node, tick.serial, work)
+    }
 }

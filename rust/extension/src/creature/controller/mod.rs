@@ -14,6 +14,7 @@ use super::gait_pattern::GaitPattern;
 use super::roles::{GaitController, SavesCreature, ancestors, creature_root};
 use super::state::SharedState;
 use super::step_target_ray::StepTargetRay;
+use crate::bridge::cameras::Cameras;
 use crate::bridge::checks;
 use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::Placement;
@@ -31,8 +32,8 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use overlay::Overlay;
-use skitter_motion::creature::Build;
 use skitter_motion::creature::snapshot::Snapshot;
+use skitter_motion::creature::{Build, HoldTimer};
 use skitter_motion::locomote::gait::{FootEvent, GaitSettings};
 use treadmill::TreadmillState;
 use wiring::Wiring;
@@ -113,12 +114,16 @@ pub struct LegGaitController {
     #[init(val = Number::new(GaitSettings::default().step_duration, 0.01..=60.0))]
     step_duration: Number,
 
-    /// Beyond this distance from the camera, swings do not look out for obstacles and the crawler probes less often. At 0 there is full detail at any distance.
+    /// How far out of date the creature's limbs may be, as any camera sees them. While it is far or unseen they move less often, and its root as ever. It has no effect with no camera, on [method advance], or while anything else poses or watches the skeleton. Foot signals keep their timing. At 0 it is posed in every frame.
     #[export_group(name = "Detail")]
+    #[export(range = (0.0, 8.0, 0.1, or_greater, suffix = "px"))]
+    #[init(val = Number::new(1.0, 0.0..=1e4))]
+    detail_error: Number,
+    /// Beyond this distance from every camera, swings do not look out for obstacles and the crawler probes less often. At 0 they do so at any distance.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Number::new(0.0, 0.0..=1e9))]
     detail_distance: Number,
-    /// If [code]true[/code], the legs do no work and emit no signals while the creature is hidden or outside the camera's view. It still moves.
+    /// If [code]true[/code], the legs do no work and emit no signals while the creature is hidden or outside every camera's view. It still moves.
     #[export]
     sleep_when_unseen: bool,
     /// If [code]true[/code], draws homes (blue), planted feet (green), next footholds (yellow) and recent rays (red if they hit, else purple) in the running game.
@@ -129,6 +134,10 @@ pub struct LegGaitController {
     seat: Seat<Self>,
     wiring: Wiring,
     air: AirDetector,
+    cameras: Cameras,
+    hold_timer: HoldTimer,
+    /// Whether anything listened to its foot signals as its pose began to be held.
+    are_steps_heard: bool,
     /// The feet that have lifted or landed in this tick.
     events: Vec<FootEvent>,
     signal_names: SignalNames,
@@ -158,6 +167,7 @@ impl INode3D for LegGaitController {
         self.keep_time(what, self.update_mode == UpdateMode::Physics);
         match what {
             Node3DNotification::ENTER_TREE => self.mark_stale(),
+            Node3DNotification::ENTER_WORLD => self.cameras = Cameras::default(),
             Node3DNotification::RESET_PHYSICS_INTERPOLATION => {
                 self.state.lock().creature.frames.is_cut = true
             }
@@ -248,7 +258,7 @@ impl LegGaitController {
         let emissions = {
             let mut this = this.bind_mut();
             let emissions = if can_advance(delta, &node, &mut this.reporter) {
-                this.step(&Tick::alone(&node, delta))
+                this.step(&Tick::manual(&node, delta))
             } else {
                 Vec::new()
             };
@@ -346,6 +356,7 @@ impl GaitController for LegGaitController {
 
     fn push(&mut self, velocity: Vec3, offset: Vec3) {
         if self.wiring.can_walk {
+            self.hold_timer = HoldTimer::default();
             let state = &mut *self.state.lock();
             state.creature.locomotion.push(&state.creature.build, velocity, offset);
         }
@@ -384,6 +395,8 @@ impl LegGaitController {
         let state = &mut *self.state.lock();
         state.creature.locomotion.restore_walk(&mut state.creature.feet, snapshot);
         state.is_asleep = false;
+        state.set_held(false);
+        self.hold_timer = HoldTimer::default();
         state.creature.frames.current.body.clear();
         state.creature.show_afresh();
     }

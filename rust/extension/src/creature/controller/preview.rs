@@ -144,7 +144,7 @@ impl LegGaitController {
         if let Some(posture) = &mut state.creature.build.gait.posture {
             posture.moves_root = false;
         }
-        let tick = Tick { delta, frame: None, is_audit: true };
+        let tick = Tick { delta, frame: None, is_audit: true, is_automatic: false, serial: 0 };
         state.walk(&BodyInput::new(pose), &tick, &mut world, |_| {});
     }
 

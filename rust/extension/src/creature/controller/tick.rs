@@ -1,6 +1,6 @@
 //! One tick of the controller: observe, step, publish, and only then signal.
 
-use super::detail::{self, Detail};
+use super::detail::Detail;
 use super::overlay::Overlay;
 use super::{FastGait, LegGaitController, Schedule, patterns, ray_problem};
 use crate::bridge::convert::{Placement, ToEngine};
@@ -144,14 +144,19 @@ impl LegGaitController {
             state.stop_walking(false);
             return;
         }
+        if self.skips_tick(state, &pose, tick) {
+            state.creature.locomotion.skip_walk(tick.delta);
+            return;
+        }
+        // Frames that are several ticks apart are not interpolated.
+        let frame = tick.frame.filter(|_| !state.creature.locomotion.is_behind());
+        let delta = state.creature.locomotion.take_walk_time(tick.delta);
+        let tick = &Tick { delta, frame, ..*tick };
         self.configure(state);
 
         let moves_root =
             state.creature.build.gait.posture.is_some_and(|posture| posture.moves_root);
-        let distance = number!(self.detail_distance);
-        let may_sleep = self.sleep_when_unseen && !moves_root;
-        let radius = if may_sleep { state.creature.build.radius() } else { 0.0 };
-        let detail = detail::choose(&self.base(), pose.position, radius, distance, may_sleep);
+        let detail = self.choose_detail(state, &pose, tick);
         let coarse = detail != Detail::Full;
         let crawler = match &self.wiring.crawler_state {
             // That state is this one, which is locked already.

@@ -12,7 +12,7 @@ use crate::bridge::gizmo::{Drag, Ink, Sketch, Sketched};
 use crate::bridge::node_ref::children_of;
 use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Probe;
-use crate::bridge::registry::{Seat, Ticked};
+use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
 use crate::bridge::tint::Tint;
@@ -194,7 +194,7 @@ impl SurfaceCrawler3D {
         let emissions = {
             let mut this = this.bind_mut();
             let emissions = if can_advance(delta, &node, &mut this.reporter) {
-                this.step(delta, true)
+                this.step(&Tick::manual(&node, delta))
             } else {
                 Vec::new()
             };

@@ -20,7 +20,7 @@ impl Ticked for SurfaceCrawler3D {
     const STAGE: Stage = Stage::Crawl;
 
     fn tick(&mut self, tick: &Tick) {
-        for emission in self.step(tick.delta, tick.is_audit) {
+        for emission in self.step(tick) {
             emission.defer(&mut self.base().clone());
         }
         flush!(self);
@@ -44,9 +44,10 @@ impl Ticked for SurfaceCrawler3D {
 }
 
 impl SurfaceCrawler3D {
-    /// Moves on by `delta` seconds, and returns the signals to emit.
-    pub(super) fn step(&mut self, delta: f32, may_be_threaded: bool) -> Vec<Emission> {
-        if may_be_threaded && !is_on_main_thread(&mut self.reporter) {
+    /// Moves on by one tick, and returns the signals to emit.
+    pub(super) fn step(&mut self, tick: &Tick) -> Vec<Emission> {
+        let delta = tick.delta;
+        if tick.is_audit && !is_on_main_thread(&mut self.reporter) {
             return Vec::new();
         }
         if !Probe::is_ready(&self.probe) {
@@ -72,7 +73,7 @@ impl SurfaceCrawler3D {
             return Vec::new();
         }
         let settings = self.settings(link, placement.scale.y);
-        self.steer(locomotion, &settings, link.size_at(placement.scale.y).leg_length, delta);
+        self.steer(locomotion, &settings, link.size_at(placement.scale.y).leg_length, tick);
 
         let Some(probe) = &mut self.probe else { return Vec::new() };
         self.ticks = self.ticks.wrapping_add(1);
@@ -117,12 +118,12 @@ impl SurfaceCrawler3D {
         locomotion: &mut Locomotion,
         settings: &CrawlSettings,
         leg_length: f32,
-        delta: f32,
+        tick: &Tick,
     ) {
         let Some(wander) = &mut self.wander else { return };
-        let request = wander.bind_mut().steering_request(&Needs::of(settings, 1.0), delta);
+        let request = wander.bind_mut().steering_request(&Needs::of(settings, 1.0), tick.delta);
         if let Some(request) = request
-            && let Some(emission) = request.steer(locomotion, leg_length, delta)
+            && let Some(emission) = request.steer(locomotion, leg_length, tick)
         {
             emission.defer(wander);
         }

@@ -14,6 +14,7 @@ mod source;
 pub use settings::LEG_FIELDS;
 
 use crate::bridge::bones::present_pose;
+use crate::bridge::direct::{self, DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::{children_of, parent_of};
 use crate::bridge::number::Number;
@@ -21,7 +22,7 @@ use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::{OverrideSlot, SharedSkeleton, SkeletonWatch};
 use crate::bridge::skeleton::NO_SKELETON;
 use crate::bridge::ticking::is_editor;
-use crate::bridge::turn::{StackSeat, begin_turn};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use description::describe;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -91,26 +92,10 @@ pub struct SpiderLegIK3D {
 #[godot_api]
 impl ISkeletonModifier3D for SpiderLegIK3D {
     fn process_modification_with_delta(&mut self, delta: f64) {
-        let _timer = Stage::Legs.time();
-        if let Some(source) = &self.source {
-            source.prefetch();
-        }
-        prefetch(self.legs.as_slice());
+        self.prefetch();
         let Some(turn) = begin_turn!(self) else { return };
-        let is_waiting = self.retry_in > 0;
-        let has_changed =
-            self.bound.as_mut().is_some_and(|(watch, _)| watch.take_change(is_waiting));
-        if has_changed || self.retry_in == 1 {
-            self.unbind_legs();
-        }
-        self.retry_in = self.retry_in.saturating_sub(1);
-        self.bind_legs();
-        let is_stale = self.pose_legs(&turn, delta as f32);
-        if is_stale {
-            self.unbind_legs();
-            self.bind_legs();
-        }
-        if is_editor() { self.reporter.discard() } else { flush!(self) }
+        direct::offer(&turn);
+        self.run(&turn, delta as f32);
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
@@ -249,7 +234,54 @@ impl SpiderLegIK3D {
     }
 }
 
+#[godot_dyn]
+impl DirectModifier for SpiderLegIK3D {
+    fn run_directly(&mut self, turn: &Turn, delta: f32) -> Outcome {
+        self.prefetch();
+        self.run(turn, delta);
+        match &self.source {
+            Some(source) if self.work() == Work::Gait => source.state.lock().outcome(),
+            _ => Outcome::Posed,
+        }
+    }
+
+    fn work(&self) -> Work {
+        let follows_only_feet = self.source.as_ref().is_some_and(|source| source.has_all_feet)
+            && self.legs.iter().flatten().all(|leg| leg.knee_target.is_none());
+        if follows_only_feet { Work::Gait } else { Work::EveryFrame }
+    }
+}
+
 impl SpiderLegIK3D {
+    /// Starts loading what a frame reads into the cache.
+    #[inline]
+    fn prefetch(&self) {
+        if let Some(source) = &self.source {
+            source.prefetch();
+        }
+        prefetch(self.legs.as_slice());
+    }
+
+    /// One frame.
+    #[inline]
+    fn run(&mut self, turn: &Turn, delta: f32) {
+        let _timer = Stage::Legs.time();
+        let is_waiting = self.retry_in > 0;
+        let has_changed =
+            self.bound.as_mut().is_some_and(|(watch, _)| watch.take_change(is_waiting));
+        if has_changed || self.retry_in == 1 {
+            self.unbind_legs();
+        }
+        self.retry_in = self.retry_in.saturating_sub(1);
+        self.bind_legs();
+        let is_stale = self.pose_legs(turn, delta);
+        if is_stale {
+            self.unbind_legs();
+            self.bind_legs();
+        }
+        if is_editor() { self.reporter.discard() } else { flush!(self) }
+    }
+
     /// What follows `legs/N/` in the names of a leg's properties.
     pub(crate) fn leg_fields() -> Vec<String> {
         let mut list = Vec::new();

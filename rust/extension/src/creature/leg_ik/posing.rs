@@ -126,10 +126,13 @@ impl SpiderLegIK3D {
         let Some((watch, rig)) = &mut self.bound else { return false };
         let skeleton = &mut watch.skeleton;
         let follows_gait = self.source.as_ref().is_some_and(|source| source.has_all_feet);
-        let (guard, last_placement) = match &mut self.source {
+        let (mut guard, last_placement) = match &mut self.source {
             Some(source) => (Some(source.state.lock()), Some(&mut source.last_placement)),
             None => (None, None),
         };
+        if let Some(state) = &mut guard {
+            state.note_turn(turn);
+        }
         let state = guard.as_deref();
         for leg in self.legs.iter_mut().flatten() {
             leg.reached = false;

@@ -2,32 +2,31 @@
 
 use super::CrawlerSwarm3D;
 use super::population::LoadedSwarm;
-use crate::bridge::convert::ToGlam;
+use crate::bridge::cameras::views_of;
 use crate::bridge::monitors::Stage;
 use crate::bridge::number::number;
 use crate::bridge::report::flush;
 use crate::bridge::ticking::{is_editor, is_on_main_thread, on_next};
 use crate::crowd::renderer::{DrawOptions, LodRenderer};
-use glam::Vec4;
 use godot::classes::node::InternalMode;
-
 use godot::classes::viewport::Scaling3DMode;
 use godot::classes::{Engine, Viewport};
 use godot::prelude::*;
 use skitter_motion::Transform;
-use skitter_motion::crowd::DetailRange;
+use skitter_motion::world::view::View;
 
 /// What a picture depends on, besides the creatures. While it stays the same, nothing is drawn again.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 pub(super) struct DrawInputs {
     /// How far the frame is through the last tick, from 0 to 1.
     fraction: f32,
     /// From the swarm's space to the world's.
     to_world: Transform,
-    detail: Option<DetailRange>,
+    detail_distance: f32,
+    culls_regions: bool,
     casts_shadows: bool,
-    /// The camera's planes in the swarm's space, if regions are culled.
-    frustum: Option<[Vec4; 6]>,
+    /// In the swarm's space. It is empty unless the picture depends on them.
+    views: Vec<View>,
 }
 
 impl CrawlerSwarm3D {
@@ -41,21 +40,21 @@ impl CrawlerSwarm3D {
             return;
         }
         let inputs = self.draw_inputs();
-        let last_drawn = self.drawn.replace(inputs);
-        if last_drawn == Some(inputs) {
+        if self.drawn.as_ref() == Some(&inputs) {
             return;
         }
         let workers = self.workers();
         let viewport = self.base().get_viewport();
         let Some(LoadedSwarm { swarm, meshes }) = &mut self.loaded else { return };
-        let planes: &[Vec4] = inputs.frustum.as_ref().map_or(&[], |planes| planes);
-        let counts = swarm.sort_in_view(inputs.detail, planes);
+        let counts =
+            swarm.sort_in_view(&inputs.views, inputs.detail_distance, inputs.culls_regions);
         let options = DrawOptions {
             fraction: inputs.fraction,
             to_world: inputs.to_world,
             casts_shadows: inputs.casts_shadows,
             has_motion_vectors: viewport.is_some_and(uses_motion_vectors),
         };
+        self.drawn = Some(inputs);
         let mut new_nodes = Vec::new();
         for (lod, (slot, count)) in self.renderers.iter_mut().zip(counts).enumerate() {
             slot.take_if(|renderer| !renderer.node.is_instance_valid());
@@ -111,33 +110,24 @@ impl CrawlerSwarm3D {
             && self.base().is_physics_interpolated_and_enabled();
         let to_world =
             if is_level_gliding { before.lerp(&now, fraction) } else { self.swarm_to_world() };
+        let detail_distance = number!(self.detail_distance);
         DrawInputs {
             fraction,
             to_world,
-            detail: self.detail(),
+            detail_distance,
+            culls_regions: self.cull_regions,
             casts_shadows: self.cast_shadow,
-            frustum: self.frustum(),
+            views: self.views(detail_distance > 0.0 || self.cull_regions),
         }
     }
 
-    /// Each plane has its outward normal and its negated distance.
-    fn frustum(&self) -> Option<[Vec4; 6]> {
-        let camera = self.base().get_viewport().filter(|_| self.cull_regions)?.get_camera_3d()?;
-        let planes = camera.get_frustum();
-        let to_world = self.swarm_to_world();
-        let in_swarm_space = |plane: Plane| {
-            let normal = plane.normal.glam();
-            (to_world.rotation.conjugate() * normal).extend(normal.dot(to_world.position) - plane.d)
-        };
-        Some(std::array::from_fn(|side| planes.get(side).map_or(Vec4::NEG_W, in_swarm_space)))
-    }
-
-    /// `None` if everything is in full detail, as it is with no camera.
-    pub(super) fn detail(&mut self) -> Option<DetailRange> {
-        let distance = number!(self.detail_distance);
-        let camera = self.base().get_viewport().filter(|_| distance > 0.0)?.get_camera_3d()?;
-        let eye = self.swarm_to_world().local_point(camera.get_global_position().glam());
-        Some(DetailRange { eye, distance })
+    /// Its world's cameras in the swarm's space, if they `are_needed`.
+    pub(super) fn views(&self, are_needed: bool) -> Vec<View> {
+        let mut views = if are_needed { views_of(&self.base()) } else { Vec::new() };
+        for view in &mut views {
+            *view = view.in_space(&self.swarm_to_world());
+        }
+        views
     }
 }
 

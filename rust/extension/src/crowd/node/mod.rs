@@ -139,12 +139,16 @@ pub struct CrawlerSwarm3D {
     #[init(val = Number::new(8.0, 0.0..=1e9))]
     flee_distance: Number,
 
-    /// Beyond this distance from the camera, creatures are drawn with a simplified mesh, probe less often, and do not look out for obstacles as they swing a leg. At 0 there is full detail at any distance.
-    #[export_group(name = "DetailRange")]
+    /// How far out of date a creature's limbs may be, as any camera sees them. Far and unseen creatures move their limbs less often, and their roots as ever. It has no effect with no camera, nor on [method advance]. At 0 all are posed in every tick.
+    #[export_group(name = "Detail")]
+    #[export(range = (0.0, 8.0, 0.1, or_greater, suffix = "px"))]
+    #[init(val = Number::new(1.0, 0.0..=1e4))]
+    detail_error: Number,
+    /// Beyond this distance from every camera, creatures are drawn with a simplified mesh, probe less often, and do not look out for obstacles as they swing a leg. At 0 they do all that at any distance.
     #[export(range = (0.0, 200.0, 0.1, or_greater, suffix = "m"))]
     #[init(val = Number::new(0.0, 0.0..=1e9))]
     detail_distance: Number,
-    /// If [code]true[/code], regions of the swarm that are outside the view of this viewport's camera are neither solved nor drawn. They then cast no shadows, and no other camera sees them.
+    /// If [code]true[/code], regions of the swarm that are outside the view of every camera are neither solved nor drawn. They then cast no shadows.
     #[export]
     cull_regions: bool,
     /// If [code]true[/code], the creatures cast shadows.
@@ -204,7 +208,7 @@ impl INode3D for CrawlerSwarm3D {
         match what {
             Node3DNotification::INTERNAL_PHYSICS_PROCESS => {
                 let delta = self.base().get_physics_process_delta_time() as f32;
-                self.tick(delta);
+                self.tick(delta, UpdateMode::Physics);
                 flush!(self);
             }
             Node3DNotification::INTERNAL_PROCESS => {
@@ -491,7 +495,7 @@ impl CrawlerSwarm3D {
     fn advance(&mut self, delta: f32) {
         let node = self.base().clone().upcast::<Node>();
         if can_advance(delta, &node, &mut self.reporter) {
-            self.tick(delta);
+            self.tick(delta, UpdateMode::Manual);
         }
         flush!(self);
     }

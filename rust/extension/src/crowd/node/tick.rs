@@ -7,7 +7,7 @@ use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::number;
 use crate::bridge::physics::usual_gravity;
-use crate::bridge::ticking::{Emission, is_on_main_thread};
+use crate::bridge::ticking::{Emission, UpdateMode, is_on_main_thread};
 use crate::bridge::workers;
 use crate::creature::WanderMode;
 use crate::navigation::{MapUser, Needs};
@@ -26,8 +26,8 @@ const MIN_DELTA: f32 = 1e-7;
 const MAX_DELTA: f32 = 10.0;
 
 impl CrawlerSwarm3D {
-    /// Moves the creatures on by `delta` seconds.
-    pub(super) fn tick(&mut self, delta: f32) {
+    /// Moves the creatures on by `delta` seconds. `cause` says whether a script has asked for that.
+    pub(super) fn tick(&mut self, delta: f32, cause: UpdateMode) {
         let _timer = Stage::Swarm.time();
         if !is_on_main_thread(&mut self.reporter) {
             return;
@@ -39,7 +39,11 @@ impl CrawlerSwarm3D {
         if delta < MIN_DELTA {
             return;
         }
-        let settings = self.settings(leg_length);
+        let mut settings = self.settings(leg_length);
+        if cause == UpdateMode::Manual {
+            settings.detail_error = 0.0;
+        }
+        let views = self.views(settings.detail_error > 0.0 || settings.detail_distance > 0.0);
         let workers = self.workers();
         self.update_areas();
 
@@ -58,6 +62,7 @@ impl CrawlerSwarm3D {
                 level.update(swarm, &mut self.reporter);
             }
             let map = guide.as_ref().map(|guide| (&guide.map, to_world.inverse() * guide.frame));
+            swarm.views = views;
             swarm.hunt(&self.targets, map, delta);
             swarm.advance(&settings, delta, &workers);
             defer_signals(swarm, &mut node);
@@ -88,7 +93,8 @@ impl CrawlerSwarm3D {
         settings.spacing = number!(self.separation) * leg_length;
         settings.steering = self.steering();
         settings.gravity = self.usual_gravity();
-        settings.detail = self.detail();
+        settings.detail_distance = number!(self.detail_distance);
+        settings.detail_error = number!(self.detail_error);
         settings
     }
 

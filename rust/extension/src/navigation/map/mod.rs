@@ -14,7 +14,10 @@ use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::node_ref::world_transform;
 use crate::bridge::number::Number;
 use crate::bridge::report::{self, Reporter, flush};
+use crate::bridge::ticking::is_editor;
+use crate::bridge::workers;
 use glam::Vec3;
+use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::world::Bounds;
@@ -110,6 +113,16 @@ pub struct SkitterSurfaceMap3D {
 
 #[godot_api]
 impl INode3D for SkitterSurfaceMap3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        // Whatever its own settings take is done as the level loads, and not in the first query.
+        if what == Node3DNotification::READY
+            && !is_editor()
+            && let Some(map) = self.current_map()
+        {
+            map.prepare(&workers::all());
+        }
+    }
+
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let hint = "it has not been baked. Press Bake, or call `bake` when the level is ready.";
         report::warnings(self.data.is_none().then(|| hint.to_owned()))

@@ -26,7 +26,10 @@ impl SkitterSurfaceMap3D {
             Some(baked) if Arc::ptr_eq(&baked.surfaces, &surfaces) => baked,
             _ => {
                 self.variants.clear();
-                BakedMap::new(surfaces, self.leaps(), self.costs(), &workers::all())
+                let prepared = self.data.as_ref().and_then(|data| data.bind().prepared());
+                prepared.unwrap_or_else(|| {
+                    BakedMap::new(surfaces, self.leaps(), self.costs(), &workers::all())
+                })
             }
         };
         self.apply_settings(&mut baked);
@@ -42,18 +45,19 @@ impl SkitterSurfaceMap3D {
         if baked.leaps != leaps {
             *baked = BakedMap::new(baked.surfaces.clone(), leaps, self.costs(), &workers::all());
         }
-        let has_same_costs = baked.costs.slopes == self.slope_costs()
-            && baked.costs.layers.iter().copied().eq(self.valid_layer_costs())
-            && baked.costs.volumes.iter().eq(self.volumes.iter().map(|named| &named.volume));
+        let costs = baked.map.costs();
+        let has_same_costs = costs.slopes == self.slope_costs()
+            && costs.max_drop == number!(self.max_drop)
+            && costs.layers.iter().copied().eq(self.valid_layer_costs())
+            && costs.volumes.iter().eq(self.volumes.iter().map(|named| &named.volume));
         if !has_same_costs {
-            baked.set_costs(self.costs());
+            baked.set_costs(&self.costs());
         }
     }
 
     pub(super) fn leaps(&mut self) -> Leaps {
-        let drop = number!(self.max_drop);
         let speed = number!(self.jump_speed);
-        Leaps { drop, speed, gravity: if speed > 0.0 { default_gravity() } else { 0.0 } }
+        Leaps { speed, gravity: if speed > 0.0 { default_gravity() } else { 0.0 } }
     }
 
     pub(super) fn costs(&mut self) -> Costs {
@@ -66,6 +70,7 @@ impl SkitterSurfaceMap3D {
             slopes: self.slope_costs(),
             layers: self.valid_layer_costs().collect(),
             volumes: self.volumes.iter().map(|named| named.volume).collect(),
+            max_drop: number!(self.max_drop),
         }
     }
 

@@ -192,6 +192,11 @@ pub(super) struct EffectorSlot {
 }
 
 impl EffectorSlot {
+    /// Whether a frame would do nothing with it.
+    pub fn is_idle(&self) -> bool {
+        !self.settings.enabled && !self.fade.is_busy() && !self.needs_path
+    }
+
     /// Moves its goal and its fade on by `delta` seconds. `target` is in the skeleton's space.
     pub fn advance(
         &mut self,

@@ -9,11 +9,12 @@ pub use effector::EFFECTOR_FIELDS;
 
 use super::body_rig::{self, WholeBodyRig};
 use super::limits::{JointLimits, LimitSource};
+use crate::bridge::direct::{DirectModifier, Outcome, Work};
 use crate::bridge::entries;
 use crate::bridge::monitors::Stage;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{is_editor, is_on_main_thread};
-use crate::bridge::turn::{StackSeat, begin_turn};
+use crate::bridge::turn::{StackSeat, Turn, begin_turn};
 use crate::character::{NodeTracker, RigBinding, skeleton_of};
 use effector::{EffectorSettings, EffectorSlot, PREFIX};
 use godot::classes::notify::Node3DNotification;
@@ -133,6 +134,19 @@ impl ISkeletonModifier3D for SkitterFullBodyIK {
         let (_, bone_problems) =
             skeleton_of(&self.base()).map(|it| self.find_bones(&it)).unwrap_or_default();
         report::warnings(body_rig::configuration_problems(&self.base()).chain(bone_problems))
+    }
+}
+
+#[godot_dyn]
+impl DirectModifier for SkitterFullBodyIK {
+    fn run_directly(&mut self, _turn: &Turn, _delta: f32) -> Outcome {
+        Outcome::Idle
+    }
+
+    fn work(&self) -> Work {
+        let is_idle =
+            self.binding.skeleton().is_some() && self.effectors.iter().all(EffectorSlot::is_idle);
+        if is_idle { Work::EveryFrame } else { Work::Engine }
     }
 }
 

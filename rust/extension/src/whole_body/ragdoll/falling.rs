@@ -118,7 +118,8 @@ impl RagdollState {
                 },
             });
         }
-        self.lacks_limb_motion = !self.has_goal_motion && self.restored.is_empty();
+        self.lacks_limb_motion =
+            !self.has_goal_motion && self.restored.is_empty() && !self.is_gait_behind;
         self.restored.clear();
         motions
     }

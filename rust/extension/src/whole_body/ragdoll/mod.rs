@@ -3,6 +3,7 @@
 mod bodies;
 mod falling;
 mod frame;
+mod idle_bodies;
 mod joints;
 mod level_query;
 mod preview;
@@ -21,6 +22,7 @@ pub(super) use standing_colliders::solids_of;
 use super::body_rig::{self, WholeBodyRig};
 use super::limits::{JointLimits, LimitSource};
 use crate::bridge::convert::ToGlam;
+use crate::bridge::direct::{DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
@@ -33,6 +35,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use idle_bodies::IdleBodies;
 use preview::SkitterBodyKeeper;
 use simulation::CollisionLayers;
 use skitter_motion::rig::articulation::MAX_LINKS;
@@ -90,6 +93,7 @@ pub struct SkitterRagdoll {
     state: RagdollState,
     /// Present in the editor.
     keeper: Option<Gd<SkitterBodyKeeper>>,
+    idle_bodies: IdleBodies,
     binding: RigBinding<WholeBodyRig>,
     seat: StackSeat,
     reporter: Reporter,
@@ -100,7 +104,11 @@ pub struct SkitterRagdoll {
 impl ISkeletonModifier3D for SkitterRagdoll {
     fn process_modification_with_delta(&mut self, delta: f64) {
         let Some(turn) = begin_turn!(self) else { return };
+        if !is_editor() && godot::sys::is_main_thread() {
+            self.idle_bodies.update(turn.shared().skeleton(), turn.is_rearranged, self.is_idle());
+        }
         if self.is_idle() {
+            self.state.is_gait_behind = false;
             self.watch_skeleton();
         } else if !turn.postpone() {
             self.run(&turn, delta as f32);
@@ -120,7 +128,10 @@ impl ISkeletonModifier3D for SkitterRagdoll {
                 self.leave_tree();
             }
             // Its bodies belong to the skeleton that it has left.
-            Node3DNotification::UNPARENTED => self.stop(),
+            Node3DNotification::UNPARENTED => {
+                self.stop();
+                self.idle_bodies.set_parked(false);
+            }
             Node3DNotification::READY => {}
             _ => return,
         }
@@ -216,6 +227,19 @@ impl SkitterRagdoll {
     #[func]
     fn is_face_up(&self) -> bool {
         self.state.is_face_up
+    }
+}
+
+#[godot_dyn]
+impl DirectModifier for SkitterRagdoll {
+    fn run_directly(&mut self, turn: &Turn, _delta: f32) -> Outcome {
+        self.state.is_gait_behind = turn.is_held();
+        self.watch_skeleton();
+        Outcome::Idle
+    }
+
+    fn work(&self) -> Work {
+        if self.is_idle() { Work::EveryFrame } else { Work::Engine }
     }
 }
 

@@ -9,6 +9,7 @@ use super::body_rig::{self, WholeBodyRig};
 use super::ragdoll::SkitterRagdoll;
 use super::skeleton_space::SkeletonSpace;
 use crate::bridge::convert::ToGlam;
+use crate::bridge::direct::{DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::children_of;
 use crate::bridge::number::{Number, number};
@@ -105,6 +106,17 @@ impl ISkeletonModifier3D for SkitterReaction {
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
         report::warnings(body_rig::configuration_problems(&self.base()))
+    }
+}
+
+#[godot_dyn]
+impl DirectModifier for SkitterReaction {
+    fn run_directly(&mut self, _turn: &Turn, _delta: f32) -> Outcome {
+        Outcome::Idle
+    }
+
+    fn work(&self) -> Work {
+        if self.is_busy { Work::Engine } else { Work::EveryFrame }
     }
 }
 

@@ -46,6 +46,15 @@ impl ChunkIndex {
         self.first_node..self.first_node_from(self.rows[ROW_COUNT - 1], CHUNK_SIDE)
     }
 
+    /// The cell of each of its nodes, within the chunk.
+    pub fn local_cells(&self) -> impl Iterator<Item = IVec3> {
+        let rows = (0..).zip(&self.rows).filter(|(_, row)| row.occupied != 0);
+        rows.flat_map(|(index, row)| {
+            let columns = (0..CHUNK_SIDE).filter(|x| row.occupied & (1 << x) != 0);
+            columns.map(move |x| IVec3::new(x, index % CHUNK_SIDE, index / CHUNK_SIDE))
+        })
+    }
+
     /// The node in a cell. Only the cell's place within its chunk counts.
     #[inline]
     pub fn node_in(&self, cell: IVec3) -> Option<u32> {

@@ -5,9 +5,9 @@
 
 use super::costs::SurfaceMap;
 use super::follow::{heading, is_climb};
-use super::graph::Graph;
+use super::frontier::NodeRecord;
 use super::links::LeapLink;
-use super::search::{NodeRecord, Search, SearchDirection};
+use super::search::{Search, SearchDirection};
 use super::waypoint::Waypoint;
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -171,44 +171,46 @@ impl TargetSearch {
 
     #[inline]
     fn flow_at(&self, point: Vec3, up: Vec3) -> Option<Flow> {
-        let graph = &self.map.as_ref()?.graph;
+        let map = self.map.as_ref()?;
+        let graph = &map.graph;
         let node = graph.node_under(point, up)?;
         let record = self.search.settled(node)?;
-        let ahead = self.waypoints_from(graph, node);
+        let ahead = self.waypoints_from(map, node);
         Some(Flow {
             way: heading(ahead.iter().copied(), point, up, graph.radius),
             cost: record.cost,
-            leap: self.leap_from(graph, node, record).map(|link| link.velocity),
+            leap: self.leap_from(map, node, record).map(|link| link.velocity),
             climbs: is_climb(ahead.iter().copied(), point, up, graph.radius),
         })
     }
 
     /// The first few waypoints from a node toward its target, up to any leap.
     #[inline]
-    fn waypoints_from(&self, graph: &Graph, node: u32) -> ArrayVec<Waypoint, LOOK_AHEAD> {
+    fn waypoints_from(&self, map: &SurfaceMap, node: u32) -> ArrayVec<Waypoint, LOOK_AHEAD> {
         let next_on_foot = |&node: &u32| {
             let next = self.search.settled(node)?.parent()?;
-            graph.links.between(node, next).is_none().then_some(next)
+            map.leap_between(node, next).is_none().then_some(next)
         };
         let nodes = std::iter::successors(Some(node), next_on_foot).take(LOOK_AHEAD);
-        nodes.map(|node| graph.waypoint(node)).collect()
+        nodes.map(|node| map.graph.waypoint(node)).collect()
     }
 
     /// The leap that the cheapest path takes from a node, or else one that is nearly as good.
     #[inline]
     fn leap_from<'a>(
         &self,
-        graph: &'a Graph,
+        map: &'a SurfaceMap,
         node: u32,
         record: &NodeRecord,
     ) -> Option<&'a LeapLink> {
+        let graph = &map.graph;
         let is_good_enough = |link: &&LeapLink| {
             let Some(landing) = self.search.settled(link.to) else { return false };
             let is_cheap = landing.cost + link.length < record.cost + LEAP_TOLERANCE * graph.radius;
             let makes_progress = landing.cost + graph.radius < record.cost;
             is_cheap && makes_progress
         };
-        let best = record.parent().and_then(|next| graph.links.between(node, next));
-        best.or_else(|| graph.links.leaving(node).iter().find(is_good_enough))
+        let best = record.parent().and_then(|next| map.leap_between(node, next));
+        best.or_else(|| map.leaps_from(node).find(is_good_enough))
     }
 }

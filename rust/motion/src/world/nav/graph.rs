@@ -4,7 +4,9 @@ use super::chunk_index::ChunkIndex;
 use super::grid::{CHUNK_SIDE, cells_between, chunk_of};
 use super::links::LeapLinks;
 use super::outskirts::Outskirts;
+use super::surfaces::VALID_SPOT_DISTANCES;
 use super::waypoint::Waypoint;
+use crate::world::bounds::Bounds;
 use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -115,6 +117,18 @@ impl Graph {
     pub(super) fn chunk_at(&self, coordinates: IVec3) -> Option<&ChunkIndex> {
         let position = *self.chunk_lookup.get(&coordinates)?;
         Some(&self.chunks[position as usize])
+    }
+
+    /// The position in `chunks` of the one that has a node.
+    pub(super) fn chunk_of_node(&self, node: u32) -> usize {
+        self.chunks.partition_point(|chunk| chunk.nodes().end <= node)
+    }
+
+    /// A box that holds the points of all a chunk's nodes.
+    pub(super) fn bounds_of(&self, chunk: &ChunkIndex) -> Bounds {
+        let size = CHUNK_SIDE as f32 * self.cell;
+        let middle = (chunk.coordinates.as_vec3() + 0.5) * size;
+        Bounds::around(middle, Vec3::splat(0.5 * size + VALID_SPOT_DISTANCES.end * self.radius))
     }
 
     #[inline]

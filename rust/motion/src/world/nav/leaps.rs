@@ -4,6 +4,7 @@
 //! since every path into a solid leads through a node.
 
 use super::graph::{Graph, MapNode};
+use super::grid::{chunk_of, local_cell};
 use super::links::{LeapLink, LeapLinks};
 use glam::{IVec3, Vec3};
 
@@ -40,11 +41,9 @@ const TUNING: Tuning = Tuning {
     min_jump_cells: 4.0,
 };
 
-/// What a creature can do in the air.
+/// How a creature jumps. Drops of every height are found, and a map's costs say which are taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Leaps {
-    /// The farthest that it falls, in metres. At 0 it does not drop.
-    pub drop: f32,
     /// The speed that it jumps with, at 45°, in m/s. At 0 it does not jump.
     pub speed: f32,
     /// In m/s².
@@ -53,13 +52,15 @@ pub struct Leaps {
 
 /// `cells` has the cell of each node.
 pub(super) fn find_links(graph: &Graph, cells: &[IVec3], leaps: &Leaps) -> LeapLinks {
-    let can_drop = leaps.drop > 0.0;
+    let can_land = |node: &u32| graph.node(*node).normal.y > TUNING.landing_normal_y;
+    let landings = (0..cells.len() as u32).filter(can_land);
+    let lowest_landing = landings.map(|node| cells[node as usize].y).min().unwrap_or(i32::MAX);
     let can_jump = leaps.speed > 0.0 && leaps.gravity > 0.0;
     let mut links = Vec::new();
     for (from, &cell) in (0..).zip(cells) {
         let normal = graph.node(from).normal;
-        if can_drop && normal.y < TUNING.ceiling_normal_y {
-            links.extend(trace_drop(graph, from, cell, leaps));
+        if normal.y < TUNING.ceiling_normal_y {
+            links.extend(trace_drop(graph, from, cell, lowest_landing));
         } else if can_jump
             && normal.y > TUNING.ledge_normal_y
             && let Some(outward) = ledge_direction(graph, from)
@@ -73,14 +74,26 @@ pub(super) fn find_links(graph: &Graph, cells: &[IVec3], leaps: &Leaps) -> LeapL
     LeapLinks::new(links)
 }
 
-fn trace_drop(graph: &Graph, from: u32, cell: IVec3, leaps: &Leaps) -> Option<LeapLink> {
-    let max_depth = (leaps.drop / graph.cell).min(TUNING.max_flight_cells as f32) as i32;
-    let to = (1..=max_depth).find_map(|depth| graph.node_in(cell - IVec3::Y * depth))?;
+/// `lowest_landing` is the Y of the lowest cell in which a drop could end.
+fn trace_drop(graph: &Graph, from: u32, cell: IVec3, lowest_landing: i32) -> Option<LeapLink> {
+    let lowest = lowest_landing.max(cell.y - TUNING.max_flight_cells as i32);
+    let mut below = cell - IVec3::Y;
+    let to = loop {
+        if below.y < lowest {
+            return None;
+        }
+        match graph.chunk_at(chunk_of(below)).map(|chunk| chunk.node_in(below)) {
+            Some(Some(node)) => break node,
+            Some(None) => below.y -= 1,
+            None => below.y -= local_cell(below).y + 1,
+        }
+    };
+    let fall = (cell.y - below.y) as f32 * graph.cell;
     let landing = graph.node(to);
     let height = graph.node(from).point.y - landing.point.y;
     let length = TUNING.fixed_cost * graph.radius + TUNING.drop_cost_per_metre * height;
     let is_floor = landing.normal.y > TUNING.landing_normal_y;
-    is_floor.then_some(LeapLink { from, to, velocity: Vec3::ZERO, length })
+    is_floor.then_some(LeapLink { from, to, velocity: Vec3::ZERO, length, fall })
 }
 
 /// The level direction in which the floor falls away beside a node, if it does.
@@ -109,10 +122,10 @@ fn trace_jump(graph: &Graph, from: u32, launch_velocity: Vec3, leaps: &Leaps) ->
         if landing.normal.dot(velocity) < 0.0 {
             let distance = landing.point.distance(start);
             let is_useful = distance > TUNING.min_jump_cells * graph.cell;
-            let is_safe = start.y - landing.point.y <= leaps.drop + graph.radius;
+            let fall = start.y - landing.point.y - graph.radius;
             let length = distance + TUNING.fixed_cost * graph.radius;
-            let link = LeapLink { from, to, velocity: launch_velocity, length };
-            return (is_useful && is_safe).then_some(link);
+            let link = LeapLink { from, to, velocity: launch_velocity, length, fall };
+            return is_useful.then_some(link);
         }
     }
     None

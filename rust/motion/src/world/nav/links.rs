@@ -1,6 +1,7 @@
 //! The one-way links between nodes that drops and jumps make.
 
 use glam::Vec3;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LeapLink {
@@ -10,6 +11,8 @@ pub(super) struct LeapLink {
     pub velocity: Vec3,
     /// The metres of walking that it counts for.
     pub length: f32,
+    /// The least `max_drop` with which it is taken, in metres.
+    pub fall: f32,
 }
 
 /// The same links in two orders, so that either end can be looked up.
@@ -17,6 +20,8 @@ pub(super) struct LeapLink {
 pub(super) struct LeapLinks {
     by_start: Vec<LeapLink>,
     by_end: Vec<LeapLink>,
+    /// `None` if there are no links.
+    least_fall: Option<f32>,
 }
 
 impl LeapLinks {
@@ -24,7 +29,8 @@ impl LeapLinks {
     pub fn new(by_start: Vec<LeapLink>) -> Self {
         let mut by_end = by_start.clone();
         by_end.sort_by_key(|link| link.to);
-        Self { by_start, by_end }
+        let least_fall = by_start.iter().map(|link| link.fall).reduce(f32::min);
+        Self { by_start, by_end, least_fall }
     }
 
     #[inline]
@@ -37,17 +43,16 @@ impl LeapLinks {
         equal_range(&self.by_end, node, |link| link.to)
     }
 
+    /// Those that leave any of these nodes.
+    pub fn leaving_any(&self, nodes: Range<u32>) -> &[LeapLink] {
+        let first_from = |node: u32| self.by_start.partition_point(|link| link.from < node);
+        &self.by_start[first_from(nodes.start)..first_from(nodes.end)]
+    }
+
+    /// The least `max_drop` with which any is taken.
     #[inline]
-    pub fn between(&self, from: u32, to: u32) -> Option<&LeapLink> {
-        self.leaving(from).iter().find(|link| link.to == to)
-    }
-
-    pub fn all(&self) -> &[LeapLink] {
-        &self.by_start
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.by_start.is_empty()
+    pub fn least_fall(&self) -> f32 {
+        self.least_fall.unwrap_or(f32::INFINITY)
     }
 }
 

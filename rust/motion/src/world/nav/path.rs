@@ -110,7 +110,7 @@ fn straightened_walks(map: &SurfaceMap, nodes: &[u32]) -> Vec<Waypoint> {
         if let Some(from) = previous_end
             && let Some(takeoff) = waypoints.last_mut()
         {
-            takeoff.leap = graph.links.between(from, walk[0]).map(|link| link.velocity);
+            takeoff.leap = map.leap_between(from, walk[0]).map(|link| link.velocity);
         }
         straighten(map, walk, &mut waypoints);
         previous_end = walk.last().copied();

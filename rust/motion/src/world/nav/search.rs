@@ -2,20 +2,47 @@
 //!
 //! A step costs its length in metres, times the mean weight of its two nodes. Nodes are settled one
 //! at a time, so that a flow field can spread one search over many ticks.
+//!
+//! A* would flood every room between the ends of a long path. So that is first found over the map's
+//! patches, and then over its nodes in short legs, each of which heads for a patch farther along.
 
 use super::costs::SurfaceMap;
+use super::frontier::{Frontier, NodeRecord};
+use super::patches::Patches;
 use super::path::Path;
 use glam::Vec3;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
-/// The parent of a start.
-const NO_PARENT: u32 = u32::MAX;
-/// The factor by which A* overestimates the remaining cost. It then opens fewer nodes, for a path
-/// that is longer by at most that factor.
-const HEURISTIC_WEIGHT: f32 = 1.02;
-/// The most nodes that a search settles before it asks whether its goal can be reached at all.
-const MAX_BLIND_NODES: usize = 10_000;
+struct Tuning {
+    /// The factor by which A* overestimates the remaining cost. It then opens fewer nodes, for a path
+    /// that is longer by at most that factor.
+    node_greed: f32,
+    /// The same for the search over patches.
+    patch_greed: f32,
+    /// The same in a leg.
+    leg_greed: f32,
+    /// A path that is found by settling this many nodes needs no patches.
+    near_nodes: usize,
+    /// That is tried if its ends are within this many cells.
+    near_distance: f32,
+    /// Nor does any path in a map of at most this many nodes.
+    small_map_nodes: usize,
+    /// The cells along the patches at which a leg may end.
+    leg_length: f32,
+    /// And those at which the patch is that it heads for.
+    aim_length: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    node_greed: 1.02,
+    patch_greed: 1.1,
+    leg_greed: 1.1,
+    near_nodes: 4000,
+    near_distance: 32.0,
+    small_map_nodes: 40_000,
+    leg_length: 16.0,
+    aim_length: 28.0,
+};
+
 /// The cosine between normals above which a step may be measured from the node before.
 const FLAT_COSINE: f32 = 0.999;
 
@@ -24,43 +51,6 @@ const FLAT_COSINE: f32 = 0.999;
 pub(super) enum SearchDirection {
     FromStarts,
     ToStarts,
-}
-
-/// What a search knows of one node.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct NodeRecord {
-    /// The `stamp` of the search that has reached it, plus one once that has settled it.
-    stamp: u32,
-    /// The cost from the start.
-    pub cost: f32,
-    parent: u32,
-    /// The index of the start that it was reached from.
-    source: u32,
-}
-
-impl NodeRecord {
-    /// The node that it was reached from, unless it is a start.
-    #[inline]
-    pub fn parent(&self) -> Option<u32> {
-        (self.parent != NO_PARENT).then_some(self.parent)
-    }
-}
-
-/// A node that has been reached, with its estimated cost in the high bits. Floats that are not
-/// negative sort as their bits do, so the heap compares single integers.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct OpenNode(u64);
-
-impl OpenNode {
-    #[inline]
-    fn new(node: u32, estimate: f32) -> Self {
-        Self(u64::from(estimate.to_bits()) << 32 | u64::from(node))
-    }
-
-    #[inline]
-    fn node(&self) -> u32 {
-        self.0 as u32
-    }
 }
 
 /// The parent of the node that is being settled, where the two share a plane and a weight.
@@ -74,13 +64,16 @@ struct FlatParent {
 /// A search's memory, which later searches use again.
 #[derive(Debug, Default)]
 pub struct Search {
-    records: Vec<NodeRecord>,
-    /// An even number that differs for each search, so that `records` need not be cleared.
-    stamp: u32,
-    open: BinaryHeap<Reverse<OpenNode>>,
+    nodes: Frontier,
+    patches: Frontier,
 }
 
 impl Search {
+    /// The nodes and patches that all its searches have settled, which their time is proportional to.
+    pub fn work(&self) -> u64 {
+        self.nodes.settled_count + self.patches.settled_count
+    }
+
     /// The path from a point to the surface nearest to another, or as near to that as it can get.
     /// `up` is that of a creature at `from`, or zero. `None` if the map has nowhere to stand.
     pub fn path(&mut self, map: &SurfaceMap, from: Vec3, up: Vec3, to: Vec3) -> Option<Path> {
@@ -115,7 +108,7 @@ impl Search {
         let mut end = start;
         let mut best_safety = 0.0;
         while let Some(node) = self.settle_next(map, SearchDirection::FromStarts, |_| 0.0) {
-            let NodeRecord { cost, source, .. } = self.records[node as usize];
+            let NodeRecord { cost, source, .. } = *self.nodes.record(node);
             if cost > distance * map.min_weight {
                 break;
             }
@@ -125,67 +118,117 @@ impl Search {
                 best_safety = safety;
             }
         }
-        Some(Path::through(map, &self.nodes_to(end), from, map.graph.node(end).point, true))
+        let mut nodes = Vec::new();
+        self.nodes.trace(end, &mut nodes);
+        Some(Path::through(map, &nodes, from, map.graph.node(end).point, true))
     }
 
     fn path_on_map(&mut self, map: &SurfaceMap, from: Vec3, up: Vec3, to: Vec3) -> Option<Path> {
         let graph = &map.graph;
         let start = map.locate(from, up)?;
         let goal = map.locate(to, Vec3::ZERO)?;
-        // A near goal is found sooner than the islands are. The path is the same either way.
-        if map.islands.get().is_none() && self.reaches(map, start, goal, MAX_BLIND_NODES) {
-            return Some(Path::through(map, &self.nodes_to(goal), from, to, true));
+        let mut nodes = Vec::new();
+        let distance = graph.node(start).point.distance(graph.node(goal).point);
+        let is_near = distance < TUNING.near_distance * graph.cell;
+        if is_near && self.walk_to(map, start, goal, TUNING.near_nodes, &mut nodes) {
+            return Some(Path::through(map, &nodes, from, to, true));
         }
-        let islands = map.islands();
-        let mut end = goal;
-        if !islands.joins(start, goal) {
-            let reach = islands.reach_from(start);
-            if !reach.contains(goal) {
-                end = graph.nearest(to, |node| reach.contains(node))?;
-            }
-        }
-        let is_found = self.reaches(map, start, end, usize::MAX);
-        is_found.then(|| Path::through(map, &self.nodes_to(end), from, to, end == goal))
+        let end = map.nearest_reachable(start, goal, to)?;
+        let is_small = graph.node_count() <= TUNING.small_map_nodes;
+        let route = if is_small { Vec::new() } else { self.route(map, start, end)? };
+        self.walk_along(map, &route, start, end, &mut nodes)?;
+        Some(Path::through(map, &nodes, from, to, end == goal))
     }
 
-    /// Searches by A*, and returns whether `end` was among the first `max_nodes` to be settled.
-    fn reaches(&mut self, map: &SurfaceMap, start: u32, end: u32, max_nodes: usize) -> bool {
+    /// Searches by A*. If `end` is among the first `max_nodes` to be settled, it appends the nodes
+    /// that lead there and returns true.
+    fn walk_to(
+        &mut self,
+        map: &SurfaceMap,
+        start: u32,
+        end: u32,
+        max_nodes: usize,
+        nodes: &mut Vec<u32>,
+    ) -> bool {
         let end_point = map.graph.node(end).point;
-        let heuristic = |point: Vec3| HEURISTIC_WEIGHT * map.min_weight * point.distance(end_point);
+        let heuristic =
+            |point: Vec3| TUNING.node_greed * map.min_weight * point.distance(end_point);
         self.begin(map, [start]);
         let settle = || self.settle_next(map, SearchDirection::FromStarts, heuristic);
-        std::iter::from_fn(settle).take(max_nodes).any(|node| node == end)
+        let is_found = std::iter::from_fn(settle).take(max_nodes).any(|node| node == end);
+        if is_found {
+            self.nodes.trace(end, nodes);
+        }
+        is_found
     }
 
-    /// The nodes from a start to `end`.
-    fn nodes_to(&self, end: u32) -> Vec<u32> {
-        let parent = |&node: &u32| self.records[node as usize].parent();
-        let mut nodes: Vec<u32> = std::iter::successors(Some(end), parent).collect();
-        nodes.reverse();
-        nodes
+    /// The patches from that of one node to that of another, by A*.
+    fn route(&mut self, map: &SurfaceMap, start: u32, end: u32) -> Option<Vec<u32>> {
+        let patches = map.patches();
+        let last = patches.of_node(end)?;
+        let goal = patches.centre(last);
+        let greed = TUNING.patch_greed * map.min_weight;
+        let frontier = &mut self.patches;
+        frontier.begin(patches.len(), patches.of_node(start));
+        loop {
+            let patch = frontier.pop_cheapest()?;
+            if patch == last {
+                let mut route = Vec::new();
+                frontier.trace(last, &mut route);
+                return Some(route);
+            }
+            let cost = frontier.record(patch).cost;
+            for edge in patches.edges(patch) {
+                if edge.fall <= map.max_drop() && frontier.settled(edge.to).is_none() {
+                    let remaining = || greed * patches.centre(edge.to).distance(goal);
+                    frontier.reach(edge.to, patch, cost + edge.cost, remaining);
+                }
+            }
+        }
+    }
+
+    /// Appends the nodes from `start` to `end`, which `route` leads between unless it is empty.
+    fn walk_along(
+        &mut self,
+        map: &SurfaceMap,
+        mut route: &[u32],
+        mut start: u32,
+        end: u32,
+        nodes: &mut Vec<u32>,
+    ) -> Option<()> {
+        let patches = map.patches();
+        let cell = map.graph.cell;
+        while let Some(aim) = first_beyond(patches, route, TUNING.aim_length * cell) {
+            let first_stop = first_beyond(patches, route, TUNING.leg_length * cell)?;
+            let stops = &route[first_stop..=aim];
+            let aim_point = patches.centre(route[aim]);
+            let heuristic =
+                |point: Vec3| TUNING.leg_greed * map.min_weight * point.distance(aim_point);
+            self.begin(map, [start]);
+            loop {
+                start = self.settle_next(map, SearchDirection::FromStarts, heuristic)?;
+                let patch = patches.of_node(start)?;
+                if let Some(stop) = stops.iter().position(|&stop| stop == patch) {
+                    route = &route[first_stop + stop..];
+                    break;
+                }
+            }
+            self.nodes.trace(start, nodes);
+            // The next leg starts with this one's last node.
+            nodes.pop();
+        }
+        self.walk_to(map, start, end, usize::MAX, nodes).then_some(())
     }
 
     /// Forgets the last search, and starts one from these nodes.
     pub(super) fn begin(&mut self, map: &SurfaceMap, starts: impl IntoIterator<Item = u32>) {
-        self.stamp = self.stamp.wrapping_add(2);
-        if self.stamp == 0 {
-            // The stamps have wrapped round, so old records could pass for new ones.
-            self.records = Vec::new();
-            self.stamp = 2;
-        }
-        self.records.resize(self.records.len().max(map.graph.node_count()), NodeRecord::default());
-        self.open.clear();
-        for (source, node) in (0..).zip(starts) {
-            self.records[node as usize] =
-                NodeRecord { stamp: self.stamp, cost: 0.0, parent: NO_PARENT, source };
-            self.open.push(Reverse(OpenNode::new(node, 0.0)));
-        }
+        self.nodes.begin(map.graph.node_count(), starts);
     }
 
     /// A node's record, once it is final.
     #[inline]
     pub(super) fn settled(&self, node: u32) -> Option<&NodeRecord> {
-        self.records.get(node as usize).filter(|record| record.stamp == self.stamp + 1)
+        self.nodes.settled(node)
     }
 
     /// Settles the cheapest open node, if there is one, and opens its neighbours. `heuristic`
@@ -198,17 +241,14 @@ impl Search {
         heuristic: impl Fn(Vec3) -> f32,
     ) -> Option<u32> {
         let graph = &*map.graph;
-        let stamp = self.stamp;
-        let node = self.pop_cheapest()?;
-        let NodeRecord { cost, source, .. } = self.records[node as usize];
+        let node = self.nodes.pop_cheapest()?;
+        let cost = self.nodes.record(node).cost;
         let weight = map.weight(node);
         let normal = graph.node(node).normal;
         let flat_parent = self.flat_parent(map, node);
 
         let mut relax = |to: u32, length: f32, flat_parent: Option<FlatParent>| {
-            let record = &mut self.records[to as usize];
-            let is_settled = record.stamp == stamp + 1;
-            if is_settled {
+            if self.nodes.settled(to).is_some() {
                 return;
             }
             let next = graph.node(to);
@@ -219,51 +259,42 @@ impl Search {
                 }
                 _ => cost + length * weight.midpoint(next_weight),
             };
-            let old_cost = if record.stamp == stamp { record.cost } else { f32::INFINITY };
-            if new_cost < old_cost {
-                *record = NodeRecord { stamp, cost: new_cost, parent: node, source };
-                self.open.push(Reverse(OpenNode::new(to, new_cost + heuristic(next.point))));
-            }
+            self.nodes.reach(to, node, new_cost, || heuristic(next.point));
         };
         for edge in graph.edges(node) {
             relax(edge.to, edge.length, flat_parent);
         }
-        if !graph.links.is_empty() {
+        if map.has_leaps() {
             let is_forward = direction == SearchDirection::FromStarts;
             let links =
                 if is_forward { graph.links.leaving(node) } else { graph.links.arriving(node) };
-            for link in links {
+            for link in links.iter().filter(|link| link.fall <= map.max_drop()) {
                 relax(if is_forward { link.to } else { link.from }, link.length, None);
             }
         }
         Some(node)
     }
 
-    /// Takes the cheapest open node, and marks it as settled.
-    #[inline]
-    fn pop_cheapest(&mut self) -> Option<u32> {
-        loop {
-            let Reverse(entry) = self.open.pop()?;
-            let record = &mut self.records[entry.node() as usize];
-            // A node is in the heap once for each time that its cost has fallen.
-            if record.stamp == self.stamp {
-                record.stamp = self.stamp + 1;
-                return Some(entry.node());
-            }
-        }
-    }
-
     #[inline]
     fn flat_parent(&self, map: &SurfaceMap, node: u32) -> Option<FlatParent> {
         let graph = &map.graph;
-        let parent = self.records[node as usize].parent()?;
+        let parent = self.nodes.record(node).parent()?;
         let here = graph.node(node);
         let before = graph.node(parent);
         // A parent that is two cells away or more may be across a leap.
         let is_flat = before.normal.dot(here.normal) > FLAT_COSINE
             && map.weight(parent) == map.weight(node)
             && before.point.distance_squared(here.point) < 4.0 * graph.cell * graph.cell;
-        is_flat
-            .then(|| FlatParent { point: before.point, cost: self.records[parent as usize].cost })
+        is_flat.then(|| FlatParent { point: before.point, cost: self.nodes.record(parent).cost })
     }
+}
+
+/// The position of the first patch that is over `length` metres along a route.
+fn first_beyond(patches: &Patches, route: &[u32], length: f32) -> Option<usize> {
+    let mut travelled = 0.0;
+    let step = route.windows(2).position(|pair| {
+        travelled += patches.centre(pair[0]).distance(patches.centre(pair[1]));
+        travelled > length
+    });
+    Some(step? + 1)
 }

@@ -14,6 +14,8 @@ use glam::{Vec2, Vec3};
 struct Tuning {
     /// The fewest steps in a stretch that is worth straightening.
     min_stretch: usize,
+    /// The most in the stretch that is tried first. It is doubled for as long as that works.
+    first_stretch: usize,
     /// The factor by which a shortcut may seem to cost more, since it is only as exact as the grid.
     cost_tolerance: f32,
     /// Cells within which a node lies in a plane.
@@ -39,6 +41,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_stretch: 2,
+    first_stretch: 64,
     cost_tolerance: 1.005,
     plane_tolerance: 0.01,
     wall_cosine: 0.3,
@@ -60,16 +63,20 @@ pub(super) fn straighten(map: &SurfaceMap, nodes: &[u32], waypoints: &mut Vec<Wa
     waypoints.push(map.graph.waypoint(nodes[0]));
     while from + 1 < nodes.len() {
         let mut reached = from + 1;
-        let mut failed = nodes.len();
-        let mut to = nodes.len() - 1;
+        let mut failed = None;
+        let last = nodes.len() - 1;
+        let mut to = last.min(from + TUNING.first_stretch);
         while to >= from + TUNING.min_stretch && to > reached {
             if straightener.find_shortcut(from, to, &mut candidate) {
                 reached = to;
                 std::mem::swap(&mut candidate, &mut best);
             } else {
-                failed = to;
+                failed = Some(to);
             }
-            to = reached.midpoint(failed);
+            to = match failed {
+                Some(failed) => reached.midpoint(failed),
+                None => last.min(from + 2 * (reached - from)),
+            };
         }
         waypoints.append(&mut best);
         waypoints.push(map.graph.waypoint(nodes[reached]));

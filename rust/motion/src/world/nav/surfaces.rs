@@ -15,7 +15,7 @@ const MIN_CELL: f32 = 0.25;
 /// The radii that a stored map may have, in metres.
 const VALID_RADII: RangeInclusive<f32> = 1e-3..=1e3;
 /// How far a stored node's point may be from the centre of its cell, in radii.
-const VALID_SPOT_DISTANCES: Range<f32> = 0.5..3.0;
+pub(super) const VALID_SPOT_DISTANCES: Range<f32> = 0.5..3.0;
 
 /// One node.
 #[derive(Clone, Copy, Debug, PartialEq)]
