@@ -5,6 +5,7 @@ extends RefCounted
 const MODEL := preload("res://demos/models/horse.glb")
 const BONES := 56
 
+
 ## Frees the model.
 static func pack(model: Node3D) -> PackedScene:
 	for node in model.find_children("*", "", true, false):

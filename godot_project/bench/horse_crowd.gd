@@ -19,7 +19,9 @@ var _poses := {}
 
 
 ## With no `clips`, `scene` is a rigged horse. Otherwise it is a bare model.
-func _init(horses: int, scene: PackedScene, clips: AnimationLibrary = null, is_herd := false) -> void:
+func _init(
+	horses: int, scene: PackedScene, clips: AnimationLibrary = null, is_herd := false
+) -> void:
 	count = horses
 	warm_up_frames = WalkerCrowd.warm_up_for(count)
 	add_child(WalkerCrowd.level_floor())

@@ -1,8 +1,8 @@
 extends Node
 ## One feature's benchmarks. Each measure runs in a process of its own and returns named figures.
 ##
-## A crowd is a node with a `count` of members and a `verify()` that fails if they did no work. It may
-## ask for more time to warm up, in `warm_up_frames`.
+## A crowd is a node with a `count` of members and a `verify()` that fails if they did no work.
+## It may ask for more time to warm up, in `warm_up_frames`.
 
 const WARM_UP_FRAMES := 45
 const FRAMES := 60
@@ -44,7 +44,9 @@ func instructions() -> Dictionary:
 		_mark()
 		await frames(SLOW_FRAMES)
 		_mark()
-		divisors["%02d %s_instructions" % [divisors.size(), figure]] = SLOW_FRAMES * crowd.get("count")
+		divisors["%02d %s_instructions" % [divisors.size(), figure]] = (
+			SLOW_FRAMES * crowd.get("count")
+		)
 		await _finish(crowd)
 	return divisors
 

@@ -11,6 +11,7 @@ const ROOMS_ACROSS := 19
 ## The same for the level that is hunted through, which is 320 m across.
 const HUNT_ROOMS_ACROSS := 40
 const ROUNDS := 5
+const FRAME_USEC := 16_667
 
 
 func speed() -> Dictionary:
@@ -67,6 +68,8 @@ func _frame_times(count: int) -> PackedFloat64Array:
 		var start := Time.get_ticks_usec()
 		await frames(1)
 		times.append((Time.get_ticks_usec() - start) / 1000.0)
+		# Work in the background has the rest of the frame, as in a game.
+		OS.delay_usec(maxi(FRAME_USEC - (Time.get_ticks_usec() - start), 0))
 	return times
 
 

@@ -49,7 +49,8 @@ func test_its_root_and_its_steps_are_as_at_full_detail():
 		var events := []
 		var start := Engine.get_physics_frames()
 		gait_of(horse).foot_planted.connect(
-			func(leg, at, _normal, _on): events.append([Engine.get_physics_frames() - start, leg, at])
+			func(leg, at, _normal, _on):
+				events.append([Engine.get_physics_frames() - start, leg, at])
 		)
 		horse.drive(Vector3.FORWARD * 2.0, 0.5)
 		quiet.drive(Vector3.FORWARD, -0.5)
@@ -98,7 +99,9 @@ func test_a_crowd_that_becomes_unseen_together_is_spread_over_the_ticks():
 
 func test_an_unseen_animal_is_on_its_feet_whenever_it_is_looked_at():
 	for step in 40:
-		block(Vector3(-9, -1, -step - 1.0), Vector3(9, 0.1 * (step % 4), -step + 9.0 * int(step == 0)))
+		block(
+			Vector3(-9, -1, -step - 1.0), Vector3(9, 0.1 * (step % 4), -step + 9.0 * int(step == 0))
+		)
 	_camera(FAR)
 	var horse: SurfaceCrawler3D = animal("horse")
 	horse.drive(Vector3.FORWARD * 2.0, 0.0)

@@ -3,7 +3,17 @@ extends "../support/twins.gd"
 # run with: godot_physics renderer=gl_compatibility
 
 ## Speeds in leg lengths a second, and turn rates. Each comes suddenly.
-const DRIVES := [[0.0, 0.0], [0.0, 0.0], [0.0, 0.0], [0.5, 0.0], [2.0, 0.4], [0.0, 0.0], [0.0, 1.5], [5.0, 0.0], [1.0, -0.5]]
+const DRIVES := [
+	[0.0, 0.0],
+	[0.0, 0.0],
+	[0.0, 0.0],
+	[0.5, 0.0],
+	[2.0, 0.4],
+	[0.0, 0.0],
+	[0.0, 1.5],
+	[5.0, 0.0],
+	[1.0, -0.5]
+]
 const SCREEN := Vector2i(640, 360)
 
 
@@ -17,7 +27,9 @@ func test_our_creatures_are_within_a_pixel():
 func test_downloaded_ones_are():
 	var keys := third_party_keys()
 	for model in keys:
-		await _trial(model, func(view): return _under(view, SkitterRigger.rig_walker(life_size(keys[model]))))
+		await _trial(
+			model, func(view): return _under(view, SkitterRigger.rig_walker(life_size(keys[model])))
+		)
 
 
 func test_small_ones_are():

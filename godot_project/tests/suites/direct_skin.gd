@@ -58,10 +58,13 @@ func test_so_does_a_partial_influence():
 
 func test_so_does_a_listener():
 	await _start(_horse)
-	for heard in [skeletons[1].skeleton_updated, part(creatures[1], "SkitterBody").modification_processed]:
+	for heard in [
+		skeletons[1].skeleton_updated, part(creatures[1], "SkitterBody").modification_processed
+	]:
 		var calls := []
 		var listener := func(): calls.append(true)
-		await _switch(func(_it, skeleton): if skeleton == skeletons[1]: heard.connect(listener), "a listener")
+		heard.connect(listener)
+		await _switch(func(_it, _skeleton): pass, "a listener")
 		same(calls.size(), 12, "its calls")
 		heard.disconnect(listener)
 		await _switch_back("no listener")
@@ -133,7 +136,9 @@ func test_downloaded_models_look_the_same():
 			continue
 		var rig := func(view):
 			var loader = menagerie() if keys[model].has("height") else null
-			var loaded: Node3D = loader.load_model(keys[model], self).model if loader else life_size(keys[model])
+			var loaded: Node3D = (
+				loader.load_model(keys[model], self).model if loader else life_size(keys[model])
+			)
 			var creature := SkitterRigger.rig_walker(loaded)
 			creature.reparent(view)
 			return creature

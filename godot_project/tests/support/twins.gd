@@ -1,6 +1,6 @@
 extends "menagerie_suite.gd"
-## Two copies of a creature, each in a world of its own. A listener keeps the first with the engine, at
-## full detail. The second is left to itself, and what is drawn of the two is compared.
+## Two copies of a creature, each in a world of its own. A listener keeps the first with the engine,
+## at full detail. The second is left to itself, and what is drawn of the two is compared.
 
 const PICTURE := Vector2i(320, 240)
 
@@ -66,7 +66,9 @@ func drawn_bones(twin: int) -> Array[Transform3D]:
 	for mesh: MeshInstance3D in views[twin].find_children("*", "MeshInstance3D", true, false):
 		var reference := mesh.get_skin_reference()
 		for bind in reference.get_skin().get_bind_count() if reference else 0:
-			var matrix := RenderingServer.skeleton_bone_get_transform(reference.get_skeleton(), bind)
+			var matrix := RenderingServer.skeleton_bone_get_transform(
+				reference.get_skeleton(), bind
+			)
 			var rest := reference.get_skin().get_bind_pose(bind).affine_inverse()
 			bones.append(skeletons[twin].global_transform * matrix * rest)
 	return bones

@@ -13,7 +13,7 @@ use godot::classes::{
     PhysicsBody3D, Shape3D, SphereShape3D, StaticBody3D, WorldBoundaryShape3D,
 };
 use godot::prelude::*;
-use skitter_motion::world::baked::{GroundBuilder, GroundError, Solid};
+use skitter_motion::world::baked::{Ground, GroundBuilder, GroundError, Solid};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -188,6 +188,17 @@ impl Collision {
             }
         }
         (builder, left_out)
+    }
+
+    /// Bakes it in world space. It also returns the first shape that could not be used.
+    pub fn ground(&self) -> (Ground, Option<LeftOut>) {
+        let (builder, left_out) = self.builder(Affine3A::IDENTITY);
+        (builder.build(), left_out)
+    }
+
+    /// About how many it bakes into.
+    pub fn triangles(&self) -> usize {
+        self.placed.iter().map(|placed| placed.shape.triangles()).sum()
     }
 
     fn add_body(&mut self, body: Gd<CollisionObject3D>) {

@@ -6,6 +6,9 @@ use godot::obj::Inherits;
 use godot::prelude::*;
 use skitter_motion::base::prefetch::prefetch_bytes;
 
+/// About the size of a `Node3D`.
+const NODE_BYTES: usize = 1088;
+
 /// Remembers what a `NodePath` leads to. Look it up again when that has left the tree.
 #[derive(Default)]
 pub struct NodeRef(Option<Gd<Node3D>>);
@@ -78,9 +81,31 @@ pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
 /// The engine's side of a node, as an address and a size.
 #[inline]
 pub fn node_footprint<T: Inherits<Node3D>>(node: &Gd<T>) -> (usize, usize) {
-    /// About the size of a `Node3D`.
-    const BYTES: usize = 1088;
-    (node.obj_sys().addr(), BYTES)
+    (node.obj_sys().addr(), NODE_BYTES)
+}
+
+/// Our side of a node, with what gdext keeps beside it.
+#[inline]
+pub fn instance_footprint<T>(instance: &T) -> (usize, usize) {
+    const HEADER_BYTES: usize = 64;
+    (std::ptr::from_ref(instance).addr() - HEADER_BYTES, size_of::<T>() + 2 * HEADER_BYTES)
+}
+
+/// The addresses of the first few nodes under `root`, for [`prefetch_transform`].
+pub fn descendant_addresses(root: &Node) -> Vec<usize> {
+    const MAX_COUNT: usize = 24;
+    let descendants = descendants_of::<Node3D>(root);
+    descendants.iter().take(MAX_COUNT).map(|node| node.obj_sys().addr()).collect()
+}
+
+/// Starts loading what the engine reads of a node to mark its transform as changed. In Godot 4.6 that
+/// is its last bytes, and its pointer to the tree.
+#[inline]
+pub fn prefetch_transform(node: usize) {
+    const TAIL_BYTES: usize = 72;
+    const TREE_OFFSET: usize = 440;
+    prefetch_bytes(std::ptr::without_provenance(node + NODE_BYTES - TAIL_BYTES), TAIL_BYTES);
+    prefetch_bytes(std::ptr::without_provenance(node + TREE_OFFSET), 1);
 }
 
 /// Starts loading the engine's side of a node into the cache. The node may have been freed.

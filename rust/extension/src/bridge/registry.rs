@@ -1,7 +1,8 @@
 //! Ticks all creatures, in one loop for each class and physics priority.
 //!
 //! The engine's own tick costs a callback and several queries for each node. So a node takes that
-//! only once, and then joins a group. It leaves whenever the engine would stop ticking it.
+//! only once, and then joins a group. It leaves as it is disabled or taken out of the tree, and is
+//! passed over while it is paused.
 
 use super::monitors::Stage;
 use super::physics;
@@ -61,7 +62,7 @@ impl Tick {
 }
 
 /// Addresses and sizes. They are only ever hints to the cache, so they may dangle.
-pub type Footprint = [(usize, usize); 5];
+pub type Footprint = arrayvec::ArrayVec<(usize, usize), 16>;
 
 /// The address and the size of a value.
 pub fn footprint_of<T: ?Sized>(value: &T) -> (usize, usize) {
@@ -102,7 +103,8 @@ pub trait Ticked:
                     TickGroup::join(self);
                 }
             }
-            N::ENTER_TREE | N::EXIT_TREE | N::PAUSED | N::DISABLED => self.restart(is_automatic),
+            N::ENTER_TREE | N::EXIT_TREE | N::DISABLED => self.restart(is_automatic),
+            N::PAUSED | N::UNPAUSED => self.seat().set_paused(what == N::PAUSED),
             _ => {}
         }
     }
@@ -133,6 +135,14 @@ impl<T: Ticked> Default for Seat<T> {
 }
 
 impl<T: Ticked> Seat<T> {
+    fn set_paused(&self, is_paused: bool) {
+        if let Some(Membership { group, slot }) = &self.membership
+            && let Some(member) = &mut group.members.borrow_mut()[slot.get()]
+        {
+            member.is_paused = is_paused;
+        }
+    }
+
     fn leave(&mut self) {
         let Some(Membership { group, slot }) = self.membership.take() else { return };
         group.members.borrow_mut()[slot.get()] = None;
@@ -152,6 +162,7 @@ struct Member<T: Ticked> {
     footprint: Footprint,
     /// The physics frame in which it joined, and so has been ticked already.
     joined_frame: u64,
+    is_paused: bool,
 }
 
 /// The nodes of one class and one physics priority.
@@ -188,6 +199,7 @@ impl<T: Ticked> TickGroup<T> {
             slot: slot.clone(),
             footprint: node.footprint(),
             joined_frame: Engine::singleton().get_physics_frames(),
+            is_paused: !node.base().can_process(),
         };
 
         node.seat().leave();
@@ -244,12 +256,15 @@ impl<T: Ticked> AnyGroup for TickGroup<T> {
         self.next_audit.set((first_audit + AUDITS_PER_TICK) % count.max(1));
         for index in 0..count {
             let members = self.members.borrow();
-            if let Some(Some(upcoming)) = members.get(index + PREFETCH_DISTANCE) {
-                for &(address, size) in &upcoming.footprint {
+            if let Some(Some(upcoming)) = members.get(index + PREFETCH_DISTANCE)
+                && !upcoming.is_paused
+            {
+                for &(address, size) in upcoming.footprint.iter() {
                     prefetch_bytes(std::ptr::without_provenance(address), size);
                 }
             }
-            let member = members[index].as_ref().filter(|member| member.joined_frame != frame);
+            let is_due = |member: &&Member<T>| member.joined_frame != frame && !member.is_paused;
+            let member = members[index].as_ref().filter(is_due);
             let Some(member) = member else { continue };
             let mut node = member.node.clone();
             // The node may leave the group as it is ticked.

@@ -25,6 +25,14 @@ pub fn for_thread_count(thread_count: usize) -> Workers {
     }
 }
 
+/// Drops something large in the background, or at once if the threads are not running.
+pub fn drop_later(value: impl Send + 'static) {
+    let workers = POOL.lock().as_ref().map(|pool| pool.limited_to(MAX_THREADS));
+    if let Some(workers) = workers {
+        workers.drop_later(value);
+    }
+}
+
 /// Cancels the running bakes and ends the threads, which must be gone before the library is unloaded.
 pub fn shut_down() {
     let pool = POOL.lock().take();

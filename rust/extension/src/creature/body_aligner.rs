@@ -7,7 +7,7 @@ use crate::bridge::choice::{choice, chosen};
 use crate::bridge::convert::ToGlam;
 use crate::bridge::direct::{DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::{children_of, parent_of};
+use crate::bridge::node_ref::{children_of, instance_footprint, parent_of};
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::SkeletonWatch;
@@ -222,6 +222,10 @@ impl DirectModifier for BodyAligner {
 
     fn work(&self) -> Work {
         Work::Gait
+    }
+
+    fn footprint(&self) -> Vec<(usize, usize)> {
+        vec![instance_footprint(self)]
     }
 }
 

@@ -56,6 +56,12 @@ impl SkitterSurfaceMapData {
     }
 }
 
+impl Drop for SkitterSurfaceMapData {
+    fn drop(&mut self) {
+        workers::drop_later((std::mem::take(&mut self.content), self.prepared.take()));
+    }
+}
+
 impl SkitterSurfaceMapData {
     fn read(&self, bytes: &[u8]) -> MapContent {
         if bytes.is_empty() {

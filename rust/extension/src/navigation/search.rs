@@ -3,8 +3,8 @@
 use skitter_motion::world::nav::Search;
 use std::cell::RefCell;
 
-/// No creature starts a search in a tick in which this many nodes have been settled already. That is
-/// about a millisecond's work, and it is counted so that a run can be repeated.
+/// No creature starts a search in a tick that has had this much of [`Search::work`] already. That is
+/// about half a millisecond's, and it is counted so that a run can be repeated.
 const WORK_PER_TICK: u64 = 5_000;
 
 /// Who may still plan in a tick.

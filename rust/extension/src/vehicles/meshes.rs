@@ -31,6 +31,17 @@ pub struct MeshBind {
     pub transform: Affine3A,
 }
 
+/// What tells, without reading it, whether a mesh would give the same triangles as before.
+#[derive(PartialEq)]
+pub struct MeshIdentity {
+    mesh: InstanceId,
+    /// These change with most edits to the mesh.
+    bounds: Aabb,
+    surface_count: i32,
+    /// Into the reader's space.
+    transform: Affine3A,
+}
+
 /// Reads triangles in their rest pose.
 pub struct MeshReader {
     space: Gd<Node3D>,
@@ -58,12 +69,38 @@ impl MeshReader {
             }
         }
         self.skinned = Some(skinned);
-        for child in children_of::<Node3D>(skeleton) {
-            if attached_bone(&child).as_ref() == Some(part) {
-                triangles.extend(self.triangles_under(&child));
-            }
+        for attachment in attachments_of(skeleton, part) {
+            triangles.extend(self.triangles_under(&attachment));
         }
         triangles
+    }
+
+    /// The meshes that [`Self::triangles_of`] would read. A skinned one is placed by the part's bind.
+    pub fn identities_of(&self, part: &NodeOrBone) -> Vec<MeshIdentity> {
+        let identity = |instance: &Gd<MeshInstance3D>, bind: MeshBind| {
+            let mesh = instance.get_mesh()?;
+            Some(MeshIdentity {
+                mesh: mesh.instance_id(),
+                bounds: mesh.get_aabb(),
+                surface_count: mesh.get_surface_count(),
+                transform: bind.transform,
+            })
+        };
+        let rigid = |node: &Gd<Node3D>| {
+            let instances = meshes_under(node).into_iter();
+            instances.filter_map(|it| identity(&it, self.rigid_bind(&it)?)).collect::<Vec<_>>()
+        };
+        let (skeleton, bone) = match part {
+            NodeOrBone::Node(node) => return rigid(node),
+            NodeOrBone::Bone(skeleton, bone) => (skeleton, Some(*bone)),
+        };
+        let mut identities = Vec::new();
+        for instance in meshes_skinned_to(skeleton) {
+            let bind = self.skin_binds(&instance).into_iter().flatten().find(|it| it.bone == bone);
+            identities.extend(bind.and_then(|bind| identity(&instance, bind)));
+        }
+        identities.extend(attachments_of(skeleton, part).iter().flat_map(rigid));
+        identities
     }
 
     /// The corners of a part's triangles. A bone with no whole triangle gets the vertices that are
@@ -142,21 +179,13 @@ impl MeshReader {
     }
 
     fn triangles_skinned_to(&self, skeleton: &Gd<Skeleton3D>) -> Vec<[MeshVertex; 3]> {
-        let model = skeleton.get_parent().unwrap_or_else(|| skeleton.clone().upcast());
-        let mut triangles = Vec::new();
-        for instance in descendants_of::<MeshInstance3D>(&model) {
-            if skeleton_of(&instance).as_ref() == Some(skeleton) {
-                triangles.extend(self.surfaces(&instance));
-            }
-        }
-        triangles
+        meshes_skinned_to(skeleton).iter().flat_map(|instance| self.surfaces(instance)).collect()
     }
 
     /// The triangles of the meshes at and under a node.
     fn triangles_under(&self, node: &Gd<Node3D>) -> Vec<[Vec3; 3]> {
-        let own = node.clone().try_cast::<MeshInstance3D>().ok();
         let mut triangles = Vec::new();
-        for instance in own.into_iter().chain(descendants_of(node)) {
+        for instance in meshes_under(node) {
             let Some(rigid) = self.rigid_bind(&instance) else { continue };
             let Some(mesh) = instance.get_mesh() else { continue };
             if mesh.get_aabb().size.glam().max_element() >= MIN_SIZE_FOR_CACHED_FACES {
@@ -201,6 +230,25 @@ impl MeshReader {
         };
         (0..skin.get_bind_count()).map(read_bind).collect()
     }
+}
+
+/// The meshes at and under a node.
+fn meshes_under(node: &Gd<Node3D>) -> Vec<Gd<MeshInstance3D>> {
+    node.clone().try_cast().into_iter().chain(descendants_of(node)).collect()
+}
+
+fn meshes_skinned_to(skeleton: &Gd<Skeleton3D>) -> Vec<Gd<MeshInstance3D>> {
+    let model = skeleton.get_parent().unwrap_or_else(|| skeleton.clone().upcast());
+    let mut instances = descendants_of::<MeshInstance3D>(&model);
+    instances.retain(|instance| skeleton_of(instance).as_ref() == Some(skeleton));
+    instances
+}
+
+/// The children of a skeleton that follow one of its bones.
+fn attachments_of(skeleton: &Skeleton3D, bone: &NodeOrBone) -> Vec<Gd<Node3D>> {
+    let mut children = children_of::<Node3D>(skeleton);
+    children.retain(|child| attached_bone(child).as_ref() == Some(bone));
+    children
 }
 
 /// The skeleton that a mesh is skinned to.

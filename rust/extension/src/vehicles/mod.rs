@@ -2,6 +2,7 @@
 
 mod animator;
 mod inspector;
+mod measurements;
 mod meshes;
 mod parts;
 mod placement;
@@ -9,7 +10,8 @@ mod turret;
 mod vehicle;
 
 pub use animator::TrackAnimator3D;
+pub use measurements::shut_down;
 pub use meshes::{MeshReader, MeshVertex, skeleton_of};
 pub use parts::NodeOrBone;
-pub use turret::{TurretAim3D, shut_down};
+pub use turret::TurretAim3D;
 pub use vehicle::TrackedVehicle3D;

@@ -86,6 +86,13 @@ impl Workers {
         Task { entry: Some(QueueEntry { queue, id }), receiver, result: None }
     }
 
+    /// Drops something large in the background, since freeing its memory takes milliseconds.
+    pub fn drop_later(&self, value: impl Send + 'static) {
+        if let Some(queue) = &self.queue {
+            queue.add_task(Box::new(move || drop(value)));
+        }
+    }
+
     /// The result of `work` for each index below `count`, in order.
     pub fn map<R: Send + Sync>(&self, count: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
         let results: Vec<OnceLock<R>> = (0..count).map(|_| OnceLock::new()).collect();

@@ -20,7 +20,7 @@ use crate::locomote::steer::Wander;
 use crate::solve::body::BodyFrame;
 use crate::solve::leg::Sole;
 use crate::world::Immobile;
-use crate::world::baked::Nearby;
+use crate::world::baked::{Ground, Nearby};
 use crate::world::view::{is_far, pixel_size};
 use glam::{Vec3, Vec4};
 
@@ -139,16 +139,21 @@ impl Member {
         if !tick.movers.is_empty() || !self.near_movers.is_empty() {
             self.ride(tick);
         }
-        let build = tick.build;
-        let root = self.root();
-        let centre = root.position + root.up() * (build.creature.crawl.ride_height * self.size);
         if self.locomotion.crawler.surface_normal().is_some() {
             self.time_beyond_level = 0.0;
         } else {
-            self.time_fall(root.position, tick);
+            self.time_fall(self.root().position, tick);
         }
-        self.nearby.cover(tick.ground, centre, build.ray_range * self.size);
-        self.nearby.prefetch(tick.ground, centre, 0.5 * build.ray_range * self.size);
+        self.cover_ground(tick.ground, tick.build);
+    }
+
+    /// Caches the ground that its rays can reach.
+    #[inline]
+    pub fn cover_ground(&mut self, ground: &Ground, build: &SwarmBuild) {
+        let root = self.root();
+        let centre = root.position + root.up() * (build.creature.crawl.ride_height * self.size);
+        self.nearby.cover(ground, centre, build.ray_range * self.size);
+        self.nearby.prefetch(ground, centre, 0.5 * build.ray_range * self.size);
     }
 
     /// Goes along with the mover that it stands on, and finds which movers are near.

@@ -193,10 +193,12 @@ impl Swarm {
         colour: [f32; 4],
         seed: u64,
     ) -> bool {
-        let member = Member::new(root, size, seed);
+        let mut member = Member::new(root, size, seed);
         if !(size > 0.0 && member.root().is_finite()) || self.index_by_id.contains_key(&id) {
             return false;
         }
+        // This would otherwise fall to the first tick, for all of a new swarm at once.
+        member.cover_ground(&self.ground, &self.build);
         let index = self.len();
         let quad_count = self.build.quad_count();
         self.feet.resize((index + 1) * self.build.leg_count(), Foot::UNPLACED);

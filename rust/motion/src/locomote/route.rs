@@ -34,6 +34,10 @@ struct ReplanTuning {
     min_interval: f32,
     /// The seconds between plans once an escape has ended.
     cornered_interval: f32,
+    /// Only about this many cells of a long path are worked out.
+    max_cells: usize,
+    /// It plans again when fewer than this many waypoints of those are left.
+    min_waypoints: usize,
 }
 
 const REPLAN: ReplanTuning = ReplanTuning {
@@ -42,6 +46,8 @@ const REPLAN: ReplanTuning = ReplanTuning {
     target_move_fraction: 0.12,
     min_interval: 0.25,
     cornered_interval: 1.0,
+    max_cells: 200,
+    min_waypoints: 24,
 };
 
 /// How a path is followed.
@@ -330,7 +336,9 @@ impl Route {
         let age = self.progress.path_age;
         let is_cornered =
             flees && self.progress.outcome.is_some() && age > REPLAN.cornered_interval;
-        age > REPLAN.min_interval && (has_changed || has_strayed || is_cornered)
+        let is_running_out =
+            self.path.is_cut_short && self.waypoints_ahead().len() < REPLAN.min_waypoints;
+        age > REPLAN.min_interval && (has_changed || has_strayed || is_cornered || is_running_out)
     }
 
     fn plan(&mut self, map: &Arc<SurfaceMap>, request: PathRequest, search: &mut Search) {
@@ -352,7 +360,7 @@ impl Route {
         let Some(PathRequest { from, up, target, escape }) = self.progress.request else { return };
         let path = match escape {
             Some(distance) => search.escape(map, from, up, target, distance),
-            None => search.path(map, from, up, target),
+            None => search.first_part(map, from, up, target, REPLAN.max_cells),
         };
         self.path = path.unwrap_or_default();
         self.map = Some(Arc::downgrade(map));
@@ -405,8 +413,9 @@ impl Route {
     ) -> Option<Outcome> {
         crawler.drive(Drive::default());
         self.progress.stalled_time = 0.0;
-        // The end of a path that is out of date says nothing of the errand.
-        if self.waited_ticks > 0 {
+        // The end of a path that is out of date or cut short says nothing of the errand.
+        let is_at_cut = self.path.is_cut_short && self.progress.struggles <= STRUGGLE.max_count;
+        if self.waited_ticks > 0 || is_at_cut {
             return None;
         }
         let is_new = self.progress.outcome != Some(outcome);

@@ -96,8 +96,8 @@ fn long_paths_are_nearly_the_shortest_and_flood_no_rooms() {
     }
     // The field's costs run along the grid, and a search of all nodes finds 0.94 of them.
     assert!(found < 0.97 * shortest, "{found} for {shortest}");
-    // A room's floor has 400 nodes, and is crossed in 8 m.
-    assert!((search.work() as f32) < 20.0 * shortest, "{} nodes", search.work());
+    // Straightening counts for 32 in each metre, and a search that floods the rooms for over 50 more.
+    assert!((search.work() as f32) < 55.0 * shortest, "{} nodes", search.work());
 }
 
 #[test]

@@ -11,6 +11,11 @@ pub trait DirectModifier {
     fn run_directly(&mut self, turn: &Turn, delta: f32) -> Outcome;
 
     fn work(&self) -> Work;
+
+    /// The memory that a run reads, as addresses and sizes.
+    fn footprint(&self) -> Vec<(usize, usize)> {
+        Vec::new()
+    }
 }
 
 /// What a modifier has to do at present.

@@ -3,12 +3,14 @@
 use super::modifier::{DirectModifier, Hold, Outcome, Work};
 use super::skin::{Bind, DirectSkin};
 use crate::bridge::bones::{StillBones, matches_pose};
-use crate::bridge::node_ref::prefetch_node;
+use crate::bridge::node_ref::{node_footprint, prefetch_node};
+use crate::bridge::registry::footprint_of;
 use crate::bridge::shared_skeleton::SharedSkeleton;
 use crate::bridge::turn::Turn;
 use godot::classes::skeleton_3d::ModifierCallbackModeProcess;
 use godot::classes::{RenderingServer, Skeleton3D, SkeletonModifier3D, SkinReference};
 use godot::prelude::*;
+use skitter_motion::base::prefetch::prefetch_bytes;
 use skitter_motion::pose::PooledPose;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -47,6 +49,14 @@ fn share<T: PartialEq>(known: &mut Vec<Weak<T>>, value: T) -> Arc<T> {
     })
 }
 
+/// What the engine reads of a modifier in [`Member::is_plain`]: its signals, and its influence.
+fn modifier_footprint(modifier: &Gd<SkeletonModifier3D>) -> [(usize, usize); 2] {
+    const OBJECT_BYTES: usize = 320;
+    const OWN_BYTES: usize = 64;
+    let (address, size) = node_footprint(modifier);
+    [(address, OBJECT_BYTES), (address + size, OWN_BYTES)]
+}
+
 /// An active modifier.
 pub(super) struct Member {
     node: DynGd<SkeletonModifier3D, dyn DirectModifier>,
@@ -76,6 +86,8 @@ pub(super) struct DirectRun {
     skins: Vec<DirectSkin>,
     /// The pose that the modifiers start from. `None` if that is the rest pose.
     bones: Option<Arc<StillBones>>,
+    /// The memory that posing reads, as addresses and sizes. They are only hints, so they may dangle.
+    footprint: Vec<(usize, usize)>,
     /// Present while the pose that was last drawn may stay.
     hold: Option<Hold>,
     /// Seconds for which it has stayed.
@@ -137,9 +149,14 @@ impl DirectRun {
         }
         let direct_skin =
             |skin| DirectSkin::new(skin, &skeleton, |it| share(&mut shared.binds, it));
-        let skins = skins.iter().map(direct_skin).collect::<Option<_>>()?;
+        let skins: Vec<_> = skins.iter().map(direct_skin).collect::<Option<_>>()?;
+        let mut footprint = vec![footprint_of(members.as_slice()), footprint_of(skins.as_slice())];
+        for Member { node, .. } in &members {
+            footprint.extend(modifier_footprint(node));
+            footprint.extend(node.dyn_bind().footprint());
+        }
         skeleton.set_process_internal(false);
-        Some(Self { skeleton, members, skins, bones, hold: None, held_time: 0.0 })
+        Some(Self { skeleton, members, skins, bones, footprint, hold: None, held_time: 0.0 })
     }
 
     /// Starts the skeleton's own frame again. With a `delta`, the engine draws this frame too.
@@ -163,6 +180,11 @@ impl DirectRun {
     #[inline]
     pub fn prefetch(&self) {
         prefetch_node(&self.skeleton);
+        if self.hold.as_ref().is_none_or(Hold::is_over) {
+            for &(address, size) in &self.footprint {
+                prefetch_bytes(std::ptr::without_provenance(address), size);
+            }
+        }
     }
 
     /// Draws a frame of `delta` seconds. Returns false if the engine must.

@@ -8,7 +8,7 @@ use super::roles::serving_controller;
 use super::state::SharedState;
 use crate::bridge::direct::{self, DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::parent_of;
+use crate::bridge::node_ref::{instance_footprint, parent_of};
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::{OverrideSlot, SkeletonWatch};
@@ -324,6 +324,10 @@ impl DirectModifier for SkitterBody {
 
     fn work(&self) -> Work {
         Work::Gait
+    }
+
+    fn footprint(&self) -> Vec<(usize, usize)> {
+        vec![instance_footprint(self)]
     }
 }
 

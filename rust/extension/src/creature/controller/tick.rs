@@ -5,7 +5,7 @@ use super::overlay::Overlay;
 use super::{FastGait, LegGaitController, Schedule, patterns, ray_problem};
 use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::node_footprint;
+use crate::bridge::node_ref::{instance_footprint, node_footprint};
 use crate::bridge::number::number;
 use crate::bridge::physics::{Probe, collider};
 use crate::bridge::registry::{Footprint, Seat, Tick, Ticked, footprint_of};
@@ -34,13 +34,20 @@ impl Ticked for LegGaitController {
         // The state is read from its start up to the crawler's part.
         let (start, _) = footprint_of(&*state);
         let (end, _) = footprint_of(&state.creature.locomotion.crawler);
-        [
+        let mut footprint = Footprint::from_iter([
             footprint_of(self),
             (start, end.saturating_sub(start)),
             footprint_of(state.creature.feet.as_slice()),
             state.creature.build.rig.footprint(),
             node_footprint(&self.base()),
-        ]
+        ]);
+        if let Some(aligner) = self.wiring.aligner.as_ref().filter(|it| it.is_instance_valid()) {
+            footprint.push(instance_footprint(&*aligner.bind()));
+        }
+        if let Some(body) = self.wiring.body.as_ref().filter(|it| it.is_instance_valid()) {
+            footprint.push(instance_footprint(&*body.bind()));
+        }
+        footprint
     }
 
     fn seat(&mut self) -> &mut Seat<Self> {

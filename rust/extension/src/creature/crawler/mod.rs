@@ -90,6 +90,8 @@ pub struct SurfaceCrawler3D {
     last_transform: Option<KnownTransform>,
     wander: Option<Gd<CrawlerWander>>,
     children_changed: bool,
+    /// The addresses of the nodes under it. They are only ever hints to the cache, so they may dangle.
+    descendants: Vec<usize>,
     /// Counts its ticks, and wraps.
     ticks: u8,
     /// The last surface that it rode.

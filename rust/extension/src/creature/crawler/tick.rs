@@ -3,7 +3,9 @@
 use super::SurfaceCrawler3D;
 use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::{children_of, node_footprint};
+use crate::bridge::node_ref::{
+    children_of, descendant_addresses, node_footprint, prefetch_transform,
+};
 use crate::bridge::physics::{Probe, collider};
 use crate::bridge::registry::{Footprint, Seat, Tick, Ticked, footprint_of};
 use crate::bridge::report::{self, flush};
@@ -29,13 +31,15 @@ impl Ticked for SurfaceCrawler3D {
     fn footprint(&self) -> Footprint {
         let state = self.state.lock();
         let surfaces = self.probe.as_ref().map(Probe::footprint).unwrap_or_default();
-        [
+        let mut footprint = Footprint::from_iter([
             footprint_of(self),
             footprint_of(&state.crawler_link),
             footprint_of(&state.creature.locomotion.crawler),
             node_footprint(&self.base()),
             surfaces,
-        ]
+        ]);
+        footprint.push(footprint_of(self.descendants.as_slice()));
+        footprint
     }
 
     fn seat(&mut self) -> &mut Seat<Self> {
@@ -54,6 +58,10 @@ impl SurfaceCrawler3D {
             let creature = self.base().clone().upcast();
             let probe = Probe::new(&mut self.base_mut(), creature);
             self.probe = Some(probe);
+        }
+        // Moving the root marks every node under it, and each of those would be a wait for memory.
+        for &node in &self.descendants {
+            prefetch_transform(node);
         }
         if self.children_changed {
             self.read_children();
@@ -105,6 +113,7 @@ impl SurfaceCrawler3D {
     /// Finds its `CrawlerWander`, and reports any child that is set up wrongly.
     fn read_children(&mut self) {
         self.children_changed = false;
+        self.descendants = descendant_addresses(&self.base());
         self.wander = children_of(&self.base()).into_iter().next();
         for problem in self.problems() {
             self.reporter.problem(&problem);

@@ -16,8 +16,9 @@ pub use settings::LEG_FIELDS;
 use crate::bridge::bones::present_pose;
 use crate::bridge::direct::{self, DirectModifier, Outcome, Work};
 use crate::bridge::monitors::Stage;
-use crate::bridge::node_ref::{children_of, parent_of};
+use crate::bridge::node_ref::{children_of, instance_footprint, parent_of};
 use crate::bridge::number::Number;
+use crate::bridge::registry::footprint_of;
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::{OverrideSlot, SharedSkeleton, SkeletonWatch};
 use crate::bridge::skeleton::NO_SKELETON;
@@ -237,7 +238,6 @@ impl SpiderLegIK3D {
 #[godot_dyn]
 impl DirectModifier for SpiderLegIK3D {
     fn run_directly(&mut self, turn: &Turn, delta: f32) -> Outcome {
-        self.prefetch();
         self.run(turn, delta);
         match &self.source {
             Some(source) if self.work() == Work::Gait => source.state.lock().outcome(),
@@ -249,6 +249,12 @@ impl DirectModifier for SpiderLegIK3D {
         let follows_only_feet = self.source.as_ref().is_some_and(|source| source.has_all_feet)
             && self.legs.iter().flatten().all(|leg| leg.knee_target.is_none());
         if follows_only_feet { Work::Gait } else { Work::EveryFrame }
+    }
+
+    fn footprint(&self) -> Vec<(usize, usize)> {
+        let mut footprint = vec![instance_footprint(self), footprint_of(self.legs.as_slice())];
+        footprint.extend(self.source.iter().flat_map(FootSource::footprint));
+        footprint
     }
 }
 

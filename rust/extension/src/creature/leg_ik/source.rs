@@ -1,6 +1,7 @@
 //! The creature that a solver takes its feet from.
 
 use super::leg::BoundLeg;
+use crate::bridge::registry::footprint_of;
 use crate::creature::state::{CreatureState, SharedState};
 use glam::Affine3A;
 use skitter_motion::base::prefetch::prefetch_bytes;
@@ -41,6 +42,12 @@ impl FootSource {
     #[inline]
     pub fn is_current(&self) -> bool {
         self.state.lock().generation == self.generation
+    }
+
+    /// What a frame reads, as addresses and sizes.
+    pub fn footprint(&self) -> [(usize, usize); 2] {
+        let feet = footprint_of(self.state.lock().creature.frames.current.feet.as_slice());
+        [(Arc::as_ptr(&self.state).addr(), PREFETCHED_BYTES), feet]
     }
 
     /// Starts loading what a frame reads into the cache.

@@ -13,7 +13,6 @@ use crate::bridge::convert::affine_of;
 use crate::bridge::report::Reporter;
 use crate::bridge::tree_watch::TreeWatch;
 use anchor::Anchor;
-use glam::Affine3A;
 use godot::classes::{CollisionPolygon3D, CollisionShape3D, Shape3D};
 use godot::prelude::*;
 use skitter_motion::Transform;
@@ -63,14 +62,14 @@ fn affects_collision(node: &Gd<Node>) -> bool {
 }
 
 impl LevelTracker {
-    /// Bakes the level as it is now, in world space. `swarm_node` must be in the tree.
-    pub fn bake(
+    /// Also returns the static collision as it is now, to be baked into the swarm's ground in world
+    /// space. `swarm_node` must be in the tree.
+    pub fn new(
         swarm_node: &Gd<Node3D>,
         root: Gd<Node>,
         sees_moving_bodies: bool,
         swarm: &mut Swarm,
-        reporter: &mut Reporter,
-    ) -> Self {
+    ) -> (Self, Collision) {
         let mut level = Self {
             swarm_node: swarm_node.instance_id(),
             root: root.instance_id(),
@@ -101,13 +100,8 @@ impl LevelTracker {
                 level.sync_solid(id, swarm_node, &mut swarm.movers);
             }
         }
-        let (builder, left_out) = collision.builder(Affine3A::IDENTITY);
-        if let Some(left_out) = left_out {
-            reporter.problem(&left_out.describe("`collision_root`"));
-        }
-        swarm.set_ground(builder.build());
         level.choose_anchor();
-        level
+        (level, collision)
     }
 
     fn bake_solid(

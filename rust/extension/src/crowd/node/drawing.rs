@@ -36,7 +36,7 @@ impl CrawlerSwarm3D {
         if !is_on_main_thread(&mut self.reporter) {
             return;
         }
-        if !self.base().is_visible_in_tree() || self.populated().is_none() {
+        if !self.base().is_visible_in_tree() || self.is_starting() || self.populated().is_none() {
             return;
         }
         let inputs = self.draw_inputs();

@@ -3,6 +3,7 @@
 use crate::bridge::convert::ToGlam;
 use glam::Vec3;
 use godot::prelude::*;
+use skitter_motion::crowd::Swarm;
 use std::ops::RangeInclusive;
 
 /// The most creatures in one swarm.
@@ -17,4 +18,13 @@ pub(super) const ID_MASK: u32 = i32::MAX as u32;
 /// The point, brought within [`MAX_COORDINATE`] on each axis.
 pub(super) fn clamp_point(point: Vector3) -> Vec3 {
     point.glam().clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE))
+}
+
+/// The first id from `first` on that no creature has.
+pub(super) fn free_id(swarm: &Swarm, first: u32) -> u32 {
+    let mut id = first & ID_MASK;
+    while swarm.placement(id).is_some() {
+        id = (id + 1) & ID_MASK;
+    }
+    id
 }

@@ -6,6 +6,8 @@ mod gizmo;
 mod handover;
 mod limits;
 mod population;
+mod scattering;
+mod starting;
 mod state;
 mod tick;
 
@@ -31,11 +33,13 @@ use godot::classes::notify::Node3DNotification;
 use godot::global::Error;
 use godot::prelude::*;
 use limits::{MAX_COORDINATE, MAX_COUNT, SCALES, clamp_point};
-use population::{LoadedSwarm, NO_ROOT, SpawnRegion};
+use population::{LoadedSwarm, NO_ROOT};
+use scattering::SpawnRegion;
 use skitter_motion::Transform;
 use skitter_motion::crowd::{Scatter, Swarm, SwarmExtras};
 use skitter_motion::locomote::crawl::Drive;
 use skitter_motion::locomote::steer::WanderSettings;
+use starting::BackgroundStart;
 
 /// Runs thousands of copies of a walker, with every foot planted and no node for any of them.
 ///
@@ -169,6 +173,8 @@ pub struct CrawlerSwarm3D {
     is_measured: bool,
     /// Cleared to have the level baked again.
     is_baked: bool,
+    /// Present while its ground is baked and its creatures are scattered in the background.
+    start: Option<BackgroundStart>,
     /// Creatures that are counted and have yet to be scattered.
     #[init(val = 100)]
     waiting: usize,
@@ -486,6 +492,7 @@ impl CrawlerSwarm3D {
     /// Has the collision under [member collision_root] baked again before it is next used. Changes are noticed without it, but in a level of thousands of bodies one that is only moved or switched off can take a second or more.
     #[func]
     fn rebuild_collision(&mut self) {
+        self.cancel_start();
         self.is_baked = false;
         self.region_without_room = None;
     }
@@ -519,6 +526,7 @@ impl CrawlerSwarm3D {
     fn set_creature(&mut self, creature: Option<Gd<PackedScene>>) {
         self.waiting = self.get_count() as usize;
         self.creature = creature;
+        self.cancel_start();
         self.loaded = None;
         self.renderers = Default::default();
         self.is_measured = false;
@@ -556,6 +564,7 @@ impl CrawlerSwarm3D {
     #[func]
     fn set_seed(&mut self, seed: i64) {
         self.seed = seed;
+        self.cancel_start();
         self.scatter = None;
     }
 

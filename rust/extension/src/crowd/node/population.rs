@@ -1,56 +1,31 @@
-//! Measures the creature, bakes the ground and scatters creatures, each when it is first needed.
+//! Measures the creature, bakes the ground and adds creatures, each when it is first needed.
 
 use super::CrawlerSwarm3D;
-use super::limits::{ID_MASK, MAX_COUNT, SCALES};
-use crate::bridge::convert::{Placement, ToGlam};
-use crate::bridge::number::number;
-use crate::bridge::report::{self, flush};
+use super::limits::{MAX_COUNT, SCALES, free_id};
+use crate::bridge::collision::{Collision, LeftOut};
+use crate::bridge::convert::Placement;
+use crate::bridge::report::flush;
 use crate::crowd::areas::AreaTracker;
 use crate::crowd::level::LevelTracker;
 use crate::crowd::measure::measure_scene;
 use crate::crowd::meshes::CreatureMeshes;
-use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use skitter_motion::Transform;
-use skitter_motion::crowd::gravity::gravity_at;
 use skitter_motion::crowd::{Scatter, Swarm};
 use skitter_motion::world::baked::Ground;
 
-/// Where creatures can start, in metres.
-struct Tuning {
-    /// From the origin. Beyond this a float cannot place a foot.
-    max_distance: f32,
-    /// The smallest half size of the spawning box.
-    min_extent: f32,
-    /// The largest half size of the spawning box.
-    max_extent: f32,
-    /// The half size that replaces one that is not finite.
-    default_extent: f32,
-}
-
-const TUNING: Tuning =
-    Tuning { max_distance: 1e6, min_extent: 1e-3, max_extent: 1e5, default_extent: 5.0 };
+/// Metres from the origin. Beyond this a float cannot place a foot.
+const MAX_DISTANCE: f32 = 1e6;
 
 pub(super) const NO_ROOT: &str =
     "`collision_root` leads to no node. Point it at the one that holds the level.";
 const NO_GROUND: &str = "there is no static collision under `collision_root` on the creature's \
     layers. Point it at the level.";
-const NO_ROOM: &str = "there is no surface with room for a creature within `spawn_extents`. \
-    Move this node, or enlarge the box.";
 
 /// What is made from the `creature` scene.
 pub(super) struct LoadedSwarm {
     pub swarm: Swarm,
     pub meshes: CreatureMeshes,
-}
-
-/// Where creatures are scattered, in the swarm's space.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct SpawnRegion {
-    /// Takes the cube from −1 to 1 to the spawning box.
-    bounds: Affine3A,
-    /// The point that surfaces must face, if any.
-    viewpoint: Option<Vec3>,
 }
 
 impl CrawlerSwarm3D {
@@ -118,6 +93,9 @@ impl CrawlerSwarm3D {
             });
             return;
         };
+        if count < self.waiting {
+            self.cancel_start();
+        }
         self.waiting = count;
         if let Some(LoadedSwarm { swarm, .. }) = &mut self.loaded {
             while let Some(&[.., last]) = swarm.ids().get(count..) {
@@ -137,7 +115,7 @@ impl CrawlerSwarm3D {
         let is_usable = |placed: &Placement| {
             SCALES.contains(&placed.scale.y)
                 && placed.scale.x > 0.0
-                && placed.pose.position.length() <= TUNING.max_distance
+                && placed.pose.position.length() <= MAX_DISTANCE
                 && [color.r, color.g, color.b, color.a].iter().all(|channel| channel.is_finite())
         };
         let Some(placed) = Placement::of(transform).filter(is_usable) else {
@@ -157,8 +135,7 @@ impl CrawlerSwarm3D {
     fn add(&mut self, root: Transform, size: f32, color: Color) -> Option<u32> {
         let seed = self.scatter().seed();
         let swarm = &mut self.loaded.as_mut()?.swarm;
-        let mut ids = (self.next_id..).map(|id| id & ID_MASK);
-        let id = ids.find(|&id| swarm.placement(id).is_none())?;
+        let id = free_id(swarm, self.next_id);
         self.next_id = id + 1;
         self.drawn = None;
         let is_added = swarm.add(id, root, size, [color.r, color.g, color.b, color.a], seed);
@@ -166,7 +143,7 @@ impl CrawlerSwarm3D {
     }
 
     /// The source of random places and choices, which is seeded when it is first needed.
-    fn scatter(&mut self) -> &mut Scatter {
+    pub(super) fn scatter(&mut self) -> &mut Scatter {
         let scatter = self.scatter.take().unwrap_or_else(|| Scatter::new(self.effective_seed()));
         self.scatter.insert(scatter)
     }
@@ -192,6 +169,7 @@ impl CrawlerSwarm3D {
         if !self.base().is_inside_tree() {
             return;
         }
+        self.finish_start();
         let Some(LoadedSwarm { swarm, .. }) = &mut self.loaded else { return };
         if let Some(level) = &mut self.level {
             level.apply_tree_changes(swarm);
@@ -200,9 +178,11 @@ impl CrawlerSwarm3D {
                 self.is_baked = false;
             }
         }
-        if !self.is_baked {
-            self.is_baked = true;
-            self.bake();
+        if !self.is_baked
+            && let Some(collision) = self.track_level()
+        {
+            let (ground, left_out) = collision.ground();
+            self.set_ground(ground, left_out);
         }
         if let Some(loaded) = &mut self.loaded
             && let Some(level) = &mut self.level
@@ -212,12 +192,14 @@ impl CrawlerSwarm3D {
         }
     }
 
-    /// Bakes the level in world space, which becomes the swarm's space.
-    fn bake(&mut self) {
+    /// Starts to follow the level, and returns its collision for a bake. That is in world space, which
+    /// becomes the swarm's space.
+    pub(super) fn track_level(&mut self) -> Option<Collision> {
+        self.is_baked = true;
         let root = self.node_at(&self.collision_root);
         let node = self.base().clone();
         let to_world = self.swarm_to_world();
-        let Some(LoadedSwarm { swarm, .. }) = &mut self.loaded else { return };
+        let swarm = &mut self.loaded.as_mut()?.swarm;
         if self.restored.is_none() {
             swarm.shift(to_world);
             self.fallback_to_world = Transform::IDENTITY;
@@ -230,12 +212,26 @@ impl CrawlerSwarm3D {
             swarm.set_ground(Ground::default());
             swarm.movers = Default::default();
             self.reporter.problem(NO_ROOT);
-            return;
+            return None;
         };
-        let level =
-            LevelTracker::bake(&node, root, self.see_moving_bodies, swarm, &mut self.reporter);
+        let (level, collision) = LevelTracker::new(&node, root, self.see_moving_bodies, swarm);
         self.level = Some(level);
-        if swarm.ground().is_empty() {
+        Some(collision)
+    }
+
+    pub(super) fn set_ground(&mut self, ground: Ground, left_out: Option<LeftOut>) {
+        if let Some(swarm) = self.swarm_mut() {
+            swarm.set_ground(ground);
+        }
+        self.report_ground(left_out);
+    }
+
+    /// Says what is wrong with a ground that has just been baked.
+    pub(super) fn report_ground(&mut self, left_out: Option<LeftOut>) {
+        if let Some(left_out) = left_out {
+            self.reporter.problem(&left_out.describe("`collision_root`"));
+        }
+        if self.swarm().is_some_and(|swarm| swarm.ground().is_empty()) {
             self.reporter.problem(NO_GROUND);
         }
     }
@@ -247,64 +243,6 @@ impl CrawlerSwarm3D {
         if let Some(loaded) = &mut self.loaded {
             let areas = self.areas.get_or_insert_with(|| AreaTracker::new(node.get_tree()));
             areas.update(&node, from_world, &mut loaded.swarm.areas);
-        }
-    }
-
-    /// The centre and the half size of the spawning box, in the swarm's space.
-    fn spawning_box(&mut self) -> Option<Placement> {
-        let Some(node) = Placement::of(self.base().get_global_transform()) else {
-            self.reporter.problem(report::BAD_TRANSFORM);
-            return None;
-        };
-        let Tuning { min_extent, max_extent, default_extent, .. } = TUNING;
-        let extents = self.spawn_extents.glam().to_array().map(|extent| {
-            self.reporter.number("spawn_extents", extent, min_extent..=max_extent, default_extent)
-        });
-        let scaled = node.scale.abs() * Vec3::from(extents);
-        Some(Placement {
-            pose: self.swarm_to_world().inverse() * node.pose,
-            scale: scaled.clamp(Vec3::splat(min_extent), Vec3::splat(max_extent)),
-        })
-    }
-
-    /// Scatters the creatures that are counted but not yet placed, as far as there is room.
-    fn scatter_waiting(&mut self) {
-        let Some(spawning_box) = self.spawning_box() else { return };
-        let smallest = number!(self.scale_min);
-        let largest = number!(self.scale_max);
-        self.update_areas();
-        let usual_gravity = self.usual_gravity();
-        let Some(swarm) = self.swarm() else { return };
-        let centre = spawning_box.pose.position;
-        let gravity = gravity_at(centre, &swarm.areas, usual_gravity);
-        let up = (-gravity).normalize_or(spawning_box.pose.up());
-        let viewpoint =
-            Scatter::viewpoint(swarm.ground(), swarm.build(), centre, up, spawning_box.scale.y)
-                .filter(|_| self.spawn_facing_only);
-        self.scatter().face(viewpoint);
-        let region = SpawnRegion { bounds: spawning_box.affine(), viewpoint };
-        if self.region_without_room == Some(region) {
-            return;
-        }
-        while self.waiting > 0 {
-            let size = self.scatter().between(smallest, largest);
-            let ramp_offset = self.scatter().between(0.0, 1.0);
-            let Some(LoadedSwarm { swarm, .. }) = &self.loaded else { return };
-            let Some(scatter) = &mut self.scatter else { return };
-            // Having no ground at all has been reported already.
-            if swarm.ground().is_empty() {
-                return;
-            }
-            let root = scatter.place(swarm.ground(), swarm.build(), &region.bounds, size, gravity);
-            let Some(root) = root else {
-                self.region_without_room = Some(region);
-                self.reporter.problem(NO_ROOM);
-                return;
-            };
-            let ramp = self.color_ramp.as_mut().filter(|ramp| ramp.get_point_count() > 0);
-            let color = ramp.map_or(Color::WHITE, |ramp| ramp.sample(ramp_offset));
-            self.add(root, size, color);
-            self.waiting -= 1;
         }
     }
 }

@@ -29,6 +29,7 @@ impl CrawlerSwarm3D {
 
     /// Replaces all creatures. `None` if `creature` cannot be used, which has been reported.
     pub(super) fn restore(&mut self, bytes: &[u8]) -> Option<Result<(), StateError>> {
+        self.finish_start();
         let extras = match self.measured()?.restore(bytes, MAX_COUNT) {
             Ok(extras) => extras,
             Err(error) => return Some(Err(error)),

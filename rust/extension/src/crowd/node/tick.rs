@@ -33,6 +33,9 @@ impl CrawlerSwarm3D {
             return;
         }
         let delta = self.reporter.number("delta", delta, 0.0..=MAX_DELTA, 0.0);
+        if cause == UpdateMode::Physics && self.is_starting() {
+            return self.count_starting_tick();
+        }
         let Some(leg_length) = self.populated().map(|swarm| swarm.build().leg_length()) else {
             return;
         };

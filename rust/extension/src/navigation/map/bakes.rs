@@ -161,7 +161,7 @@ impl SkitterSurfaceMap3D {
                     self.reporter.problem("it found no surface with room for a creature. Check that its parent holds the level, and check `collision_mask`, `bounds` and `agent_radius`.");
                 }
                 self.data = Some(SkitterSurfaceMapData::holding(baked.surfaces.clone()));
-                self.baked = Some(baked);
+                workers::drop_later(self.baked.replace(baked));
             }
             Err(BakeError::Cancelled) => {}
             Err(error) => self.reporter.problem(&format!(

@@ -238,6 +238,15 @@ impl SkitterSurfaceMap3D {
     }
 }
 
+impl Drop for SkitterSurfaceMap3D {
+    fn drop(&mut self) {
+        // The resource goes first, so that the last holder of the surfaces is the background.
+        self.data = None;
+        let variants: Vec<_> = self.variants.drain(..).map(|variant| variant.baked).collect();
+        workers::drop_later((self.baked.take(), variants));
+    }
+}
+
 // These report bad input under the name of the `method` that the script has called.
 impl SkitterSurfaceMap3D {
     /// The map's place in the world.

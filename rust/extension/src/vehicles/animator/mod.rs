@@ -1,5 +1,6 @@
 //! The node that runs one side's wheels and tread.
 
+mod fit_queue;
 mod gizmo;
 mod links;
 mod marks;
@@ -17,6 +18,7 @@ use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::report::{self, Reporter};
 use crate::bridge::ticking::{GAIT_PRIORITY, is_editor};
+use crate::vehicles::measurements::WHEELS;
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{Mesh, MultiMeshInstance3D};
 use godot::prelude::*;
@@ -251,6 +253,7 @@ impl TrackAnimator3D {
     /// Measures the wheels and the tread again. Call it after changing their meshes; a change of settings is noticed without it.
     #[func]
     fn refit(&mut self) {
+        WHEELS.clear();
         self.rig = None;
     }
 

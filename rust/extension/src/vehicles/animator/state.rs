@@ -36,6 +36,8 @@ pub(super) struct FitState {
     pub age: u32,
     /// The age at which to try again, if it had problems.
     pub retry_age: Option<u32>,
+    /// The frame since which it has waited for its turn to be found.
+    pub waiting_since: Option<u64>,
     /// Whether the rig has yet to be posed.
     pub needs_first_pose: bool,
     /// Set by the gizmo, while the node is selected in the editor.

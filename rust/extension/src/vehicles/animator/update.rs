@@ -2,9 +2,9 @@
 //!
 //! A track that stands still skips most of both, so that parked vehicles cost little.
 
-use super::TrackAnimator3D;
 use super::rig::TrackRig;
 use super::state::{FitState, GroundBody};
+use super::{TrackAnimator3D, fit_queue};
 use crate::bridge::convert::{Placement, ToGlam};
 use crate::bridge::monitors::Stage;
 use crate::bridge::number::number;
@@ -43,8 +43,8 @@ impl TrackAnimator3D {
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
-        if self.rig.is_none() {
-            self.fit();
+        if self.waits_for_rig() {
+            return;
         }
         let transform = self.base().get_global_transform();
         if transform != self.idle.transform || !self.gear.is_still() {
@@ -91,16 +91,19 @@ impl TrackAnimator3D {
         if !is_on_main_thread(&mut self.reporter) {
             return flush!(self);
         }
+        if self.waits_for_rig() {
+            return;
+        }
         let transform = self.base().get_global_transform();
         self.timing.ticks_last_frame = self.timing.ticks_this_frame;
         self.timing.ticks_this_frame = 0;
         self.timing.is_posed_in_tick &= transform == self.timing.transform;
         self.timing.transform = transform;
-        if self.timing.is_posed_in_tick && self.rig.is_some() {
+        if self.timing.is_posed_in_tick {
             return;
         }
         if self.idle.ticks > TUNING.idle_interval
-            && self.rig.is_some()
+            && !self.fit_state.needs_first_pose
             && transform == self.idle.transform
         {
             self.idle.frames = self.idle.frames.wrapping_add(1);
@@ -178,6 +181,16 @@ impl TrackAnimator3D {
             let mut node = collider(surface).filter(|node| node.is_inside_tree())?;
             Some(GroundBody { surface, transform: node.get_global_transform_interpolated(), node })
         });
+    }
+
+    /// Finds a rig that it lacks, unless it must wait for its turn.
+    #[inline]
+    fn waits_for_rig(&mut self) -> bool {
+        if self.rig.is_none() && fit_queue::take_turn(&mut self.fit_state.waiting_since) {
+            self.fit();
+            self.timing.is_posed_in_tick = false;
+        }
+        self.rig.is_none()
     }
 
     /// Ages the rig by a frame, and returns whether it must be found again.

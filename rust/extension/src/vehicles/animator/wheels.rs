@@ -2,6 +2,7 @@
 
 use super::setup::{MIN_LENGTH, NamedPart, TrackSetup, optional_length};
 use crate::bridge::convert::ToGlam;
+use crate::vehicles::measurements::{WHEELS, WheelKey};
 use crate::vehicles::meshes::MeshReader;
 use crate::vehicles::parts::{MovingParts, NodeOrBone};
 use glam::{Affine3A, Vec3};
@@ -44,7 +45,7 @@ pub(super) fn find(
     for (index, found) in nodes.chain(bones.into_iter().map(Ok)).enumerate() {
         let wheel = found.and_then(|NamedPart { part, name }| {
             let rest = parts.add(part.clone(), &setup.space, &name)?;
-            measure(setup, index, &reader.triangles_of(&part), &rest, &name)
+            measure(setup, index, &mut reader, &part, &rest, &name)
         });
         match wheel {
             Ok(wheel) => {
@@ -76,7 +77,8 @@ pub(super) fn find(
 fn measure(
     setup: &TrackSetup,
     index: usize,
-    triangles: &[[Vec3; 3]],
+    reader: &mut MeshReader,
+    part: &NodeOrBone,
     rest: &Affine3A,
     name: &str,
 ) -> Result<Wheel, String> {
@@ -87,7 +89,10 @@ fn measure(
     }
     let axle = rest.transform_vector3(setup.wheel_axle.glam()).try_normalize();
     let radius = optional_length("wheel_radii", setup.wheel_radii.get(index).unwrap_or_default())?;
-    let wheel = match (Wheel::measure(triangles, rest, axle), radius) {
+    let key = WheelKey { meshes: reader.identities_of(part), rest: *rest, axle };
+    let measured =
+        WHEELS.get_or_measure(key, || Wheel::measure(&reader.triangles_of(part), rest, axle));
+    let wheel = match (measured, radius) {
         (Some(wheel), _) => Wheel { radius: radius.unwrap_or(wheel.radius), ..wheel },
         (None, Some(radius)) => Wheel {
             centre: rest.translation.into(),

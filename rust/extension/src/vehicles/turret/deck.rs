@@ -1,32 +1,13 @@
 //! Reads the meshes round a turret, to find how low its gun can point.
 
 use crate::bridge::node_ref::children_of;
+use crate::vehicles::measurements::{DECKS, DeckKey};
 use crate::vehicles::meshes::{MeshReader, skeleton_of};
 use crate::vehicles::parts::NodeOrBone;
 use glam::Vec3;
 use godot::classes::{CollisionObject3D, MeshInstance3D};
 use godot::prelude::*;
-use parking_lot::Mutex;
 use skitter_motion::tracks::{Deck, Mount};
-use std::collections::VecDeque;
-
-/// The number of models whose decks are cached.
-const CACHE_SIZE: usize = 64;
-
-/// Reading a mesh back from the renderer is slow, so a model's instances share one measurement.
-struct CachedDeck {
-    meshes: Vec<InstanceId>,
-    mount: Mount,
-    deck: Deck,
-}
-
-/// The newest is first.
-static CACHE: Mutex<VecDeque<CachedDeck>> = Mutex::new(VecDeque::new());
-
-/// Frees the cache, before the library is unloaded.
-pub fn shut_down() {
-    *CACHE.lock() = VecDeque::new();
-}
 
 /// Measures the hull that the gun must clear. `space` is the aiming node, which is a child of the
 /// hull.
@@ -42,9 +23,17 @@ pub(super) fn measure(
     }
     let meshes: Vec<_> =
         instances.iter().filter_map(|it| Some(it.get_mesh()?.instance_id())).collect();
-    if let Some(known) = CACHE.lock().iter().find(|it| it.meshes == meshes && it.mount == *mount) {
-        return known.deck.clone();
-    }
+    let key = DeckKey { meshes, mount: *mount };
+    DECKS.get_or_measure(key, || measure_meshes(space, &instances, turret, gun, mount))
+}
+
+fn measure_meshes(
+    space: &Gd<Node3D>,
+    instances: &[Gd<MeshInstance3D>],
+    turret: &NodeOrBone,
+    gun: &NodeOrBone,
+    mount: &Mount,
+) -> Deck {
     let mut reader = MeshReader::new(space.clone());
     let barrel = reader.points_of(gun);
     let reach = barrel.iter().map(|point| point.distance(mount.ring)).fold(0.0, f32::max);
@@ -54,18 +43,14 @@ pub(super) fn measure(
         mount.ring.clamp(low, high).distance(mount.ring) < reach
     };
     let mut hull = Vec::new();
-    for instance in &instances {
+    for instance in instances {
         for corners in hull_triangles(&reader, instance, turret, gun) {
             if corners.iter().all(|corner| corner.is_finite()) && is_near(&corners) {
                 hull.push(corners);
             }
         }
     }
-    let deck = Deck::measure(mount, &barrel, &hull);
-    let mut cache = CACHE.lock();
-    cache.truncate(CACHE_SIZE - 1);
-    cache.push_front(CachedDeck { meshes, mount: *mount, deck: deck.clone() });
-    deck
+    Deck::measure(mount, &barrel, &hull)
 }
 
 /// Other bodies, such as a rider or the level round an emplacement, are no part of the hull.

@@ -7,8 +7,6 @@ mod limits;
 mod rig;
 mod update;
 
-pub use deck::shut_down;
-
 use super::inspector::hide;
 use super::parts::node_at;
 use crate::bridge::node_ref::NodeRef;

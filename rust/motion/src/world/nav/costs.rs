@@ -206,7 +206,8 @@ impl SurfaceMap {
         &self.overview(&Workers::default()).patches
     }
 
-    /// `goal` if that can be reached from `start`, or else the node nearest to `point` that can.
+    /// `goal` if that can be reached from `start`, or else the node nearest to `point` that can. That is
+    /// looked for round the nearest patch.
     pub(super) fn nearest_reachable(&self, start: u32, goal: u32, point: Vec3) -> Option<u32> {
         let Overview { patches, islands } = self.overview(&Workers::default());
         let first = patches.of_node(start)?;
@@ -215,7 +216,14 @@ impl SurfaceMap {
         }
         let reach = islands.reach_from(first, self.max_drop());
         let is_reached = |node: u32| patches.of_node(node).is_some_and(|it| reach.contains(it));
-        if is_reached(goal) { Some(goal) } else { self.graph.nearest(point, is_reached) }
+        if is_reached(goal) {
+            return Some(goal);
+        }
+        let reached = (0..patches.len() as u32).filter(|&patch| reach.contains(patch));
+        let distance = |centre: &Vec3| centre.distance_squared(point);
+        let centres = reached.map(|patch| patches.centre(patch));
+        let nearest = centres.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        self.graph.nearest_around(point, nearest, is_reached)
     }
 
     /// Metres.

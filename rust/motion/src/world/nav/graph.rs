@@ -153,12 +153,21 @@ impl Graph {
         None
     }
 
-    /// The nearest wanted node to a point anywhere.
-    pub(super) fn nearest(&self, point: Vec3, is_wanted: impl Fn(u32) -> bool) -> Option<u32> {
-        self.nearest_by(point, |node| self.node(node).point.distance(point), is_wanted)
+    /// The nearest wanted node to a point, of those in the chunks round another.
+    pub(super) fn nearest_around(
+        &self,
+        point: Vec3,
+        around: Vec3,
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        let own = chunk_of(self.cell_of(around));
+        let chunks = cells_between(own - 1, own + 1).filter_map(|it| self.chunk_at(it));
+        let nodes = chunks.flat_map(ChunkIndex::nodes).filter(|&node| is_wanted(node));
+        let distance = |node: &u32| self.node(*node).point.distance_squared(point);
+        nodes.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
-    /// As [`nearest`](Self::nearest), but rims and nodes that the point is behind count as farther.
+    /// The nearest wanted node to a point anywhere. Rims and nodes that the point is behind count as farther.
     pub(super) fn nearest_facing(
         &self,
         point: Vec3,

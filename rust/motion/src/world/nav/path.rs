@@ -18,6 +18,8 @@ pub struct Path {
     pub waypoints: Vec<Waypoint>,
     /// Whether it reaches its goal. If not, it ends as near to that as it can.
     pub is_complete: bool,
+    /// Whether it is only the first part of a longer path, whose end is not known yet.
+    pub is_cut_short: bool,
     /// The map's radius and cell size, in metres.
     pub(super) radius: f32,
     pub(super) cell: f32,
@@ -34,8 +36,13 @@ impl Path {
         is_complete: bool,
     ) -> Self {
         let waypoints = straightened_walks(map, nodes);
-        let mut path =
-            Self { waypoints, is_complete, radius: map.graph.radius, cell: map.graph.cell };
+        let mut path = Self {
+            waypoints,
+            is_complete,
+            is_cut_short: false,
+            radius: map.graph.radius,
+            cell: map.graph.cell,
+        };
         path.place_ends(from, to);
         path
     }
@@ -50,6 +57,7 @@ impl Path {
         {
             self.waypoints = straight_line(start, goal.point, self.cell).chain([goal]).collect();
             self.is_complete = true;
+            self.is_cut_short = false;
             return;
         }
         if let Some(start) = start

@@ -10,6 +10,7 @@ use super::costs::SurfaceMap;
 use super::frontier::{Frontier, NodeRecord};
 use super::patches::Patches;
 use super::path::Path;
+use crate::base::math::{lerp, ramp};
 use glam::Vec3;
 
 struct Tuning {
@@ -18,6 +19,10 @@ struct Tuning {
     node_greed: f32,
     /// The same for the search over patches.
     patch_greed: f32,
+    /// It rises to this as the ends come to be `far_distance` cells apart, since many routes are
+    /// then about as good.
+    far_patch_greed: f32,
+    far_distance: f32,
     /// The same in a leg.
     leg_greed: f32,
     /// A path that is found by settling this many nodes needs no patches.
@@ -30,17 +35,22 @@ struct Tuning {
     leg_length: f32,
     /// And those at which the patch is that it heads for.
     aim_length: f32,
+    /// Straightening a waypoint takes as long as settling this many nodes.
+    waypoint_work: u64,
 }
 
 const TUNING: Tuning = Tuning {
     node_greed: 1.02,
-    patch_greed: 1.1,
+    patch_greed: 1.05,
+    far_patch_greed: 1.35,
+    far_distance: 450.0,
     leg_greed: 1.1,
     near_nodes: 4000,
     near_distance: 32.0,
     small_map_nodes: 40_000,
     leg_length: 16.0,
     aim_length: 28.0,
+    waypoint_work: 12,
 };
 
 /// The cosine between normals above which a step may be measured from the node before.
@@ -66,18 +76,35 @@ struct FlatParent {
 pub struct Search {
     nodes: Frontier,
     patches: Frontier,
+    /// The waypoints of all the paths that it has found.
+    waypoint_count: u64,
 }
 
 impl Search {
-    /// The nodes and patches that all its searches have settled, which their time is proportional to.
+    /// What all its searches have taken, counted in nodes that were settled.
     pub fn work(&self) -> u64 {
-        self.nodes.settled_count + self.patches.settled_count
+        self.nodes.settled_count
+            + self.patches.settled_count
+            + TUNING.waypoint_work * self.waypoint_count
     }
 
     /// The path from a point to the surface nearest to another, or as near to that as it can get.
     /// `up` is that of a creature at `from`, or zero. `None` if the map has nowhere to stand.
     pub fn path(&mut self, map: &SurfaceMap, from: Vec3, up: Vec3, to: Vec3) -> Option<Path> {
-        let mut path = self.path_on_map(map, from, up, to)?;
+        self.first_part(map, from, up, to, usize::MAX)
+    }
+
+    /// The same, but a path that is far longer than `max_cells` is cut short at about that.
+    pub fn first_part(
+        &mut self,
+        map: &SurfaceMap,
+        from: Vec3,
+        up: Vec3,
+        to: Vec3,
+        max_cells: usize,
+    ) -> Option<Path> {
+        let mut path = self.path_on_map(map, from, up, to, max_cells)?;
+        self.waypoint_count += path.waypoints.len() as u64;
         if let Some(outskirts) = &map.graph.outskirts {
             path.extend_into(outskirts, from, to);
         }
@@ -123,7 +150,14 @@ impl Search {
         Some(Path::through(map, &nodes, from, map.graph.node(end).point, true))
     }
 
-    fn path_on_map(&mut self, map: &SurfaceMap, from: Vec3, up: Vec3, to: Vec3) -> Option<Path> {
+    fn path_on_map(
+        &mut self,
+        map: &SurfaceMap,
+        from: Vec3,
+        up: Vec3,
+        to: Vec3,
+        max_cells: usize,
+    ) -> Option<Path> {
         let graph = &map.graph;
         let start = map.locate(from, up)?;
         let goal = map.locate(to, Vec3::ZERO)?;
@@ -136,7 +170,12 @@ impl Search {
         let end = map.nearest_reachable(start, goal, to)?;
         let is_small = graph.node_count() <= TUNING.small_map_nodes;
         let route = if is_small { Vec::new() } else { self.route(map, start, end)? };
-        self.walk_along(map, &route, start, end, &mut nodes)?;
+        self.walk_along(map, &route, start, end, max_cells, &mut nodes)?;
+        let last = *nodes.last()?;
+        if last != end {
+            let path = Path::through(map, &nodes, from, graph.node(last).point, false);
+            return Some(Path { is_cut_short: true, ..path });
+        }
         Some(Path::through(map, &nodes, from, to, end == goal))
     }
 
@@ -167,7 +206,9 @@ impl Search {
         let patches = map.patches();
         let last = patches.of_node(end)?;
         let goal = patches.centre(last);
-        let greed = TUNING.patch_greed * map.min_weight;
+        let cells = map.graph.node(start).point.distance(goal) / map.graph.cell;
+        let farness = ramp(0.0, TUNING.far_distance, cells);
+        let greed = lerp(TUNING.patch_greed, TUNING.far_patch_greed, farness) * map.min_weight;
         let frontier = &mut self.patches;
         frontier.begin(patches.len(), patches.of_node(start));
         loop {
@@ -187,13 +228,15 @@ impl Search {
         }
     }
 
-    /// Appends the nodes from `start` to `end`, which `route` leads between unless it is empty.
+    /// Appends the nodes from `start` to `end`, which `route` leads between unless it is empty. It
+    /// stops after the leg in which they come to `max_nodes`.
     fn walk_along(
         &mut self,
         map: &SurfaceMap,
         mut route: &[u32],
         mut start: u32,
         end: u32,
+        max_nodes: usize,
         nodes: &mut Vec<u32>,
     ) -> Option<()> {
         let patches = map.patches();
@@ -214,6 +257,9 @@ impl Search {
                 }
             }
             self.nodes.trace(start, nodes);
+            if nodes.len() >= max_nodes {
+                return Some(());
+            }
             // The next leg starts with this one's last node.
             nodes.pop();
         }
