@@ -75,7 +75,7 @@ func _robot() -> Node3D:
 
 ## Skeletons are taken for direct skin a few at a time.
 static func warm_up_for(skeletons: int) -> int:
-	return 45 + ceili(skeletons / 12.0)
+	return 45 + ceili(skeletons / 10.0)
 
 
 static func verify_direct(creature: Node) -> void:

@@ -72,11 +72,29 @@ func test_an_attachment_and_manual_update_keep_full_detail():
 	add(attachment, part(robot, "Skeleton3D"))
 	await frames()
 	same(await _updates(robot), 60, "with an attachment")
+	await seconds(1.0)
+	check(not part(robot, "Skeleton3D").is_processing_internal(), "it is drawn directly")
+	same(await _updates(robot), 60, "with an attachment, drawn directly")
 	attachment.free()
 	gait_of(robot).update_mode = LegGaitController.UPDATE_MODE_MANUAL
 	var advance := func(): gait_of(robot).advance(1.0 / 60.0)
 	await seconds(2.0, advance)
 	same(await _updates(robot, advance), 60, "under manual update")
+
+
+func test_the_attachments_that_an_importer_makes_do_not():
+	ground()
+	_camera(FAR)
+	var keys := third_party_keys()
+	if not keys:
+		return
+	var deer: SurfaceCrawler3D = SkitterRigger.rig_walker(life_size(keys.quat_deer))
+	deer.drive(Vector3.FORWARD, 1.0)
+	await seconds(1.5)
+	below(await _updates(deer), 20, "its updates")
+	add(Area3D.new(), part(deer, "BoneAttachment3D"))
+	await seconds(1.2)
+	same(await _updates(deer), 60, "once one of them holds a hit box")
 
 
 func test_a_crowd_that_becomes_unseen_together_is_spread_over_the_ticks():
@@ -119,21 +137,26 @@ func test_an_unseen_animal_is_on_its_feet_whenever_it_is_looked_at():
 			below(ray.get_foot_position().distance_to(ray.global_position), size, "a foot's lag")
 
 
-func test_a_far_corpse_is_not_thrown():
+func test_a_far_corpse_is_thrown_no_harder_than_a_near_one():
 	ground()
 	_camera(FAR)
-	var horse: SurfaceCrawler3D = animal("horse")
-	SkitterRigger.rig_whole_body(horse)
-	horse.drive(Vector3.FORWARD * 2.0, 0.0)
-	await seconds(2.0)
-	below(await _updates(horse), 20, "its updates")
-	part(horse, "SkitterRagdoll").go_limp()
-	var bodies := horse.find_children("*", "PhysicalBone3D", true, false)
-	for _tick in 12:
-		await frames()
-		for body in bodies:
-			below(body.linear_velocity.length(), 7.0, "a body's speed")
-			below(body.global_position.distance_to(horse.position), 4.0, "its distance")
+	var fastest := [0.0, 0.0]
+	for trial in 16:
+		var horse: SurfaceCrawler3D = animal("horse")
+		SkitterRigger.rig_whole_body(horse)
+		gait_of(horse).detail_error = trial % 2
+		horse.drive(Vector3.FORWARD * 2.0, 0.0)
+		await frames(90 + 2 * trial)
+		same(await _updates(horse) < 20, trial % 2 == 1, "whether its pose is held")
+		part(horse, "SkitterRagdoll").go_limp()
+		var bodies := horse.find_children("*", "PhysicalBone3D", true, false)
+		for _tick in 12:
+			await frames()
+			for body in bodies:
+				fastest[trial % 2] = maxf(fastest[trial % 2], body.linear_velocity.length())
+				below(body.global_position.distance_to(horse.position), 4.0, "a body's distance")
+		horse.free()
+	below(fastest[1], 1.3 * fastest[0], "a body's speed")
 
 
 func test_a_far_swarm_goes_the_same_way_with_its_feet_under_it():

@@ -78,8 +78,16 @@ func test_an_attachment_follows_its_bone():
 		attachment.bone_name = "Head"
 		add(MeshInstance3D.new(), add(attachment, skeleton)).mesh = BoxMesh.new()
 	await _switch(attach, "an attachment")
-	var hats := skeletons.map(func(skeleton): return skeleton.get_node("Hat").global_position)
-	below(hats[0].distance_to(hats[1]), ROUNDING, "the gap between the hats")
+	await _switch_back("with an attachment")
+	var move := func(_creature, skeleton): skeleton.get_node("Hat").bone_idx = 2
+	await _switch(move, "on another bone")
+	await _switch_back("on another bone")
+	var calls := []
+	skeletons[1].skeleton_updated.connect(func(): calls.append(true), CONNECT_ONE_SHOT)
+	await _switch(func(_it, _skeleton): pass, "a listener beside it")
+	same(calls.size(), 1, "its calls")
+	await _switch_back("after the listener")
+	await _switch(func(_creature, skeleton): skeleton.get_node("Hat").free(), "freed", 1)
 
 
 func test_a_blow_and_a_ragdoll_take_it_back():

@@ -68,6 +68,23 @@ func test_every_one_of_many_hunters_crosses_a_large_level():
 		same(wander.get_meta("news"), ["arrived"], "the news")
 
 
+func test_a_long_flight_is_planned_in_parts_and_ends():
+	ground()
+	var map := map_of()
+	var runner := build("spider_bot", Transform3D(Basis(), Vector3(-38, 0, -38)))
+	var threat := marker(Vector3(-40, 0, -40))
+	var wander := send(runner, map, threat)
+	wander.mode = CrawlerWander.MODE_FLEE
+	wander.flee_distance = 70.0
+	wander.speed = 5.0
+	add(runner)
+	await seconds(40.0, func(): return not wander.get_meta("news").is_empty())
+	same(wander.get_meta("news"), ["arrived"], "the news")
+	below(
+		absf(runner.position.distance_to(threat.position) - 70.0), 3.0, "the error of its distance"
+	)
+
+
 func test_an_army_of_tanks_soon_has_all_its_tracks():
 	ground()
 	var tanks := range(40).map(func(_index): return TANK.instantiate())

@@ -152,3 +152,32 @@ func _figures(dials: Dictionary) -> Dictionary:
 		figures.lift = maxf(figures.lift, bones.at(_tip_of(horse, 0)).y)
 	horse.free()
 	return figures
+
+
+func test_a_horse_keeps_its_gait_without_a_leg_that_is_removed():
+	ground()
+	var horse: SurfaceCrawler3D = animal("horse")
+	horse.drive(Vector3.FORWARD, 0.0)
+	await seconds(1.0)
+	part(horse, "SpiderLegIK3D").remove_leg(0)
+	var steps := steps_of(horse)
+	await seconds(4.0)
+	check(gait_of(horse).get_gait() != &"", "it has a natural gait")
+	above(steps.size(), 6, "the steps of its other legs")
+	check(steps.all(func(step): return step[1] != 0 or not step[0]), "the lost foot never lands")
+
+
+func test_a_horse_that_is_restored_in_a_pause_is_drawn_as_it_was_saved():
+	ground()
+	var horse: SurfaceCrawler3D = animal("horse")
+	var bones := Bones.new(horse)
+	await seconds(1.0)
+	var state := horse.save_state()
+	var standing := bones.all()
+	horse.drive(Vector3.FORWARD * 8.0, 0.0)
+	await seconds(2.0)
+	get_tree().paused = true
+	horse.restore_state(state)
+	await frames(2)
+	below(farthest(standing, bones.all()), 0.25, "a bone's distance from where it stood")
+	get_tree().paused = false

@@ -29,9 +29,6 @@ func make_twins(make: Callable, size := PICTURE):
 		views.append(view)
 		creatures.append(make.call(view))
 		skeletons.append(part(creatures[-1], "SpiderLegIK3D").get_parent())
-		# The importer makes these for rigid parts, and they would keep it with the engine.
-		for attachment in view.find_children("*", "BoneAttachment3D", true, false):
-			attachment.free()
 	skeletons[0].skeleton_updated.connect(func(): pass)
 	watch_from(4.0)
 
@@ -71,6 +68,8 @@ func drawn_bones(twin: int) -> Array[Transform3D]:
 			)
 			var rest := reference.get_skin().get_bind_pose(bind).affine_inverse()
 			bones.append(skeletons[twin].global_transform * matrix * rest)
+	for attachment: Node3D in views[twin].find_children("*", "BoneAttachment3D", true, false):
+		bones.append(attachment.global_transform)
 	return bones
 
 

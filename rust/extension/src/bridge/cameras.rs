@@ -61,11 +61,30 @@ impl Cameras {
 /// A headset's two eyes are not its camera's view. So with one there are none, which means full detail.
 pub fn views_of(node: &Node3D) -> Vec<View> {
     let world = node.get_world_3d();
+    views_where(node, |viewport| viewport.find_world_3d() == world)
+}
+
+/// Notices when any camera jumps, zooms or is replaced.
+#[derive(Default)]
+pub struct CutWatch {
+    views: Vec<View>,
+}
+
+impl CutWatch {
+    /// Whether there has been a cut since this was last asked. `node` is any that is in the tree.
+    pub fn take_cut(&mut self, node: &Node) -> bool {
+        let before = std::mem::replace(&mut self.views, views_where(node, |_| true));
+        before.len() != self.views.len()
+            || before.iter().zip(&self.views).any(|(before, now)| now.is_cut_from(before))
+    }
+}
+
+fn views_where(node: &Node, is_wanted: impl Fn(&Gd<Viewport>) -> bool) -> Vec<View> {
     let mut views = Vec::new();
     for viewport in node.get_tree().get_nodes_in_group(VIEWPORT_GROUP).iter_shared() {
         let Ok(viewport) = viewport.try_cast::<Viewport>() else { continue };
         let camera = viewport.get_camera_3d().filter(|camera| camera.is_inside_tree());
-        let Some(camera) = camera.filter(|_| viewport.find_world_3d() == world) else { continue };
+        let Some(camera) = camera.filter(|_| is_wanted(&viewport)) else { continue };
         if viewport.is_using_xr() {
             return Vec::new();
         }

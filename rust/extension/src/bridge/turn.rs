@@ -90,7 +90,7 @@ struct DirectTurn {
     pose: RefCell<Option<PooledPose>>,
     /// Whether a modifier has asked for the pose of another rig than an earlier one did.
     has_lost_pose: Cell<bool>,
-    is_held: bool,
+    is_unwatched: bool,
 }
 
 impl DirectTurn {
@@ -108,15 +108,16 @@ impl DirectTurn {
 }
 
 impl Turn {
-    /// A turn outside the engine's update. `is_held` says that the pose is not drawn in every frame.
+    /// A turn outside the engine's update. `is_unwatched` says that only the picture depends on it.
     #[inline]
     pub fn direct(
         shared: &Rc<SharedSkeleton>,
         bones: Option<Arc<StillBones>>,
-        is_held: bool,
+        is_unwatched: bool,
     ) -> Self {
         let place = Place { shared: shared.clone(), index: 0, layout: shared.layout() };
-        let direct = DirectTurn { bones, pose: None.into(), has_lost_pose: false.into(), is_held };
+        let direct =
+            DirectTurn { bones, pose: None.into(), has_lost_pose: false.into(), is_unwatched };
         Self { place, is_rearranged: false, direct: Some(direct) }
     }
 
@@ -126,13 +127,8 @@ impl Turn {
     }
 
     #[inline]
-    pub fn is_direct(&self) -> bool {
-        self.direct.is_some()
-    }
-
-    /// Whether the creature is posed less often than it is drawn, so its gait may be some ticks behind.
-    pub fn is_held(&self) -> bool {
-        self.direct.as_ref().is_some_and(|direct| direct.is_held)
+    pub fn is_unwatched(&self) -> bool {
+        self.direct.as_ref().is_some_and(|direct| direct.is_unwatched)
     }
 
     /// The result of a direct turn, if any modifier has used the pose.
@@ -202,7 +198,7 @@ impl Turn {
 impl Drop for Turn {
     #[inline]
     fn drop(&mut self) {
-        if self.is_direct() {
+        if self.direct.is_some() {
             return;
         }
         let mut stack = self.place.shared.stack.borrow_mut();

@@ -178,6 +178,12 @@ impl CreatureNodes {
         for mut modifier in self.modifiers() {
             modifier.dyn_bind_mut().restore(&snapshot.condition);
         }
+        // A paused skeleton would go on showing the pose from before.
+        for mut skeleton in descendants_of::<Skeleton3D>(&self.root) {
+            if !skeleton.can_process() {
+                skeleton.advance(0.0);
+            }
+        }
         Ok(())
     }
 

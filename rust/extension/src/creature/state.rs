@@ -14,8 +14,8 @@ use skitter_motion::locomote::gait::{BodyInput, FootEvent, WalkerRig};
 use skitter_motion::{Transform, World};
 use std::sync::Arc;
 
-/// More turns than a creature's modifiers have in one frame. So if the engine draws any of its
-/// skeletons, the count never comes to this.
+/// More turns than a creature's modifiers have in one frame. So if any of its skeletons is watched,
+/// the count never comes to this.
 const UNWATCHED_TURNS: u8 = 12;
 
 /// A value that several nodes can reach without borrowing each other.
@@ -35,11 +35,13 @@ pub struct CreatureState {
     pub is_stale: bool,
     /// Nobody can see the creature, so its legs need not be solved.
     pub is_asleep: bool,
+    /// Whether its legs last walked for several ticks at once. Nothing of it is then interpolated.
+    pub has_leapt: bool,
     /// Whether its pose was held through the last tick, and through the one before.
     is_held: bool,
     was_held: bool,
-    /// The direct turns that its modifiers have had since the engine last gave them one.
-    direct_turns: u8,
+    /// The turns that its modifiers have had since anything but the picture last depended on one.
+    unwatched_turns: u8,
     holds: HoldSource,
     pub creature: Creature,
     pub crawler_link: CrawlerLink,
@@ -52,9 +54,10 @@ impl Default for CreatureState {
             generation: 0,
             is_stale: true,
             is_asleep: false,
+            has_leapt: false,
             is_held: false,
             was_held: false,
-            direct_turns: 0,
+            unwatched_turns: 0,
             holds: HoldSource::default(),
             creature: Creature::with_build(Build::new(WalkerRig::default()), Transform::IDENTITY),
             crawler_link: CrawlerLink::default(),
@@ -92,13 +95,14 @@ impl CreatureState {
     /// Each modifier calls this as it shows the creature.
     #[inline]
     pub fn note_turn(&mut self, turn: &Turn) {
-        self.direct_turns = if turn.is_direct() { self.direct_turns.saturating_add(1) } else { 0 };
+        self.unwatched_turns =
+            if turn.is_unwatched() { self.unwatched_turns.saturating_add(1) } else { 0 };
     }
 
-    /// Whether all of its skeletons are drawn directly, so nothing but the picture depends on its pose.
+    /// Whether nothing but the picture depends on its pose.
     #[inline]
     pub fn is_unwatched(&self) -> bool {
-        self.direct_turns >= UNWATCHED_TURNS
+        self.unwatched_turns >= UNWATCHED_TURNS
     }
 
     /// Says whether the pose that has been drawn may stay through this tick. Returns the same of the last.

@@ -1,6 +1,7 @@
 //! Baked surfaces, with the searchable maps that have been made from them.
 
 use super::needs::Needs;
+use crate::bridge::workers;
 use skitter_motion::base::workers::Workers;
 use skitter_motion::world::nav::{Ability, Costs, Graph, Leaps, SurfaceMap, Surfaces};
 use std::sync::Arc;
@@ -59,7 +60,17 @@ impl BakedMap {
             let nearest = self.limited_maps.iter_mut().min_by(|a, b| error(a).total_cmp(&error(b)));
             return nearest.map_or_else(|| self.map.clone(), |it| it.with_costs(self.map.costs()));
         }
+        self.add_ability(ability, &workers::all())
+    }
+
+    /// Those that it has maps for.
+    pub fn abilities(&self) -> Vec<Ability> {
+        self.limited_maps.iter().map(|cached| cached.ability).collect()
+    }
+
+    pub fn add_ability(&mut self, ability: Ability, workers: &Workers) -> Arc<SurfaceMap> {
         let map = Arc::new(self.map.limited_to(&ability));
+        map.prepare(workers);
         self.limited_maps.push(LimitedMap { ability, map: map.clone() });
         map
     }

@@ -10,7 +10,7 @@ use glam::Affine3A;
 use skitter_motion::base::workers::{Task, Workers};
 use skitter_motion::world::Bounds;
 use skitter_motion::world::baked::GroundBuilder;
-use skitter_motion::world::nav::{BakeError, BakeProgress, Costs, Leaps, Surfaces};
+use skitter_motion::world::nav::{Ability, BakeError, BakeProgress, Costs, Leaps, Surfaces};
 use std::sync::Arc;
 
 /// The side of a cell unless the user has set it, in radii.
@@ -33,6 +33,8 @@ pub(super) struct BakeRequest {
     pub changed: Bounds,
     pub leaps: Leaps,
     pub costs: Costs,
+    /// Those of the creatures that use the map which this replaces. Their maps are made with it.
+    pub abilities: Vec<Ability>,
     /// Whether the radius is a creature's and not the user's, and so may be raised for a large level.
     pub may_coarsen: bool,
     /// The size of a map that exists. The bake is cancelled if that serves the same creatures.
@@ -63,9 +65,14 @@ impl BakeRequest {
         if self.existing_size.is_some_and(|existing| existing.serves(&size)) {
             return BakeOutcome::cancelled();
         }
-        let result = surfaces
-            .bake(&level, self.bounds, self.changed, progress, workers)
-            .map(|()| BakedMap::new(surfaces.into(), self.leaps, self.costs, workers));
+        let result =
+            surfaces.bake(&level, self.bounds, self.changed, progress, workers).map(|()| {
+                let mut baked = BakedMap::new(surfaces.into(), self.leaps, self.costs, workers);
+                for ability in self.abilities {
+                    baked.add_ability(ability, workers);
+                }
+                baked
+            });
         BakeOutcome { result, left_out }
     }
 }

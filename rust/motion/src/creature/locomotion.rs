@@ -15,6 +15,27 @@ use crate::world::{Tracked, Tracking};
 use crate::{Transform, World};
 use glam::Vec3;
 
+/// How legs that are behind catch up, when that is seen.
+struct Easing {
+    /// Against their usual pace.
+    pace: f32,
+    /// How far the root may be from where its speed would have taken it, in L.
+    tolerance: f32,
+    /// The same as a fraction of that distance. The two are added.
+    speed_tolerance: f32,
+}
+
+const EASING: Easing = Easing { pace: 1.3, tolerance: 0.03, speed_tolerance: 0.3 };
+
+/// One tick of the legs.
+#[derive(Clone, Copy, Debug)]
+pub struct Walk {
+    /// Where the root is at its end.
+    pub root: Transform,
+    /// Seconds.
+    pub delta: f32,
+}
+
 /// The state of one creature's steering, root, gait and body. `T` is how it tracks its surfaces.
 #[derive(Clone, Debug)]
 pub struct Locomotion<T = Tracked> {
@@ -111,10 +132,24 @@ impl<T: Tracking> Locomotion<T> {
         self.skipped_time > 0.0
     }
 
-    /// The seconds to walk for in a tick of `delta`, with those of the ticks that were skipped.
+    /// What the legs are to walk in a tick of `delta` seconds, with the ticks that they have skipped.
+    /// If it `eases`, they make up for only a part of those, and go only that far toward `root`.
     #[inline]
-    pub fn take_walk_time(&mut self, delta: f32) -> f32 {
-        delta + std::mem::take(&mut self.skipped_time)
+    pub fn take_walk(&mut self, root: Transform, delta: f32, eases: bool, build: &Build) -> Walk {
+        let whole = delta + std::mem::take(&mut self.skipped_time);
+        let part = EASING.pace * delta;
+        if !eases || part >= whole || !self.is_placed {
+            return Walk { root, delta: whole };
+        }
+        // A root that has been carried or teleported has not passed through the places between.
+        let expected = self.gait.motion.velocity.length() * whole;
+        let surprise = (root.position.distance(self.root().position) - expected).abs();
+        if surprise > EASING.speed_tolerance * expected + EASING.tolerance * build.rig.leg_length()
+        {
+            return Walk { root, delta: whole };
+        }
+        self.skipped_time = whole - part;
+        Walk { root: self.root().lerp(&root, part / whole), delta: part }
     }
 
     /// The second half: moves `feet`, one for each leg, and the body after the root. If the build has

@@ -17,7 +17,7 @@ mod whole_body;
 
 pub use build::{BodyParams, Build, BuildError, Mounting, PosedModel, hips_of, legless_rig};
 pub use frames::{Frames, TickFrame};
-pub use hold::HoldTimer;
-pub use locomotion::Locomotion;
+pub use hold::{HoldTimer, Update};
+pub use locomotion::{Locomotion, Walk};
 pub use posing::{LegRequest, Part};
 pub use walker::Creature;

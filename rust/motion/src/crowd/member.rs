@@ -13,7 +13,7 @@ use super::targets::Pursuit;
 use crate::Transform;
 use crate::base::lanes::Vec3x4;
 use crate::base::plausible::{Plausible, is_past_the_edge};
-use crate::creature::{HoldTimer, Locomotion};
+use crate::creature::{HoldTimer, Locomotion, Update, Walk};
 use crate::locomote::crawl::{COARSE_PROBE_INTERVAL, CrawlEvent, Drive};
 use crate::locomote::gait::{BodyInput, Foot};
 use crate::locomote::steer::Wander;
@@ -227,36 +227,42 @@ impl Member {
         });
     }
 
-    /// Leaves this tick for its legs to make up for later, if it is small enough on screen.
+    /// What becomes of its pose in this tick, by its size on screen.
     #[inline]
-    pub fn skips_walk(&mut self, tick: &TickContext) -> bool {
-        if tick.views.is_empty() || tick.settings.detail_error <= 0.0 {
-            return false;
+    fn choose_update(&mut self, tick: &TickContext) -> Update {
+        if tick.views.is_empty()
+            || tick.settings.detail_error <= 0.0
+            || !self.locomotion.is_placed()
+        {
+            return Update::Full;
         }
         let build = &tick.build.creature;
         let pixel = pixel_size(tick.views, self.root().position, build.radius() * self.size);
         let max_error = tick.settings.detail_error * pixel / self.size;
         let root = self.locomotion.crawler.pose();
-        let is_held = self.hold_timer.holds(&root, tick.delta, build, max_error)
-            && self.locomotion.is_placed();
-        if is_held {
-            self.locomotion.skip_walk(tick.delta);
-        }
-        is_held
+        self.hold_timer.update(&root, tick.delta, build, max_error, self.locomotion.is_behind())
     }
 
-    /// Steps its feet, and writes the movement of each posed bone, in the body's space.
+    /// Steps its feet, and writes the movement of each posed bone, in the body's space. Returns false if
+    /// it holds its pose instead.
     #[inline]
     pub fn walk(
         &mut self,
         feet: &mut [Foot<Immobile>],
         bone_movements: &mut [Transform],
         tick: &TickContext,
-    ) {
+    ) -> bool {
+        let update = self.choose_update(tick);
+        if update == Update::Hold {
+            self.locomotion.skip_walk(tick.delta);
+            return false;
+        }
         let build = &tick.build.creature;
-        let delta = self.locomotion.take_walk_time(tick.delta);
+        let root = self.locomotion.crawler.pose();
+        let Walk { root, delta } =
+            self.locomotion.take_walk(root, tick.delta, update == Update::Eased, build);
         let input = BodyInput {
-            root: self.locomotion.crawler.pose(),
+            root,
             time_to_land: self.locomotion.crawler.time_to_land(),
             coarse: self.is_far(tick),
         };
@@ -270,7 +276,7 @@ impl Member {
         if bone_movements.is_empty() {
             let body = &mut BodyFrame::default();
             self.locomotion.walk(feet, build, &input, delta, world, |_| {}, body);
-            return;
+            return true;
         }
         with_scratch_frames(|frames| {
             let body = &mut frames.current.body;
@@ -278,6 +284,7 @@ impl Member {
             frames.publish(&self.locomotion, feet, build, delta);
             tick.build.posed.write_movements(frames, build, bone_movements);
         });
+        true
     }
 
     /// Writes its legs' targets and normals to `quads`, and returns where its body is, in world

@@ -109,9 +109,9 @@ impl StepBatch<'_> {
             }
             let member = &mut self.members[index];
             let movements = &mut self.bone_movements[index * bones..][..bones];
-            if member.death.is_none() && !member.skips_walk(tick) {
-                member.walk(&mut self.feet[index * legs..][..legs], movements, tick);
-            } else {
+            let has_walked = member.death.is_none()
+                && member.walk(&mut self.feet[index * legs..][..legs], movements, tick);
+            if !has_walked {
                 // It keeps its last pose.
                 let previous = &tick.previous.bone_movements[(self.first + index) * bones..];
                 movements.copy_from_slice(&previous[..bones]);

@@ -47,7 +47,7 @@ const REPLAN: ReplanTuning = ReplanTuning {
     min_interval: 0.25,
     cornered_interval: 1.0,
     max_cells: 200,
-    min_waypoints: 24,
+    min_waypoints: 12,
 };
 
 /// How a path is followed.
@@ -242,6 +242,13 @@ impl Route {
             escape: errand.flees.then_some(errand.distance.min(MAX_ESCAPE)),
         };
         let distance_from_path = self.advance_waypoint(&now, radius);
+        if errand.flees
+            && self.path.is_cut_short
+            && now.from.distance(now.target) >= errand.distance
+        {
+            self.path.is_cut_short = false;
+            return self.finish(crawler, Outcome::Arrived);
+        }
         let needs_plan = self.needs_plan(errand.map, &now, distance_from_path);
         self.waited_ticks = if needs_plan && !errand.may_plan { self.waited_ticks + 1 } else { 0 };
         if needs_plan && errand.may_plan {

@@ -6,6 +6,18 @@ use glam::{Vec3, Vec4};
 /// A creature that is within this many of its radii of a view counts as seen, since its shadow may be.
 const SHADOW_MARGIN: f32 = 5.0;
 
+/// The least change in one frame that counts as a cut.
+struct Cut {
+    /// Metres.
+    distance: f32,
+    /// Of the angle that it turns by.
+    cosine: f32,
+    /// The factor by which things become larger.
+    zoom: f32,
+}
+
+const CUT: Cut = Cut { distance: 5.0, cosine: 0.95, zoom: 1.3 };
+
 /// One camera, in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -24,6 +36,14 @@ impl View {
     #[inline]
     pub fn excludes(&self, point: Vec3, margin: f32) -> bool {
         self.planes.iter().any(|plane| plane.dot(point.extend(1.0)) > margin)
+    }
+
+    /// Whether it differs from the view of the frame before by more than a camera usually moves.
+    pub fn is_cut_from(&self, before: &Self) -> bool {
+        self.eye.distance(before.eye) > CUT.distance
+            || self.forward.dot(before.forward) < CUT.cosine
+            || self.pixel * CUT.zoom < before.pixel
+            || self.is_orthogonal != before.is_orthogonal
     }
 
     /// The same view in another space, which `space` takes to the world's.

@@ -7,6 +7,7 @@
 //! The pass runs after the engine has updated all other skeletons. So it knows of anything that has
 //! touched this one in the frame, and can still hand that frame back to the engine.
 
+mod attachments;
 mod census;
 mod modifier;
 mod route;
@@ -15,13 +16,14 @@ mod skin;
 
 pub use modifier::{DirectModifier, HoldSource, Outcome, Work};
 
+use super::cameras::CutWatch;
 use super::shared_skeleton::SharedSkeleton;
 use super::ticking::is_editor;
 use super::turn::Turn;
 use census::Census;
-use godot::classes::Engine;
 use godot::classes::node::{InternalMode, ProcessMode};
 use godot::classes::notify::NodeNotification;
+use godot::classes::{Engine, RenderingServer};
 use godot::prelude::*;
 use route::{Pass, Route};
 use std::cell::{Cell, RefCell};
@@ -80,6 +82,9 @@ struct SkitterSkinWriter {
     routes: Vec<Route>,
     census: Census,
     shared: run::Shared,
+    cuts: CutWatch,
+    /// Whether the last pass left any pose held.
+    has_holds: bool,
     base: Base<Node>,
 }
 
@@ -91,12 +96,33 @@ impl INode for SkitterSkinWriter {
                 self.base_mut().notify_deferred_thread_group(NOTIFICATION_WRITE);
             }
             NodeNotification::Unknown(NOTIFICATION_WRITE) => self.write(),
+            NodeNotification::ENTER_TREE => {
+                let callable = self.base().callable("show_cut");
+                RenderingServer::singleton().connect("frame_pre_draw", &callable);
+            }
             NodeNotification::EXIT_TREE => {
+                let callable = self.base().callable("show_cut");
+                RenderingServer::singleton().disconnect("frame_pre_draw", &callable);
                 self.routes.clear();
                 OFFERED.take();
                 HAS_WRITER.set(false);
             }
             _ => {}
+        }
+    }
+}
+
+#[godot_api]
+impl SkitterSkinWriter {
+    /// Brings held poses up to date if a camera has jumped. It runs just before the frame is drawn,
+    /// since a timer or a tween moves a camera after the pass.
+    #[func]
+    fn show_cut(&mut self) {
+        let node = self.base().clone();
+        if self.has_holds && self.cuts.take_cut(&node) {
+            for route in &mut self.routes {
+                route.refresh(&self.shared);
+            }
         }
     }
 }
@@ -111,6 +137,7 @@ impl SkitterSkinWriter {
             shared: &mut self.shared,
             starts: 0,
             waiting: 0,
+            has_holds: false,
         };
         for index in 0..self.routes.len() {
             if let Some(upcoming) = self.routes.get(index + 1) {
@@ -119,6 +146,7 @@ impl SkitterSkinWriter {
             self.routes[index].run(&mut pass);
         }
         let waiting = pass.waiting;
+        self.has_holds = pass.has_holds;
         self.routes.retain(Route::is_wanted);
         self.census.advance(&node, waiting);
     }

@@ -1,5 +1,6 @@
 //! Takes one skeleton from the engine once it has been left alone, and hands it back when it is not.
 
+use super::attachments::Attachment;
 use super::census::{Census, Ticket};
 use super::run::{DirectRun, Shared};
 use crate::bridge::shared_skeleton::SharedSkeleton;
@@ -19,7 +20,7 @@ struct Tuning {
 }
 
 const TUNING: Tuning =
-    Tuning { retry_frames: 30, long_retry_frames: 1800, quiet_frames: 8, max_starts: 24 };
+    Tuning { retry_frames: 30, long_retry_frames: 1800, quiet_frames: 8, max_starts: 16 };
 
 /// One frame's pass over all the skeletons.
 pub(super) struct Pass<'a> {
@@ -30,6 +31,8 @@ pub(super) struct Pass<'a> {
     /// The skeletons that have been taken over in it, and that are waiting for the census.
     pub starts: usize,
     pub waiting: usize,
+    /// Whether any pose is held.
+    pub has_holds: bool,
 }
 
 enum Stage {
@@ -86,6 +89,7 @@ impl Route {
         let shared = self.skeleton.upgrade();
         if let Stage::Direct(run) = &mut self.stage {
             if shared.as_ref().is_some_and(|shared| run.draw(shared, pass.delta, pass.shared)) {
+                pass.has_holds |= run.is_held();
                 return;
             }
             run.hand_back(Some(pass.delta));
@@ -95,6 +99,15 @@ impl Route {
         }
         if let (Stage::Engine { .. }, Some(shared)) = (&self.stage, shared) {
             shared.stop_listening();
+        }
+    }
+
+    /// Poses it again after the pass, if its pose is held.
+    pub fn refresh(&mut self, shared: &Shared) {
+        if let Stage::Direct(run) = &mut self.stage
+            && let Some(owner) = self.skeleton.upgrade()
+        {
+            run.refresh(&owner, shared);
         }
     }
 
@@ -115,7 +128,10 @@ impl Route {
                 Some(Stage::Listening { frames_left: TUNING.quiet_frames })
             }
             _ if shared.is_touched() => None,
-            Stage::Listening { frames_left: 0 } => Some(Stage::Waiting(pass.census.ticket())),
+            Stage::Listening { frames_left: 0 } => {
+                Attachment::all_of(skeleton)?;
+                Some(Stage::Waiting(pass.census.ticket()))
+            }
             Stage::Listening { frames_left } => {
                 Some(Stage::Listening { frames_left: frames_left - 1 })
             }
@@ -127,7 +143,8 @@ impl Route {
                 };
                 pass.starts += 1;
                 let members = DirectRun::modifiers_of(skeleton, pass.shared)?;
-                let run = DirectRun::start(shared, members, skins, pass.shared);
+                let attachments = Attachment::all_of(skeleton)?;
+                let run = DirectRun::start(shared, members, attachments, skins, pass.shared);
                 let refused = Stage::Engine { frames_left: TUNING.long_retry_frames };
                 Some(run.map_or(refused, Stage::Direct))
             }

@@ -1,5 +1,6 @@
 //! A skeleton for as long as it is drawn directly.
 
+use super::attachments::{self, Attachment};
 use super::modifier::{DirectModifier, Hold, Outcome, Work};
 use super::skin::{Bind, DirectSkin};
 use crate::bridge::bones::{StillBones, matches_pose};
@@ -17,6 +18,8 @@ use std::sync::{Arc, Weak};
 
 /// The most seconds for which a pose is held. A gait that has been stopped ends no hold.
 const MAX_HOLD_TIME: f32 = 0.25;
+/// Frames between looks at what a skeleton's attachments are used for.
+const AUDIT_INTERVAL: u32 = 64;
 
 /// What all direct skeletons have in common.
 pub(super) struct Shared {
@@ -31,7 +34,7 @@ pub(super) struct Shared {
 impl Default for Shared {
     fn default() -> Self {
         Self {
-            skeleton_updated: "skeleton_updated".into(),
+            skeleton_updated: attachments::SIGNAL.into(),
             modification_processed: "modification_processed".into(),
             binds: Vec::new(),
             bones: Vec::new(),
@@ -84,6 +87,11 @@ pub(super) struct DirectRun {
     skeleton: Gd<Skeleton3D>,
     members: Vec<Member>,
     skins: Vec<DirectSkin>,
+    attachments: Vec<Attachment>,
+    /// Whether only the picture depends on those.
+    is_unwatched: bool,
+    /// Counts frames, from a number that differs between skeletons.
+    frames: u32,
     /// The pose that the modifiers start from. `None` if that is the rest pose.
     bones: Option<Arc<StillBones>>,
     /// The memory that posing reads, as addresses and sizes. They are only hints, so they may dangle.
@@ -95,11 +103,8 @@ pub(super) struct DirectRun {
 }
 
 impl DirectRun {
-    /// The skeleton's active modifiers, unless any of them or any listener needs the engine.
+    /// The skeleton's active modifiers, unless any of them needs the engine.
     pub fn modifiers_of(skeleton: &Skeleton3D, shared: &Shared) -> Option<Vec<Member>> {
-        if skeleton.has_connections(&shared.skeleton_updated) {
-            return None;
-        }
         let mut members = Vec::new();
         for child in skeleton.get_children_ex().include_internal(true).done().iter_shared() {
             if child.is_class("PhysicalBone3D") {
@@ -131,6 +136,7 @@ impl DirectRun {
     pub fn start(
         owner: &SharedSkeleton,
         members: Vec<Member>,
+        mut attachments: Vec<Attachment>,
         skins: &[Gd<SkinReference>],
         shared: &mut Shared,
     ) -> Option<Self> {
@@ -156,11 +162,30 @@ impl DirectRun {
             footprint.extend(node.dyn_bind().footprint());
         }
         skeleton.set_process_internal(false);
-        Some(Self { skeleton, members, skins, bones, footprint, hold: None, held_time: 0.0 })
+        for attachment in &mut attachments {
+            attachment.unbind(&mut skeleton);
+        }
+        let is_unwatched = attachments.iter().all(|attachment| attachment.is_scenery(&skeleton));
+        let frames = skeleton.instance_id().to_i64() as u32;
+        Some(Self {
+            skeleton,
+            members,
+            skins,
+            attachments,
+            is_unwatched,
+            frames,
+            bones,
+            footprint,
+            hold: None,
+            held_time: 0.0,
+        })
     }
 
     /// Starts the skeleton's own frame again. With a `delta`, the engine draws this frame too.
     pub fn hand_back(&mut self, delta: Option<f32>) {
+        for mut attachment in self.attachments.drain(..) {
+            attachment.bind();
+        }
         let skeleton = &mut self.skeleton;
         let is_stopped = skeleton.is_instance_valid()
             && skeleton.get_modifier_callback_mode_process() == ModifierCallbackModeProcess::IDLE
@@ -199,7 +224,15 @@ impl DirectRun {
             return false;
         }
         if !skeleton.can_process() {
-            return true;
+            // A paused picture is looked at for long, so its pose is not left out of date.
+            return self.hold.is_none() || self.pose_afresh(owner, shared);
+        }
+        self.frames = self.frames.wrapping_add(1);
+        if !self.attachments.is_empty() && self.frames.is_multiple_of(AUDIT_INTERVAL) {
+            if !self.attachments.iter().all(Attachment::is_unchanged) {
+                return false;
+            }
+            self.is_unwatched = self.attachments.iter().all(|it| it.is_scenery(skeleton));
         }
         self.held_time += delta;
         let is_held = self.held_time < MAX_HOLD_TIME
@@ -207,11 +240,36 @@ impl DirectRun {
         if is_held { self.run_while_held(owner, delta) } else { self.pose(owner, delta, shared) }
     }
 
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.hold.is_some()
+    }
+
+    /// Poses it again after the pass, if its pose is held. The next pass sees to anything that is amiss.
+    pub fn refresh(&mut self, owner: &Rc<SharedSkeleton>, shared: &Shared) {
+        let can_pose = self.is_held()
+            && !owner.is_touched()
+            && self.skeleton.is_instance_valid()
+            && self.skeleton.is_inside_tree();
+        if can_pose && self.pose_afresh(owner, shared) {
+            for attachment in &self.attachments {
+                attachment.show_now();
+            }
+        }
+    }
+
+    /// Poses it with no time passing, and has the next frame pose it too.
+    fn pose_afresh(&mut self, owner: &Rc<SharedSkeleton>, shared: &Shared) -> bool {
+        let is_posed = self.pose(owner, 0.0, shared);
+        self.hold = None;
+        is_posed
+    }
+
     /// Runs the modifiers that do not follow the gait, which must stay idle.
     fn run_while_held(&mut self, owner: &Rc<SharedSkeleton>, delta: f32) -> bool {
         let mut others = self.members.iter_mut().filter(|member| !member.shows_gait);
         others.all(|member| {
-            let turn = Turn::direct(owner, None, true);
+            let turn = Turn::direct(owner, None, self.is_unwatched);
             member.node.is_instance_valid()
                 && matches!(member.run(&turn, delta), Some(Outcome::Idle))
         })
@@ -222,7 +280,8 @@ impl DirectRun {
         if self.skeleton.get_modifier_callback_mode_process() != ModifierCallbackModeProcess::IDLE {
             return false;
         }
-        let turn = Turn::direct(owner, self.bones.clone(), self.hold.take().is_some());
+        let turn = Turn::direct(owner, self.bones.clone(), self.is_unwatched);
+        self.hold = None;
         let gait_delta = std::mem::take(&mut self.held_time);
         let mut can_hold = true;
         for member in &mut self.members {
@@ -248,6 +307,9 @@ impl DirectRun {
             let mut renderer = RenderingServer::singleton();
             for skin in &self.skins {
                 skin.write(&pose, &mut renderer);
+            }
+            for attachment in &mut self.attachments {
+                attachment.follow(&pose);
             }
         }
         true

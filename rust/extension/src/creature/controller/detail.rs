@@ -6,6 +6,7 @@ use crate::bridge::registry::Tick;
 use crate::creature::state::CreatureState;
 use godot::prelude::*;
 use skitter_motion::Transform;
+use skitter_motion::creature::Update;
 use skitter_motion::world::view::{View, is_far, pixel_size};
 
 /// A creature sleeps this many of its radii outside every view. So it wakes before it, or most of its
@@ -23,33 +24,36 @@ pub(super) enum Detail {
 }
 
 impl LegGaitController {
-    /// Decides whether the pose is held through this tick. Returns whether the gait can wait too.
+    /// Decides whether the pose is held through this tick, and returns what the gait is to do.
     #[inline]
-    pub(super) fn skips_tick(
+    pub(super) fn choose_update(
         &mut self,
         state: &mut CreatureState,
         root: &Transform,
         tick: &Tick,
-    ) -> bool {
+    ) -> Update {
         let build = &state.creature.build;
         let may_hold = tick.is_automatic
             && state.is_unwatched()
             && state.creature.frames.is_live
             && !self.debug_draw
             && !build.gait.posture.is_some_and(|posture| posture.moves_root);
-        let mut max_error = if may_hold { number!(self.detail_error) } else { 0.0 };
+        let pixels = number!(self.detail_error);
+        let mut max_error = if may_hold { pixels } else { 0.0 };
         if max_error > 0.0 {
             let radius = build.radius();
             max_error *= self.with_views(tick, |views| pixel_size(views, root.position, radius));
         }
-        let is_held = self.hold_timer.holds(root, tick.delta, build, max_error);
+        let is_behind = state.creature.locomotion.is_behind();
+        let update = self.hold_timer.update(root, tick.delta, build, max_error, is_behind);
+        let is_held = update == Update::Hold;
         let was_held = state.set_held(is_held);
         if is_held && !was_held {
             let names = &self.signal_names;
             self.are_steps_heard = self.base().has_connections(&names.foot_planted)
                 || self.base().has_connections(&names.foot_lifted);
         }
-        is_held && !self.are_steps_heard
+        if is_held && self.are_steps_heard { Update::Full } else { update }
     }
 
     /// With no camera, detail is full.

@@ -16,9 +16,13 @@ use crate::creature::state::{CrawlerLink, CreatureState};
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::Transform;
+use skitter_motion::creature::{Creature, Update, Walk};
 use skitter_motion::locomote::gait;
 use skitter_motion::locomote::gait::{BodyInput, natural};
 use std::sync::Arc;
+
+/// A gait that catches up gradually walks for fewer ticks than this at a time.
+const MAX_INTERPOLATED_TICKS: f32 = 1.5;
 
 impl Ticked for LegGaitController {
     const STAGE: Stage = Stage::Gait;
@@ -151,14 +155,15 @@ impl LegGaitController {
             state.stop_walking(false);
             return;
         }
-        if self.skips_tick(state, &pose, tick) {
-            state.creature.locomotion.skip_walk(tick.delta);
-            return;
+        let update = self.choose_update(state, &pose, tick);
+        let Creature { locomotion, build, .. } = &mut state.creature;
+        if update == Update::Hold {
+            return locomotion.skip_walk(tick.delta);
         }
-        // Frames that are several ticks apart are not interpolated.
-        let frame = tick.frame.filter(|_| !state.creature.locomotion.is_behind());
-        let delta = state.creature.locomotion.take_walk_time(tick.delta);
-        let tick = &Tick { delta, frame, ..*tick };
+        let Walk { root: pose, delta } =
+            locomotion.take_walk(pose, tick.delta, update == Update::Eased, build);
+        state.has_leapt = delta > MAX_INTERPOLATED_TICKS * tick.delta;
+        let tick = &Tick { delta, frame: tick.frame.filter(|_| !state.has_leapt), ..*tick };
         self.configure(state);
 
         let moves_root =

@@ -107,7 +107,10 @@ impl SpiderLegIK3D {
             self.fades.push(leg.as_ref().map(|leg| leg.fade).unwrap_or_default());
             if let Some(link) = leg.ok().and_then(|leg| leg.link) {
                 let mut link = link.lock();
-                link.bones = None;
+                // The gait goes on knowing the shape of a leg that has been removed.
+                if !link.impairment.is_removed {
+                    link.bones = None;
+                }
                 link.mark_stale();
             }
         }

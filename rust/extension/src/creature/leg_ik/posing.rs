@@ -143,7 +143,7 @@ impl SpiderLegIK3D {
 
         // Asking the engine costs more than a leg does, so it is not asked while nothing is interpolated.
         let is_on_tick = follows_gait
-            && !self.was_interpolated
+            && (!self.was_interpolated || state.is_some_and(|state| state.has_leapt))
             && state.is_some_and(|state| state.frame.is_none() && state.creature.frames.is_live);
         let moment = if is_on_tick { None } else { Moment::of(skeleton) };
         self.was_interpolated = moment.is_some();

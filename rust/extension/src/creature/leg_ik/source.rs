@@ -58,7 +58,7 @@ impl FootSource {
 }
 
 /// The skeleton's transform in the world that the creature's feet are in. That is where it is
-/// `drawn`, unless it has been shifted since the last tick.
+/// `drawn`, unless it has been shifted since the last tick, or the gait is behind the root.
 #[inline]
 pub(super) fn unshifted_transform(
     drawn: Affine3A,
@@ -71,9 +71,13 @@ pub(super) fn unshifted_transform(
     if let Some(placement) = *last_placement {
         let expected = root * placement;
         let distance = expected.translation.distance(drawn.translation);
-        if distance > SHIFT_DISTANCE * state.creature.build.rig.leg_length() {
+        let is_shifted = distance > SHIFT_DISTANCE * state.creature.build.rig.leg_length();
+        if is_shifted || state.creature.locomotion.is_behind() {
             return expected;
         }
+    }
+    if state.creature.locomotion.is_behind() {
+        return drawn;
     }
     let into_root_axes = Affine3A { matrix3: root.matrix3.transpose(), ..Affine3A::IDENTITY };
     let from_root = Affine3A { translation: drawn.translation - root.translation, ..drawn };

@@ -10,7 +10,7 @@ use crate::bridge::ticking::{is_editor, is_on_main_thread, on_next};
 use crate::crowd::renderer::{DrawOptions, LodRenderer};
 use godot::classes::node::InternalMode;
 use godot::classes::viewport::Scaling3DMode;
-use godot::classes::{Engine, Viewport};
+use godot::classes::{Engine, RenderingServer, Viewport};
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::world::view::View;
@@ -39,6 +39,7 @@ impl CrawlerSwarm3D {
         if !self.base().is_visible_in_tree() || self.is_starting() || self.populated().is_none() {
             return;
         }
+        self.watch_for_late_cut();
         let inputs = self.draw_inputs();
         if self.drawn.as_ref() == Some(&inputs) {
             return;
@@ -70,6 +71,26 @@ impl CrawlerSwarm3D {
         for node in new_nodes.into_iter().filter(Gd::is_instance_valid) {
             self.base_mut().add_child_ex(&node).internal(InternalMode::BACK).done();
         }
+    }
+
+    /// Has culled regions chosen again just before the frame is drawn, since a camera may move after this.
+    fn watch_for_late_cut(&mut self) {
+        if !self.cull_regions || std::mem::replace(&mut self.awaits_drawing, true) {
+            return;
+        }
+        on_next(&mut RenderingServer::singleton(), "frame_pre_draw", &self.to_gd(), |mut this| {
+            let mut this = this.bind_mut();
+            let views = if this.base().is_inside_tree() { this.views(true) } else { Vec::new() };
+            let is_cut = |drawn: &DrawInputs| {
+                let mut pairs = views.iter().zip(&drawn.views);
+                views.len() > drawn.views.len()
+                    || pairs.any(|(now, before)| now.is_cut_from(before))
+            };
+            if this.drawn.as_ref().is_some_and(is_cut) {
+                this.draw();
+            }
+            this.awaits_drawing = false;
+        });
     }
 
     /// Keeps drawing while the game is paused. A game may load or shift its level then, when the

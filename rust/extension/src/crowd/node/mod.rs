@@ -200,6 +200,8 @@ pub struct CrawlerSwarm3D {
     renderers: [Option<LodRenderer>; 2],
     /// Whether it has asked the tree for the next frame, as it does while it is paused.
     awaits_frame: bool,
+    /// Whether it is to look at the cameras again just before the next frame is drawn.
+    awaits_drawing: bool,
     /// The physics frame of the last tick, if it was in one.
     ticked_in: Option<u64>,
     /// What was last drawn, or `None` if the creatures have changed since.

@@ -7,6 +7,7 @@ use crate::bridge::number::number;
 use crate::bridge::report::flush;
 use crate::bridge::ticking::{Emission, is_editor, is_on_main_thread, on_next};
 use crate::bridge::workers;
+use crate::navigation::baked_map::BakedMap;
 use crate::navigation::baking::{BackgroundBake, BakeOutcome, BakeRequest, DEFAULT_CELL};
 use crate::navigation::data::SkitterSurfaceMapData;
 use crate::navigation::needs::MapSize;
@@ -96,6 +97,7 @@ impl SkitterSurfaceMap3D {
             changed,
             leaps: self.leaps(),
             costs: self.costs(),
+            abilities: self.baked.as_ref().map_or_else(Vec::new, BakedMap::abilities),
             may_coarsen: false,
             existing_size: None,
         })

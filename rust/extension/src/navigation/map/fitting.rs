@@ -7,6 +7,7 @@ use super::SkitterSurfaceMap3D;
 use crate::bridge::node_ref::descendants_of;
 use crate::bridge::number::number;
 use crate::bridge::report::flush;
+use crate::bridge::workers;
 use crate::navigation::baking::{BackgroundBake, BakeRequest};
 use crate::navigation::needs::{MapSize, MapUser, Needs};
 use crate::navigation::variant::{BakeUrgency, FittedMap, MapVariant};
@@ -74,7 +75,7 @@ impl SkitterSurfaceMap3D {
                 // The variants are taken out meanwhile, since updating one needs the whole node.
                 let mut variants = std::mem::take(&mut self.variants);
                 let variant = &mut variants[index];
-                self.update_variant(variant, saved_size, urgency);
+                self.update_variant(variant, needs, saved_size, urgency);
                 variant_map = variant.baked.as_mut().map(|baked| baked.map_for(needs));
                 is_provisional = variant.running_bake.is_some();
                 self.variants = variants;
@@ -107,6 +108,7 @@ impl SkitterSurfaceMap3D {
     fn update_variant(
         &mut self,
         variant: &mut MapVariant,
+        needs: &Needs,
         saved_size: MapSize,
         urgency: BakeUrgency,
     ) {
@@ -120,13 +122,18 @@ impl SkitterSurfaceMap3D {
                 None => self.whole_request(variant.size),
             };
             if let Some(request) = request {
-                let request = BakeRequest { existing_size: Some(saved_size), ..request };
+                let abilities = match &variant.baked {
+                    Some(baked) => baked.abilities(),
+                    None => Vec::from_iter(needs.ability(variant.size.radius)),
+                };
+                let request = BakeRequest { existing_size: Some(saved_size), abilities, ..request };
                 variant.running_bake = Some(BackgroundBake::start(request));
             }
         }
         let must_wait = urgency == BakeUrgency::Blocking;
         if let Some(bake) = variant.running_bake.take_if(|bake| must_wait || bake.is_done()) {
-            variant.baked = bake.finish().result.ok().filter(|baked| !baked.surfaces.is_empty());
+            let baked = bake.finish().result.ok().filter(|baked| !baked.surfaces.is_empty());
+            workers::drop_later(std::mem::replace(&mut variant.baked, baked));
         }
         if let Some(baked) = &mut variant.baked {
             self.apply_settings(baked);

@@ -118,8 +118,7 @@ impl RagdollState {
                 },
             });
         }
-        self.lacks_limb_motion =
-            !self.has_goal_motion && self.restored.is_empty() && !self.is_gait_behind;
+        self.lacks_limb_motion = !self.has_goal_motion && self.restored.is_empty();
         self.restored.clear();
         motions
     }

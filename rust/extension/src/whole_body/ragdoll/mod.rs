@@ -108,7 +108,6 @@ impl ISkeletonModifier3D for SkitterRagdoll {
             self.idle_bodies.update(turn.shared().skeleton(), turn.is_rearranged, self.is_idle());
         }
         if self.is_idle() {
-            self.state.is_gait_behind = false;
             self.watch_skeleton();
         } else if !turn.postpone() {
             self.run(&turn, delta as f32);
@@ -232,8 +231,7 @@ impl SkitterRagdoll {
 
 #[godot_dyn]
 impl DirectModifier for SkitterRagdoll {
-    fn run_directly(&mut self, turn: &Turn, _delta: f32) -> Outcome {
-        self.state.is_gait_behind = turn.is_held();
+    fn run_directly(&mut self, _turn: &Turn, _delta: f32) -> Outcome {
         self.watch_skeleton();
         Outcome::Idle
     }

@@ -104,8 +104,6 @@ pub(super) struct RagdollState {
     /// Whether the bodies have started with the skeleton's velocity alone. What the animation adds to
     /// that is known a tick later, from `goals`.
     pub lacks_limb_motion: bool,
-    /// Whether its gait was skipping ticks as it fell. Making up for those would look like fast limbs.
-    pub is_gait_behind: bool,
     /// Whether `goals` have been seen twice, and so have velocities.
     pub has_goal_motion: bool,
     /// Each link's bone as the animation has it, in world space, as of the physics frame `goals_frame`.

@@ -37,6 +37,8 @@ struct Tuning {
     aim_length: f32,
     /// Straightening a waypoint takes as long as settling this many nodes.
     waypoint_work: u64,
+    /// The most nodes that are settled in search of an escape.
+    escape_nodes: u64,
 }
 
 const TUNING: Tuning = Tuning {
@@ -51,6 +53,7 @@ const TUNING: Tuning = Tuning {
     leg_length: 16.0,
     aim_length: 28.0,
     waypoint_work: 12,
+    escape_nodes: 16_000,
 };
 
 /// The cosine between normals above which a step may be measured from the node before.
@@ -112,6 +115,7 @@ impl Search {
     }
 
     /// A path of about `distance` metres from a point, through places that `threat` would reach later.
+    /// A long one is cut short.
     pub fn escape(
         &mut self,
         map: &SurfaceMap,
@@ -134,9 +138,15 @@ impl Search {
         self.begin(map, [threat_node, start]);
         let mut end = start;
         let mut best_safety = 0.0;
+        let work_at_start = self.work();
+        let mut is_cut_short = false;
         while let Some(node) = self.settle_next(map, SearchDirection::FromStarts, |_| 0.0) {
             let NodeRecord { cost, source, .. } = *self.nodes.record(node);
             if cost > distance * map.min_weight {
+                break;
+            }
+            if self.work() - work_at_start > TUNING.escape_nodes {
+                is_cut_short = true;
                 break;
             }
             let safety = map.graph.node(node).point.distance(threat) + cost;
@@ -147,7 +157,10 @@ impl Search {
         }
         let mut nodes = Vec::new();
         self.nodes.trace(end, &mut nodes);
-        Some(Path::through(map, &nodes, from, map.graph.node(end).point, true))
+        Some(Path {
+            is_cut_short,
+            ..Path::through(map, &nodes, from, map.graph.node(end).point, true)
+        })
     }
 
     fn path_on_map(
