@@ -16,6 +16,10 @@ func test_a_creature_is_updated_by_how_the_nearest_camera_sees_it():
 	below(await _updates(robot), 16, "far away")
 	var second := _camera(NEAR)
 	same(await _updates(robot), 60, "with a second, near camera")
+	second.get_parent().render_target_update_mode = SubViewport.UPDATE_DISABLED
+	await frames(20)
+	below(await _updates(robot), 16, "with that one switched off")
+	second.get_parent().render_target_update_mode = SubViewport.UPDATE_ALWAYS
 	second.rotate_y(PI)
 	second.position.z = 40.0
 	below(await _updates(robot), 16, "behind that one")

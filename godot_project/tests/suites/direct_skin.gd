@@ -82,6 +82,13 @@ func test_an_attachment_follows_its_bone():
 	var move := func(_creature, skeleton): skeleton.get_node("Hat").bone_idx = 2
 	await _switch(move, "on another bone")
 	await _switch_back("on another bone")
+	get_tree().paused = true
+	await _switch(func(_it, skeleton): add(Node3D.new(), skeleton), "a new child in a pause", 3)
+	get_tree().paused = false
+	await _switch_back("after the pause")
+	await get_tree().physics_frame
+	await _switch(func(it, _skeleton): it.reparent(add(Node3D.new(), it.get_parent())), "moved", 1)
+	await _switch_back("under a new parent")
 	var calls := []
 	skeletons[1].skeleton_updated.connect(func(): calls.append(true), CONNECT_ONE_SHOT)
 	await _switch(func(_it, _skeleton): pass, "a listener beside it")
@@ -126,6 +133,18 @@ func test_it_pauses_and_changes_its_parent_as_the_engine_does():
 	var manual := Skeleton3D.MODIFIER_CALLBACK_MODE_PROCESS_MANUAL
 	both(func(_it, skeleton): skeleton.modifier_callback_mode_process = manual)
 	await _compare(5, "in manual mode")
+
+
+func test_a_snake_is_restored_as_the_engine_shows_it():
+	var make := func(view):
+		var snake := animal("snake")
+		snake.reparent(view)
+		return snake
+	await _start(make)
+	await frames(30)
+	await get_tree().process_frame
+	both(func(it, _skeleton): it.restore_state(it.save_state()))
+	await _compare(3, "restored")
 
 
 func test_nothing_of_it_is_saved():

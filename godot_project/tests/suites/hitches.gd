@@ -81,7 +81,7 @@ func test_a_long_flight_is_planned_in_parts_and_ends():
 	await seconds(40.0, func(): return not wander.get_meta("news").is_empty())
 	same(wander.get_meta("news"), ["arrived"], "the news")
 	below(
-		absf(runner.position.distance_to(threat.position) - 70.0), 3.0, "the error of its distance"
+		absf(runner.position.distance_to(threat.position) - 84.0), 3.0, "the error of its distance"
 	)
 
 

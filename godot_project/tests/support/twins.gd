@@ -28,7 +28,8 @@ func make_twins(make: Callable, size := PICTURE):
 		solid(box_shape(Vector3(900, 1, 900)), Transform3D(Basis(), Vector3.DOWN / 2), null, view)
 		views.append(view)
 		creatures.append(make.call(view))
-		skeletons.append(part(creatures[-1], "SpiderLegIK3D").get_parent())
+		var posers := view.find_children("*", "SpiderLegIK3D", true, false)
+		skeletons.append((posers[0] if posers else part(view, "SkitterBody")).get_parent())
 	skeletons[0].skeleton_updated.connect(func(): pass)
 	watch_from(4.0)
 

@@ -3,6 +3,7 @@
 use super::convert::ToGlam;
 use glam::Vec4;
 use godot::classes::camera_3d::ProjectionType;
+use godot::classes::sub_viewport::UpdateMode;
 use godot::classes::{Camera3D, SubViewport, Viewport, Window};
 use godot::prelude::*;
 use skitter_motion::world::view::View;
@@ -84,13 +85,21 @@ fn views_where(node: &Node, is_wanted: impl Fn(&Gd<Viewport>) -> bool) -> Vec<Vi
     for viewport in node.get_tree().get_nodes_in_group(VIEWPORT_GROUP).iter_shared() {
         let Ok(viewport) = viewport.try_cast::<Viewport>() else { continue };
         let camera = viewport.get_camera_3d().filter(|camera| camera.is_inside_tree());
-        let Some(camera) = camera.filter(|_| is_wanted(&viewport)) else { continue };
+        let Some(camera) = camera.filter(|_| is_wanted(&viewport) && is_drawn(&viewport)) else {
+            continue;
+        };
         if viewport.is_using_xr() {
             return Vec::new();
         }
         views.extend(view_of(&camera, &viewport));
     }
     views
+}
+
+/// False for a scope or a mirror that is switched off.
+fn is_drawn(viewport: &Gd<Viewport>) -> bool {
+    let inner = viewport.clone().try_cast::<SubViewport>();
+    !inner.is_ok_and(|inner| inner.get_update_mode() == UpdateMode::DISABLED)
 }
 
 /// `None` if the viewport has no area.

@@ -38,6 +38,9 @@ struct ReplanTuning {
     max_cells: usize,
     /// It plans again when fewer than this many waypoints of those are left.
     min_waypoints: usize,
+    /// An escape that is planned in parts ends at this many times its distance, so that the creature
+    /// does not roam straight back within that.
+    escape_margin: f32,
 }
 
 const REPLAN: ReplanTuning = ReplanTuning {
@@ -48,6 +51,7 @@ const REPLAN: ReplanTuning = ReplanTuning {
     cornered_interval: 1.0,
     max_cells: 200,
     min_waypoints: 12,
+    escape_margin: 1.2,
 };
 
 /// How a path is followed.
@@ -244,7 +248,7 @@ impl Route {
         let distance_from_path = self.advance_waypoint(&now, radius);
         if errand.flees
             && self.path.is_cut_short
-            && now.from.distance(now.target) >= errand.distance
+            && now.from.distance(now.target) >= REPLAN.escape_margin * errand.distance
         {
             self.path.is_cut_short = false;
             return self.finish(crawler, Outcome::Arrived);

@@ -335,11 +335,17 @@ impl Pose {
         }
     }
 
+    /// Whether any bone has been set.
+    #[inline]
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
     /// Calls `write` for each bone that is no longer as the source has it. The source is not read
     /// once `write` has been called, unless for a bone that has yet to be written.
     #[inline]
     pub fn changes(&self, mut write: impl FnMut(usize, BoneChange)) {
-        if self.changed.is_empty() {
+        if !self.has_changes() {
             return;
         }
         // The source moves a loose bone with its parent, so it must be told where the bone is to be.

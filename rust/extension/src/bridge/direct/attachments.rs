@@ -57,7 +57,10 @@ impl Attachment {
             let bone = self.node.get_bone_idx();
             let count = self.node.get_skeleton().map_or(0, |skeleton| skeleton.get_bone_count());
             if (0..count).contains(&bone) {
+                // That also puts it where the bone is without the modifiers.
+                let transform = self.node.get_transform();
                 self.node.set_bone_idx(bone);
+                self.node.set_transform(transform);
             }
         }
     }

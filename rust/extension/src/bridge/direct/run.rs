@@ -303,7 +303,8 @@ impl DirectRun {
         if owner.is_touched() || turn.has_lost_pose() {
             return false;
         }
-        if let Some(pose) = pose {
+        // The engine, too, leaves the skin as it is if no bone has been set.
+        if let Some(pose) = pose.filter(|pose| pose.has_changes()) {
             let mut renderer = RenderingServer::singleton();
             for skin in &self.skins {
                 skin.write(&pose, &mut renderer);

@@ -113,6 +113,10 @@ pub(super) fn solve_forces(rows: &[ConstraintRow]) -> ArrayVec<f32, MAX_ROWS> {
                 // It can push, but never pull.
                 change = change.max(-forces[index]);
             }
+            // Most rows hold already, and exert no force.
+            if change == 0.0 {
+                continue;
+            }
             forces[index] += change;
             for (residual, entry) in residuals.iter_mut().zip(entries) {
                 *residual -= change * entry;
