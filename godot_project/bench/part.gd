@@ -41,9 +41,11 @@ func instructions() -> Dictionary:
 	var crowds := counted_crowds()
 	for figure in crowds:
 		var crowd := await _warmed_up(crowds[figure].call())
+		await _instrument("on")
 		_mark()
 		await frames(SLOW_FRAMES)
 		_mark()
+		await _instrument("off")
 		divisors["%02d %s_instructions" % [divisors.size(), figure]] = (
 			SLOW_FRAMES * crowd.get("count")
 		)
@@ -140,6 +142,15 @@ func _warmed_up(crowd: Node) -> Node:
 func _finish(crowd: Node) -> void:
 	crowd.call("verify")
 	crowd.queue_free()
+	await frames(2)
+
+
+## Callgrind would take many minutes over the engine's start, so it counts only when it is asked to.
+func _instrument(state: String) -> void:
+	var arguments := ["--pid=%d" % OS.get_process_id(), "instrumentation", state]
+	var request := OS.create_process("vgdb", arguments)
+	while OS.is_process_running(request):
+		OS.delay_msec(10)
 	await frames(2)
 
 

@@ -127,7 +127,7 @@ fn headless(mut game: Command) -> Command {
 fn instructions_of(game: &Path, part: &str) -> Result<Map<String, Value>> {
     let counts = paths::scratch(&format!("bench-{part}-instructions"))?.join("count");
     let mut command = Command::new("valgrind");
-    command.args(["--tool=callgrind", "--quiet", "--dump-before=chmod"]);
+    command.args(["--tool=callgrind", "--quiet", "--instr-atstart=no", "--dump-before=chmod"]);
     command.arg(format!("--callgrind-out-file={}", counts.display())).arg(game);
     let mut figures = Map::new();
     for (key, divisor) in figures_of(headless(command), part, "instructions")? {

@@ -73,6 +73,12 @@ pub fn world_transform(node: &Gd<Node3D>) -> Transform3D {
     parent.map_or(Transform3D::IDENTITY, |parent| world_transform(&parent)) * node.get_transform()
 }
 
+/// What is connected to one of an object's signals.
+pub fn listeners_of(object: &Object, signal: &str) -> Vec<Callable> {
+    let connections = object.get_signal_connection_list(signal);
+    connections.iter_shared().filter_map(|it| it.get("callable")?.try_to().ok()).collect()
+}
+
 /// The parent, if it is of one class.
 pub fn parent_of<T: Inherits<Node>>(node: &Node) -> Option<Gd<T>> {
     node.get_parent()?.try_cast().ok()

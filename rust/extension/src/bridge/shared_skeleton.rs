@@ -1,6 +1,6 @@
 //! What all our modifiers on one `Skeleton3D` have in common: its rig and its stack.
 
-use super::node_ref::children_of;
+use super::node_ref::{children_of, listeners_of};
 use super::rigs::rig_for;
 use super::stack::Stack;
 use super::ticking::is_editor;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 /// Frames between looks for changes that nobody tells of.
 const AUDIT_INTERVAL: u8 = 32;
 const BONE_SIGNALS: [&str; 2] = ["rest_updated", "bone_list_changed"];
-const POSE_SIGNAL: &str = "pose_updated";
+pub const POSE_SIGNAL: &str = "pose_updated";
 
 /// A modifier whose properties override its skeleton's rig.
 pub trait RigOverrider {
@@ -80,10 +80,8 @@ pub struct SharedSkeleton {
 impl SharedSkeleton {
     /// It lasts as long as anything holds it.
     pub fn of(skeleton: &Gd<Skeleton3D>) -> Rc<Self> {
-        let connections = skeleton.get_signal_connection_list(BONE_SIGNALS[0]);
-        let known = connections.iter_shared().find_map(|connection| {
-            let listener = connection.get("callable")?.try_to::<Callable>().ok()?.object()?;
-            listener.try_cast::<SkitterBoneListener>().ok()?.bind().shared.upgrade()
+        let known = listeners_of(skeleton, BONE_SIGNALS[0]).iter().find_map(|listener| {
+            listener.object()?.try_cast::<SkitterBoneListener>().ok()?.bind().shared.upgrade()
         });
         known
             .unwrap_or_else(|| Rc::new_cyclic(|shared| Self::new(skeleton.clone(), shared.clone())))

@@ -4,7 +4,7 @@
 //! they are unbound meanwhile, and any listener that is then found is a new one.
 
 use crate::bridge::convert::ToEngine;
-use crate::bridge::node_ref::children_of;
+use crate::bridge::node_ref::{children_of, listeners_of};
 use godot::classes::{BoneAttachment3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Pose;
@@ -21,8 +21,7 @@ pub(super) struct Attachment {
 impl Attachment {
     /// All of a skeleton's listeners, unless any is not a plain attachment among its children.
     pub fn all_of(skeleton: &Gd<Skeleton3D>) -> Option<Vec<Self>> {
-        let attachment = |connection: VarDictionary| {
-            let listener: Callable = connection.get("callable")?.try_to().ok()?;
+        let attachment = |listener: Callable| {
             let node = listener.object()?.try_cast::<BoneAttachment3D>().ok()?;
             let bone = node.get_bone_idx();
             let is_plain = node.get_parent() == Some(skeleton.clone().upcast())
@@ -33,8 +32,8 @@ impl Attachment {
                 && (0..skeleton.get_bone_count()).contains(&bone);
             is_plain.then_some(Self { node, bone: bone as usize, listener })
         };
-        let connections = skeleton.get_signal_connection_list(SIGNAL);
-        let all: Vec<Self> = connections.iter_shared().map(attachment).collect::<Option<_>>()?;
+        let listeners = listeners_of(skeleton, SIGNAL).into_iter();
+        let all: Vec<Self> = listeners.map(attachment).collect::<Option<_>>()?;
         // A second connection of one of them is the game's own.
         let is_first =
             |(index, it): (usize, &Self)| all[..index].iter().all(|other| other.node != it.node);

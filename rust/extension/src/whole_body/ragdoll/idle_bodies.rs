@@ -1,9 +1,11 @@
-//! Keeps a ragdoll's bodies from costing anything while it is not limp.
+//! Keeps a ragdoll's bodies out of the engine's work while it is not limp.
 //!
-//! They are on no layer then, but the engine would still tell physics of each as its creature moves.
+//! They are on no layer then, but the engine would still tell physics of each as its creature moves,
+//! and their simulator would copy every bone whenever a clip sets one.
 
 use super::bodies::simulator_of;
-use crate::bridge::node_ref::children_of;
+use crate::bridge::node_ref::{children_of, listeners_of};
+use crate::bridge::shared_skeleton::POSE_SIGNAL;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicalBone3D, PhysicalBoneSimulator3D, PhysicsServer3D, Skeleton3D};
 use godot::prelude::*;
@@ -13,6 +15,8 @@ pub(super) struct IdleBodies {
     simulator: Option<Gd<PhysicalBoneSimulator3D>>,
     /// Whether physics has been left without news of the bodies.
     are_parked: bool,
+    /// The simulator's connection to its skeleton, while that is cut.
+    listener: Option<Callable>,
 }
 
 impl IdleBodies {
@@ -38,6 +42,20 @@ impl IdleBodies {
         let Some(simulator) = self.simulator.as_ref().filter(|it| it.is_instance_valid()) else {
             return;
         };
+        let cut_listener = self.listener.take();
+        if let Some(mut skeleton) = simulator.get_skeleton() {
+            let is_own = |it: &Callable| it.object_id() == Some(simulator.instance_id());
+            let connected = listeners_of(&skeleton, POSE_SIGNAL).into_iter().find(is_own);
+            if are_parked && let Some(listener) = connected.clone() {
+                skeleton.disconnect(POSE_SIGNAL, &listener);
+                self.listener = Some(listener);
+            } else if connected.is_none()
+                && let Some(listener) = cut_listener
+            {
+                skeleton.connect(POSE_SIGNAL, &listener);
+                listener.call(&[]);
+            }
+        }
         for mut body in children_of::<PhysicalBone3D>(simulator) {
             body.set_notify_transform(!are_parked);
             if !are_parked && body.is_inside_tree() {
