@@ -1,7 +1,7 @@
 //! Makes a skeleton's rig, once for each kind of model and each set of overrides.
 
 use super::convert::{ToGlam, invert};
-use super::memory::Memory;
+use super::memory::{MODEL_CAPACITY, Memory};
 use super::model::{read_model, space_within};
 use super::node_ref::descendants_of;
 use super::rig_resource::{StandingPose, held_record, saved_record};
@@ -42,8 +42,8 @@ struct RecordKey {
     keeps_rest_pose: bool,
 }
 
-static RIGS: Memory<RigKey, Rig> = Memory::new();
-static RECORDS: Memory<RecordKey, RigRecord> = Memory::new();
+static RIGS: Memory<RigKey, Rig> = Memory::new(MODEL_CAPACITY);
+static RECORDS: Memory<RecordKey, RigRecord> = Memory::new(MODEL_CAPACITY);
 
 /// In the skeleton's space. Unless it `is_whole`, the rig has only what the overrides give it, and no
 /// links. That is all that a walker needs, and never takes an analysis.

@@ -3,7 +3,7 @@
 use super::options::Options;
 use super::problems::{describe_doubt, describe_error, describe_fault};
 use crate::bridge::convert::{ToGlam, invert};
-use crate::bridge::memory::Memory;
+use crate::bridge::memory::{MODEL_CAPACITY, Memory};
 use crate::bridge::model::{read_model, space_within};
 use crate::bridge::node_ref::descendants_of;
 use crate::bridge::rigs::hash_bones;
@@ -48,7 +48,7 @@ struct ReadingKey {
     hints: Hints,
 }
 
-static READINGS: Memory<ReadingKey, Result<ModelReading, String>> = Memory::new();
+static READINGS: Memory<ReadingKey, Result<ModelReading, String>> = Memory::new(MODEL_CAPACITY);
 
 impl Subject<'_> {
     /// The best reading, or why there is none.

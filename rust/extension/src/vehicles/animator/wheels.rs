@@ -91,7 +91,7 @@ fn measure(
     let radius = optional_length("wheel_radii", setup.wheel_radii.get(index).unwrap_or_default())?;
     let key = WheelKey { meshes: reader.identities_of(part), rest: *rest, axle };
     let measured =
-        WHEELS.get_or_measure(key, || Wheel::measure(&reader.triangles_of(part), rest, axle));
+        *WHEELS.get_or_make(key, |_| Wheel::measure(&reader.triangles_of(part), rest, axle));
     let wheel = match (measured, radius) {
         (Some(wheel), _) => Wheel { radius: radius.unwrap_or(wheel.radius), ..wheel },
         (None, Some(radius)) => Wheel {

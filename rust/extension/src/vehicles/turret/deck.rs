@@ -24,7 +24,8 @@ pub(super) fn measure(
     let meshes: Vec<_> =
         instances.iter().filter_map(|it| Some(it.get_mesh()?.instance_id())).collect();
     let key = DeckKey { meshes, mount: *mount };
-    DECKS.get_or_measure(key, || measure_meshes(space, &instances, turret, gun, mount))
+    let deck = DECKS.get_or_make(key, |_| measure_meshes(space, &instances, turret, gun, mount));
+    deck.as_ref().clone()
 }
 
 fn measure_meshes(
