@@ -4,6 +4,7 @@ use crate::bridge::choice::choice;
 use crate::bridge::report::Reporter;
 use godot::classes::object::ConnectFlags;
 use godot::classes::{Engine, ProjectSettings};
+use godot::obj::WithBaseField;
 use godot::prelude::*;
 
 /// The physics priority of what moves a creature's root. The game moves platforms and calls `drive`
@@ -125,6 +126,23 @@ pub fn can_advance(delta: f32, node: &Node, reporter: &mut Reporter) -> bool {
         return false;
     }
     reporter.finite("advance", delta.is_finite()) && can_query("advance", node, reporter)
+}
+
+/// The body of an `advance` that has signals. It runs `step` if it can, logs any problem, and emits the
+/// signals once the node is no longer borrowed.
+pub fn advance_and_emit<T: WithBaseField + Inherits<Node>>(
+    mut this: Gd<T>,
+    delta: f32,
+    reporter_of: impl Fn(&mut T) -> &mut Reporter,
+    step: impl FnOnce(&mut T, &Gd<Node>) -> Vec<Emission>,
+) {
+    let node = this.clone().upcast::<Node>();
+    let mut borrowed = this.bind_mut();
+    let can_run = can_advance(delta, &node, reporter_of(&mut borrowed));
+    let emissions = if can_run { step(&mut borrowed, &node) } else { Vec::new() };
+    reporter_of(&mut borrowed).flush(|| node.clone());
+    drop(borrowed);
+    Emission::emit_all(emissions, node);
 }
 
 /// A signal's name and arguments, ready to emit once its node is no longer borrowed.

@@ -24,8 +24,8 @@ use crate::bridge::node_ref::children_of;
 use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
-use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, can_advance};
+use crate::bridge::report::{self, Reporter};
+use crate::bridge::ticking::{GAIT_PRIORITY, UpdateMode, advance_and_emit};
 use air::AirDetector;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -253,19 +253,9 @@ impl LegGaitController {
 
     /// Moves the gait on by [param delta] seconds. Use it with [constant UPDATE_MODE_MANUAL].
     #[func(gd_self)]
-    fn advance(mut this: Gd<Self>, delta: f32) {
-        let node = this.clone().upcast::<Node>();
-        let emissions = {
-            let mut this = this.bind_mut();
-            let emissions = if can_advance(delta, &node, &mut this.reporter) {
-                this.step(&Tick::manual(&node, delta))
-            } else {
-                Vec::new()
-            };
-            flush!(this);
-            emissions
-        };
-        Emission::emit_all(emissions, node);
+    fn advance(this: Gd<Self>, delta: f32) {
+        let step = |this: &mut Self, node: &Gd<Node>| this.step(&Tick::manual(node, delta));
+        advance_and_emit(this, delta, |this| &mut this.reporter, step);
     }
 
     /// Measures the legs again and puts every foot straight at its home in the next tick, with no steps or signals. Call it after a teleport; one of over two leg lengths is noticed without.

@@ -14,7 +14,7 @@ use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{CRAWLER_PRIORITY, Emission, UpdateMode, can_advance};
+use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit};
 use crate::bridge::tint::Tint;
 use crate::navigation::{MapUser, Needs};
 use glam::Vec3;
@@ -191,19 +191,9 @@ impl SurfaceCrawler3D {
 
     /// Moves on by [param delta] seconds. Use it with [constant UPDATE_MODE_MANUAL], before [method LegGaitController.advance].
     #[func(gd_self)]
-    fn advance(mut this: Gd<Self>, delta: f32) {
-        let node = this.clone().upcast::<Node>();
-        let emissions = {
-            let mut this = this.bind_mut();
-            let emissions = if can_advance(delta, &node, &mut this.reporter) {
-                this.step(&Tick::manual(&node, delta))
-            } else {
-                Vec::new()
-            };
-            flush!(this);
-            emissions
-        };
-        Emission::emit_all(emissions, node);
+    fn advance(this: Gd<Self>, delta: f32) {
+        let step = |this: &mut Self, node: &Gd<Node>| this.step(&Tick::manual(node, delta));
+        advance_and_emit(this, delta, |this| &mut this.reporter, step);
     }
 
     /// Returns [code]true[/code] while it holds on to something.

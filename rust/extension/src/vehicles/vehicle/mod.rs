@@ -17,9 +17,7 @@ use crate::bridge::node_ref::descendants_of;
 use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{
-    CRAWLER_PRIORITY, Emission, UpdateMode, can_advance, change_update_mode,
-};
+use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit, change_update_mode};
 use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, ICharacterBody3D, RigidBody3D};
@@ -282,16 +280,9 @@ impl TrackedVehicle3D {
 
     /// Moves on by [param delta] seconds, of which it takes 10 at most. Use it with [constant UPDATE_MODE_MANUAL].
     #[func(gd_self)]
-    fn advance(mut this: Gd<Self>, delta: f32) {
-        let node = this.clone().upcast::<Node>();
-        let emissions = {
-            let mut this = this.bind_mut();
-            let can_run = can_advance(delta, &node, &mut this.reporter);
-            let emissions = if can_run { this.tick(delta) } else { Vec::new() };
-            flush!(this);
-            emissions
-        };
-        Emission::emit_all(emissions, node);
+    fn advance(this: Gd<Self>, delta: f32) {
+        let step = |this: &mut Self, _: &Gd<Node>| this.tick(delta);
+        advance_and_emit(this, delta, |this| &mut this.reporter, step);
     }
 
     /// Returns [member mass], or if that is 0 an estimate: 900 kg for each m³ of the box round its collision shapes and its tracks.
