@@ -1,6 +1,12 @@
-//! Samples a model's clips for the analyser, without playing them.
+//! Samples a model's clips for the analyser, for its style and for actions, without playing them.
 
 use super::convert::{ToGlam, pose_of};
+use super::memory::Memory;
+use super::rigs::hash_bones;
+use skitter_motion::locomote::gait::natural;
+use skitter_motion::pose::Clip;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 use super::node_ref::descendants_of;
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::animation::TrackType;
@@ -17,6 +23,18 @@ const FRAMES_PER_CLIP: usize = 12;
 const GAITS: [&str; 6] = ["walk", "run", "trot", "gallop", "jog", "idle"];
 /// Clips with these in their names show nothing of how the model walks forward.
 const MISLEADING: [&str; 4] = ["reset", "back", "strafe", "reverse"];
+
+/// Frames a second of a clip that is played or learnt from.
+const FRAME_RATE: f32 = 30.0;
+/// The fewest frames that a style is learnt from, and the most.
+const MIN_STYLE_FRAMES: usize = 48;
+const MAX_STYLE_FRAMES: usize = 144;
+/// The fraction of a clip's length at which its last frame is taken.
+const LAST_MOMENT: f32 = 0.9999;
+/// The most sampled clips that are kept for actions.
+const SAMPLED_CAPACITY: usize = 64;
+
+static SAMPLED: Memory<u64, Option<Clip>> = Memory::new(SAMPLED_CAPACITY);
 
 /// A bone's transform in its parent's space.
 #[derive(Clone, Copy)]
@@ -65,14 +83,7 @@ pub(super) fn sample_clips(
     skeleton: &Skeleton3D,
     space: &Affine3A,
 ) -> Vec<SampledClip> {
-    let mut clips = Vec::new();
-    for mixer in descendants_of::<AnimationMixer>(root) {
-        for name in mixer.get_animation_list().as_slice() {
-            if let Some(clip) = mixer.get_animation(&StringName::from(name)) {
-                clips.push((name.to_string(), clip));
-            }
-        }
-    }
+    let mut clips = clips_of(&descendants_of::<AnimationMixer>(root));
     clips.retain(|(name, _)| !MISLEADING.iter().any(|word| name.to_lowercase().contains(word)));
     clips.sort_by_key(|(name, _)| {
         let name = name.to_lowercase();
@@ -80,16 +91,77 @@ pub(super) fn sample_clips(
         (rank, name.len())
     });
     let sampled = |(name, clip): (String, Gd<Animation>)| {
-        Some(SampledClip { name, frames: sample(&clip, skeleton, space)? })
+        let times = (0..FRAMES_PER_CLIP).map(|frame| frame as f32 / FRAMES_PER_CLIP as f32);
+        Some(SampledClip { name, frames: sample(&clip, skeleton, space, times)? })
     };
     clips.into_iter().take(MAX_CLIPS).filter_map(sampled).collect()
 }
 
-/// `None` if the clip rotates no bone, or has a pose that cannot be used.
+/// Those that a style may be learnt from.
+pub fn style_clips(root: &Node, skeleton: &Skeleton3D, space: &Affine3A) -> Vec<Clip> {
+    let (names, clips): (Vec<_>, Vec<_>) = clips_of(&descendants_of::<AnimationMixer>(root)).into_iter().unzip();
+    let sampled = |index: usize| {
+        let count = ((clips[index].get_length() * FRAME_RATE) as usize).clamp(MIN_STYLE_FRAMES, MAX_STYLE_FRAMES);
+        sample_closely(&names[index], &clips[index], skeleton, space, count)
+    };
+    natural::style_clips(&names).into_iter().filter_map(sampled).collect()
+}
+
+pub fn clip_names(mixers: &[Gd<AnimationMixer>]) -> Vec<String> {
+    clips_of(mixers).into_iter().map(|(name, _)| name).collect()
+}
+
+/// The clip with this name. It may be given without what an importer or a library has put before it.
+pub fn find_clip(mixers: &[Gd<AnimationMixer>], name: &str) -> Option<Gd<Animation>> {
+    let clips = clips_of(mixers);
+    let exact = clips.iter().find(|(own, _)| own == name);
+    let short = || clips.iter().find(|(own, _)| own.rsplit(['|', '/']).next() == Some(name));
+    exact.or_else(short).map(|(_, clip)| clip.clone())
+}
+
+/// A whole clip in the skeleton's space, sampled once for all instances of a model.
+pub fn sampled(name: &str, clip: &Gd<Animation>, skeleton: &Skeleton3D) -> Arc<Option<Clip>> {
+    let mut hasher = DefaultHasher::new();
+    hash_bones(skeleton, &mut hasher);
+    (name, clip.instance_id(), clip.get_length().to_bits(), clip.get_track_count()).hash(&mut hasher);
+    SAMPLED.get_or_make(hasher.finish(), |_| {
+        let count = (clip.get_length() * FRAME_RATE).round().max(1.0) as usize;
+        sample_closely(name, clip, skeleton, &Affine3A::IDENTITY, count)
+    })
+}
+
+fn clips_of(mixers: &[Gd<AnimationMixer>]) -> Vec<(String, Gd<Animation>)> {
+    let mut clips = Vec::new();
+    for mixer in mixers {
+        for name in mixer.get_animation_list().as_slice() {
+            if let Some(clip) = mixer.get_animation(&StringName::from(name)) {
+                clips.push((name.to_string(), clip));
+            }
+        }
+    }
+    clips
+}
+
+/// `count` steps from its start to its end.
+fn sample_closely(
+    name: &str,
+    clip: &Animation,
+    skeleton: &Skeleton3D,
+    space: &Affine3A,
+    count: usize,
+) -> Option<Clip> {
+    // A clip that loops would wrap round at its very end, and lose its root motion.
+    let times = (0..=count).map(|frame| (frame as f32 / count as f32).min(LAST_MOMENT));
+    let frames = sample(clip, skeleton, space, times)?;
+    Some(Clip { name: name.to_owned(), duration: clip.get_length(), frames })
+}
+
+/// `times` are fractions of its length. `None` if the clip rotates no bone, or has a pose that cannot be used.
 fn sample(
     clip: &Animation,
     skeleton: &Skeleton3D,
     space: &Affine3A,
+    times: impl Iterator<Item = f32>,
 ) -> Option<Vec<Vec<Transform>>> {
     let tracks: Vec<_> = (0..clip.get_track_count())
         .filter_map(|index| BoneTrack::of(clip, index, skeleton))
@@ -102,8 +174,8 @@ fn sample(
     let parents: Vec<_> =
         bones.map(|bone| usize::try_from(skeleton.get_bone_parent(bone)).ok()).collect();
     let mut frames = Vec::new();
-    for frame in 0..FRAMES_PER_CLIP {
-        let time = f64::from(clip.get_length()) * frame as f64 / FRAMES_PER_CLIP as f64;
+    for fraction in times {
+        let time = f64::from(clip.get_length()) * f64::from(fraction);
         let mut locals = rests.clone();
         for &BoneTrack { index, kind, bone } in &tracks {
             if kind == TrackType::ROTATION_3D {

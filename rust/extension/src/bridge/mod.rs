@@ -5,7 +5,7 @@ pub mod call_count;
 pub mod cameras;
 pub mod checks;
 pub mod choice;
-mod clips;
+pub mod clips;
 pub mod collision;
 pub mod convert;
 pub mod direct;

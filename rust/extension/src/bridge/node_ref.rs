@@ -13,6 +13,12 @@ const NODE_BYTES: usize = 1088;
 #[derive(Default)]
 pub struct NodeRef(Option<Gd<Node3D>>);
 
+impl From<Gd<Node3D>> for NodeRef {
+    fn from(node: Gd<Node3D>) -> Self {
+        Self(Some(node))
+    }
+}
+
 impl NodeRef {
     /// The remembered node, if it is still there.
     #[inline]

@@ -28,6 +28,8 @@ mod controller;
 mod measured_walker;
 mod walker_handle;
 
+mod rider;
+
 mod snapshot;
 
 pub use body::SkitterBody;

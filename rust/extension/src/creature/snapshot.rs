@@ -1,5 +1,6 @@
 //! Gathers a creature's state from its nodes, and hands it back.
 
+use super::rider::restore_mount;
 use super::roles::{Saved, SavesCreature};
 use super::{CrawlerWander, LegGaitController, SurfaceCrawler3D, WalkerHandle};
 use crate::bridge::convert::{Placement, ToEngine};
@@ -153,9 +154,12 @@ impl CreatureNodes {
         find_surfaces(&self.root, &mut snapshot);
         self.follow_landmark(&mut snapshot);
 
-        let placement = Placement { pose: snapshot.root, ..self.placement };
-        self.root.set_global_transform(placement.affine().engine());
-        self.root.reset_physics_interpolation();
+        // A rider is wherever its mount is.
+        if !restore_mount(&self.root, snapshot.condition.mount.as_deref()) {
+            let placement = Placement { pose: snapshot.root, ..self.placement };
+            self.root.set_global_transform(placement.affine().engine());
+            self.root.reset_physics_interpolation();
+        }
         if let Some(saved) = snapshot.crawler.take()
             && let Some(crawler) = &mut self.crawler
         {

@@ -10,6 +10,7 @@ use crate::bridge::turn::Turn;
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::creature::{Build, Creature};
+use skitter_motion::locomote::crawl::{BodyShape, Crawler, Gather};
 use skitter_motion::locomote::gait::{BodyInput, FootEvent, WalkerRig};
 use skitter_motion::{Transform, World};
 use std::sync::Arc;
@@ -143,6 +144,14 @@ impl CreatureState {
 pub struct CrawlerLink {
     /// In seconds, while the crawler is in the air.
     pub time_to_land: Option<f32>,
+    /// Present while it gathers itself for a jump.
+    pub gather: Option<Gather>,
+    /// The height of a roof that it has to duck under, in metres.
+    pub headroom: Option<f32>,
+    /// How far its root has to tilt with the ground, from 0 to 1, since its modifiers are faded out.
+    pub ground_tilt: f32,
+    /// It sits on another creature, which moves it.
+    pub is_riding: bool,
     /// Asks the controller to put the feet at their homes.
     pub teleported: bool,
     /// `None` without legs that can walk.
@@ -160,12 +169,21 @@ pub struct CrawlerLink {
 }
 
 impl CrawlerLink {
+    /// Tells the controller what a crawler is doing.
+    #[inline]
+    pub fn report(&mut self, crawler: &Crawler) {
+        self.time_to_land = crawler.time_to_land();
+        self.gather = crawler.gathering();
+        self.headroom = crawler.headroom();
+    }
+
     /// The size as it was measured, or else that of a crawler with no legs at this scale.
     #[inline]
     pub fn size_at(&self, scale: f32) -> WalkerSize {
         self.size.unwrap_or(WalkerSize {
             ride_height: WalkerSize::LEGLESS.ride_height * scale,
             leg_length: WalkerSize::LEGLESS.leg_length * scale,
+            shape: None,
         })
     }
 }
@@ -177,9 +195,15 @@ pub struct WalkerSize {
     pub ride_height: f32,
     /// L, the mean reach of the legs.
     pub leg_length: f32,
+    /// The room that it takes up, if it walks by a natural gait.
+    pub shape: Option<BodyShape>,
 }
 
 impl WalkerSize {
     /// That of a crawler with no legs to measure, before it is scaled.
-    pub const LEGLESS: Self = Self { ride_height: 0.4, leg_length: 1.0 };
+    pub const LEGLESS: Self = Self { ride_height: 0.4, leg_length: 1.0, shape: None };
+
+    pub fn of(build: &Build) -> Self {
+        Self { ride_height: build.rig.ride_height(), leg_length: build.rig.leg_length(), shape: build.shape() }
+    }
 }

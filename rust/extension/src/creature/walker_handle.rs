@@ -40,6 +40,12 @@ impl WalkerHandle {
         self.controller.get_parent_node_3d()
     }
 
+    pub(super) fn shared_state(&self) -> SharedState {
+        // The first controller under a crawler takes that one's state as it measures.
+        self.controller.clone().bind_mut().measure();
+        self.controller.bind().state.clone()
+    }
+
     /// Changes the impairment of one of the legs of its skeleton's rig.
     pub fn impair(&self, leg: LimbId, change: impl FnOnce(&mut Impairment)) {
         // Just after it has entered the tree, the legs have yet to find their feet.

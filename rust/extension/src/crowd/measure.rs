@@ -28,10 +28,9 @@ pub(super) fn measure_scene(
 fn measure_root(root: &Gd<Node3D>) -> Result<(SwarmBuild, CreatureMeshes), String> {
     let mut survey = MeasuredWalker::of(root)?;
     let ride_height = survey.build.rig.ride_height();
-    let leg_length = survey.build.rig.leg_length();
     survey.build.crawl = match root.clone().try_cast::<SurfaceCrawler3D>() {
         Ok(mut crawler) => {
-            crawler.bind_mut().settings_for((ride_height, leg_length), root.get_scale().y)
+            crawler.bind_mut().settings_for(&survey.build, root.get_scale().y)
         }
         Err(_) => CrawlSettings::new(ride_height),
     };

@@ -10,6 +10,8 @@ const CLEARANCE: f32 = 1.25;
 const RADIUS_TOLERANCE: f32 = 1.2;
 /// Steps are rounded down to this many radii, so that creatures of about one size share their costs.
 const STEP_QUANTUM: f32 = 0.1;
+/// Paths cross what is up to this fraction of the tallest thing that a creature jumps.
+const SURE_JUMP: f32 = 0.9;
 /// Keeps rounding from putting a value that is exactly at a limit on the wrong side of it.
 const EPSILON: f32 = 1e-3;
 
@@ -21,6 +23,8 @@ pub struct Needs {
     max_slope: f32,
     /// In metres.
     max_step: f32,
+    /// The tallest fence or ledge that it jumps by itself, in metres.
+    max_jump: f32,
     /// The physics layers that it can walk on.
     climb_mask: u32,
 }
@@ -53,11 +57,13 @@ impl Needs {
     pub fn of(crawl: &CrawlSettings, scale: f32) -> Self {
         let height = crawl.ride_height * scale;
         let radius = (CLEARANCE * height).clamp(MapSize::MIN_RADIUS, MapSize::MAX_RADIUS);
+        let jumps = crawl.jumps_barriers && crawl.animal_shape().is_some();
         let climbs_all = crawl.collision_mask & !crawl.climb_mask == 0;
         Self {
             size: MapSize { radius, mask: crawl.collision_mask },
             max_slope: crawl.steepest_slope(),
             max_step: height,
+            max_jump: if jumps { SURE_JUMP * crawl.effective_jump_height() * scale } else { 0.0 },
             climb_mask: if climbs_all { u32::MAX } else { crawl.climb_mask },
         }
     }
@@ -67,8 +73,13 @@ impl Needs {
         if self.max_slope >= Ability::ANY.max_slope - EPSILON && self.climb_mask == u32::MAX {
             return None;
         }
-        let max_step = (self.max_step / radius / STEP_QUANTUM + EPSILON).floor() * STEP_QUANTUM;
-        Some(Ability { max_slope: self.max_slope, max_step, climb_mask: self.climb_mask })
+        let in_radii = |height: f32| (height / radius / STEP_QUANTUM + EPSILON).floor() * STEP_QUANTUM;
+        Some(Ability {
+            max_slope: self.max_slope,
+            max_step: in_radii(self.max_step),
+            max_jump: in_radii(self.max_jump),
+            climb_mask: self.climb_mask,
+        })
     }
 }
 

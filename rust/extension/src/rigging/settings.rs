@@ -4,7 +4,7 @@ use super::analysis::RigAnalysis;
 use crate::bridge::convert::{ToEngine, invert};
 use glam::Vec3;
 use godot::prelude::*;
-
+use skitter_motion::creature::Build;
 use skitter_motion::rig::{BodyType, Leg, LimbId, UprightBones};
 
 struct Tuning {
@@ -43,6 +43,7 @@ const TUNING: Tuning = Tuning {
 /// The values of `LegGaitController`'s constants.
 const SCHEDULE_NATURAL: i64 = 3;
 const FAST_GAIT_TROT: i64 = 1;
+const FAST_GAIT_LEAP: i64 = 5;
 
 /// The names of a node's properties, with their values.
 pub type Settings = Vec<(&'static str, Variant)>;
@@ -104,6 +105,8 @@ impl RigAnalysis {
         }
         if self.rig.is_ponderous {
             all.extend(settings! { fast_gait: FAST_GAIT_TROT });
+        } else if self.is_upright() && Build::from_rig(&self.rig).is_ok_and(|it| it.is_hopper()) {
+            all.extend(settings! { fast_gait: FAST_GAIT_LEAP });
         }
         all
     }

@@ -26,6 +26,22 @@ pub(crate) fn convert_bounded<A, B: From<A>, const CAPACITY: usize>(
     list.into_iter().map(B::from).collect()
 }
 
+/// Converts both ways between two structs that have these fields, and no others.
+macro_rules! convert_fields {
+    ($live:ident, $stored:ident: $($field:ident),* $(; $nested:ident)?) => {
+        convert_fields!(@one $live, $stored: $($field),* $(; $nested)?);
+        convert_fields!(@one $stored, $live: $($field),* $(; $nested)?);
+    };
+    (@one $from:ident, $to:ident: $($field:ident),* $(; $nested:ident)?) => {
+        impl From<$from> for $to {
+            fn from($from { $($field,)* $($nested)? }: $from) -> Self {
+                Self { $($field,)* $($nested: $nested.map(Into::into))? }
+            }
+        }
+    };
+}
+pub(crate) use convert_fields;
+
 /// A damped spring.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredSpring {

@@ -2,11 +2,12 @@
 
 use crate::base::math::lerp;
 use crate::base::scaled::{Space, invert};
-use crate::locomote::crawl::CrawlSettings;
-use crate::locomote::gait::natural::{NaturalRig, Style};
+use crate::locomote::crawl::{BodyShape, CrawlSettings};
+use crate::locomote::gait::natural::{NaturalRig, Pupil, Style};
 use crate::locomote::gait::{GaitSettings, LegLayout, PostureSettings, WalkerRig};
-use crate::rig::{BodyType, LEGLESS_LENGTH, LimbId, Rig, Skeleton};
-use crate::solve::body::{BodyRig, Hip, Hips};
+use crate::rig::{BodyType, BonePoint, ClipStyle, LEGLESS_LENGTH, Leg, LimbId, Rig, RigRecord, Skeleton};
+use crate::pose::Clip;
+use crate::solve::body::{ActionClip, ActionLeg, BodyRig, Hip, Hips};
 use crate::solve::leg::{LegLimits, LegReach, LegSolver, UprightLeg};
 use glam::{Affine3A, Vec3};
 use std::sync::Arc;
@@ -153,6 +154,7 @@ impl Build {
         build.crawl.stays_upright = is_upright;
         build.has_soles = legs.iter().any(LegSolver::has_sole);
         build.body_params = body_params;
+        build.crawl.shape = build.shape();
         let trunk = Vec::from_iter(rig.body_bone);
         let legs = legs.into_iter().enumerate().collect();
         build.model = Some(Box::new(PosedModel { skeleton, mounting, trunk, legs }));
@@ -180,6 +182,48 @@ impl Build {
     pub fn radius(&self) -> f32 {
         let spine = self.body().and_then(|body| body.long.as_ref());
         self.rig.radius().max(spine.map_or(0.0, |spine| spine.length))
+    }
+
+    /// The room that it takes up, if it walks by a natural gait.
+    pub fn shape(&self) -> Option<BodyShape> {
+        Some(self.body_params.as_ref()?.natural.as_ref()?.shape())
+    }
+
+    /// Whether it is built to hop, as a rabbit or a frog is.
+    pub fn is_hopper(&self) -> bool {
+        self.body_params.as_ref().and_then(|it| it.natural.as_ref()).is_some_and(NaturalRig::is_hopper)
+    }
+
+    /// Learns a style from a model's clips, which are in the space of `rig`. This must be that rig's build.
+    pub fn learn_style(&self, rig: &Rig, clips: &[Clip]) -> Option<ClipStyle> {
+        let model = self.model.as_ref()?;
+        let into_creature = &model.mounting.into_creature;
+        let pupil = Pupil {
+            rig: self.body_params.as_ref()?.natural.as_ref()?,
+            skeleton: &model.skeleton.transformed(into_creature),
+            leg_tops: &rig.legs.iter().map(Leg::top).collect::<Vec<_>>(),
+            into_creature,
+        };
+        pupil.learn(clips)
+    }
+
+    /// Makes one of a model's clips ready to be played. `rig` is the one that its body was made from,
+    /// and `clip` is in the space of that. `None` without a body, or if the clip cannot be used.
+    pub fn action(&self, rig: &Rig, clip: &Clip) -> Option<ActionClip> {
+        let params = self.body_params.as_ref()?;
+        let body = params.body.as_ref().filter(|_| clip.is_usable(rig.skeleton.len()))?;
+        let sprawling = |index: usize| {
+            let distance = |leg: &&Leg| body.place_of(rig.skeleton.at(leg.root_bone)).distance(self.rig.layout(index).hip);
+            let leg = rig.legs.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+            let tip = leg.tip.unwrap_or(rig.skeleton.at(leg.foot_bone.unwrap_or(leg.tip_bone)));
+            Some(ActionLeg::Sprawling(BonePoint { bone: leg.tip_bone, position: body.place_of(tip) }))
+        };
+        let legs: Vec<ActionLeg> = match &params.natural {
+            Some(natural) => natural.leg_shapes().map(ActionLeg::Upright).collect(),
+            None => (0..self.rig.leg_count()).map(sprawling).collect::<Option<_>>()?,
+        };
+        let mounts: Option<Vec<usize>> = params.mounts.iter().copied().collect();
+        Some(ActionClip::new(clip, body, &legs, &mounts?))
     }
 
     pub fn body(&self) -> Option<&BodyRig> {
@@ -266,10 +310,23 @@ impl BodyParams {
     ) -> Option<Box<Self>> {
         let is_long = body.as_ref().is_some_and(|body| body.long.is_some());
         let is_erect = body.as_ref().is_some_and(BodyRig::is_erect);
-        let natural = NaturalRig::new(rig, upright, is_erect).filter(|_| !is_long);
+        let mut natural = NaturalRig::new(rig, upright, is_erect).filter(|_| !is_long);
+        if let Some((natural, body)) = natural.as_mut().zip(body.as_ref()) {
+            natural.bulk = body.bulk(&[]);
+        }
         if body.is_none() && natural.is_none() {
             return None;
         }
         Some(Box::new(Self { body, mounts, natural, style: Style::default(), influence: 1.0 }))
+    }
+
+    /// Takes the bulk and the style of the model that its body is of. `record` must fit that skeleton.
+    pub fn take_record(&mut self, record: &RigRecord) {
+        if let Some((natural, body)) = self.natural.as_mut().zip(self.body.as_ref()) {
+            natural.bulk = body.bulk(&record.skin);
+            if self.mounts.iter().all(Option::is_some) {
+                natural.set_clip_style(record.style.as_ref());
+            }
+        }
     }
 }

@@ -28,6 +28,8 @@ pub struct Condition {
     pub removed_legs: Vec<String>,
     /// What its place is measured against, in world space.
     pub landmark: Option<NamedBody>,
+    /// A lasting name for the creature that it rides.
+    pub mount: Option<String>,
 }
 
 /// Where the hips are, in the creature's space and in L.

@@ -5,7 +5,7 @@ use super::locomotion::Locomotion;
 use crate::Transform;
 use crate::locomote::gait::Foot;
 use crate::solve::body::BodyFrame;
-use crate::solve::leg::{FootTarget, Sole};
+use crate::solve::leg::{FootTarget, LegGuide, Sole};
 use crate::world::Tracking;
 
 /// What one tick has left.
@@ -73,6 +73,9 @@ impl Frames {
                 normal: build.has_soles.then(eased_normal),
                 roll: locomotion.roll(leg),
             };
+            if let Some(held) = frame.body.feet.get(leg) {
+                *target = FootTarget { normal: target.normal, ..*held };
+            }
         }
         if is_fresh && let Some(previous) = &mut self.previous {
             previous.copy_from(frame);
@@ -101,6 +104,23 @@ impl Frames {
         let now = self.current.posture;
         let posture = self.earlier(alpha).map_or(now, |(it, back)| now.lerp(&it.posture, back));
         if self.is_live { posture } else { Transform::IDENTITY }
+    }
+
+    /// The same for what takes a rider's seat from rest to where it is, in the creature's space.
+    pub fn saddle(&self, build: &Build, alpha: f32) -> Transform {
+        if build.body().is_none() || !self.is_live {
+            return self.posture(alpha);
+        }
+        let now = self.current.body.saddle;
+        self.earlier(alpha).map_or(now, |(earlier, back)| now.lerp(&earlier.body.saddle, back))
+    }
+
+    /// The same for what an upright leg does besides standing on its foot.
+    #[inline]
+    pub(super) fn guide(&self, leg: usize, alpha: f32) -> Option<LegGuide> {
+        let now = self.current.body.guides.get(leg)?;
+        let earlier = self.earlier(alpha).and_then(|(it, back)| Some((it.body.guides.get(leg)?, back)));
+        Some(earlier.map_or(*now, |(earlier, back)| now.lerp(earlier, back)))
     }
 
     /// The same for a foot, in world space.

@@ -140,9 +140,11 @@ impl HoldTimer {
     /// `travel`. Both are in metres.
     #[inline]
     fn error(&self, travel: f32, time: f32, build: &Build) -> f32 {
-        let limb_speed = if self.still_time > TUNING.settling_time {
+        let natural = build.body_params.as_ref().filter(|body| body.natural.is_some());
+        let fidgets = natural.is_some_and(|body| body.style.fidget > 0.0);
+        let limb_speed = if self.still_time > TUNING.settling_time && !fidgets {
             TUNING.resting_limb_speed
-        } else if build.body_params.as_ref().is_some_and(|body| body.natural.is_some()) {
+        } else if natural.is_some() {
             TUNING.natural_limb_speed
         } else {
             TUNING.pattern_limb_speed

@@ -2,7 +2,8 @@
 //! can have them in one array.
 
 use super::build::Build;
-use super::whole_body::{WholeBodyState, WholeBodyTick};
+use super::conduct::Conduct;
+use super::whole_body::{Outputs, WholeBodyState, WholeBodyTick};
 use crate::base::Transfer;
 use crate::base::plausible::{Plausible, plausible};
 use crate::locomote::crawl::{CrawlEvent, CrawlSettings, Crawler};
@@ -27,6 +28,9 @@ struct Easing {
 
 const EASING: Easing = Easing { pace: 1.3, tolerance: 0.03, speed_tolerance: 0.3 };
 
+/// What a creature that has not looked gravity up takes it to be, in m/s².
+const USUAL_GRAVITY: f32 = 9.8;
+
 /// One tick of the legs.
 #[derive(Clone, Copy, Debug)]
 pub struct Walk {
@@ -47,6 +51,8 @@ pub struct Locomotion<T = Tracked> {
     pub wander: Option<Wander>,
     /// Present if its build has [`BodyParams`](super::BodyParams).
     pub(super) whole_body: Option<Box<WholeBodyState>>,
+    /// Present once it has been given a posture or an action.
+    pub conduct: Option<Box<Conduct>>,
     pub(super) gait: Gait,
     /// What moves its root.
     pub crawler: Crawler<T>,
@@ -55,6 +61,7 @@ pub struct Locomotion<T = Tracked> {
 impl<T: Plausible> Plausible for Locomotion<T> {
     fn is_plausible(&self) -> bool {
         plausible!(self.skipped_time, self.wander, self.gait, self.crawler)
+            && self.conduct.as_deref().is_none_or(Conduct::is_plausible)
             && self.whole_body.as_deref().is_none_or(WholeBodyState::is_plausible)
     }
 }
@@ -67,6 +74,7 @@ impl<T: Tracking> Locomotion<T> {
             skipped_time: 0.0,
             wander: None,
             whole_body: None,
+            conduct: None,
             gait: Gait::default(),
             crawler: Crawler::at(root),
         }
@@ -82,6 +90,12 @@ impl<T: Tracking> Locomotion<T> {
         self.is_placed
     }
 
+    /// Whether a posture keeps its root where it is.
+    #[inline]
+    pub fn is_resting(&self) -> bool {
+        self.conduct.as_ref().is_some_and(|conduct| conduct.holds_root())
+    }
+
     /// The same in another world. At another size, a body that bends starts from rest.
     pub(crate) fn transferred<U: Tracking>(&self, by: &Transfer) -> Locomotion<U> {
         let is_same_size = (by.scale - 1.0).abs() < 1e-3;
@@ -94,6 +108,8 @@ impl<T: Tracking> Locomotion<T> {
             skipped_time: self.skipped_time,
             wander: self.wander.clone(),
             whole_body,
+            // A swarm's members take no postures.
+            conduct: None,
             gait: self.gait.transferred(by),
             crawler: self.crawler.transferred(by),
         }
@@ -104,6 +120,7 @@ impl<T: Tracking> Locomotion<T> {
         std::mem::swap(&mut self.is_placed, &mut other.is_placed);
         std::mem::swap(&mut self.skipped_time, &mut other.skipped_time);
         std::mem::swap(&mut self.whole_body, &mut other.whole_body);
+        std::mem::swap(&mut self.conduct, &mut other.conduct);
         std::mem::swap(&mut self.gait, &mut other.gait);
     }
 
@@ -177,9 +194,11 @@ impl<T: Tracking> Locomotion<T> {
         if let Some(body_params) = &build.body_params {
             let tick = WholeBodyTick { build, body_params, input, delta, is_first };
             let whole_body = self.whole_body.get_or_insert_default();
-            whole_body.walk(&mut self.gait, feet, tick, world, &mut report, body);
+            let outputs = &mut Outputs { frame: body, conduct: self.conduct.as_deref_mut() };
+            whole_body.walk(&mut self.gait, feet, tick, world, &mut report, outputs);
         } else {
             self.whole_body = None;
+            body.clear_additions();
             if !is_first {
                 self.gait.advance(feet, (&build.rig, &build.gait), input, delta, world, report);
             }
@@ -224,6 +243,13 @@ impl<T: Tracking> Locomotion<T> {
     pub fn natural_gait(&self) -> Option<(GaitKind, f32)> {
         let natural = self.whole_body.as_ref()?.natural.as_ref()?;
         Some((natural.kind(), natural.cadence()))
+    }
+
+    /// Its speed over the ground in √(g·h), where h is the height of its hips.
+    pub fn pace(&self, build: &Build) -> f32 {
+        let gravity = self.whole_body.as_ref().map_or(USUAL_GRAVITY, |body| body.gravity);
+        let unit = (gravity * build.rig.middle().y.abs()).sqrt();
+        self.gait.motion.velocity.with_y(0.0).length() / unit.max(1e-6)
     }
 
     /// Jolts the body by a change of `velocity`, at `offset` from its middle, both in world axes.

@@ -5,7 +5,11 @@
 
 mod build;
 pub mod condition;
+mod conduct;
 mod frames;
+mod overlay;
+mod stored_conduct;
+mod upright;
 mod hold;
 mod locomotion;
 mod posing;
@@ -16,6 +20,7 @@ mod walker;
 mod whole_body;
 
 pub use build::{BodyParams, Build, BuildError, Mounting, PosedModel, hips_of, legless_rig};
+pub use conduct::{ActionSettings, Conduct, ConductEvent, MAX_ACTION_TIME};
 pub use frames::{Frames, TickFrame};
 pub use hold::{HoldTimer, Update};
 pub use locomotion::{Locomotion, Walk};

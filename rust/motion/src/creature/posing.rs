@@ -97,7 +97,8 @@ impl Frames {
     fn pose_leg(&self, alpha: f32, request: &LegRequest, pose: &mut Pose) -> bool {
         let Some(foot) = self.foot(request.foot, alpha) else { return false };
         let foot = foot.transformed(request.into_skeleton);
-        request.solver.pose(&foot, request.knee, request.weight, pose)
+        let guide = self.guide(request.foot, alpha);
+        request.solver.pose_guided(&foot, request.knee, guide.as_ref(), request.weight, pose)
     }
 }
 

@@ -6,12 +6,13 @@
 //! | --- | --- |
 //! | 1 | Root, crawler, legs, wanderer and the names of surfaces |
 //! | 2 | The same, and then a whole body's state |
-//! | 3 | As 1, and then a whole body's state if it has one, its [`Condition`], and the time that its legs have skipped |
+//! | 3 | As 1, and then a whole body's state if it has one, its [`Condition`], the time that its legs have skipped, and what an animal has besides |
 
 use super::condition::Condition;
+use super::conduct::Conduct;
 use super::locomotion::Locomotion;
 use super::stored::{
-    StoredLegs, StoredLocomotion, StoredSnapshot, StoredSnapshotV1, StoredSnapshotV2,
+    StoredLegs, StoredLife, StoredLocomotion, StoredSnapshot, StoredSnapshotV1, StoredSnapshotV2,
 };
 use super::whole_body::WholeBodyState;
 use crate::base::envelope::{Envelope, FormatError};
@@ -66,6 +67,8 @@ pub struct Snapshot {
     pub condition: Condition,
     /// Seconds that its legs have yet to make up for.
     skipped_time: f32,
+    /// Its posture and its actions.
+    conduct: Option<Box<Conduct>>,
 }
 
 impl Snapshot {
@@ -160,7 +163,9 @@ impl From<Snapshot> for StoredSnapshot {
             whole_body,
             condition,
             skipped_time,
+            conduct,
         } = live;
+        let life = StoredLife::new(crawler.as_ref(), whole_body.as_deref(), conduct);
         let locomotion = StoredLocomotion {
             root,
             crawler: crawler.map(Into::into),
@@ -170,6 +175,7 @@ impl From<Snapshot> for StoredSnapshot {
         };
         Self {
             locomotion,
+            life,
             whole_body: whole_body.map(|body| (*body).into()),
             skipped_time,
             condition: condition.into(),
@@ -179,20 +185,23 @@ impl From<Snapshot> for StoredSnapshot {
 
 impl From<StoredSnapshot> for Snapshot {
     fn from(stored: StoredSnapshot) -> Self {
-        let StoredSnapshot { locomotion, whole_body, condition, skipped_time } = stored;
+        let StoredSnapshot { locomotion, whole_body, condition, skipped_time, life } = stored;
         let StoredLocomotion { root, crawler, legs, wander, surface_names } = locomotion;
         let (feet, gait) = match legs {
             Some(StoredLegs { feet, gait }) => (convert_list(feet), Some(gait.into())),
             None => (Vec::new(), None),
         };
+        let mut crawler = crawler.map(Into::into);
+        let mut whole_body = whole_body.map(|body| Box::new(body.into()));
         Self {
+            conduct: life.restore(crawler.as_mut(), whole_body.as_deref_mut()),
             root,
-            crawler: crawler.map(Into::into),
+            crawler,
             feet,
             gait,
             wander: wander.map(Into::into),
             surface_names,
-            whole_body: whole_body.map(|body| Box::new(body.into())),
+            whole_body,
             skipped_time,
             condition: condition.into(),
         }
@@ -203,6 +212,7 @@ impl Plausible for Snapshot {
     fn is_plausible(&self) -> bool {
         plausible!(self.root, self.crawler, self.gait, self.wander, self.condition)
             && self.skipped_time.is_plausible()
+            && self.conduct.as_deref().is_none_or(Conduct::is_plausible)
             && self.feet.len() <= MAX_LEGS
             && self.feet.is_plausible()
             && self.whole_body.as_deref().is_none_or(WholeBodyState::is_plausible)
@@ -215,6 +225,7 @@ impl Locomotion {
         snapshot.feet = if self.is_placed { feet.to_vec() } else { Vec::new() };
         snapshot.gait = Some(self.gait.clone());
         snapshot.skipped_time = self.skipped_time;
+        snapshot.conduct.clone_from(&self.conduct);
         snapshot.whole_body = if self.is_placed { self.whole_body.clone() } else { None };
     }
 
@@ -231,6 +242,7 @@ impl Locomotion {
         }
         self.gait = gait;
         self.skipped_time = snapshot.skipped_time;
+        self.conduct = snapshot.conduct.take();
         self.whole_body = snapshot.whole_body.take();
     }
 }

@@ -2,10 +2,14 @@
 
 use super::Locomotion;
 use super::condition::{Condition, Fall, Hurt, Injuries, Proportions};
+use super::conduct::Conduct;
+use super::stored_conduct::StoredConduct;
+use crate::locomote::crawl::Crawler;
+use crate::locomote::crawl::animal::stored::StoredAnimal;
 use super::whole_body::WholeBodyState;
 use crate::base::stored::convert_list;
 use crate::locomote::crawl::stored::StoredCrawler;
-use crate::locomote::gait::natural::stored::StoredNatural;
+use crate::locomote::gait::natural::stored::{StoredManner, StoredNatural};
 use crate::locomote::gait::stored::{StoredFoot, StoredGait};
 use crate::locomote::stored::{StoredProgress, StoredTrail, StoredWander};
 use crate::solve::body::stored::StoredBody;
@@ -27,6 +31,49 @@ pub(super) struct StoredSnapshot {
     pub condition: StoredCondition,
     /// Seconds that its legs have yet to make up for.
     pub skipped_time: f32,
+    pub life: StoredLife,
+}
+
+/// What an animal has besides the crawler and the gait of version 2.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct StoredLife {
+    /// What its crawler knows of its body and its way.
+    animal: Option<Box<StoredAnimal>>,
+    /// What makes its gait its own.
+    manner: Option<Box<StoredManner>>,
+    /// Its posture and its actions.
+    conduct: Option<Box<StoredConduct>>,
+}
+
+impl StoredLife {
+    pub fn new<T>(
+        crawler: Option<&Crawler<T>>,
+        whole_body: Option<&WholeBodyState>,
+        conduct: Option<Box<Conduct>>,
+    ) -> Self {
+        let animal = crawler.and_then(|crawler| crawler.animal.clone());
+        let natural = whole_body.and_then(|body| body.natural.as_ref());
+        Self {
+            animal: animal.map(|animal| Box::new((*animal).into())),
+            manner: natural.map(|natural| Box::new(natural.manner.into())),
+            conduct: conduct.map(|conduct| Box::new((*conduct).into())),
+        }
+    }
+
+    /// Hands a crawler and a body their parts, and returns the rest.
+    pub fn restore<T>(
+        self,
+        crawler: Option<&mut Crawler<T>>,
+        whole_body: Option<&mut WholeBodyState>,
+    ) -> Option<Box<Conduct>> {
+        if let Some(crawler) = crawler {
+            crawler.animal = self.animal.map(|animal| Box::new((*animal).into()));
+        }
+        if let Some((natural, manner)) = whole_body.and_then(|it| it.natural.as_mut()).zip(self.manner) {
+            natural.manner = (*manner).into();
+        }
+        self.conduct.map(|conduct| Box::new((*conduct).into()))
+    }
 }
 
 /// Version 2 of the snapshot, which only creatures with a whole body had.
@@ -43,6 +90,7 @@ impl From<StoredSnapshotV2> for StoredSnapshot {
         Self {
             locomotion,
             whole_body: Some(whole_body),
+            life: StoredLife::default(),
             condition: Condition::default().into(),
             skipped_time: 0.0,
         }
@@ -61,6 +109,7 @@ impl From<StoredSnapshotV1> for StoredSnapshot {
         Self {
             locomotion,
             whole_body: None,
+            life: StoredLife::default(),
             condition: Condition::default().into(),
             skipped_time: 0.0,
         }
@@ -106,12 +155,14 @@ pub(crate) struct StoredCreature {
     crawler: StoredCrawler<StoredImmobile>,
     /// Seconds that its legs have yet to make up for.
     skipped_time: f32,
+    life: StoredLife,
 }
 
 impl From<Locomotion<Immobile>> for StoredCreature {
     fn from(live: Locomotion<Immobile>) -> Self {
-        let Locomotion { is_placed, skipped_time, wander, whole_body, gait, crawler } = live;
+        let Locomotion { is_placed, skipped_time, wander, whole_body, conduct, gait, crawler } = live;
         Self {
+            life: StoredLife::new(Some(&crawler), whole_body.as_deref(), conduct),
             skipped_time,
             is_placed,
             wander: wander.map(Into::into),
@@ -124,13 +175,16 @@ impl From<Locomotion<Immobile>> for StoredCreature {
 
 impl From<StoredCreature> for Locomotion<Immobile> {
     fn from(stored: StoredCreature) -> Self {
+        let mut crawler = stored.crawler.into();
+        let mut whole_body = stored.whole_body.map(|body| Box::new((*body).into()));
         Self {
+            conduct: stored.life.restore(Some(&mut crawler), whole_body.as_deref_mut()),
             is_placed: stored.is_placed,
             skipped_time: stored.skipped_time,
             wander: stored.wander.map(Into::into),
-            whole_body: stored.whole_body.map(|body| Box::new((*body).into())),
+            whole_body,
             gait: stored.gait.into(),
-            crawler: stored.crawler.into(),
+            crawler,
         }
     }
 }
@@ -205,11 +259,13 @@ pub(super) struct StoredCondition {
     removed_legs: Vec<String>,
     /// What its place is measured against, in world space.
     landmark: Option<StoredNamedBody>,
+    /// The lasting name of the creature that it rides.
+    mount: Option<String>,
 }
 
 impl From<Condition> for StoredCondition {
     fn from(live: Condition) -> Self {
-        let Condition { proportions, route, injuries, fall, tint, removed_legs, landmark } = live;
+        let Condition { proportions, route, injuries, fall, tint, removed_legs, landmark, mount } = live;
         Self {
             proportions: proportions.map(Into::into),
             route: route.into(),
@@ -218,6 +274,7 @@ impl From<Condition> for StoredCondition {
             tint,
             removed_legs,
             landmark: landmark.map(Into::into),
+            mount,
         }
     }
 }
@@ -232,6 +289,7 @@ impl From<StoredCondition> for Condition {
             tint: stored.tint,
             removed_legs: stored.removed_legs,
             landmark: stored.landmark.map(Into::into),
+            mount: stored.mount,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::build::{Build, BuildError};
 use super::frames::Frames;
 use super::locomotion::Locomotion;
 use super::posing::Part;
-use crate::locomote::crawl::Drive;
+use crate::locomote::crawl::{CrawlSettings, Drive};
 use crate::locomote::gait::{BodyInput, Foot, FootEvent};
 use crate::pose::Pose;
 use crate::rig::Rig;
@@ -46,10 +46,10 @@ impl Creature {
     /// Moves the root over `world` for `delta` seconds, and then the feet and the body. `report`
     /// hears of each foot that lifts or lands.
     pub fn tick(&mut self, delta: f32, world: &mut impl World, report: impl FnMut(FootEvent)) {
+        let settings = CrawlSettings { is_resting: self.locomotion.is_resting(), ..self.build.crawl };
         let crawler = &mut self.locomotion.crawler;
-        crawler.advance(crawler.pose(), &self.build.crawl, delta, world, |_| {});
-        let input =
-            BodyInput { time_to_land: crawler.time_to_land(), ..BodyInput::new(crawler.pose()) };
+        crawler.advance(crawler.pose(), &settings, delta, world, |_| {});
+        let input = BodyInput::on(crawler);
         self.frames.keep_current();
         self.walk(&input, delta, world, report);
     }

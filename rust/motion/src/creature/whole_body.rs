@@ -7,11 +7,13 @@
 use super::build::{BodyParams, Build};
 use crate::base::math::{approach, cos_cycles, lerp, ramp};
 use crate::base::plausible::{Plausible, Share, plausible};
-use crate::locomote::gait::natural::{NaturalContext, NaturalGait};
-use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait, PostureSettings, Ripple, Started};
+use super::conduct::Conduct;
+use super::overlay::Overlay;
+use crate::locomote::gait::natural::NaturalGait;
+use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait, Ripple, Started};
 use crate::locomote::trail::{Lead, Trail};
 use crate::pose::{PooledPose, Pose};
-use crate::solve::body::{BodyFrame, BodyProbe, BodyRig, BodyState, BodyTargets, TailDrive};
+use crate::solve::body::{BodyFrame, BodyPart, BodyProbe, BodyRig, BodyState, BodyTargets, Carriage, TailDrive};
 use crate::world::Tracking;
 use crate::{Transform, World};
 use glam::Vec3;
@@ -37,6 +39,8 @@ struct Tuning {
     weightless_tail_lag: f32,
     /// A long body is backing if it moves back by more than this fraction of its movement to the side.
     backing_ratio: f32,
+    /// Above this speed the gait has the legs, whatever action is playing, in L/s.
+    max_acting_speed: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -50,6 +54,7 @@ const TUNING: Tuning = Tuning {
     full_exertion_speed: 4.0,
     weightless_tail_lag: 0.5,
     backing_ratio: 0.5,
+    max_acting_speed: 0.15,
 };
 
 /// The inputs of one tick.
@@ -65,9 +70,18 @@ pub(super) struct WholeBodyTick<'a> {
 }
 
 /// A body, and the pose that a tick works on.
-struct PosedBody<'a> {
-    rig: &'a BodyRig,
-    pose: PooledPose,
+pub(super) struct PosedBody<'a> {
+    pub rig: &'a BodyRig,
+    pub pose: PooledPose,
+    /// How its clips have it carried, if they have a say.
+    pub carriage: Option<Carriage>,
+}
+
+/// What a tick leaves its results in.
+pub(super) struct Outputs<'a> {
+    pub frame: &'a mut BodyFrame,
+    /// Present once the creature has been given a posture or an action.
+    pub conduct: Option<&'a mut Conduct>,
 }
 
 /// What such a creature remembers, besides its gait and its feet.
@@ -97,7 +111,7 @@ impl WholeBodyState {
         self.trail.is_started().then_some(self.trail.phase)
     }
 
-    /// Moves the feet and the body on by one tick, and leaves the body's pose in `frame`.
+    /// Moves the feet and the body on by one tick, and leaves the body's pose in the frame.
     pub fn walk<T: Tracking>(
         &mut self,
         gait: &mut Gait,
@@ -105,7 +119,7 @@ impl WholeBodyState {
         mut tick: WholeBodyTick,
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
-        frame: &mut BodyFrame,
+        outputs: &mut Outputs,
     ) {
         let WholeBodyTick { build, body_params, input, .. } = tick;
         let is_long = body_params.body.as_ref().is_some_and(|body| body.long.is_some());
@@ -135,20 +149,21 @@ impl WholeBodyState {
         self.update_gravity(gait.motion.pose.position, tick.delta, world);
 
         let mut body =
-            body_params.body.as_ref().map(|rig| PosedBody { rig, pose: rig.rest_pose() });
+            body_params.body.as_ref().map(|rig| PosedBody { rig, pose: rig.rest_pose(), carriage: None });
+        outputs.frame.clear_additions();
         let targets = match body.as_mut() {
             Some(body) if is_long => {
                 self.walk_long(gait, feet, body, tick, world, report);
                 BodyTargets::default()
             }
-            body if is_natural => self.walk_natural(gait, feet, body, tick, world, report),
+            body if is_natural => self.walk_natural(gait, feet, body, tick, world, report, outputs),
             Some(body) => self.bend_sprawling(gait, feet, body, tick),
             None => BodyTargets::default(),
         };
         self.root = gait.motion.pose;
         let mut is_finite = self.posture.is_none_or(|posture| posture.is_finite());
         if let Some(body) = &mut body {
-            self.pose_appendages(gait, body, &targets, tick, world);
+            self.pose_appendages(gait, feet, body, targets, tick, world, outputs);
             is_finite &= !body.pose.take_fault();
         }
 
@@ -156,8 +171,9 @@ impl WholeBodyState {
         if !is_gait_sound || !is_finite {
             *gait = Gait::place(feet, &build.rig, &build.gait, input, world);
             *self = Self::default();
+            outputs.frame.clear_additions();
         } else if let Some(body) = &body {
-            body.rig.record(&body.pose, frame);
+            body.rig.record(&body.pose, outputs.frame);
         }
     }
 
@@ -177,53 +193,6 @@ impl WholeBodyState {
             self.gravity = world.gravity(position).length().max(TUNING.min_gravity);
             self.gravity_wait = TUNING.gravity_interval;
         }
-    }
-
-    /// Steps the feet by a natural gait, bends the spine, and sets the trunk on the feet.
-    fn walk_natural<T: Tracking>(
-        &mut self,
-        gait: &mut Gait,
-        feet: &mut [Foot<T>],
-        mut body: Option<&mut PosedBody>,
-        tick: WholeBodyTick,
-        world: &mut impl World,
-        report: &mut impl FnMut(FootEvent),
-    ) -> BodyTargets {
-        let WholeBodyTick { build, body_params, input, delta, .. } = tick;
-        let Some(rig) = &body_params.natural else { return BodyTargets::default() };
-        let posture = PostureSettings {
-            influence: build.posture_influence(),
-            ..build.gait.posture.unwrap_or_default()
-        };
-        let context = &NaturalContext {
-            walker: &build.rig,
-            rig,
-            style: &body_params.style,
-            posture: &posture,
-            input,
-            motion: gait.motion,
-            gravity: self.gravity,
-            delta,
-            grounds: None,
-        };
-        if self.natural.as_ref().is_some_and(|natural| !natural.fits(feet.len())) {
-            self.natural = None;
-        }
-        let natural = self.natural.get_or_insert_with(|| NaturalGait::place(feet, context, world));
-        let targets = natural.step(gait, feet, context, world, report);
-        if let Some(body) = &mut body {
-            body.rig.bend(&targets, &mut body.pose);
-        }
-        let mount_movement = |leg: usize| match &body {
-            Some(body) => body_params.mount_movement(leg, &body.pose),
-            None => Transform::IDENTITY,
-        };
-        let trunk = natural.support_trunk(gait, feet, mount_movement, context, world, report);
-        if let Some(body) = body {
-            body.rig.move_by(&trunk, &mut body.pose);
-        }
-        self.posture = Some(trunk);
-        targets
     }
 
     /// The spine follows the path round turns and corners, and each girdle yaws with its feet.
@@ -275,7 +244,7 @@ impl WholeBodyState {
             wag: TUNING.wag * sway * cos_cycles(gait.phase()) * speed_weight(TUNING.full_wag_speed),
             ..BodyTargets::default()
         };
-        body.rig.bend(&targets, &mut body.pose);
+        body.rig.bend(&targets, None, &mut body.pose);
         body.rig.move_by(&gait.posture(rig, tick.build.posture_influence()), &mut body.pose);
         self.posture = None;
         targets
@@ -321,13 +290,17 @@ impl WholeBodyState {
         self.posture = Some(Transform::IDENTITY);
     }
 
+    /// Poses what hangs from the trunk, lays any actions over that, and keeps the head clear.
+    #[allow(clippy::too_many_arguments)]
     fn pose_appendages(
         &mut self,
         gait: &Gait,
+        feet: &[Foot<impl Tracking>],
         body: &mut PosedBody,
-        targets: &BodyTargets,
+        mut targets: BodyTargets,
         tick: WholeBodyTick,
         world: &mut impl World,
+        outputs: &mut Outputs,
     ) {
         let style = &tick.body_params.style;
         let motion = &gait.motion;
@@ -340,13 +313,30 @@ impl WholeBodyState {
         };
         let mask = (!tick.input.coarse).then_some(tick.build.mask());
         let probe = &mut BodyProbe { world, root: motion.pose, mask, delta: tick.delta };
-        body.rig.pose_appendages(&mut self.body, targets, &drive, probe, &mut body.pose);
+        let PosedBody { rig, pose, carriage } = body;
+        rig.pose_appendages(&mut self.body, &targets, carriage.as_ref(), &drive, probe, pose);
+
+        if let Some(conduct) = outputs.conduct.as_deref_mut().filter(|it| !it.actions.is_empty()) {
+            let length = tick.build.rig.leg_length();
+            let speed = motion.velocity.length() + motion.spin.length() * length;
+            let is_walking = speed > TUNING.max_acting_speed * length || tick.input.time_to_land.is_some();
+            conduct.advance_actions(is_walking, tick.delta);
+            let overlay = Overlay::new(tick.build, feet, self.natural.as_ref(), motion.pose, outputs.frame);
+            for action in &conduct.actions {
+                overlay.act(action, rig, pose, outputs.frame);
+                if action.settings.parts.has(BodyPart::Neck) {
+                    targets.acting = targets.acting.max(action.weight());
+                }
+            }
+        }
+        let crown = tick.body_params.natural.as_ref().and_then(|natural| natural.bulk.crown);
+        rig.keep_head_clear(&mut self.body, &targets, crown, probe, pose);
     }
 }
 
 impl BodyParams {
     /// What takes the top of a leg from rest to its place on the bent trunk, as far as that is shown.
-    fn mount_movement(&self, leg: usize, pose: &Pose) -> Transform {
+    pub(super) fn mount_movement(&self, leg: usize, pose: &Pose) -> Transform {
         let Some(&Some(mount)) = self.mounts.get(leg) else { return Transform::IDENTITY };
         let movement = pose.movement(mount);
         if self.influence == 1.0 {

@@ -64,6 +64,8 @@ struct FollowTuning {
     normal_distance: f32,
     /// It is at the end of its path, or at a leap, within this distance, in radii.
     arrival_distance: f32,
+    /// An animal leaps when both the leap and the rim are within this distance, in radii.
+    rim_distance: f32,
     /// The end is measured to once the path there is at most twice the stopping distance and this, in radii.
     approach_distance: f32,
     /// With at most this many waypoints left, being straight over or under the end counts as being there.
@@ -87,6 +89,7 @@ const FOLLOW: FollowTuning = FollowTuning {
     heading_window: 4,
     normal_distance: 0.5,
     arrival_distance: 0.6,
+    rim_distance: 1.6,
     approach_distance: 4.0,
     overhead_waypoints: 2,
     overhead_distance: 2.0,
@@ -230,6 +233,9 @@ impl Route {
             crawler.drive(Drive::default());
             return None;
         };
+        if crawler.gathering().is_some() {
+            return None;
+        }
         self.progress.advance_timers(delta);
         if self.progress.struggle_time > 0.0 {
             let velocity = self.progress.struggle_direction * settings.speed;
@@ -264,11 +270,17 @@ impl Route {
 
         let walk = until_leap(self.waypoints_ahead());
         let Some(end) = walk.last() else { return self.finish(crawler, Outcome::Failed) };
-        let distance_left = self.distance_left(end, walk.len(), errand, &now);
-        if self.is_at_end(end, walk.len(), distance_left, &now, radius) {
+        let stopping_distance = crawler.stopping_distance(settings.speed);
+        let distance_left = self.distance_left(end, walk.len(), stopping_distance, errand, &now);
+        // An animal's root stays back from a rim, to keep its forefeet on the ground.
+        let is_at_rim = end.leap.is_some()
+            && distance_left < FOLLOW.rim_distance * radius
+            && crawler.distance_to_rim().is_some_and(|it| it < FOLLOW.rim_distance * radius);
+        if is_at_rim || self.is_at_end(end, walk.len(), distance_left, &now, radius) {
             if let Some(leap) = end.leap {
-                let velocity = errand.frame.rotation * leap - crawler.velocity();
-                crawler.jump(crawler.pose().rotation.conjugate() * velocity);
+                let landing = self.waypoints_ahead().get(walk.len());
+                let landing = landing.map(|landing| errand.frame.point(landing.point));
+                crawler.leap(errand.frame.rotation * leap, landing);
                 return None;
             }
             let outcome = if self.path.is_complete { Outcome::Arrived } else { Outcome::Failed };
@@ -283,7 +295,9 @@ impl Route {
         let direction = root.rotation.conjugate() * transport(along_path, now.up, root.up());
         crawler.climbs = is_climb(next(FOLLOW.search_window), now.from, now.up, radius);
         let braking_distance = FOLLOW.braking_time * settings.speed;
-        let pace = ramp(-FOLLOW.braking_overshoot * radius, braking_distance, distance_left);
+        let overshoot = FOLLOW.braking_overshoot * radius;
+        let pace = ramp(-overshoot, braking_distance, distance_left)
+            .min(crawler.pace_to_stop_in(distance_left + 0.2 * overshoot, settings.speed));
         crawler.drive(go(direction, pace, settings));
         self.progress.outcome = None;
         self.progress.struggle_if_stuck(now.from, direction, radius, settings);
@@ -383,6 +397,7 @@ impl Route {
         &self,
         end: &Waypoint,
         waypoint_count: usize,
+        stopping_distance: f32,
         errand: &Errand,
         now: &PathRequest,
     ) -> f32 {
@@ -392,7 +407,8 @@ impl Route {
             if stops_short { errand.distance - end.point.distance(now.target) } else { 0.0 };
         let stop_distance = slack.max(FOLLOW.arrival_distance * graph.radius);
         let path_length = waypoint_count as f32 * graph.cell;
-        if path_length < 2.0 * stop_distance + FOLLOW.approach_distance * graph.radius {
+        let approach = 2.0 * (stop_distance + stopping_distance);
+        if path_length < approach + FOLLOW.approach_distance * graph.radius {
             end.point.distance(now.from) - stop_distance
         } else {
             f32::INFINITY

@@ -160,7 +160,9 @@ impl Wander {
             Steering::Seek(target, stop_distance) => {
                 let offset = pose.local_point(target);
                 let braking_distance = SEEK.braking_time * settings.speed + 1e-6;
-                let pace = ramp(0.0, braking_distance, offset.length() - stop_distance);
+                let distance = offset.length() - stop_distance;
+                let pace = ramp(0.0, braking_distance, distance)
+                    .min(crawler.pace_to_stop_in(distance, settings.speed));
                 head_for(offset, pace, settings)
             }
             Steering::Flee(target, distance) if pose.position.distance(target) < distance => {

@@ -9,6 +9,8 @@ mod record;
 mod skeleton;
 mod skin;
 mod stored;
+mod stored_style;
+mod style;
 mod whole;
 
 pub use articulation::Articulation;
@@ -21,4 +23,8 @@ pub use parts::{AimRig, Arm, GroundRig, GroundedLeg, Limb, LookJoint, LookRig, S
 pub use record::RigRecord;
 pub use skeleton::{ArmBones, Bone, Skeleton};
 pub use skin::{BonePoint, BoneWeight, Skin, SkinVertex};
+pub(crate) use stored_style::storable;
+pub(crate) use style::loop_frames;
+pub use style::{BodyLoop, ClipStyle, GaitStyle, LegBends, LegSample, LegStyle, STYLE_GAITS};
+pub use names::Words;
 pub use whole::{Overrides, Rig};

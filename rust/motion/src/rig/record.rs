@@ -3,6 +3,7 @@
 use super::limbs::Leg;
 use super::skeleton::{Bone, Skeleton};
 use super::skin::{BonePoint, Skin};
+use super::style::ClipStyle;
 use super::whole::Rig;
 use crate::Transform;
 use crate::base::scaled::Space;
@@ -25,6 +26,8 @@ pub struct RigRecord {
     pub skin: Vec<BonePoint>,
     /// The model's own rest pose, by which it is known again.
     pub rests: Vec<Transform>,
+    /// How its artist has it move, if it has clips that show that.
+    pub style: Option<Arc<ClipStyle>>,
 }
 
 impl RigRecord {
@@ -48,6 +51,7 @@ impl RigRecord {
             rig: rig.transformed(space),
             skin: sample.collect(),
             rests: bones.iter().map(placed).collect(),
+            style: None,
         }
     }
 

@@ -5,10 +5,11 @@ use super::limbs::{BodyBones, BodyType, Leg, UprightBones};
 use super::record::RigRecord;
 use super::skeleton::{Bone, Skeleton};
 use super::skin::BonePoint;
+use super::stored_style::StoredStyle;
 use super::whole::{Overrides, Rig};
 use crate::Transform;
 use crate::base::envelope::{Envelope, FormatError};
-use crate::base::stored::convert_list;
+use crate::base::stored::{convert_fields, convert_list};
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -46,6 +47,7 @@ struct StoredRig {
     has_legs_under_body: bool,
     is_ponderous: bool,
     has_limp_tail: bool,
+    style: Option<StoredStyle>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -114,21 +116,6 @@ struct StoredBody {
     girth: f32,
 }
 
-/// Converts both ways between two structs that have these fields, and no others.
-macro_rules! convert_fields {
-    ($live:ident, $stored:ident: $($field:ident),* $(; $nested:ident)?) => {
-        convert_fields!(@one $live, $stored: $($field),* $(; $nested)?);
-        convert_fields!(@one $stored, $live: $($field),* $(; $nested)?);
-    };
-    (@one $from:ident, $to:ident: $($field:ident),* $(; $nested:ident)?) => {
-        impl From<$from> for $to {
-            fn from($from { $($field,)* $($nested)? }: $from) -> Self {
-                Self { $($field,)* $($nested: $nested.map(Into::into))? }
-            }
-        }
-    };
-}
-
 convert_fields!(Transform, StoredTransform: rotation, position);
 convert_fields!(Leg, StoredLeg: root_bone, tip_bone, tip, foot_bone, has_sole, knee, home; upright);
 convert_fields!(UprightBones, StoredUpright: blade, segments, foot, toe, sole, sole_width, knee);
@@ -173,6 +160,7 @@ impl From<&RigRecord> for StoredRig {
             has_legs_under_body: rig.has_legs_under_body,
             is_ponderous: rig.is_ponderous,
             has_limp_tail: rig.has_limp_tail,
+            style: record.style.as_deref().cloned().map(Into::into),
         }
     }
 }
@@ -223,7 +211,11 @@ impl StoredRig {
             posed_links: None,
             physics_links: None,
         };
-        Some(RigRecord { rig, skin, rests })
+        let style = match self.style {
+            Some(style) => Some(Arc::new(style.load(count)?)),
+            None => None,
+        };
+        Some(RigRecord { rig, skin, rests, style })
     }
 }
 

@@ -45,6 +45,21 @@ const BONE_LISTS: [&str; 7] = [
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct SkitterBody {
+    /// How much it moves as its artist's clips do. The rigger learns that from a model's walk, run and idle clips. At 0 it moves as if it had none.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = Number::new(Style::default().clip_style, 0.0..=1.0))]
+    clip_style: Number,
+    /// How much a standing animal looks about, shifts its weight and flicks its tail. At 0 it only breathes.
+    #[export(range = (0.0, 1.5, 0.01))]
+    #[init(val = Number::new(Style::default().fidget, 0.0..=2.0))]
+    fidget: Number,
+    /// How far its stride and its breath differ from those of others of its kind, so that a herd is not in step. At 1 that is by up to 4% and 15%.
+    #[export(range = (0.0, 3.0, 0.01))]
+    #[init(val = Number::new(Style::default().individuality, 0.0..=5.0))]
+    individuality: Number,
+    /// What [member fidget] and [member individuality] are drawn from. At 0 it is taken from the place where the creature is put down.
+    #[export]
+    seed: u32,
     /// A heavy body keeps its feet down longer, sinks and sways. At 1 it is as an animal of its size is.
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = Number::new(Style::default().weight, 0.0..=3.0))]
@@ -366,6 +381,11 @@ impl SkitterBody {
         outcome
     }
 
+    /// The rig that its creature's body was made from.
+    pub(super) fn joined_rig(&self) -> Option<Arc<Rig>> {
+        self.link.as_ref().map(|link| link.rig.clone())
+    }
+
     /// What the controller's tick is to use.
     #[inline]
     pub(super) fn settings(&mut self) -> BodySettings {
@@ -380,6 +400,10 @@ impl SkitterBody {
     #[inline]
     fn style(&mut self) -> Style {
         Style {
+            clip_style: number!(self.clip_style),
+            fidget: number!(self.fidget),
+            individuality: number!(self.individuality),
+            seed: self.seed,
             weight: number!(self.weight),
             energy: number!(self.energy),
             crouch: number!(self.crouch),

@@ -37,6 +37,7 @@ impl LegGaitController {
             && state.is_unwatched()
             && state.creature.frames.is_live
             && !self.debug_draw
+            && !is_busy(state)
             && !build.gait.posture.is_some_and(|posture| posture.moves_root);
         let pixels = number!(self.detail_error);
         let mut max_error = if may_hold { pixels } else { 0.0 };
@@ -67,7 +68,7 @@ impl LegGaitController {
         let build = &state.creature.build;
         let coarse_distance = number!(self.detail_distance);
         let may_sleep =
-            self.sleep_when_unseen && !build.gait.posture.is_some_and(|it| it.moves_root);
+            self.sleep_when_unseen && !is_busy(state) && !build.gait.posture.is_some_and(|it| it.moves_root);
         if coarse_distance <= 0.0 && !may_sleep {
             return Detail::Full;
         }
@@ -92,4 +93,10 @@ impl LegGaitController {
         let node = self.base().clone();
         self.cameras.with_views(&node, tick.serial, work)
     }
+}
+
+/// Whether a posture or an action is under way, whose end a game may be waiting for.
+#[inline]
+fn is_busy(state: &CreatureState) -> bool {
+    state.creature.locomotion.conduct.as_ref().is_some_and(|conduct| conduct.is_busy())
 }

@@ -1,6 +1,7 @@
 //! The node that decides who steps, when and where: its properties, methods and signals.
 
 mod air;
+mod conduct;
 mod detail;
 mod legs;
 mod overlay;
@@ -25,7 +26,7 @@ use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter};
-use crate::bridge::ticking::{GAIT_PRIORITY, UpdateMode, advance_and_emit};
+use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, advance_and_emit};
 use air::AirDetector;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -35,6 +36,7 @@ use overlay::Overlay;
 use skitter_motion::creature::snapshot::Snapshot;
 use skitter_motion::creature::{Build, HoldTimer};
 use skitter_motion::locomote::gait::{FootEvent, GaitSettings};
+use skitter_motion::locomote::gait::natural::Posture;
 use treadmill::TreadmillState;
 use wiring::Wiring;
 
@@ -66,6 +68,7 @@ pub enum FastGait {
     Pace,
     Bound,
     Hop,
+    Leap,
 }
 choice!(FastGait);
 
@@ -140,6 +143,8 @@ pub struct LegGaitController {
     are_steps_heard: bool,
     /// The feet that have lifted or landed in this tick.
     events: Vec<FootEvent>,
+    /// Those for postures and actions, which its crawler emits too.
+    conduct_signals: Vec<Emission>,
     signal_names: SignalNames,
     probe: Option<Probe>,
     overlay: Option<Overlay>,
@@ -242,6 +247,9 @@ impl LegGaitController {
     /// All feet leap together, as a sparrow's do.
     #[constant]
     const FAST_GAIT_HOP: i64 = FastGait::Hop as i64;
+    /// It bounds even at a walking pace, as a rabbit or a frog does. Two legs hop.
+    #[constant]
+    const FAST_GAIT_LEAP: i64 = FastGait::Leap as i64;
 
     /// Emitted when a foot leaves the ground. [param leg] counts the [StepTargetRay] children. [param collider] is [code]null[/code] if it has been freed.
     #[signal]
@@ -250,6 +258,67 @@ impl LegGaitController {
     /// Emitted when a foot lands. [param leg] counts the [StepTargetRay] children.
     #[signal]
     fn foot_planted(leg: i32, position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>);
+
+    /// Emitted when the creature is all the way in the posture that [method set_posture] asked for, or stands again.
+    #[signal]
+    fn posture_reached(posture: StringName);
+
+    /// Emitted once for each [method play_action], when its clip ends, is stopped or is replaced.
+    #[signal]
+    fn action_finished(clip: StringName);
+
+    /// Has a creature on the Natural schedule [code]"sit"[/code], [code]"lie"[/code], [code]"sleep"[/code], [code]"graze"[/code], [code]"rear"[/code] or [code]"stand"[/code]. It needs no clips. It starts once the creature stands still, and the creature gets up by itself if it is moved.
+    #[func]
+    fn set_posture(&mut self, posture: StringName) {
+        self.take_posture(&posture);
+    }
+
+    /// Returns the posture that the creature is in, or on its way to.
+    #[func]
+    fn get_posture(&self) -> StringName {
+        let state = self.state.lock();
+        state.creature.locomotion.conduct.as_ref().map_or(Posture::Stand, |it| it.posture()).name().into()
+    }
+
+    /// Plays one of the model's own clips, fitted to the ground, in place of any that is playing. [param parts] lists any of [code]"legs"[/code], [code]"spine"[/code], [code]"neck"[/code], [code]"tail"[/code], [code]"arms"[/code] and [code]"wings"[/code], and is all of them if it is empty. While the creature walks, the gait keeps the legs and what carries them. The clip fades in over [param fade_time], and out again after its end, unless it loops or [param hold] keeps its last pose. Only its bones are played, and not its other tracks. Returns [code]false[/code] after logging why, if it cannot be played.
+    #[func]
+    fn play_action(
+        &mut self,
+        clip: StringName,
+        #[opt(default = &PackedStringArray::new())] parts: PackedStringArray,
+        #[opt(default = 0.25)] fade_time: f32,
+        #[opt(default = false)] hold: bool,
+    ) -> bool {
+        self.start_action(&clip, &parts, fade_time, hold)
+    }
+
+    /// Fades out the clip that [method play_action] has started.
+    #[func]
+    fn stop_action(&mut self) {
+        if let Some(conduct) = &mut self.state.lock().creature.locomotion.conduct {
+            conduct.stop();
+        }
+    }
+
+    /// Returns the name of the clip that is playing or held, or nothing.
+    #[func]
+    fn get_action(&self) -> StringName {
+        let state = self.state.lock();
+        state.creature.locomotion.conduct.as_ref().and_then(|it| it.action()).unwrap_or("").into()
+    }
+
+    /// Returns the name of each clip that the rigger has learnt a gait from, with that clip's own speed in m/s. At that speed, the creature moves as the clip does.
+    #[func]
+    fn get_clip_speeds(&mut self) -> VarDictionary {
+        self.measure();
+        let mut speeds = VarDictionary::new();
+        let state = self.state.lock();
+        let natural = state.creature.build.body_params.as_ref().and_then(|it| it.natural.as_ref());
+        for (name, speed) in natural.iter().flat_map(|natural| natural.clip_speeds()) {
+            speeds.set(name, speed);
+        }
+        speeds
+    }
 
     /// Moves the gait on by [param delta] seconds. Use it with [constant UPDATE_MODE_MANUAL].
     #[func(gd_self)]
@@ -382,13 +451,17 @@ impl LegGaitController {
 
     /// Takes the feet and the gait out of a snapshot.
     pub(super) fn restore_walk(&mut self, snapshot: &mut Snapshot) {
-        let state = &mut *self.state.lock();
+        let shared_state = self.state.clone();
+        let mut guard = shared_state.lock();
+        let state = &mut *guard;
         state.creature.locomotion.restore_walk(&mut state.creature.feet, snapshot);
         state.is_asleep = false;
         state.set_held(false);
         self.hold_timer = HoldTimer::default();
         state.creature.frames.current.body.clear();
         state.creature.show_afresh();
+        drop(guard);
+        self.bind_actions();
     }
 
     fn creature_root(&self) -> Gd<Node> {

@@ -2,7 +2,7 @@
 
 use super::detail::Detail;
 use super::overlay::Overlay;
-use super::{FastGait, LegGaitController, Schedule, patterns, ray_problem};
+use super::{FastGait, LegGaitController, Schedule, conduct, patterns, ray_problem};
 use crate::bridge::convert::{Placement, ToEngine};
 use crate::bridge::monitors::Stage;
 use crate::bridge::node_ref::{instance_footprint, node_footprint};
@@ -17,6 +17,7 @@ use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::creature::{Creature, Update, Walk};
+use skitter_motion::locomote::crawl::Gather;
 use skitter_motion::locomote::gait;
 use skitter_motion::locomote::gait::{BodyInput, natural};
 use std::sync::Arc;
@@ -65,15 +66,20 @@ struct CrawlerReport {
     /// Whether the crawler moves itself, and so knows when it is in the air.
     has_ticked: bool,
     time_to_land: Option<f32>,
+    gather: Option<Gather>,
+    headroom: Option<f32>,
     teleported: bool,
+    is_riding: bool,
 }
 
-/// Tells a crawler whether detail is coarse, and takes its report.
+/// Tells a crawler whether detail is coarse and how far to tilt with its ground, and takes its report.
 #[inline]
-fn exchange(link: &mut CrawlerLink, coarse: bool) -> CrawlerReport {
+fn exchange(link: &mut CrawlerLink, coarse: bool, ground_tilt: f32) -> CrawlerReport {
+    link.ground_tilt = ground_tilt;
     link.coarse = coarse;
     let teleported = std::mem::take(&mut link.teleported);
-    CrawlerReport { has_ticked: link.has_ticked, time_to_land: link.time_to_land, teleported }
+    let CrawlerLink { has_ticked, time_to_land, gather, headroom, is_riding, .. } = *link;
+    CrawlerReport { has_ticked, time_to_land, gather, headroom, teleported, is_riding }
 }
 
 impl LegGaitController {
@@ -81,7 +87,7 @@ impl LegGaitController {
     pub(super) fn step(&mut self, tick: &Tick) -> Vec<Emission> {
         self.walk(tick);
         flush!(self);
-        if self.events.is_empty() { Vec::new() } else { self.take_emissions() }
+        if self.events.is_empty() && self.conduct_signals.is_empty() { Vec::new() } else { self.take_emissions() }
     }
 
     /// Where the controller is. Finds and measures the creature's nodes first, if they have changed.
@@ -105,6 +111,7 @@ impl LegGaitController {
         let node = self.base().clone();
         self.wiring.connect(&node, &mut self.state, scale, self.schedule == Schedule::Natural);
         self.air.find_body(&node);
+        self.bind_actions();
     }
 
     /// Hands the rig the patterns if they have changed. Returns what is wrong with them.
@@ -170,13 +177,14 @@ impl LegGaitController {
             state.creature.build.gait.posture.is_some_and(|posture| posture.moves_root);
         let detail = self.choose_detail(state, &pose, tick);
         let coarse = detail != Detail::Full;
+        let ground_tilt = self.ground_tilt(state);
         let crawler = match &self.wiring.crawler_state {
             // That state is this one, which is locked already.
             Some(other) if Arc::ptr_eq(other, &shared_state) => {
-                exchange(&mut state.crawler_link, coarse)
+                exchange(&mut state.crawler_link, coarse, ground_tilt)
             }
-            Some(other) => exchange(&mut other.lock().crawler_link, coarse),
-            None => CrawlerReport::default(),
+            Some(other) => exchange(&mut other.lock().crawler_link, coarse, ground_tilt),
+            None => CrawlerReport { is_riding: state.crawler_link.is_riding, ..CrawlerReport::default() },
         };
         if detail == Detail::Asleep {
             state.stop_walking(true);
@@ -189,13 +197,19 @@ impl LegGaitController {
         let Some(probe) = &mut self.probe else { return };
         probe.log = if self.debug_draw { Some(probe.log.take().unwrap_or_default()) } else { None };
         probe.begin_tick();
-        let time_to_land = if self.detect_air && !crawler.has_ticked {
+        let time_to_land = if crawler.is_riding {
+            Some(f32::INFINITY)
+        } else if self.detect_air && !crawler.has_ticked {
             self.air.time_to_land(&pose, &state.creature.build, tick.delta, probe)
         } else {
             crawler.time_to_land
         };
-        let input = BodyInput { time_to_land, coarse, ..BodyInput::new(pose) };
+        let CrawlerReport { gather, headroom, .. } = crawler;
+        let input = BodyInput { root: pose, time_to_land, coarse, gather, headroom };
         state.walk(&input, tick, probe, |event| self.events.push(event));
+        if let Some(conduct) = &mut state.creature.locomotion.conduct {
+            conduct.take_events(|event| self.conduct_signals.push(conduct::signal_for(event)));
+        }
         let root = state.creature.locomotion.root();
         drop(guard);
 
@@ -240,8 +254,19 @@ impl LegGaitController {
                 FastGait::Pace => natural::FastGait::Pace,
                 FastGait::Bound => natural::FastGait::Bound,
                 FastGait::Hop => natural::FastGait::Hop,
+                FastGait::Leap => natural::FastGait::Leap,
             };
         }
+    }
+
+    /// How far the root has to tilt with its ground, since the modifiers that would fit the body to that
+    /// are faded out for a clip. A person stays upright.
+    #[inline]
+    fn ground_tilt(&self, state: &CreatureState) -> f32 {
+        let build = &state.creature.build;
+        let is_fitted = self.wiring.aligner.is_some() || self.wiring.body.is_some();
+        let is_level = build.body_params.as_ref().and_then(|it| it.natural.as_ref()).is_some_and(|it| !it.is_biped());
+        if is_fitted && is_level { 1.0 - build.posture_influence() } else { 0.0 }
     }
 
     /// Applies a `movement` in world space to the controller's parent.
@@ -290,6 +315,13 @@ impl LegGaitController {
                 ];
                 emissions.push(Emission(name.clone(), arguments.to_vec()));
             }
+        }
+        let mut crawler = node.get_parent().filter(|_| self.wiring.crawler_state.is_some());
+        for emission in self.conduct_signals.drain(..) {
+            if let Some(crawler) = &mut crawler {
+                Emission(emission.0.clone(), emission.1.clone()).defer(crawler);
+            }
+            emissions.push(emission);
         }
         emissions
     }

@@ -9,6 +9,8 @@ use crate::creature::roles::child_controller;
 use crate::creature::state::{Shared, SharedState, WalkerSize};
 use crate::creature::{BodyAligner, SkitterBody, SurfaceCrawler3D};
 use glam::{Affine3A, Vec3};
+use crate::bridge::rig_resource::saved_record;
+use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::creature::{BodyParams, Creature, Mounting, legless_rig};
 use skitter_motion::locomote::gait::Foot;
@@ -74,6 +76,8 @@ impl Wiring {
         self.aligner = aligner;
         self.body = if body_rig.is_some() { body } else { None };
         let upright = if is_natural { legs.upright(self.scale.y, lift) } else { Vec::new() };
+        let skeleton = self.body.as_ref().and_then(|body| parent_of::<Skeleton3D>(body));
+        let record = skeleton.filter(|_| !upright.is_empty()).and_then(|it| saved_record(&it));
         let old_indices = self.assign_feet(&legs, shared_state);
 
         let mut state = shared_state.lock();
@@ -88,11 +92,11 @@ impl Wiring {
         self.can_walk = outcome.is_ok();
         build.body_params =
             BodyParams::new(&build.rig, body_rig, mounts, &upright).filter(|_| self.can_walk);
+        if let Some((body_params, record)) = build.body_params.as_mut().zip(record) {
+            body_params.take_record(&record);
+        }
         build.has_soles = legs.has_soles();
-        let size = self.can_walk.then(|| WalkerSize {
-            ride_height: build.rig.ride_height(),
-            leg_length: build.rig.leg_length(),
-        });
+        let size = self.can_walk.then(|| WalkerSize::of(build));
         reorder_feet(&mut state.creature, &old_indices);
         state.is_stale = false;
         state.start_generation();

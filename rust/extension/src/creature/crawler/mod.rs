@@ -2,6 +2,7 @@
 
 mod tick;
 
+use super::rider::dismount_all;
 use super::roles::{SavesCreature, Steered, ancestors, as_controller, child_controller};
 use super::state::{CrawlerLink, SharedState, WalkerSize};
 use super::wander::CrawlerWander;
@@ -14,7 +15,7 @@ use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit};
+use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit, is_editor};
 use crate::bridge::tint::Tint;
 use crate::navigation::{MapUser, Needs};
 use glam::Vec3;
@@ -23,7 +24,9 @@ use godot::classes::{AnimatableBody3D, PhysicsBody3D};
 use godot::global::Error;
 use godot::prelude::*;
 use skitter_motion::SurfaceId;
-use skitter_motion::locomote::crawl::{COARSE_PROBE_INTERVAL, CrawlSettings, Crawler, Drive};
+use skitter_motion::creature::Build;
+use skitter_motion::locomote::gait::natural::Posture;
+use skitter_motion::locomote::crawl::{BodyShape, COARSE_PROBE_INTERVAL, CrawlSettings, Crawler, Drive};
 use std::f32::consts::PI;
 use std::ops::RangeInclusive;
 
@@ -59,17 +62,30 @@ pub struct SurfaceCrawler3D {
     #[export(range = (0.0, 1.0, 0.001, suffix = "s"))]
     #[init(val = Number::new(CrawlSettings::new(1.0).acceleration_half_life, 0.0..=60.0))]
     acceleration_half_life: Number,
+    /// Multiplies how hard an animal can speed up, brake and turn, and how quickly it gathers itself for a jump. At 1 it is as a real one of its size. An animal is a creature on the Natural schedule that has [member stay_upright] on.
+    #[export(range = (0.1, 10.0, 0.01, or_greater, exp))]
+    #[init(val = Number::new(1.0, 0.01..=1e3))]
+    agility: Number,
     /// Multiplies gravity, which is the world's or that of the [Area3D]s around it.
     #[export(range = (-8.0, 8.0, 0.001, or_less, or_greater))]
     #[init(val = Number::new(1.0, -1e3..=1e3))]
     gravity_scale: Number,
+
+    /// The tallest thing that [method jump_to] and [member auto_jump] can clear, scaled with the node. It limits the length of a jump too. At 0 it is the height of a quadruped's hips, seven tenths of a biped's, or five ride heights for any other creature.
+    #[export_group(name = "Jumps")]
+    #[export(range = (0.0, 5.0, 0.01, or_greater, suffix = "m"))]
+    #[init(val = Number::new(0.0, 0.0..=1e4))]
+    jump_height: Number,
+    /// If [code]true[/code], an animal that is driven at a fence, a ledge or a gap jumps it, if it can and if there is ground to land on. Its paths then cross fences and ledges too.
+    #[export]
+    auto_jump: bool,
 
     /// The steepest ground that it walks on. It stops at steeper walls and ledges. 180° allows ceilings.
     #[export_group(name = "Surfaces")]
     #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
     #[init(val = Number::new(PI, 0.0..=PI + 1e-3))]
     max_slope: Number,
-    /// If [code]true[/code], its +Y stays against gravity on a slope, as a standing animal's does. It then keeps to slopes under 74°, or under [member max_slope] if that is less, takes steps up to [member ride_height], and stops [member corner_radius] from a wall.
+    /// If [code]true[/code], its +Y stays against gravity on a slope, as a standing animal's does. It then keeps to slopes under 74°, or under [member max_slope] if that is less, takes steps up to [member ride_height], and stops at least [member corner_radius] from a wall.
     #[export]
     stay_upright: bool,
     /// The physics layers that are solid.
@@ -119,6 +135,11 @@ impl INode3D for SurfaceCrawler3D {
         match what {
             Node3DNotification::ENTER_TREE => self.state.lock().crawler_link.time_to_land = None,
             Node3DNotification::EXIT_TREE => self.probe = None,
+            Node3DNotification::PREDELETE if self.base().is_inside_tree() && !is_editor() => {
+                let node = self.base().clone();
+                let _reentrant = self.base_mut();
+                dismount_all(&node);
+            }
             Node3DNotification::CHILD_ORDER_CHANGED => self.children_changed = true,
             _ => {}
         }
@@ -147,25 +168,83 @@ impl SurfaceCrawler3D {
     #[signal]
     fn landed(position: Vector3, normal: Vector3, collider: Option<Gd<Node3D>>, speed: f32);
 
-    /// Sets how to move, until the next call. [param velocity] is in its own axes, in m/s, with -Z forward and Y ignored. [param turn_rate] is about its own +Y, in rad/s.
+    /// Emitted when the creature is all the way in the posture that [method set_posture] asked for, or stands again.
+    #[signal]
+    fn posture_reached(posture: StringName);
+
+    /// Emitted once for each [method play_action], when its clip ends, is stopped or is replaced.
+    #[signal]
+    fn action_finished(clip: StringName);
+
+    /// Sets how to move, until the next call. [param velocity] is in its own axes, in m/s, with -Z forward and Y ignored. [param turn_rate] is about its own +Y, in rad/s. An animal takes its time to get there, by its [member agility]. One that was asked to stand still, and has taken a posture, gets up first.
     #[func]
     fn drive(&mut self, velocity: Vector3, turn_rate: f32) {
         if self.reporter.finite("drive", velocity.is_finite() && turn_rate.is_finite()) {
-            self.state.lock().creature.locomotion.crawler.drive(Drive {
-                velocity: bounded(velocity),
-                turn_rate: turn_rate.clamp(-FASTEST, FASTEST),
-            });
+            let drive = Drive { velocity: bounded(velocity), turn_rate: turn_rate.clamp(-FASTEST, FASTEST) };
+            let locomotion = &mut self.state.lock().creature.locomotion;
+            let was_still = locomotion.crawler.wanted_drive() == Drive::default();
+            locomotion.crawler.drive(drive);
+            if let Some(conduct) = &mut locomotion.conduct
+                && conduct.posture() != Posture::Stand
+                && was_still
+                && locomotion.crawler.wanted_drive() != Drive::default()
+            {
+                conduct.set_posture(Posture::Stand);
+            }
         }
         flush!(self);
     }
 
-    /// Leaves the surface in the next tick, adding [param velocity], in its own axes, to the one that it has. Does nothing in the air.
+    /// Leaves the surface, adding [param velocity], in its own axes, to the one that it has. That is in the next tick, unless an animal jumps up: it crouches first, and [signal left_surface] tells when it is off. Does nothing in the air.
     #[func]
     fn jump(&mut self, velocity: Vector3) {
         if self.reporter.finite("jump", velocity.is_finite()) {
             self.state.lock().creature.locomotion.crawler.jump(bounded(velocity));
         }
         flush!(self);
+    }
+
+    /// Jumps so that it lands on the global [param point], which must be on the ground. Returns [code]false[/code], and does nothing, if that is out of the reach that [member jump_height] gives, if something is in the way, or if it is in the air already. An animal turns to face the point as it crouches. Call it from [method Node._physics_process] if physics runs on a thread of its own.
+    #[func]
+    fn jump_to(&mut self, point: Vector3) -> bool {
+        let is_finite = self.reporter.finite("jump_to", point.is_finite());
+        let has_jumped = is_finite && self.base().is_inside_tree() && self.aim_jump(point.glam());
+        if !self.base().is_inside_tree() {
+            self.reporter.problem("`jump_to` was called outside the scene tree. Add the creature first.");
+        }
+        flush!(self);
+        has_jumped
+    }
+
+    /// See [method LegGaitController.set_posture]. It comes to a stop first, and stays where it is meanwhile.
+    #[func(gd_self)]
+    fn set_posture(this: Gd<Self>, posture: StringName) {
+        Self::call_controller(this, "set_posture", vslice![posture]);
+    }
+
+    /// See [method LegGaitController.get_posture].
+    #[func]
+    fn get_posture(&self) -> StringName {
+        let state = self.state.lock();
+        state.creature.locomotion.conduct.as_ref().map_or(Posture::Stand, |it| it.posture()).name().into()
+    }
+
+    /// See [method LegGaitController.play_action].
+    #[func(gd_self)]
+    fn play_action(
+        this: Gd<Self>,
+        clip: StringName,
+        #[opt(default = &PackedStringArray::new())] parts: PackedStringArray,
+        #[opt(default = 0.25)] fade_time: f32,
+        #[opt(default = false)] hold: bool,
+    ) -> bool {
+        Self::call_controller(this, "play_action", vslice![clip, parts, fade_time, hold]).booleanize()
+    }
+
+    /// See [method LegGaitController.stop_action].
+    #[func(gd_self)]
+    fn stop_action(this: Gd<Self>) {
+        Self::call_controller(this, "stop_action", &[]);
     }
 
     /// Drops off the surface in the next tick.
@@ -249,11 +328,23 @@ impl SurfaceCrawler3D {
 }
 
 impl SurfaceCrawler3D {
+    /// Calls a method of its controller, which may have to bind this crawler to measure its legs.
+    fn call_controller(mut this: Gd<Self>, method: &str, arguments: &[Variant]) -> Variant {
+        if let Some(mut controller) = child_controller(&this) {
+            return controller.call(method, arguments);
+        }
+        let mut this = this.bind_mut();
+        this.reporter.problem(&format!("`{method}` needs legs, and did nothing. Give it a LegGaitController child, as Rig Walker does."));
+        flush!(this);
+        Variant::nil()
+    }
+
     /// Has it fly on with this global velocity.
     pub(crate) fn throw(&mut self, velocity: Vec3) {
         let mut state = self.state.lock();
         state.creature.locomotion.crawler.throw(bounded(velocity.engine()));
-        state.crawler_link.time_to_land = state.creature.locomotion.crawler.time_to_land();
+        let state = &mut *state;
+        state.crawler_link.report(&state.creature.locomotion.crawler);
     }
 
     /// Takes over a restored state. The node is already where that was saved.
@@ -262,7 +353,7 @@ impl SurfaceCrawler3D {
             placement.pose.position.abs_diff_eq(crawler.pose().position, RESTORE_TOLERANCE)
         });
         let mut state = self.state.lock();
-        state.crawler_link.time_to_land = crawler.time_to_land();
+        state.crawler_link.report(&crawler);
         state.crawler_link.teleported = false;
         state.creature.locomotion.crawler = crawler;
         drop(state);
@@ -271,10 +362,9 @@ impl SurfaceCrawler3D {
         }
     }
 
-    /// The settings for legs with this ride height and L, as a swarm measures them.
-    pub(crate) fn settings_for(&mut self, size: (f32, f32), scale: f32) -> CrawlSettings {
-        let (ride_height, leg_length) = size;
-        let size = Some(WalkerSize { ride_height, leg_length });
+    /// The settings for a build that a swarm has measured.
+    pub(crate) fn settings_for(&mut self, build: &Build, scale: f32) -> CrawlSettings {
+        let size = Some(WalkerSize::of(build));
         self.settings(&CrawlerLink { size, ..CrawlerLink::default() }, scale)
     }
 
@@ -291,7 +381,7 @@ impl SurfaceCrawler3D {
     /// The core's settings, from its properties and from what its other nodes have told it.
     #[inline]
     fn settings(&mut self, link: &CrawlerLink, scale: f32) -> CrawlSettings {
-        let measured = link.size_at(scale).ride_height;
+        let WalkerSize { ride_height: measured, shape, .. } = link.size_at(scale);
         let given = number!(self.ride_height) * scale;
         let mut settings =
             CrawlSettings::new(if given > MIN_RIDE_HEIGHT { given } else { measured });
@@ -299,6 +389,11 @@ impl SurfaceCrawler3D {
         if radius > 0.0 {
             settings.corner_radius = radius;
         }
+        settings.shape = shape.map(|shape| BodyShape { front: shape.front.max(radius), ..shape });
+        settings.agility = number!(self.agility);
+        settings.jump_height = Some(number!(self.jump_height) * scale).filter(|&height| height > 0.0);
+        settings.jumps_barriers = self.auto_jump;
+        settings.ground_tilt = link.ground_tilt;
         settings.acceleration_half_life = number!(self.acceleration_half_life);
         settings.gravity_scale = number!(self.gravity_scale);
         settings.max_slope = number!(self.max_slope);

@@ -11,6 +11,7 @@ use crate::bridge::registry::{Footprint, Seat, Tick, Ticked, footprint_of};
 use crate::bridge::report::{self, flush};
 use crate::bridge::ticking::{Emission, is_on_main_thread};
 use crate::navigation::Needs;
+use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::creature::Locomotion;
 use skitter_motion::locomote::crawl::{CrawlEvent, CrawlSettings};
@@ -54,11 +55,7 @@ impl SurfaceCrawler3D {
         if tick.is_audit && !is_on_main_thread(&mut self.reporter) {
             return Vec::new();
         }
-        if !Probe::is_ready(&self.probe) {
-            let creature = self.base().clone().upcast();
-            let probe = Probe::new(&mut self.base_mut(), creature);
-            self.probe = Some(probe);
-        }
+        self.prepare_probe();
         // Moving the root marks every node under it, and each of those would be a wait for memory.
         for &node in &self.descendants {
             prefetch_transform(node);
@@ -77,11 +74,14 @@ impl SurfaceCrawler3D {
         let link = &mut state.crawler_link;
         let locomotion = &mut state.creature.locomotion;
         link.has_ticked = true;
-        if link.is_held {
+        if link.is_held || link.is_riding {
             return Vec::new();
         }
-        let settings = self.settings(link, placement.scale.y);
-        self.steer(locomotion, &settings, link.size_at(placement.scale.y).leg_length, tick);
+        let mut settings = self.settings(link, placement.scale.y);
+        settings.is_resting = locomotion.is_resting();
+        if !settings.is_resting {
+            self.steer(locomotion, &settings, link.size_at(placement.scale.y).leg_length, tick);
+        }
 
         let Some(probe) = &mut self.probe else { return Vec::new() };
         self.ticks = self.ticks.wrapping_add(1);
@@ -94,7 +94,7 @@ impl SurfaceCrawler3D {
         });
         let crawler = &locomotion.crawler;
         probe.announce(crawler, settings.ride_height);
-        link.time_to_land = crawler.time_to_land();
+        link.report(crawler);
         if crawler.time_to_land().is_none() {
             self.last_ground = crawler.carrier();
         }
@@ -108,6 +108,31 @@ impl SurfaceCrawler3D {
             self.write_pose(Placement { pose, ..placement });
         }
         emissions
+    }
+
+    /// Starts a jump to a global point. Returns false if it cannot be made.
+    pub(super) fn aim_jump(&mut self, target: Vec3) -> bool {
+        self.prepare_probe();
+        let settings = self.current_settings();
+        let Some(placement) = self.locate() else { return false };
+        let Some(probe) = &mut self.probe else { return false };
+        let state = &mut *self.state.lock();
+        let crawler = &mut state.creature.locomotion.crawler;
+        // It may have been moved by hand since its last tick.
+        if crawler.pose().position.distance(placement.pose.position) > settings.ride_height {
+            crawler.teleport(placement.pose);
+        }
+        let is_free = !state.crawler_link.is_held && !state.crawler_link.is_riding;
+        is_free && crawler.jump_to(target, &settings, probe.begin_tick())
+    }
+
+    #[inline]
+    fn prepare_probe(&mut self) {
+        if !Probe::is_ready(&self.probe) {
+            let creature = self.base().clone().upcast();
+            let probe = Probe::new(&mut self.base_mut(), creature);
+            self.probe = Some(probe);
+        }
     }
 
     /// Finds its `CrawlerWander`, and reports any child that is set up wrongly.

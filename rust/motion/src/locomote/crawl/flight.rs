@@ -59,6 +59,7 @@ impl<T: Tracking> Crawler<T> {
     /// Leaves the ground at once with this velocity, in world space.
     pub fn throw(&mut self, velocity: Vec3) {
         self.let_go();
+        self.forget_leap();
         self.velocity = velocity;
     }
 

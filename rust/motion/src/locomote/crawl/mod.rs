@@ -7,6 +7,8 @@
 //! The world is known only through rays, whose hits are cached as convex patches. Positions are in
 //! world space and in metres, and a drive is in the creature's own axes.
 
+pub(crate) mod animal;
+mod arc;
 mod ball;
 mod flight;
 mod half_space;
@@ -21,6 +23,7 @@ pub(crate) mod stored;
 mod surroundings;
 mod upright;
 
+pub use animal::{BodyShape, Gather};
 pub use settings::{COARSE_PROBE_INTERVAL, CrawlSettings, Drive};
 
 use crate::base::Transfer;
@@ -28,6 +31,7 @@ use crate::base::math::{approach, renormalize, rotation_by};
 use crate::base::plausible::{Plausible, plausible};
 use crate::world::{Tracked, Tracking};
 use crate::{Hit, SurfaceId, Transform, World};
+use animal::Animal;
 use ball::Ball;
 use glam::{Quat, Vec3};
 use prober::Prober;
@@ -60,6 +64,17 @@ enum Support {
     },
 }
 
+/// A move in one tick.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    /// In the creature's own axes, in metres.
+    travel: Vec3,
+    /// To the left, in radians.
+    yaw: f32,
+    /// Whether something has stopped most of what was asked for.
+    is_blocked: bool,
+}
+
 /// One creature's place in the world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Crawler<T = Tracked> {
@@ -81,6 +96,8 @@ pub struct Crawler<T = Tracked> {
     pub(super) blocked: bool,
     /// Whether to climb what is ahead, and not duck under it or pass it. Each tick clears this.
     pub(crate) climbs: bool,
+    /// Present if it carries an animal on upright legs.
+    pub(crate) animal: Option<Box<Animal>>,
 }
 
 impl Crawler {
@@ -119,6 +136,7 @@ impl<T: Tracking> Crawler<T> {
             surroundings: Surroundings::default(),
             blocked: false,
             climbs: false,
+            animal: None,
         }
     }
 
@@ -144,6 +162,8 @@ impl<T: Tracking> Crawler<T> {
             surroundings: Surroundings { patches },
             blocked: self.blocked,
             climbs: false,
+            // It looks about afresh. A planned jump goes on as a fall.
+            animal: None,
         }
     }
 
@@ -161,7 +181,13 @@ impl<T: Tracking> Crawler<T> {
         self.wanted_drive = Drive { velocity: drive.velocity.with_y(0.0), ..drive };
     }
 
-    /// Leaves the surface at the next tick, adding `velocity`, in its own axes. Zero lets go.
+    /// What it has been asked to do.
+    pub fn wanted_drive(&self) -> Drive {
+        self.wanted_drive
+    }
+
+    /// Leaves the surface, adding `velocity`, in its own axes. That is at the next tick, unless an
+    /// animal has to gather itself to jump up. Zero lets go.
     pub fn jump(&mut self, velocity: Vec3) {
         if !self.is_airborne() {
             self.jump_velocity = Some(velocity);
@@ -227,6 +253,11 @@ impl<T: Tracking> Crawler<T> {
         if self.support == Support::Unplaced {
             self.snap_to_ground(prober);
         }
+        self.fit_animal(settings, || prober.world.gravity(placed.position));
+        self.gather_for_jump();
+        if self.push_off(prober) {
+            report(CrawlEvent::Left);
+        }
         if let Some(jump_velocity) = self.jump_velocity.take()
             && !self.is_airborne()
         {
@@ -235,12 +266,8 @@ impl<T: Tracking> Crawler<T> {
             report(CrawlEvent::Left);
         }
 
-        let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
-        let mut travel = travel * settings.pace;
-        let yaw = yaw * settings.pace.sqrt();
-        if settings.drift != Vec3::ZERO {
-            travel += (self.pose.rotation.conjugate() * settings.drift).with_y(0.0) * delta;
-        }
+        let Move { travel, yaw, is_blocked } =
+            self.animal_move(delta, prober).unwrap_or_else(|| self.eased_move(settings, delta));
         // Half of the turn comes before the move and half after, so that the move follows its arc.
         let half_yaw = rotation_by(Vec3::Y * (0.5 * yaw));
         self.pose.rotation *= half_yaw;
@@ -248,12 +275,17 @@ impl<T: Tracking> Crawler<T> {
             let start = self.centre(height);
             let is_on_ground = self.roll(&mut ball, travel, yaw, delta, prober);
             self.support = Support::Attached(ball);
+            self.blocked |= is_blocked;
             self.resist_peers(start - carried, last_up, last_carrier, delta, prober);
             if is_on_ground {
                 self.velocity = (self.centre(height) - start + carried) / delta;
             } else {
                 self.let_go();
                 report(CrawlEvent::Left);
+            }
+        } else if self.follows_arc() {
+            if let Some(landing) = self.fly_arc(delta, prober) {
+                report(landing);
             }
         } else if let Some(landing) = self.fly(delta, prober) {
             report(landing);
@@ -296,6 +328,20 @@ impl<T: Tracking> Crawler<T> {
         if let Support::Attached(ball) = &mut self.support {
             ball.shift(movement);
         }
+        if let Some(animal) = &mut self.animal {
+            animal.carry(&movement);
+        }
+    }
+
+    /// How a crawler with no weight moves in this tick.
+    #[inline]
+    fn eased_move(&mut self, settings: &CrawlSettings, delta: f32) -> Move {
+        let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
+        let mut travel = travel * settings.pace;
+        if settings.drift != Vec3::ZERO {
+            travel += (self.pose.rotation.conjugate() * settings.drift).with_y(0.0) * delta;
+        }
+        Move { travel, yaw: yaw * settings.pace.sqrt(), is_blocked: false }
     }
 
     /// Eases the drive toward the wanted one. Returns the exact travel and turn over the tick.
@@ -322,6 +368,7 @@ impl<T: Plausible> Plausible for Crawler<T> {
     fn is_plausible(&self) -> bool {
         plausible!(self.pose, self.wanted_drive, self.drive, self.velocity, self.jump_velocity)
             && plausible!(self.carrier, self.surroundings.patches[..])
+            && self.animal.as_deref().is_none_or(Animal::is_plausible)
             && match &self.support {
                 Support::Unplaced => true,
                 Support::Attached(ball) => ball.is_plausible(),

@@ -1,5 +1,6 @@
 //! How a crawler moves, and what it is asked to do.
 
+use super::animal::BodyShape;
 use crate::base::plausible::{Plausible, plausible};
 use glam::Vec3;
 use std::f32::consts::PI;
@@ -37,6 +38,19 @@ pub struct CrawlSettings {
     pub pace: f32,
     /// The velocity that it has been shoved to, in world space.
     pub drift: Vec3,
+    /// The animal that it carries. If it stays upright too, it has that one's weight and bulk.
+    pub shape: Option<BodyShape>,
+    /// Multiplies how hard an animal can speed up, brake, turn and push off. Must be positive.
+    pub agility: f32,
+    /// The tallest thing that it can jump over, in metres. With `None`, that follows from its size.
+    pub jump_height: Option<f32>,
+    /// Whether an animal jumps fences, ledges and gaps by itself.
+    pub jumps_barriers: bool,
+    /// Whether an animal is in a posture, so that it does not follow its drive.
+    pub is_resting: bool,
+    /// How far one that stays upright tilts with its ground after all, from 0 to 1. A clip needs that
+    /// where nothing else fits it to the ground.
+    pub ground_tilt: f32,
 }
 
 impl CrawlSettings {
@@ -54,6 +68,12 @@ impl CrawlSettings {
             stays_upright: false,
             pace: 1.0,
             drift: Vec3::ZERO,
+            shape: None,
+            agility: 1.0,
+            jump_height: None,
+            jumps_barriers: false,
+            is_resting: false,
+            ground_tilt: 0.0,
         }
     }
 

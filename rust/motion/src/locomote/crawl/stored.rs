@@ -51,6 +51,8 @@ impl<T, S: From<T>> From<Crawler<T>> for StoredCrawler<S> {
             blocked,
             // This is set for each tick.
             climbs: _,
+            // This is stored after all that version 2 had.
+            animal: _,
         } = live;
         Self {
             pose,
@@ -79,6 +81,7 @@ impl<S, T: From<S>> From<StoredCrawler<S>> for Crawler<T> {
             surroundings: Surroundings { patches: convert_bounded(stored.patches) },
             blocked: stored.blocked,
             climbs: false,
+            animal: None,
         }
     }
 }

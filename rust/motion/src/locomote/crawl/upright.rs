@@ -39,6 +39,8 @@ struct Tuning {
     riser_ray_factor: f32,
     /// Seconds in which it closes half the gap to a new level, and half its lean.
     half_life: f32,
+    /// The same for a tilt toward its ground.
+    tilt_half_life: f32,
     /// The most that the root lags below ground that has risen.
     max_height_lag: f32,
     /// A step follows no slope with a smaller cosine than this.
@@ -62,6 +64,7 @@ const TUNING: Tuning = Tuning {
     max_riser_height: 1.05,
     riser_ray_factor: 4.0,
     half_life: 0.05,
+    tilt_half_life: 0.1,
     max_height_lag: 0.5,
     min_slope_cosine: 0.2,
     obstacle_probe_spacing: 0.12,
@@ -69,29 +72,29 @@ const TUNING: Tuning = Tuning {
 };
 
 /// Finds the ground and the obstacles of an upright creature, during one tick.
-struct UprightProber<'a, 'b, W> {
-    limits: &'a TerrainLimits,
-    up: Vec3,
+pub(super) struct UprightProber<'a, 'b, W> {
+    pub limits: &'a TerrainLimits,
+    pub up: Vec3,
     /// The ride height, in metres.
-    height: f32,
-    prober: &'a mut Prober<'b, W>,
+    pub height: f32,
+    pub prober: &'a mut Prober<'b, W>,
 }
 
 impl<W: World> UprightProber<'_, '_, W> {
     /// The ground within a step up or down of a point at the level of the feet.
-    fn ground_near(&mut self, point: Vec3) -> Option<Hit> {
+    pub fn ground_near(&mut self, point: Vec3) -> Option<Hit> {
         let above = point + self.up * self.height;
         let below = point - self.up * (TUNING.max_drop * self.height);
         self.prober.cast(above, below)
     }
 
-    fn is_walkable(&mut self, hit: &Hit) -> bool {
+    pub fn is_walkable(&mut self, hit: &Hit) -> bool {
         self.limits.allows(hit.normal, hit.surface, self.prober)
     }
 
     /// The ground for a root that arrives at `root` along `direction`, or `None` if it may not go
     /// there.
-    fn ground_to_enter(&mut self, root: Vec3, direction: Vec3) -> Option<Hit> {
+    pub fn ground_to_enter(&mut self, root: Vec3, direction: Vec3) -> Option<Hit> {
         let below = self.ground_near(root);
         if let Some(hit) = below {
             if !self.prober.is_climbable(hit.surface) {
@@ -146,7 +149,7 @@ impl<W: World> UprightProber<'_, '_, W> {
     }
 
     /// Whether a hit is on more than the riser of a step or the side of a stone.
-    fn is_obstacle(&mut self, hit: &Hit) -> bool {
+    pub fn is_obstacle(&mut self, hit: &Hit) -> bool {
         if self.is_walkable(hit) {
             return false;
         }
@@ -200,9 +203,12 @@ impl<T: Tracking> Crawler<T> {
         let height = prober.settings.ride_height;
         let skin = prober.skin;
         self.surroundings.patches.clear();
-        if self.pose.up() != up {
-            let lean = scaled_axis_between(self.pose.up(), up);
-            let righting = rotation_by(lean * approach(TUNING.half_life, delta));
+        let tilt = prober.settings.ground_tilt;
+        let wanted_up = if tilt > 0.0 { up.lerp(ball.normal, tilt).normalize_or(up) } else { up };
+        if self.pose.up() != wanted_up {
+            let lean = scaled_axis_between(self.pose.up(), wanted_up);
+            let half_life = if tilt > 0.0 { TUNING.tilt_half_life } else { TUNING.half_life };
+            let righting = rotation_by(lean * approach(half_life, delta));
             self.pose.rotation = renormalize(righting * self.pose.rotation);
         }
 
@@ -236,7 +242,8 @@ impl<T: Tracking> Crawler<T> {
     ) -> bool {
         let up = terrain.up;
         let root = self.pose.position;
-        let step = self.avoid_obstacles(ball, step, terrain);
+        // An animal has kept its whole body clear already.
+        let step = if self.animal.is_some() { step } else { self.avoid_obstacles(ball, step, terrain) };
         let (end, ground) = if let Some(found) = terrain.find_step(root, step, ball.normal) {
             found
         } else if let Some(ground) = terrain.ground_to_stand_on(root) {

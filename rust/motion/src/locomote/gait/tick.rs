@@ -55,8 +55,6 @@ struct JoltTuning {
     landing_fraction: f32,
     /// The most that it keeps, in L/s.
     max_landing_speed: f32,
-    /// The fraction of its speed of fall that an animal which runs on keeps.
-    running_landing_fraction: f32,
     /// The hardest push, in L/s.
     max_push_speed: f32,
     /// The farthest from the body's middle that a push acts, in L.
@@ -70,7 +68,6 @@ struct JoltTuning {
 const JOLT: JoltTuning = JoltTuning {
     landing_fraction: 0.4,
     max_landing_speed: 3.5,
-    running_landing_fraction: 0.25,
     max_push_speed: 20.0,
     max_push_lever: 2.0,
     push_lever_height: 0.2,
@@ -208,11 +205,9 @@ impl Gait {
         Started::Onward(carrier_movement)
     }
 
-    /// Before [`Self::begin`], for an animal that runs on as it lands. Only its fall is absorbed.
+    /// Before [`Self::begin`], for an animal that runs on as it lands. Its own gait absorbs the fall.
     pub fn land_running(&mut self, input: &BodyInput) {
         if self.is_airborne && input.time_to_land.is_none() {
-            self.posture.offset_spring.velocity.y =
-                JOLT.running_landing_fraction * self.motion.velocity.y;
             self.motion.velocity.y = 0.0;
             self.is_airborne = false;
         }

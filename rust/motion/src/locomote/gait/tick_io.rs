@@ -1,5 +1,7 @@
 //! What a gait is told in a tick, and what it reports.
 
+use crate::locomote::crawl::{Crawler, Gather};
+use crate::world::Tracking;
 use crate::{Hit, Transform};
 
 /// What the body is doing in one tick.
@@ -11,12 +13,28 @@ pub struct BodyInput {
     pub time_to_land: Option<f32>,
     /// Skips the rays that only make a step look better, for a creature that is far away.
     pub coarse: bool,
+    /// Present while it gathers itself for a jump.
+    pub gather: Option<Gather>,
+    /// The height of a roof that it has to duck under, in metres.
+    pub headroom: Option<f32>,
 }
 
 impl BodyInput {
     /// A body on the ground, in full detail.
     pub fn new(root: Transform) -> Self {
-        Self { root, time_to_land: None, coarse: false }
+        Self { root, time_to_land: None, coarse: false, gather: None, headroom: None }
+    }
+
+    /// The body that a crawler carries, in full detail.
+    #[inline]
+    pub fn on(crawler: &Crawler<impl Tracking>) -> Self {
+        Self {
+            root: crawler.pose(),
+            time_to_land: crawler.time_to_land(),
+            coarse: false,
+            gather: crawler.gathering(),
+            headroom: crawler.headroom(),
+        }
     }
 }
 

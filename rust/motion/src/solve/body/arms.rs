@@ -38,6 +38,10 @@ struct Tuning {
     min_elbow_bend: f32,
     /// How far the forearm rotates in toward the chest.
     inward_twist: WalkRun,
+    /// How far a hanging hand turns in at the wrist.
+    wrist_bend: f32,
+    /// How far it trails for each radian that the arm swings forward.
+    wrist_trail: f32,
     /// How far each joint of a straight finger curls.
     finger_curl: WalkRun,
     /// A finger is straight if each of its bones is within this cosine of the forearm.
@@ -64,6 +68,8 @@ const TUNING: Tuning = Tuning {
     elbow_follow: WalkRun { walk: 0.55, run: 0.3 },
     min_elbow_bend: 0.3,
     inward_twist: WalkRun { walk: 0.05, run: 0.35 },
+    wrist_bend: 0.12,
+    wrist_trail: 0.25,
     finger_curl: WalkRun { walk: 0.28, run: 0.85 },
     straight_finger_cosine: 0.9,
     palm_bone_length: 0.8,
@@ -82,10 +88,10 @@ struct Collar {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct FingerBone {
-    bone: usize,
+pub(crate) struct FingerBone {
+    pub bone: usize,
     /// The number of curling joints from the hand down to it.
-    joints: f32,
+    pub joints: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +101,8 @@ pub(super) struct Arm {
     collar: Option<Collar>,
     upper_arm: usize,
     forearm: usize,
+    /// It is the forearm, if the arm ends there.
+    hand: usize,
     /// The upper arm's rotation from rest to hanging straight down.
     upper_arm_lowered: Quat,
     /// The same for the forearm.
@@ -146,6 +154,7 @@ impl Arm {
             collar,
             upper_arm,
             forearm,
+            hand,
             upper_arm_lowered,
             forearm_lowered: straightened * upper_arm_lowered,
             side: 1f32.copysign(shoulder.x),
@@ -158,7 +167,7 @@ impl Arm {
     pub fn bones(&self) -> impl Iterator<Item = usize> {
         let collar = self.collar.map(|collar| collar.bone);
         let fingers = self.fingers.iter().map(|finger| finger.bone);
-        collar.into_iter().chain([self.upper_arm, self.forearm]).chain(fingers)
+        collar.into_iter().chain([self.upper_arm, self.forearm, self.hand]).chain(fingers)
     }
 
     pub fn pose(&self, targets: &BodyTargets, is_erect: bool, pose: &mut Pose) {
@@ -174,7 +183,7 @@ impl Arm {
             pose.set_rotation_from_rest(collar.bone, chest * collar.lowered);
         }
         let run = targets.run;
-        let pitch = rotation_by(Vec3::X * (swing - TUNING.swing_bias.at(run)));
+        let pitch = rotation_by(Vec3::X * (swing + targets.arm_reach - TUNING.swing_bias.at(run)));
         let spread_angle = self.spread + TUNING.air_spread * targets.air;
         let spread = rotation_by(Vec3::Z * (self.side * spread_angle));
         let twist = rotation_by(Vec3::Y * (self.side * TUNING.inward_twist.at(run)));
@@ -185,16 +194,31 @@ impl Arm {
             .max(TUNING.min_elbow_bend * TUNING.elbow_bend.walk);
         let forearm = upper_arm * rotation_by(Vec3::X * elbow_bend);
         pose.set_rotation_from_rest(self.forearm, forearm * self.forearm_lowered);
+        // A loose hand turns in a little, and trails the swing.
+        let wrist = Vec3::new(-TUNING.wrist_trail * swing, 0.0, -self.side * TUNING.wrist_bend);
+        let hand = forearm * rotation_by(wrist * (1.0 - run));
+        if self.hand != self.forearm {
+            pose.set_rotation_from_rest(self.hand, hand * self.forearm_lowered);
+        }
         for &FingerBone { bone, joints } in &self.fingers {
             let curl = rotation_by(Vec3::Z * (-self.side * joints * TUNING.finger_curl.at(run)));
-            pose.set_rotation_from_rest(bone, forearm * curl * self.forearm_lowered);
+            pose.set_rotation_from_rest(bone, hand * curl * self.forearm_lowered);
+        }
+    }
+
+    /// Adds the `fraction` of its own swing to an arm that a carriage has posed.
+    pub fn swing_on(&self, targets: &BodyTargets, fraction: f32, is_erect: bool, pose: &mut Pose) {
+        let scale = if is_erect { 1.0 } else { TUNING.forelimb_swing };
+        let swing = -self.side * targets.arm_swing * scale * fraction;
+        if swing != 0.0 {
+            pose.rotate(self.upper_arm, rotation_by(Vec3::X * swing));
         }
     }
 }
 
 /// The bones of the fingers that were modelled straight, along the direction of the `forearm`. A thumb
 /// points elsewhere. A hand with less than two fingers' worth is left as it is.
-fn straight_fingers(skeleton: &Skeleton, hand: usize, forearm: Vec3) -> Vec<FingerBone> {
+pub(crate) fn straight_fingers(skeleton: &Skeleton, hand: usize, forearm: Vec3) -> Vec<FingerBone> {
     let is_straight = |pair: &[usize]| {
         let direction = (skeleton.at(pair[1]) - skeleton.at(pair[0])).normalize_or_zero();
         direction.dot(forearm) > TUNING.straight_finger_cosine

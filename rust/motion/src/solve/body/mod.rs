@@ -7,7 +7,12 @@
 //! Everything is in the creature's space, with +Y up and −Z forward. Angles are in radians, and a
 //! rotation in a `Vec3` is an axis times an angle.
 
+mod action;
 mod arms;
+mod bulk;
+mod carriage;
+mod frame;
+mod part;
 mod error;
 mod long;
 mod neck;
@@ -23,7 +28,14 @@ pub use error::{BodyError, MAX_BODY_BONES};
 pub use long::LongSpine;
 pub(crate) use probe::BodyProbe;
 pub(crate) use rig::BodyState;
-pub use rig::{BodyFrame, BodyRig, BodyWeights};
+pub use action::ActionClip;
+pub(crate) use action::ActionLeg;
+pub(crate) use arms::{FingerBone, straight_fingers};
+pub(crate) use bulk::Bulk;
+pub(crate) use carriage::Carriage;
+pub use frame::{BodyFrame, BodyWeights};
+pub use part::{BodyPart, BodyParts};
+pub use rig::BodyRig;
 pub use spine::{Hip, Hips};
 pub(crate) use tail::{TailDrive, VELOCITY_HALF_LIFE};
 pub(crate) use targets::{BodyTargets, WalkRun};

@@ -1,6 +1,10 @@
 //! A body's parts together: which bones they move, and the order in which they are posed.
 
 use super::arms::Arm;
+use super::bulk::Bulk;
+use super::carriage::Carriage;
+use super::frame::{BodyFrame, ExtraBone};
+use super::part::BodyPart;
 use super::error::{BodyError, MAX_BODY_BONES};
 use super::long::LongSpine;
 use super::neck::{Neck, NeckState};
@@ -12,69 +16,36 @@ use super::wings::{self, WingBone};
 use crate::base::plausible::{Plausible, plausible};
 use crate::base::scaled::{ScaledTransform, Space};
 use crate::pose::{Mask, PooledPose, Pose};
-use crate::rig::{BodyBones, Skeleton};
+use crate::rig::{BodyBones, BonePoint, Skeleton};
 use crate::{Transform, World};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use std::sync::Arc;
 
-/// How much of each part's pose is the body's, from 0 to 1. A clip has the rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BodyWeights {
-    pub spine: f32,
-    pub neck: f32,
-    pub tail: f32,
-    pub arms: f32,
-    pub wings: f32,
-}
-
-impl BodyWeights {
-    /// The body has all of every part.
-    pub const FULL: Self = Self { spine: 1.0, neck: 1.0, tail: 1.0, arms: 1.0, wings: 1.0 };
-
-    /// In the order of a body's masks.
-    fn to_array(self) -> [f32; PART_COUNT] {
-        [self.spine, self.neck, self.tail, self.arms, self.wings]
-    }
-}
-
+/// The number of parts that a body poses, which are all but the legs.
 const PART_COUNT: usize = 5;
-
-/// A body as one tick has left it.
-#[derive(Clone, Debug, Default)]
-pub struct BodyFrame {
-    /// The bone that carries the rest, in the creature's space.
-    root: Transform,
-    /// The local rotation of each bone in the body's masks. It is empty before the first tick.
-    rotations: Vec<Quat>,
-}
-
-impl BodyFrame {
-    /// Makes it pose nothing until the next tick.
-    pub fn clear(&mut self) {
-        self.rotations.clear();
-    }
-
-    /// Becomes a copy of `other`, in the memory that it has.
-    pub fn copy_from(&mut self, other: &Self) {
-        self.root = other.root;
-        self.rotations.clone_from(&other.rotations);
-    }
-}
 
 /// A body, ready to pose.
 #[derive(Clone, Debug)]
 pub struct BodyRig {
-    skeleton: Arc<Skeleton>,
+    pub(super) skeleton: Arc<Skeleton>,
     /// From the skeleton's space to the creature's.
+    pub(super) space: Space,
+    /// The same.
     into_creature: ScaledTransform,
     /// The bone that carries the rest.
-    root: usize,
+    pub(super) root: usize,
+    /// The bone that a rider would sit on.
+    pub(super) saddle_bone: usize,
+    /// For each bone, the part that it is on, if the root carries it.
+    pub(super) parts: Vec<Option<BodyPart>>,
+    /// For each bone, whether the body poses it by itself.
+    pub(super) is_own: Vec<bool>,
     /// The other bones of the spine, and those of the neck, the tail, the arms and the wings. Bones
     /// between the parts are in them too, so that a clip does not move those.
-    masks: [Mask; PART_COUNT],
+    pub(super) masks: [Mask; PART_COUNT],
     /// For each bone, whether its position is set too: a loose bone, and those that carry one. A clip
     /// that moved such a carrier would otherwise take the loose bone's leg away from its foot.
-    is_placed: Vec<bool>,
+    pub(super) is_placed: Vec<bool>,
     spine: Spine,
     /// Present if the body lies along its own track.
     pub long: Option<LongSpine>,
@@ -126,15 +97,24 @@ impl BodyRig {
         let holds_loose_bone = |bone: usize| {
             skeleton.loose().iter().any(|&loose| is_moved[loose] && skeleton.carries(bone, loose))
         };
+        let part_with_legs = |bone: usize| {
+            let is_on_leg = hips.tops.iter().any(|&top| skeleton.carries(top, bone));
+            if is_on_leg { Some(BodyPart::Legs) } else { part_of(bone).map(|it| BodyPart::ALL[it]) }
+        };
+        let spine = Spine::new(skeleton, bones, hips);
         let long = if hips.is_long { Some(LongSpine::new(skeleton, bones)?) } else { None };
         Ok(Self {
             skeleton: own_skeleton.clone(),
             into_creature: ScaledTransform::from_affine(&into_creature.affine)
                 .unwrap_or(ScaledTransform::IDENTITY),
+            space: *into_creature,
             root,
+            saddle_bone: spine.middle_bone().unwrap_or(root),
+            parts: (0..skeleton.len()).map(part_with_legs).collect(),
             masks: std::array::from_fn(mask_of),
             is_placed: (0..skeleton.len()).map(holds_loose_bone).collect(),
-            spine: Spine::new(skeleton, bones, hips),
+            is_own: is_moved,
+            spine,
             long,
             neck: Neck::new(skeleton, bones)?,
             tail: Tail::new(skeleton, bones)?,
@@ -155,52 +135,34 @@ impl BodyRig {
         pose
     }
 
-    /// Keeps what a tick has made of the rest pose.
-    pub(crate) fn record(&self, pose: &Pose, frame: &mut BodyFrame) {
-        frame.root = pose.transform(self.root);
-        frame.rotations.clear();
-        for mask in &self.masks {
-            frame.rotations.extend(mask.bones().iter().map(|&bone| pose.local(bone).rotation));
-        }
+    /// The room that it takes up. `skin` is in the skeleton's space. With none, its joints stand for that.
+    pub(crate) fn bulk(&self, skin: &[BonePoint]) -> Bulk {
+        let joints = self.bones().map(|bone| BonePoint { bone, position: self.skeleton.at(bone) });
+        let points: Vec<BonePoint> = if skin.is_empty() { joints.collect() } else { skin.to_vec() };
+        let placed = |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
+        let mut points: Vec<BonePoint> = points.iter().map(placed).collect();
+        points.extend(self.neck.as_ref().map(Neck::chin));
+        Bulk::new(&points, &self.parts)
     }
 
-    /// Blends a frame into a pose in the skeleton's space. With an `earlier` frame and a weight, it
-    /// is first taken that far back toward that one.
-    #[inline]
-    pub(crate) fn blend_into(
-        &self,
-        frame: &BodyFrame,
-        earlier: Option<(&BodyFrame, f32)>,
-        weights: &BodyWeights,
-        into_skeleton: &Space,
-        pose: &mut Pose,
-    ) {
-        let count: usize = self.masks.iter().map(|mask| mask.bones().len()).sum();
-        if frame.rotations.len() != count || count == 0 && frame.root == Transform::IDENTITY {
-            return;
-        }
-        let earlier = earlier.filter(|(earlier, _)| earlier.rotations.len() == count);
-        if weights.spine > 0.0 {
-            let root =
-                earlier.map_or(frame.root, |(earlier, back)| frame.root.lerp(&earlier.root, back));
-            pose.blend_transform(self.root, &into_skeleton.transform(&root), weights.spine);
-        }
-        let mut first = 0;
-        for (mask, weight) in self.masks.iter().zip(weights.to_array()) {
-            for (index, &bone) in (first..).zip(mask.bones()).filter(|_| weight > 0.0) {
-                let mut rotation = frame.rotations[index];
-                if let Some((earlier, back)) = earlier {
-                    rotation = rotation.lerp(earlier.rotations[index], back);
-                }
-                if self.is_placed[bone] {
-                    let local = ScaledTransform { rotation, ..self.skeleton.local(bone) };
-                    pose.blend_local(bone, local, weight);
-                } else {
-                    pose.blend_local_rotation(bone, rotation, weight);
-                }
-            }
-            first += mask.bones().len();
-        }
+    /// A point of the skeleton's space in the creature's.
+    pub(crate) fn place_of(&self, point: Vec3) -> Vec3 {
+        self.space.point(point)
+    }
+
+    /// The first bone of the neck.
+    pub(super) fn neck_base(&self) -> Option<usize> {
+        self.neck.as_ref().map(Neck::base_bone)
+    }
+
+    /// How far its mouth is over level ground with the neck all the way down, in metres.
+    pub(crate) fn grazing_gap(&self) -> f32 {
+        self.neck.as_ref().map_or(0.0, Neck::grazing_gap)
+    }
+
+    /// Takes the whole body `weight` of the way to a `movement` from rest.
+    pub(crate) fn blend_movement(&self, movement: &Transform, weight: f32, pose: &mut Pose) {
+        pose.blend_transform(self.root, &(*movement * pose.rest(self.root)), weight);
     }
 
     /// Moves the whole body.
@@ -220,8 +182,13 @@ impl BodyRig {
     }
 
     /// Bends the spine. The hind hips stay put, and so does the line from them to the shoulders.
-    pub(crate) fn bend(&self, targets: &BodyTargets, pose: &mut Pose) {
-        let correction = self.spine.bend(targets, pose);
+    pub(crate) fn bend(&self, targets: &BodyTargets, carriage: Option<&Carriage>, pose: &mut Pose) {
+        if let Some(carriage) = carriage {
+            pose.set_rotation_from_rest(self.root, Carriage::turn_of(Some(carriage), self.root));
+            let trunk = &self.masks[..BodyPart::Arms as usize];
+            carriage.blend_into(trunk.iter().flat_map(Mask::bones).copied(), 1.0, pose);
+        }
+        let correction = self.spine.bend(targets, carriage, pose);
         self.move_by(&correction, pose);
     }
 
@@ -239,21 +206,55 @@ impl BodyRig {
         &self,
         state: &mut BodyState,
         targets: &BodyTargets,
+        carriage: Option<&Carriage>,
         drive: &TailDrive,
         probe: &mut BodyProbe<impl World>,
         pose: &mut Pose,
     ) {
         if let Some(neck) = &self.neck {
-            neck.pose(&mut state.neck, targets, probe, pose);
+            neck.pose(targets, carriage, pose);
         }
         if let Some(tail) = &self.tail {
-            tail.pose(&mut state.tail, targets, drive, probe, pose);
+            tail.pose(&mut state.tail, targets, carriage, drive, probe, pose);
         }
         for arm in &self.arms {
             arm.pose(targets, self.spine.is_erect, pose);
         }
         for &WingBone { bone, folded, carrier } in &self.wings {
             pose.set_rotation_from_rest(bone, pose.movement(carrier).rotation * folded);
+        }
+        if let Some(carriage) = carriage {
+            let [.., arms, wings] = &self.masks;
+            carriage.blend_into(wings.bones().iter().copied(), 1.0, pose);
+            carriage.blend_into(arms.bones().iter().copied(), 1.0 - targets.own_arms, pose);
+            for arm in &self.arms {
+                arm.swing_on(targets, carriage.weight * (1.0 - targets.own_arms), self.spine.is_erect, pose);
+            }
+        }
+    }
+
+    /// Keeps the head out of the ground and under any roof, once nothing else will move it. `crown` is
+    /// its highest point at rest.
+    pub(crate) fn keep_head_clear(
+        &self,
+        state: &mut BodyState,
+        targets: &BodyTargets,
+        crown: Option<Vec3>,
+        probe: &mut BodyProbe<impl World>,
+        pose: &mut Pose,
+    ) {
+        let Some(neck) = &self.neck else { return };
+        if let Some((ceiling, crown)) = targets.ceiling.zip(crown) {
+            neck.duck(ceiling, crown, pose);
+        }
+        neck.keep_off_ground(&mut state.neck, targets, probe, pose);
+    }
+
+    /// Has `frame` show those of a carriage's `bones` that the body does not pose by itself.
+    pub(crate) fn add_extras(&self, carriage: &Carriage, bones: &[usize], frame: &mut BodyFrame) {
+        for &bone in bones.iter().filter(|&&bone| !self.is_own[bone] && self.parts[bone].is_some()) {
+            let rotation = carriage.pose.local(bone).rotation;
+            frame.extras.push(ExtraBone { bone, rotation, weight: carriage.weight });
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Bending moves the hips. So the trunk is then moved back between them, and the gait can place it as
 //! if it were rigid.
 
+use super::carriage::Carriage;
 use super::targets::BodyTargets;
 use crate::Transform;
 use crate::base::math::{arc, rotation_by};
@@ -111,12 +112,18 @@ impl Spine {
         !self.bones.is_empty()
     }
 
+    /// The bone that is nearest to halfway from the pelvis to the chest.
+    pub fn middle_bone(&self) -> Option<usize> {
+        let offset = |it: &&SpineBone| (it.along - 0.5).abs();
+        self.bones.iter().min_by(|a, b| offset(a).total_cmp(&offset(b))).map(|it| it.bone)
+    }
+
     /// Rotates the bones. Returns what takes the bent trunk back between its hips and its shoulders.
-    pub fn bend(&self, targets: &BodyTargets, pose: &mut Pose) -> Transform {
+    pub fn bend(&self, targets: &BodyTargets, carriage: Option<&Carriage>, pose: &mut Pose) -> Transform {
         for &SpineBone { bone, along } in &self.bones {
             pose.set_rotation_from_rest(
                 bone,
-                rotation_by(targets.pelvis.lerp(targets.chest, along)),
+                rotation_by(targets.pelvis.lerp(targets.chest, along)) * Carriage::turn_of(carriage, bone),
             );
         }
         let rest_hind = rest_middle(&self.hind_hips);

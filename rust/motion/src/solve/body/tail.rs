@@ -4,6 +4,7 @@
 //! creature's space, so the root's spin and the jolts at the tail's base are fed in to leave it behind.
 //! Each bone casts at most one ray a tick, and remembers the ground that it found as a plane.
 
+use super::carriage::Carriage;
 use super::error::{BodyError, chain_carrier};
 use super::probe::BodyProbe;
 use super::targets::BodyTargets;
@@ -21,6 +22,8 @@ struct Tuning {
     lag: f32,
     /// The fraction of a jolt at the base that the tail is left behind by.
     inertia: f32,
+    /// The fraction of that in a stride that is a clip's.
+    styled_inertia: f32,
     /// The most that a whole tail bends by following through, in radians.
     max_bend: f32,
     /// That bend is divided among at least this many bones.
@@ -42,6 +45,7 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     lag: 0.75,
     inertia: 0.9,
+    styled_inertia: 0.1,
     max_bend: 1.7,
     min_bend_bones: 3.0,
     moving_droop: 0.2,
@@ -144,6 +148,7 @@ impl Tail {
         &self,
         state: &mut TailState,
         targets: &BodyTargets,
+        carriage: Option<&Carriage>,
         drive: &TailDrive,
         probe: &mut BodyProbe<impl World>,
         pose: &mut Pose,
@@ -158,24 +163,31 @@ impl Tail {
 
         let lag = TUNING.lag * drive.looseness * (self.length / drive.gravity).sqrt();
         let step = SpringStep::new(lag / count, delta);
-        let droop = drive.droop * lerp(1.0, TUNING.moving_droop, targets.exertion.max(targets.air));
+        let droop = drive.droop
+            * lerp(1.0, TUNING.moving_droop, targets.exertion.max(targets.air))
+            * carriage.map_or(1.0, |carriage| 1.0 - carriage.weight);
+        let inertia = TUNING.inertia * lerp(1.0, TUNING.styled_inertia, targets.styled);
         let max_lag =
             if is_first { 0.0 } else { TUNING.max_bend / count.max(TUNING.min_bend_bones) };
-        let mut previous = scaled_axis_of(pelvis.rotation) + Vec3::Y * targets.wag;
+        // The springs have what the tail does besides its carriage.
+        let own = pelvis.rotation * Carriage::turn_of(carriage, self.carrier).conjugate();
+        let mut previous = scaled_axis_of(own) + Vec3::new(-targets.whip, targets.wag, 0.0);
         for (index, (link, state)) in self.links.iter().zip(&mut state.links).enumerate() {
+            let carried = Carriage::turn_of(carriage, link.bone);
+            let link = &TailLink { span: carried * link.span, ..*link };
             // A limp tail bends most at its root, and each bone half as much as the one before.
             let goal = previous + Vec3::X * (droop * 0.5f32.powi(index as i32 + 1));
             let spring = &mut state.rotation;
             spring.value -= drive.spin * delta;
             spring.velocity +=
-                jolt.cross(link.span.normalize_or_zero()) * (TUNING.inertia / self.length);
+                jolt.cross(link.span.normalize_or_zero()) * (inertia / self.length);
             spring.advance(goal, PI, &step);
             spring.value = goal + (spring.value - goal).clamp_length_max(max_lag);
 
-            pose.set_rotation_from_rest(link.bone, rotation_by(spring.value));
+            pose.set_rotation_from_rest(link.bone, rotation_by(spring.value) * carried);
             state.keep_clear(link, pose.transform(link.bone).position, self.length, probe);
             previous = state.rotation.value;
-            pose.set_rotation_from_rest(link.bone, rotation_by(previous));
+            pose.set_rotation_from_rest(link.bone, rotation_by(previous) * carried);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What a gait asks of the body.
 
+use crate::Transform;
 use crate::base::math::lerp;
 use glam::Vec3;
 
@@ -12,6 +13,28 @@ pub(crate) struct BodyTargets {
     pub chest: Vec3,
     /// The rotation of the head, against the root.
     pub gaze: Vec3,
+    /// How far the head goes with the chest after all, from 0 to 1.
+    pub head_follow: f32,
+    /// What is added to the head's rotation, wherever the chest is.
+    pub look: Vec3,
+    /// How far the mouth has gone to the ground, from 0 to 1.
+    pub graze: f32,
+    /// How far the head has been laid on the ground, from 0 to 1.
+    pub sleep: f32,
+    /// From level ground to the ground that those two reach for, in the creature's space.
+    pub ground: Transform,
+    /// How far an action has the head, from 0 to 1.
+    pub acting: f32,
+    /// The height that the head keeps under, in metres.
+    pub ceiling: Option<f32>,
+    /// Radians that both arms are forward by.
+    pub arm_reach: f32,
+    /// How far the arms are the body's own, whatever its carriage is, from 0 to 1.
+    pub own_arms: f32,
+    /// Radians that the tail is swung up by.
+    pub whip: f32,
+    /// How much of the stride is a clip's, from 0 to 1. That has the tail's follow-through in it.
+    pub styled: f32,
     /// Radians that the neck is lowered by.
     pub nod: f32,
     /// Radians that the left arm is forward by, and the right arm back.

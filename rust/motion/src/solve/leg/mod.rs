@@ -10,6 +10,7 @@
 mod chain;
 mod fold;
 mod foot_roll;
+mod guide;
 mod sagittal;
 mod segment_groups;
 mod sole;
@@ -21,6 +22,8 @@ mod upright;
 pub use chain::{ChainError, LegChain, LegRest};
 pub use fold::BendLimit;
 pub use foot_roll::FootRoll;
+pub use guide::LegGuide;
+pub(crate) use guide::LegReading;
 pub use sole::Sole;
 pub use solver::{FootTarget, LegLimits, LegReach, LegShape, LegSolver, SprawlingSolver};
 pub(crate) use swing::soften;

@@ -6,6 +6,7 @@
 use super::chain::{ChainError, LegChain, LegRest};
 use super::fold::BendLimit;
 use super::foot_roll::FootRoll;
+use super::guide::LegGuide;
 use super::sole::Sole;
 use super::swing::{LegGoal, REACHED};
 use super::upright::{MAX_UPRIGHT_BONES, UprightLeg};
@@ -213,13 +214,26 @@ impl LegSolver {
         weight: f32,
         pose: &mut Pose,
     ) -> bool {
+        self.pose_guided(foot, knee, None, weight, pose)
+    }
+
+    /// The same, with an upright leg following `guide`.
+    #[inline]
+    pub(crate) fn pose_guided(
+        &self,
+        foot: &FootTarget,
+        knee: Option<Vec3>,
+        guide: Option<&LegGuide>,
+        weight: f32,
+        pose: &mut Pose,
+    ) -> bool {
         for &bone in &self.loose {
             let rest = pose.skeleton().local(bone);
             pose.blend_local(bone, rest, weight);
         }
         match &self.shape {
             LegShape::Sprawling(leg) => leg.pose(self.mount, foot, knee, weight, pose),
-            LegShape::Upright(leg) => leg.pose(self.mount, foot, weight, pose),
+            LegShape::Upright(leg) => leg.pose(self.mount, foot, guide.unwrap_or(&LegGuide::default()), weight, pose),
         }
     }
 
@@ -371,7 +385,7 @@ impl UprightSolver {
     }
 
     #[inline]
-    fn pose(&self, mount: Option<usize>, foot: &FootTarget, weight: f32, pose: &mut Pose) -> bool {
+    fn pose(&self, mount: Option<usize>, foot: &FootTarget, guide: &LegGuide, weight: f32, pose: &mut Pose) -> bool {
         let space = &self.into_creature;
         let mount = mount.map(|mount| space.transform(&pose.transform(mount)) * self.from_rest);
         let mount = mount.unwrap_or_default();
@@ -385,7 +399,7 @@ impl UprightSolver {
                 ..FootRoll::default()
             },
         };
-        let solution = self.leg.solve(space.point(foot.position), &roll, &mount);
+        let solution = self.leg.solve(space.point(foot.position), &roll, guide, &mount);
         // Each bone is carried by the one before it.
         let mut above = mount.rotation;
         for (joint, &rotation) in self.joints.iter().zip(&solution.rotations) {

@@ -7,11 +7,12 @@
 
 use super::chain::ChainError;
 use super::foot_roll::FootRoll;
+use super::guide::{LegGuide, planar};
 use super::sagittal::{bend_cosine, hinge, in_plane, rotation_to_bend};
 use super::segment_groups::{Grouping, PerGroup, SegmentGroup};
 use super::swing::REACHED;
 use crate::Transform;
-use crate::base::math::{arc, cos_sin, renormalize, rotation_by, scale_rotation};
+use crate::base::math::{arc, cos_sin, lerp, renormalize, rotation_by, scale_rotation};
 use crate::rig::{MAX_SEGMENTS, Skeleton, UprightBones};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec2, Vec3, Vec4};
@@ -43,6 +44,8 @@ struct Tuning {
     /// The fraction of its swing that a strut rotates by. It slides for the rest, so that a foot which
     /// is part of it stays nearer to flat.
     strut_swing: f32,
+    /// The farthest that a braced leg slides into the body, as a fraction of its reach.
+    max_brace_slide: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -59,6 +62,7 @@ const TUNING: Tuning = Tuning {
     min_strut_length: 0.5,
     max_strut_length: 1.06,
     strut_swing: 0.75,
+    max_brace_slide: 0.16,
 };
 
 /// A segment that is shorter than this fraction of its leg has no length.
@@ -71,28 +75,32 @@ pub(super) const MAX_UPRIGHT_BONES: usize = 16;
 pub(super) struct UprightSolution {
     /// Each bone's rotation from rest in the creature's axes, in the order of [`UprightLeg::bones`].
     pub rotations: ArrayVec<Quat, MAX_UPRIGHT_BONES>,
-    /// How far a strut's top is moved.
+    /// How far the top of a strut or of a braced leg is moved.
     pub slide: Option<Vec3>,
     pub reached: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct ShoulderBlade {
-    bone: usize,
+pub(super) struct ShoulderBlade {
+    pub bone: usize,
     /// Where it starts.
     pivot: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct UprightSegment {
-    bone: usize,
-    group: SegmentGroup,
+pub(super) struct UprightSegment {
+    pub bone: usize,
+    pub group: SegmentGroup,
+    /// From its start to its end, in the leg's plane.
+    pub span: Vec2,
 }
 
 /// A leg that has been folded to a length, before it is swung about its hip.
-struct FoldedGroups {
-    /// Each group's rotation from rest, about +X.
-    rotations: PerGroup<Quat>,
+pub(super) struct FoldedGroups {
+    /// The lower group's rotation from rest against the upper, in the leg's plane.
+    pub knee: Vec2,
+    /// The same for the cannon against the lower group.
+    pub carpus: Vec2,
     /// From the hip to the ankle.
     span: Vec3,
 }
@@ -102,10 +110,10 @@ struct FoldedGroups {
 pub struct UprightLeg {
     /// The bone that it hangs from.
     pub mount: Option<usize>,
-    blade: Option<ShoulderBlade>,
-    segments: ArrayVec<UprightSegment, MAX_SEGMENTS>,
+    pub(super) blade: Option<ShoulderBlade>,
+    pub(super) segments: ArrayVec<UprightSegment, MAX_SEGMENTS>,
     /// The bones from the ankle on that move as the foot does.
-    foot_bones: Vec<usize>,
+    pub(super) foot_bones: Vec<usize>,
     toe_bone: Option<usize>,
     /// Where the first segment starts.
     pub hip: Vec3,
@@ -120,9 +128,9 @@ pub struct UprightLeg {
     /// From one side of the sole to the other.
     pub sole_width: f32,
     /// The sum of each group's segments, in the leg's plane.
-    spans: PerGroup<Vec2>,
+    pub(super) spans: PerGroup<Vec2>,
     /// 1 for an elbow, which points back, and −1 for a knee.
-    bend_side: f32,
+    pub(super) bend_side: f32,
     /// The cosine of its straightest bend.
     straightest_cosine: f32,
     /// The cosine of its tightest bend.
@@ -185,11 +193,15 @@ impl UprightLeg {
             + lower.length_squared()
             + 2.0 * upper.length() * lower.length() * straightest_cosine;
         let reach = (planar_reach_squared + (ankle.x - hip.x).powi(2)).sqrt();
-        let segments = bending.iter().zip(groups);
+        let segment = |index: usize| UprightSegment {
+            bone: bending[index],
+            group: groups[index],
+            span: segment_spans[index],
+        };
         Ok(Self {
             mount: skeleton.carrier(blade.unwrap_or(bones.segments[0])),
             blade: blade.map(|bone| ShoulderBlade { bone, pivot: skeleton.at(bone) }),
-            segments: segments.map(|(&bone, group)| UprightSegment { bone, group }).collect(),
+            segments: (0..count).map(segment).collect(),
             foot_bones: foot_bones(skeleton, bones),
             toe_bone: bones.toe,
             hip,
@@ -214,6 +226,9 @@ impl UprightLeg {
         }
         if let Some(blade) = &mut self.blade {
             blade.pivot = blade.pivot * scale + shift;
+        }
+        for segment in &mut self.segments {
+            segment.span *= scale;
         }
         self.spans = PerGroup::from_fn(|group| self.spans.get(group) * scale);
         self.reach *= scale;
@@ -314,20 +329,27 @@ impl UprightLeg {
         &self,
         target: Vec3,
         roll: &FootRoll,
+        guide: &LegGuide,
         mount: &Transform,
     ) -> UprightSolution {
+        let heading = roll.flat;
+        let roll = &FootRoll { flat: heading * rotation_by(Vec3::Y * guide.foot_yaw), ..*roll };
         let mut rotations = ArrayVec::new();
         let mut hip = mount.point(self.hip);
         if let Some(ShoulderBlade { pivot, .. }) = self.blade {
             let ankle = target + roll.flat * self.ankle_at(roll.pitch);
             let ahead = self.ankle.z - mount.local_point(ankle).z;
-            let rotation = mount.rotation * self.blade_rotation(pivot, ahead);
+            let mut on_mount = self.blade_rotation(pivot, ahead);
+            if guide.weight > 0.0 {
+                on_mount = self.guided_blade(pivot, on_mount, guide, mount.local_point(ankle));
+            }
+            let rotation = mount.rotation * on_mount;
             rotations.push(rotation);
             hip = mount.point(pivot) + rotation * (self.hip - pivot);
         }
 
         let pitch = self.pitch_in_reach(roll.flat.conjugate() * (hip - target), roll.pitch);
-        let wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
+        let mut wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
         let mut slide = None;
         let length = if self.is_strut() {
             let span = wanted_span.clamp_length_max(self.reach);
@@ -336,12 +358,23 @@ impl UprightLeg {
             slide = Some(offset);
             span.length()
         } else {
-            let folded = self.fold(wanted_span.length_squared(), roll.fold);
-            let swing = swing_onto(folded.span, wanted_span, mount.rotation, roll.flat);
-            for segment in &self.segments {
-                rotations.push(swing * folded.rotations.get(segment.group));
+            if guide.brace > 0.0 {
+                let offset = self.brace_slide(wanted_span, guide);
+                wanted_span -= offset;
+                slide = Some(offset);
             }
-            folded.span.length()
+            let first = rotations.len();
+            let span = self.bend(wanted_span.length(), roll.fold, guide, &mut rotations);
+            // A guide's twist is against the trunk, whichever way its foot points.
+            let followed = heading.lerp(mount.rotation, guide.weight * guide.weight);
+            let mut swing = swing_onto(span, wanted_span, mount.rotation, followed);
+            if guide.weight > 0.0 {
+                swing *= rotation_by(span.normalize_or_zero() * (guide.bends.twist * guide.weight));
+            }
+            for rotation in &mut rotations[first..] {
+                *rotation = swing * *rotation;
+            }
+            span.length()
         };
 
         let pitched = rotation_by(Vec3::NEG_X * pitch);
@@ -355,6 +388,59 @@ impl UprightLeg {
         }
         let error = (length - wanted_span.length()).abs();
         UprightSolution { rotations, slide, reached: error <= REACHED * self.length() }
+    }
+
+    /// Bends the joints to this length, and adds each segment's rotation. Returns the span to the ankle.
+    #[inline]
+    fn bend(
+        &self,
+        length: f32,
+        carpus_weight: f32,
+        guide: &LegGuide,
+        rotations: &mut ArrayVec<Quat, MAX_UPRIGHT_BONES>,
+    ) -> Vec3 {
+        if guide.weight <= 0.0 {
+            let FoldedGroups { knee, carpus, span } = self.fold(length * length, carpus_weight);
+            let cannon = hinge(knee.rotate(carpus));
+            let groups = PerGroup { upper: Quat::IDENTITY, lower: hinge(knee), cannon };
+            rotations.extend(self.segments.iter().map(|segment| groups.get(segment.group)));
+            return span;
+        }
+        let mut angles = guide.bends.segments;
+        if guide.weight < 1.0 {
+            let usual = self.usual_angles(length, carpus_weight);
+            angles = std::array::from_fn(|it| lerp(usual[it], angles[it], guide.weight));
+        }
+        let angles = self.fit_length(angles, length, carpus_weight);
+        rotations.extend(angles[..self.segments.len()].iter().map(|&it| hinge(planar(it))));
+        self.span_in_space(self.span_at(&angles))
+    }
+
+    /// A span from the hip to the ankle in the leg's plane, with the ankle's offset to the side added.
+    #[inline]
+    pub(super) fn span_in_space(&self, span: Vec2) -> Vec3 {
+        Vec3::new(self.ankle.x - self.hip.x, -span.x, -span.y)
+    }
+
+    /// How far a braced leg's top slides, so that it need not bend more than at rest or than its guide.
+    fn brace_slide(&self, wanted_span: Vec3, guide: &LegGuide) -> Vec3 {
+        let (direction, length) = wanted_span.normalize_and_length();
+        let angles = guide.bends.segments.map(|angle| angle * guide.weight);
+        let excess = self.span_in_space(self.span_at(&angles)).length() - length;
+        direction * (-guide.brace * excess.clamp(0.0, TUNING.max_brace_slide * self.reach))
+    }
+
+    /// A guide's rotation of the shoulder blade, or as much of it as keeps `ankle` in reach. The gait
+    /// has planned for the `usual` one. All is on the mount at rest.
+    fn guided_blade(&self, pivot: Vec3, usual: Quat, guide: &LegGuide, ankle: Vec3) -> Quat {
+        let guided = usual.lerp(rotation_by(guide.bends.blade), guide.weight);
+        let distance = |blade: Quat| (pivot + blade * (self.hip - pivot)).distance(ankle);
+        let excess = distance(guided) - self.reach;
+        if excess <= 0.0 {
+            return guided;
+        }
+        let gain = (distance(guided) - distance(usual)).max(0.0);
+        guided.lerp(usual, (excess / gain.max(1e-9)).min(1.0).min(gain / excess))
     }
 
     /// The rotation of a strut and the slide of its top that put its ankle at `span` from the hip.
@@ -387,7 +473,7 @@ impl UprightLeg {
     /// Folds the leg to span this squared length, as nearly as it can. The carpus takes part by the
     /// weight `carpus_weight`.
     #[inline]
-    fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
+    pub(super) fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
         let PerGroup { upper, lower, cannon } = self.spans;
         let aside = self.ankle.x - self.hip.x;
         let planar_squared = length_squared - aside * aside;
@@ -405,14 +491,7 @@ impl UprightLeg {
             bend_cosine(upper, lower, planar_squared).max(-1.0).min(self.straightest_cosine);
         let knee = rotation_to_bend(upper, lower, cosine, self.bend_side);
         let span = upper + knee.rotate(lower);
-        FoldedGroups {
-            rotations: PerGroup {
-                upper: Quat::IDENTITY,
-                lower: hinge(knee),
-                cannon: hinge(knee.rotate(carpus)),
-            },
-            span: Vec3::new(aside, -span.x, -span.y),
-        }
+        FoldedGroups { knee, carpus, span: self.span_in_space(span) }
     }
 }
 
@@ -452,7 +531,7 @@ fn foot_bones(skeleton: &Skeleton, bones: &UprightBones) -> Vec<usize> {
 /// The rotation of a folded leg about its hip that takes its `span` onto the `wanted` one. `mount` is
 /// the rotation of the leg's top, and `foot` is that of the flat foot.
 #[inline]
-fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
+pub(super) fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
     let foot_on_mount = (mount.conjugate() * foot).normalize();
     let foot_yaw = Vec4::new(0.0, foot_on_mount.y, 0.0, foot_on_mount.w).normalize_or(Vec4::W);
     let twisted = mount * Quat::IDENTITY.lerp(Quat::from_vec4(foot_yaw), TUNING.leg_twist);

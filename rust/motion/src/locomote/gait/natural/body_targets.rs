@@ -78,6 +78,14 @@ struct Tuning {
     slope_gaze: f32,
     /// How far the head looks into a turn, against the spine's bend.
     turn_gaze: f32,
+    /// How long before the body the head turns, in √(h/g).
+    head_lead: f32,
+    /// The most that it is ahead by for that.
+    max_head_lead: f32,
+    /// How far a tail whips up and down in a leaping gait.
+    leaping_whip: f32,
+    /// The fraction of a stride after the hind feet land at which it is highest.
+    whip_delay: f32,
     /// The pace at which a body starts to exert itself.
     exertion_from: f32,
     /// The pace that counts as full speed.
@@ -116,7 +124,7 @@ const TUNING: Tuning = Tuning {
     min_energy_arm_swing: 0.3,
     tuck_from: 0.05,
     tuck_by: 0.6,
-    walking_nod: 0.045,
+    walking_nod: 0.08,
     walking_nod_delay: 0.22,
     leaping_nod: 0.11,
     leaping_nod_delay: 0.6,
@@ -124,6 +132,10 @@ const TUNING: Tuning = Tuning {
     climbing_nod: 1.2,
     slope_gaze: 0.5,
     turn_gaze: 1.2,
+    head_lead: 0.3,
+    max_head_lead: 0.25,
+    leaping_whip: 0.22,
+    whip_delay: 0.55,
     exertion_from: 0.3,
     exertion_by: 1.8,
     stride_wag: 0.1,
@@ -147,7 +159,7 @@ struct StrideWaves {
 
 impl StrideWaves {
     fn new(rhythm: &Rhythm, air: f32, context: &NaturalContext) -> Self {
-        let striding = rhythm.fullness * rhythm.forward * (1.0 - air);
+        let striding = rhythm.fullness * rhythm.forward * (1.0 - air) * (1.0 - context.mix.weight);
         let mut first_hind_landing = 0f32;
         for (leg, &landing) in context.rig.legs.iter().zip(&rhythm.landings) {
             if leg.girdle() == HIND {
@@ -202,21 +214,26 @@ impl NaturalTrunk {
         let forward = context.root().rotation * Vec3::NEG_Z;
         let gaze_pitch = TUNING.slope_gaze * self.girdles[FORE].ground.slope.dot(forward);
         let nod = stride_nod(&waves, rhythm)
-            + TUNING.exertion_nod * exertion
+            + TUNING.exertion_nod * exertion * (1.0 - context.mix.weight)
             + TUNING.climbing_nod * gaze_pitch.max(0.0);
+        let lead = (context.motion.spin.y * TUNING.head_lead * context.time_unit()).clamp(-TUNING.max_head_lead, TUNING.max_head_lead);
         let idle_wag =
             TUNING.idle_wag * standing * cos_cycles(self.breaths * TUNING.idle_wags_per_breath);
         BodyTargets {
             pelvis: pelvis_arch + Vec3::new(0.0, yaw * waves.hind_step, roll),
             chest: chest_twist - arch + Vec3::X * breath,
-            gaze: Vec3::new(gaze_pitch, TUNING.turn_gaze * self.bend, 0.0),
+            gaze: Vec3::new(gaze_pitch, TUNING.turn_gaze * self.bend + lead, 0.0),
+            look: Vec3::new(context.idling.look.y, context.idling.look.x, 0.0),
+            whip: TUNING.leaping_whip * style.energy * waves.leaping * cos_cycles(waves.since_hind_landing - TUNING.whip_delay),
+            styled: context.mix.weight,
             nod: if rig.is_erect { 0.0 } else { nod },
             arm_swing: TUNING.arm_swing.at(rhythm.run) * arm_wave,
             run: rhythm.run * rhythm.fullness,
             exertion,
-            wag: style.energy * (TUNING.stride_wag * waves.hind_step + idle_wag),
+            wag: style.energy * (TUNING.stride_wag * waves.hind_step + idle_wag) + context.idling.flick,
             air: self.air,
             tuck: ramp(TUNING.tuck_from, TUNING.tuck_by, self.slope_ahead),
+            ..BodyTargets::default()
         }
     }
 

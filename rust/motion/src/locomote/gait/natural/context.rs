@@ -1,11 +1,14 @@
 //! The inputs that all parts of a natural gait read in one tick.
 
+use super::idle::Idling;
 use super::rig::{NaturalLeg, NaturalRig};
 use super::style::Style;
+use super::style_mix::StyleMix;
 use crate::Transform;
 use crate::base::math::approach;
 use crate::locomote::gait::motion::Motion;
 use crate::locomote::gait::{BodyInput, PostureSettings, WalkerRig};
+use arrayvec::ArrayVec;
 use glam::Vec3;
 
 /// The inputs of one tick.
@@ -24,11 +27,38 @@ pub(crate) struct NaturalContext<'a> {
     pub delta: f32,
     /// The ground under each girdle, once that is known.
     pub grounds: Option<[GirdleGround; 2]>,
+    /// The part that its clips have in the stride, once that is known.
+    pub(super) mix: &'a StyleMix<'a>,
+    /// Whether each girdle is off the ground, though the root is on it.
+    pub(super) is_raised: [bool; 2],
+    /// What it does by itself as it stands.
+    pub(super) idling: Idling,
+    /// Scales the time of this animal's breath.
+    pub(super) breath_scale: f32,
+}
+
+/// The mix of a stride that is no clip's.
+static NO_CLIPS: StyleMix = StyleMix { shares: ArrayVec::new_const(), weight: 0.0 };
+
+impl<'a> NaturalContext<'a> {
+    /// What is known before the gait has done anything.
+    pub fn new(
+        walker: &'a WalkerRig,
+        (rig, style): (&'a NaturalRig, &'a Style),
+        posture: &'a PostureSettings,
+        input: &'a BodyInput,
+        motion: Motion,
+        gravity: f32,
+        delta: f32,
+    ) -> Self {
+        let is_raised = [false; 2];
+        Self { walker, rig, style, posture, input, motion, gravity, delta, grounds: None, mix: &NO_CLIPS, is_raised, idling: Idling::default(), breath_scale: 1.0 }
+    }
 }
 
 impl NaturalContext<'_> {
     /// √(h/g), in seconds.
-    pub(super) fn time_unit(&self) -> f32 {
+    pub fn time_unit(&self) -> f32 {
         (self.rig.height / self.gravity).sqrt()
     }
 

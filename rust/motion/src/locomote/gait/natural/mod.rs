@@ -12,6 +12,9 @@
 //! 4. sets the trunk on its feet (`trunk`), from the ground under it (`ground`) and its bounce (`ride`);
 //! 5. positions each foot within reach of its hip (`stepper::placing`).
 //!
+//! Its `manner` makes each animal its own: it mixes in what was learnt from the model's clips (`learn`,
+//! `style_mix`), and has it look about (`idle`) and jump (`leaping`). Postures are in `resting`.
+//!
 //! | Term | Meaning |
 //! | --- | --- |
 //! | Stride | One cycle of the gait, in which each foot lands once |
@@ -26,7 +29,15 @@ mod context;
 mod foothold;
 mod gait_kind;
 mod ground;
+mod idle;
+mod leaping;
+mod learn;
+mod manner;
+mod resting;
+mod resting_pose;
 mod rhythm;
+mod shape;
+mod style_mix;
 mod ride;
 mod rig;
 mod state;
@@ -38,6 +49,11 @@ mod trunk;
 
 pub(crate) use context::NaturalContext;
 pub use gait_kind::GaitKind;
+pub(crate) use learn::Pupil;
+pub use learn::style_clips;
+pub use resting::Posture;
+pub(crate) use resting::{Movements, Resting};
+pub(crate) use resting_pose::RestingPose;
 pub use rig::NaturalRig;
 pub(crate) use state::NaturalGait;
 pub use style::{FastGait, Style};

@@ -5,10 +5,11 @@
 //! blend from gait to gait, so a change of gait needs no transition of its own.
 
 use super::context::NaturalContext;
-use super::gait_kind::GaitKind;
+use super::gait_kind::{GaitKind, Landings};
 use super::rig::{FORE, NaturalLeg, NaturalRig, PUSH_OFF_PITCH, horizontal};
 use super::stride_length::StrideRequest;
 use super::style::FastGait;
+use super::style_mix::StyledGait;
 use crate::base::math::{cos_cycles, decayed, floor, lerp, smoothstep, wrap_cycle};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::Foot;
@@ -24,6 +25,15 @@ struct Hysteresis {
 }
 
 impl Hysteresis {
+    /// The same, moved if need be to lie over the Froude number of the `slower` gait's clip, and under
+    /// that of the `faster` one's.
+    fn between(&self, slower: Option<f32>, faster: Option<f32>) -> Self {
+        let lowest = slower.map_or(0.0, |froude| TUNING.clip_margin * froude / self.leave);
+        let highest = faster.map_or(f32::INFINITY, |froude| froude / (TUNING.clip_margin * self.enter));
+        let scale = if lowest <= highest { 1f32.clamp(lowest, highest) } else { (lowest * highest).sqrt() };
+        Self { enter: self.enter * scale, leave: self.leave * scale }
+    }
+
     fn is_on(&self, froude: f32, was_on: bool) -> bool {
         froude > if was_on { self.leave } else { self.enter }
     }
@@ -34,12 +44,16 @@ struct Tuning {
     run: Hysteresis,
     canter: Hysteresis,
     gallop: Hysteresis,
+    /// A gait changes no nearer than this factor to the Froude number of a clip.
+    clip_margin: f32,
     /// Below this pace, a creature stands.
     min_pace: f32,
     /// Turning on the spot counts as walking at this radius, so that no step rotates a foot too far.
     turning_radius: f32,
     /// The least fraction of its speed that is forward, for a creature to leap.
     min_leap_forward: f32,
+    /// The fraction from which a clip has all of its say in the timing.
+    clip_forward: f32,
     /// A turn at this rate picks the leading leg, in radians for each √(h/g).
     lead_turn_rate: f32,
     /// Hips under this many metres high gallop in rotary order, as a dog's do.
@@ -81,9 +95,11 @@ const TUNING: Tuning = Tuning {
     run: Hysteresis { enter: 0.56, leave: 0.43 },
     canter: Hysteresis { enter: 2.15, leave: 1.85 },
     gallop: Hysteresis { enter: 2.8, leave: 2.45 },
+    clip_margin: 1.15,
     min_pace: 0.015,
     turning_radius: 0.55,
     min_leap_forward: 0.7,
+    clip_forward: 0.9,
     lead_turn_rate: 0.06,
     max_rotary_height: 0.65,
     gait_change_strides: 0.4,
@@ -109,6 +125,24 @@ const TUNING: Tuning = Tuning {
 pub(super) struct StancePitches {
     pub landing: f32,
     pub lift_off: f32,
+}
+
+/// A clip's say in the timing.
+#[derive(Clone, Copy)]
+struct ClipTiming<'a> {
+    styled: StyledGait<'a>,
+    /// From 0 to 1.
+    weight: f32,
+}
+
+impl ClipTiming<'_> {
+    /// Whether its forefeet land in the other order than those of the right lead do.
+    fn leads_left(&self, right_lead: &Landings, context: &NaturalContext) -> bool {
+        let legs = &context.rig.legs;
+        let Some(right) = legs.iter().position(|leg| leg.girdle() == FORE && leg.is_right) else { return false };
+        let gap = self.styled.leg(right).landing - self.styled.leg(legs[right].partner).landing;
+        wrap_cycle(gap) * (right_lead.right_fore - right_lead.left_fore) < 0.0
+    }
 }
 
 /// The timing of the stride.
@@ -147,7 +181,7 @@ impl Rhythm {
     pub fn new(context: &NaturalContext) -> Self {
         let cadence = TUNING.min_cadence / context.time_unit();
         let mut rhythm = Self { is_idle: true, cadence, ..Self::default() };
-        rhythm.blend_toward_gait(GaitKind::Walk.duty(0.0).usual, 1.0, context);
+        rhythm.blend_toward_gait(GaitKind::Walk.duty(0.0).usual, None, 1.0, context);
         rhythm
     }
 
@@ -185,6 +219,12 @@ impl Rhythm {
         self.phase_delta = (rate * context.delta).min(TUNING.max_phase_delta);
         self.clock += self.phase_delta;
         self.clock -= floor(self.clock);
+    }
+
+    /// The speed of its steps, in h a second.
+    #[inline]
+    pub fn speed_in_heights(&self, context: &NaturalContext) -> f32 {
+        self.froude.sqrt() / context.time_unit()
     }
 
     /// Where a leg should be in its own stride, which starts as it lands.
@@ -237,36 +277,61 @@ impl Rhythm {
             direction: velocity.normalize_or_zero(),
             steepness,
         };
-        let stride = request.plan(context);
+        let mut stride = request.plan(context);
+        let mut full_stance = rig.stance_limits.comfortable.min(TUNING.max_full_stance * rig.height);
+        let clip = self.clip(context);
+        if let Some(ClipTiming { styled, weight }) = clip {
+            let own_length = styled.stride() * rig.height * context.style.stride / request.slope_divisor();
+            stride.length = lerp(stride.length, own_length, weight);
+            stride.duty = lerp(stride.duty, styled.duty, weight);
+            let own_stance = styled.gait.stride * styled.duty * rig.height;
+            full_stance = lerp(full_stance, full_stance.min(own_stance), context.style.clip_style);
+        }
         let min_cadence = if self.is_moving {
-            TUNING.min_cadence / time_unit
+            TUNING.min_cadence / time_unit * clip.map_or(1.0, |clip| 1.0 - clip.weight)
         } else {
             (TUNING.homing_cadence / time_unit).max(TUNING.min_homing_hertz)
         };
         self.cadence = (speed / stride.length.max(1e-9)).max(min_cadence);
         let strides = self.cadence * context.delta;
         let blend = if is_landing { 1.0 } else { decayed(strides / TUNING.gait_change_strides) };
-        self.blend_toward_gait(stride.duty, blend, context);
+        self.blend_toward_gait(stride.duty, clip, blend, context);
 
         self.stance_length = speed * self.duty / self.cadence;
-        let full_stance = rig.stance_limits.comfortable.min(TUNING.max_full_stance * rig.height);
         let fullness = smoothstep(0.0, TUNING.full_step * full_stance, self.stance_length);
         self.fullness = lerp(self.fullness, fullness, context.blend(TUNING.fullness_half_life));
     }
 
+    /// The clip that stands for its present gait, if there is one.
+    fn clip<'a>(&self, context: &NaturalContext<'a>) -> Option<ClipTiming<'a>> {
+        let style = context.rig.clip_style.as_ref()?;
+        let speed = self.speed_in_heights(context);
+        let styled = style.gait(style.index_for(self.kind, speed)?, speed)?;
+        let forward = smoothstep(TUNING.min_leap_forward, TUNING.clip_forward, self.forward);
+        Some(ClipTiming { styled, weight: context.style.clip_style * styled.closeness() * forward })
+    }
+
     fn choose_gait(&self, context: &NaturalContext) -> GaitKind {
-        if !TUNING.run.is_on(self.froude, self.kind != GaitKind::Walk) {
+        let is_straight = self.forward > TUNING.min_leap_forward;
+        let style = context.rig.clip_style.as_ref().filter(|_| context.style.clip_style > 0.0);
+        let [walk, trot, gallop] = [0, 1, 2].map(|index| {
+            style?.speed_of(index).map(|speed| (speed * context.time_unit()).powi(2))
+        });
+        let leaps = context.style.fast_gait == FastGait::Leap && is_straight;
+        let run = TUNING.run.between(walk, trot.or(gallop));
+        if !leaps && !run.is_on(self.froude, self.kind != GaitKind::Walk) {
             return GaitKind::Walk;
         }
-        let is_straight = self.forward > TUNING.min_leap_forward;
-        let canters = is_straight && TUNING.canter.is_on(self.froude, self.kind.leaps());
-        let gallops = canters && TUNING.gallop.is_on(self.froude, self.kind == GaitKind::Gallop);
+        let canter = TUNING.canter.between(trot, gallop);
+        let canters = is_straight && canter.is_on(self.froude, self.kind.leaps());
+        let was_galloping = self.kind == GaitKind::Gallop;
+        let gallops = canters && TUNING.gallop.between(trot, gallop).is_on(self.froude, was_galloping);
         match context.style.fast_gait {
             FastGait::Hop => GaitKind::Hop,
-            FastGait::Bound if context.rig.is_biped => GaitKind::Hop,
+            FastGait::Bound | FastGait::Leap if context.rig.is_biped => GaitKind::Hop,
             _ if context.rig.is_biped => GaitKind::Run,
             FastGait::Pace => GaitKind::Pace,
-            FastGait::Bound if is_straight => GaitKind::Bound,
+            FastGait::Bound | FastGait::Leap if is_straight => GaitKind::Bound,
             FastGait::Gallop if gallops => GaitKind::Gallop,
             FastGait::Gallop if canters => GaitKind::Canter,
             _ => GaitKind::Trot,
@@ -274,13 +339,13 @@ impl Rhythm {
     }
 
     /// Closes the fraction `blend` of the gap to the present gait's timing.
-    fn blend_toward_gait(&mut self, duty: f32, blend: f32, context: &NaturalContext) {
+    fn blend_toward_gait(&mut self, duty: f32, clip: Option<ClipTiming>, blend: f32, context: &NaturalContext) {
         let leaps = self.kind.leaps();
         let mut wanted = self.kind.landings(context.rig.height < TUNING.max_rotary_height);
-        if self.leads_left && leaps {
+        if leaps && clip.map_or(self.leads_left, |clip| clip.leads_left(&wanted, context)) {
             wanted = wanted.mirrored();
         }
-        for (landing, leg) in self.landings.iter_mut().zip(&context.rig.legs) {
+        for (index, (landing, leg)) in self.landings.iter_mut().zip(&context.rig.legs).enumerate() {
             let on_side = if leg.is_right {
                 lerp(wanted.right_hind, wanted.right_fore, leg.along)
             } else {
@@ -288,7 +353,10 @@ impl Rhythm {
             };
             let is_delayed = TUNING.middle_legs.contains(&leg.along) && !leaps;
             let delay = if is_delayed { TUNING.middle_leg_delay } else { 0.0 };
-            let goal = on_side + delay - wanted.left_hind;
+            let mut goal = on_side + delay - wanted.left_hind;
+            if let Some(ClipTiming { styled, weight }) = clip {
+                goal += wrap_cycle(styled.leg(index).landing - goal) * weight;
+            }
             *landing = wrap_cycle(*landing + wrap_cycle(goal - *landing) * blend);
         }
         self.duty = lerp(self.duty, duty, blend);

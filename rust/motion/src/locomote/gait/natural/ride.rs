@@ -6,10 +6,11 @@
 use super::context::NaturalContext;
 use super::rhythm::Rhythm;
 use super::rig::{HIND, NaturalLeg};
+use super::style_mix::StyleMix;
 use crate::base::math::{cos_cycles, floor, lerp};
 use crate::locomote::gait::PostureSettings;
 use crate::solve::body::WalkRun;
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4Swizzles};
 use std::f32::consts::{PI, TAU};
 
 struct Tuning {
@@ -74,6 +75,9 @@ const TUNING: Tuning = Tuning {
 pub(super) struct Bob<'a> {
     legs: &'a [NaturalLeg],
     rhythm: &'a Rhythm,
+    mix: &'a StyleMix<'a>,
+    /// Metres, for a clip's wave of 1 h.
+    clip_scale: f32,
     is_biped: bool,
     /// What turns a girdle's sum over its legs into their mean.
     per_leg: Vec2,
@@ -93,7 +97,7 @@ impl<'a> Bob<'a> {
         let leg_counts: Vec2 = rig.legs.iter().map(|leg| Vec2::AXES[leg.girdle()]).sum();
         let bob_scale =
             (context.posture.bob / PostureSettings::default().bob).min(TUNING.max_bob_scale);
-        let scale = rhythm.fullness * bob_scale;
+        let scale = rhythm.fullness * bob_scale * (1.0 - context.mix.weight);
 
         let full_vault = if rig.is_biped { TUNING.biped_vault } else { TUNING.quadruped_vault };
         let weight_scale = lerp(TUNING.weightless_vault, 1.0, context.style.weight);
@@ -108,6 +112,8 @@ impl<'a> Bob<'a> {
         Self {
             legs: &rig.legs,
             rhythm,
+            mix: context.mix,
+            clip_scale: rig.height * bob_scale * context.mix.weight,
             is_biped: rig.is_biped,
             per_leg: leg_counts.max(Vec2::ONE).recip(),
             vault_scale: if rhythm.run < 0.999 { scale * vault * (1.0 - rhythm.run) } else { 0.0 },
@@ -128,6 +134,9 @@ impl<'a> Bob<'a> {
         let other_weight = if self.is_biped { 0.0 } else { 0.5 * (1.0 - self.rocking) };
         let duty = self.rhythm.duty;
         let mut height = 0.0;
+        if self.clip_scale > 0.0 {
+            height = self.mix.trunk_wave(clock)[girdle] * self.clip_scale;
+        }
         for (leg, landing) in self.legs.iter().zip(&self.rhythm.landings) {
             let phase = clock - landing;
             let is_own = leg.girdle() == girdle;
@@ -186,8 +195,18 @@ fn balanced_stance_offset(leg: &NaturalLeg, [landing, lift_off]: [StanceAnkle; 2
 }
 
 /// Where the toe is in the middle of its stance. At a standstill, that is its home.
-pub(super) fn stance_centre(leg: &NaturalLeg, rhythm: &Rhythm, context: &NaturalContext) -> Vec3 {
-    centre_between(stance_ends(leg, rhythm), leg, rhythm, context)
+pub(super) fn stance_centre(index: usize, rhythm: &Rhythm, context: &NaturalContext) -> Vec3 {
+    let NaturalContext { rig, mix, .. } = context;
+    let leg = &rig.legs[index];
+    let usual = centre_between(stance_ends(leg, rhythm), leg, rhythm, context);
+    if mix.weight <= 0.0 {
+        return usual;
+    }
+    let offset: Vec2 = mix.mean(|share| {
+        let styled = &share.styled;
+        styled.leg(index).foothold + Vec2::Y * (0.5 * styled.duty * styled.gait.stride)
+    });
+    usual.lerp(leg.home + Vec3::new(offset.x, 0.0, offset.y) * rig.height, mix.weight)
 }
 
 /// The same, given the `ends` of its stance.
@@ -219,8 +238,8 @@ fn centre_between(
     centre
 }
 
-/// How high each girdle rides against its rest height, before it bobs. That is never above zero, and
-/// low enough to keep every foot in reach all through its stance.
+/// How high each girdle rides against its rest height, before it bobs. That is as its clips have it, or
+/// else low enough to keep every foot in reach all through its stance.
 pub(super) fn ride_heights(rhythm: &Rhythm, context: &NaturalContext) -> Vec2 {
     let NaturalContext { rig, style, walker, .. } = context;
     let bob = Bob::new(rhythm, context);
@@ -247,6 +266,14 @@ pub(super) fn ride_heights(rhythm: &Rhythm, context: &NaturalContext) -> Vec2 {
     } else {
         heights.min(Vec2::splat(heights.min_element() + TUNING.max_girdle_difference * rig.height))
     };
+    // Above its own speed a clip's stride grows, so its hips may have to be lower than it has them.
+    let clip_heights: Vec2 = context.mix.mean(|share| {
+        let own = share.styled.mean_trunk.xy() * rig.height;
+        let is_faster = share.styled.speed_ratio > 1.0;
+        let far = if is_faster { own.min(heights) } else { own * share.amplitude };
+        far.lerp(own, share.styled.closeness())
+    });
+    let heights = heights.lerp(clip_heights, context.mix.weight);
 
     let rest_height = walker.pivot.y - walker.ground;
     let asked_rise = context.posture.height.map_or(0.0, |asked| asked - rest_height);
@@ -254,5 +281,5 @@ pub(super) fn ride_heights(rhythm: &Rhythm, context: &NaturalContext) -> Vec2 {
         TUNING.crouch_drop * style.crouch + TUNING.weight_drop * (style.weight - 1.0).max(0.0);
     let drop = rig.height * style_drop - asked_rise.min(0.0);
     // A body that is lowered on purpose has reach to spare, so it takes only half of the stride's drop.
-    heights.min(0.5 * heights - drop)
+    if drop > 0.0 { heights.min(0.5 * heights - drop) } else { heights }
 }

@@ -1,9 +1,12 @@
 //! Measures a creature's upright legs once, for a natural gait. All is in the creature's space.
 
+use super::style_mix::BoundStyle;
 use crate::Transform;
 use crate::base::math::{lerp, ramp};
 use crate::locomote::gait::WalkerRig;
-use crate::rig::MAX_UPRIGHT_LEGS;
+use crate::rig::{ClipStyle, MAX_UPRIGHT_LEGS};
+use crate::solve::body::Bulk;
+use std::sync::Arc;
 use crate::solve::leg::UprightLeg;
 use glam::Vec3;
 
@@ -53,6 +56,10 @@ struct Tuning {
     curl_step: f32,
     /// How many are tried.
     curl_steps: usize,
+    /// A hopper's hind legs are at least this long at full stretch, in h.
+    hopper_length: f32,
+    /// They are at least this many times as long as its forelegs.
+    hopper_ratio: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -75,6 +82,8 @@ const TUNING: Tuning = Tuning {
     curl_lift_room: 0.3,
     curl_step: 0.1,
     curl_steps: 20,
+    hopper_length: 1.7,
+    hopper_ratio: 1.3,
 };
 
 /// The part of a vector in the creature's axes that lies along the ground.
@@ -279,6 +288,10 @@ pub struct NaturalRig {
     /// Whether the trunk stands on end, as a person's does.
     pub(super) is_erect: bool,
     pub(super) stance_limits: StanceLimits,
+    /// The room that its body takes up.
+    pub(crate) bulk: Bulk,
+    /// What was learnt from its model's clips.
+    pub(super) clip_style: Option<BoundStyle>,
 }
 
 impl NaturalRig {
@@ -304,8 +317,50 @@ impl NaturalRig {
             is_biped,
             is_erect,
             stance_limits: StanceLimits::new(&legs, height),
+            bulk: Bulk::default(),
+            clip_style: None,
             legs,
         })
+    }
+
+    /// Has it move in a style, if that was learnt for these legs.
+    pub(crate) fn set_clip_style(&mut self, style: Option<&Arc<ClipStyle>>) {
+        self.clip_style = style.and_then(|style| BoundStyle::new(style, self));
+    }
+
+    /// The name of each clip that it has learnt a gait from, and that clip's own speed in m/s.
+    pub fn clip_speeds(&self) -> impl Iterator<Item = (&str, f32)> {
+        let gaits = self.clip_style.iter().flat_map(|style| style.clips.gaits.iter().flatten());
+        gaits.map(|gait| (gait.body.name.as_str(), gait.stride * self.height / gait.body.duration))
+    }
+
+    pub fn is_biped(&self) -> bool {
+        self.is_biped
+    }
+
+    /// The bones that its style rotates.
+    pub(crate) fn styled_bones(&self) -> &[usize] {
+        self.clip_style.as_ref().map_or(&[], |style| &style.clips.bones)
+    }
+
+    pub(crate) fn leg_shapes(&self) -> impl Iterator<Item = &UprightLeg> {
+        self.legs.iter().map(|leg| &leg.shape)
+    }
+
+    /// Whether it lies down forelegs first, as a cow does.
+    pub(crate) fn kneels(&self) -> bool {
+        self.legs.iter().any(|leg| leg.girdle() == FORE && leg.shape.kneels())
+    }
+
+    /// Whether its hind legs are long and folded, as those of a rabbit or a frog are.
+    pub fn is_hopper(&self) -> bool {
+        let longest = |girdle: usize| {
+            let lengths = self.legs.iter().filter(|leg| leg.girdle() == girdle).map(|leg| leg.shape.length());
+            lengths.fold(0.0, f32::max)
+        };
+        !self.is_biped
+            && longest(HIND) > TUNING.hopper_length * self.height
+            && longest(HIND) > TUNING.hopper_ratio * longest(FORE)
     }
 
     /// From the hind hips to the shoulders, along the ground.

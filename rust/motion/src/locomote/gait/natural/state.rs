@@ -2,17 +2,42 @@
 
 use super::context::NaturalContext;
 use super::gait_kind::GaitKind;
+use super::manner::Manner;
+use super::resting::RestingCues;
+use super::rig::{FORE, HIND};
+use super::style_mix::CarriageRequest;
 use super::rhythm::Rhythm;
 use super::stepper::{FootStepper, LegContext, StepCues};
 use super::trunk::NaturalTrunk;
 use crate::base::plausible::{Plausible, plausible};
 use crate::locomote::gait::{Foot, FootEvent, Gait};
 use crate::rig::MAX_UPRIGHT_LEGS;
-use crate::solve::body::BodyTargets;
-use crate::solve::leg::FootRoll;
+use crate::solve::body::{BodyRig, BodyTargets, Carriage};
+use crate::solve::leg::{FootRoll, LegGuide};
 use crate::world::Tracking;
 use crate::{Transform, World};
 use arrayvec::ArrayVec;
+
+struct Tuning {
+    /// The most that one animal's breath differs from the usual, as a fraction of it.
+    breath_spread: f32,
+    /// Radians that a person's arms go back for each h that the hips crouch before a jump.
+    gathering_arm_swing: f32,
+    /// Radians that they go forward for each h that the hips sink on landing.
+    landing_arm_swing: f32,
+    /// Radians that they are forward by in the air.
+    flying_arm_swing: f32,
+    /// A creature that is faster than this pace cannot stay in a posture.
+    max_resting_pace: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    breath_spread: 0.15,
+    gathering_arm_swing: 4.0,
+    landing_arm_swing: 2.5,
+    flying_arm_swing: 0.5,
+    max_resting_pace: 0.05,
+};
 
 /// What a natural gait remembers, besides its feet.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +48,7 @@ pub(crate) struct NaturalGait {
     pub(super) steppers: ArrayVec<FootStepper, MAX_UPRIGHT_LEGS>,
     /// Whether the body was airborne in the last tick.
     pub(super) is_flying: bool,
+    pub(crate) manner: Manner,
 }
 
 impl NaturalGait {
@@ -41,6 +67,7 @@ impl NaturalGait {
             trunk: NaturalTrunk::new(feet, context),
             steppers,
             is_flying: context.is_airborne(),
+            manner: Manner::new(context.root().position),
         }
     }
 
@@ -68,8 +95,10 @@ impl NaturalGait {
     ) -> BodyTargets {
         let is_landing = self.is_flying && !context.is_airborne();
         self.is_flying = context.is_airborne();
-        let context = &NaturalContext { grounds: Some(self.trunk.grounds()), ..*context };
+        let style = &self.manner.own_style(context);
+        let context = &NaturalContext { grounds: Some(self.trunk.grounds()), style, ..*context };
         self.trunk.look_ahead(context, world);
+        self.manner.leaping.advance(is_landing, context);
 
         let was_idle = self.rhythm.is_idle;
         let is_far_from_home = |index: usize, foot: &Foot<_>| {
@@ -77,6 +106,9 @@ impl NaturalGait {
         };
         self.rhythm.advance(feet, is_far_from_home, is_landing, self.trunk.steepness(), context);
         gait.scheduler.clock = self.rhythm.clock;
+        self.manner.advance(&self.rhythm, context);
+        let mix = &self.manner.mix(&self.rhythm, context);
+        let context = &self.in_manner(NaturalContext { mix, ..*context });
 
         let checked_leg = gait.due_for_check(feet.len(), !self.rhythm.is_idle, context.delta);
         for (index, stepper) in self.steppers.iter_mut().enumerate() {
@@ -89,31 +121,87 @@ impl NaturalGait {
             };
             stepper.advance(&mut feet[index], cues, &tick, world, report);
         }
-        self.trunk.body_targets(&self.rhythm, context)
+        let mut targets = self.trunk.body_targets(&self.rhythm, context);
+        let leaping = &self.manner.leaping;
+        let depths = TUNING.landing_arm_swing * leaping.sink[HIND] - TUNING.gathering_arm_swing * leaping.crouch[HIND];
+        targets.arm_reach = depths / context.rig.height + TUNING.flying_arm_swing * self.trunk.air;
+        targets.own_arms = (1.0 - self.rhythm.fullness) * targets.arm_reach.abs().min(1.0);
+        targets.ceiling = self.manner.ceiling(context);
+        targets
+    }
+
+    /// How its clips have the body carried in this tick, if they have a say.
+    #[inline]
+    pub fn carriage(&self, body: &BodyRig, context: &NaturalContext) -> Option<Carriage> {
+        let style = context.rig.clip_style.as_ref().filter(|_| context.style.clip_style > 0.0)?;
+        let idle_start = style.clips.idle.as_ref().map_or(0.0, |idle| idle.duration);
+        let request = CarriageRequest {
+            dial: context.style.clip_style,
+            phase: self.rhythm.clock,
+            fullness: self.rhythm.fullness,
+            speed: self.rhythm.speed_in_heights(context),
+            idle_time: self.time() * context.style.fidget.min(1.0) + idle_start * self.manner.trait_of(context.style, 2),
+        };
+        style.carriage(&self.manner.mix(&self.rhythm, context), &request, body)
+    }
+
+    /// Seconds on the animal's own clock.
+    pub fn time(&self) -> f32 {
+        self.manner.clock
+    }
+
+    /// What a posture has to know of it.
+    pub fn resting_cues(&self, context: &NaturalContext) -> RestingCues {
+        let is_leaving = context.is_airborne() || context.input.gather.is_some();
+        RestingCues {
+            delta: context.delta / context.time_unit(),
+            is_standing: self.rhythm.is_idle && !is_leaving,
+            is_moving: is_leaving || self.rhythm.froude > TUNING.max_resting_pace.powi(2),
+            kneels: context.rig.kneels(),
+        }
+    }
+
+    /// The inputs of a tick, with what its manner adds.
+    #[inline]
+    fn in_manner<'a>(&self, context: NaturalContext<'a>) -> NaturalContext<'a> {
+        let breath = TUNING.breath_spread * context.style.individuality * self.manner.trait_of(context.style, 1);
+        NaturalContext {
+            is_raised: [HIND, FORE].map(|girdle| self.manner.leaping.is_raised(girdle, &context)),
+            idling: self.manner.idling(&context),
+            breath_scale: 1.0 + breath,
+            ..context
+        }
     }
 
     /// The second half: sets the trunk on its feet, and brings the feet within reach of it. Returns the
     /// trunk's movement from rest, in the creature's space. `mount_movement` gives what takes the top
-    /// of a leg from rest to its place on the bent trunk.
+    /// of a leg from rest to its place on the bent trunk. `guides` gets one for each leg.
+    #[allow(clippy::too_many_arguments)]
     pub fn support_trunk(
         &mut self,
         gait: &mut Gait,
         feet: &mut [Foot<impl Tracking>],
         mount_movement: impl Fn(usize) -> Transform,
+        guides: &mut Vec<LegGuide>,
         context: &NaturalContext,
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
     ) -> Transform {
         let mounts: ArrayVec<Transform, MAX_UPRIGHT_LEGS> =
             (0..feet.len()).map(mount_movement).collect();
+        let style = &self.manner.own_style(context);
+        let mix = &self.manner.mix(&self.rhythm, context);
+        let context = &self.in_manner(NaturalContext { style, mix, ..*context });
         let jolt = gait.posture.relax(context.walker, context.posture, context.delta);
         let trunk = self.trunk.settle(feet, &self.steppers, &mounts, jolt, &self.rhythm, context);
+        let trunk = self.manner.leaping.movement(&trunk, context) * trunk;
 
         let context = &NaturalContext { grounds: Some(self.trunk.grounds()), ..*context };
         let shown_trunk = Transform::IDENTITY.lerp(&trunk, context.posture.influence);
         for (index, (stepper, foot)) in self.steppers.iter_mut().zip(feet).enumerate() {
             let tick = LegContext::new(index, &self.rhythm, context);
             stepper.place(foot, &(shown_trunk * mounts[index]), &tick, world, report);
+            guides.push(stepper.guide(foot, &tick));
         }
         trunk
     }
@@ -136,6 +224,6 @@ impl NaturalGait {
 
 impl Plausible for NaturalGait {
     fn is_plausible(&self) -> bool {
-        plausible!(self.rhythm, self.trunk, self.steppers[..])
+        plausible!(self.rhythm, self.trunk, self.steppers[..], self.manner)
     }
 }

@@ -2,13 +2,15 @@
 
 use super::context::GirdleGround;
 use super::gait_kind::GaitKind;
+use super::leaping::Leaping;
+use super::manner::Manner;
 use super::rhythm::Rhythm;
 use super::state::NaturalGait;
 use super::stepper::FootStepper;
 use super::trunk::{Girdle, NaturalTrunk};
-use crate::base::stored::convert_bounded;
+use crate::base::stored::{convert_bounded, convert_fields};
 use arrayvec::ArrayVec;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// What a natural gait remembers, besides its feet.
@@ -25,7 +27,9 @@ pub(crate) struct StoredNatural {
 }
 
 impl From<NaturalGait> for StoredNatural {
-    fn from(NaturalGait { rhythm, trunk, steppers, is_flying }: NaturalGait) -> Self {
+    fn from(live: NaturalGait) -> Self {
+        // Its manner is stored after all that version 2 had.
+        let NaturalGait { rhythm, trunk, steppers, is_flying, manner: _ } = live;
         Self {
             rhythm: rhythm.into(),
             trunk: trunk.into(),
@@ -42,7 +46,46 @@ impl From<StoredNatural> for NaturalGait {
             trunk: trunk.into(),
             steppers: convert_bounded(steppers),
             is_flying,
+            manner: Manner::default(),
         }
+    }
+}
+
+/// What makes one animal's gait its own.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredManner {
+    seed: u32,
+    clock: f32,
+    idle_weight: f32,
+    clip_weights: [f32; 3],
+    duck: f32,
+    leaping: StoredLeaping,
+}
+
+/// What its trunk does in a jump.
+#[derive(Serialize, Deserialize)]
+struct StoredLeaping {
+    pitch: f32,
+    peak_pitch: f32,
+    lift: f32,
+    crouch: Vec2,
+    sink: Vec2,
+    sink_speed: Vec2,
+    stiffness: f32,
+    fall_speed: f32,
+}
+
+convert_fields!(Leaping, StoredLeaping: pitch, peak_pitch, lift, crouch, sink, sink_speed, stiffness, fall_speed);
+
+impl From<Manner> for StoredManner {
+    fn from(Manner { seed, clock, idle_weight, clip_weights, leaping, duck }: Manner) -> Self {
+        Self { seed, clock, idle_weight, clip_weights, duck, leaping: leaping.into() }
+    }
+}
+
+impl From<StoredManner> for Manner {
+    fn from(StoredManner { seed, clock, idle_weight, clip_weights, duck, leaping }: StoredManner) -> Self {
+        Self { seed, clock, idle_weight, clip_weights, leaping: leaping.into(), duck }
     }
 }
 

@@ -88,7 +88,12 @@ impl StrideRequest {
             .clamp(TUNING.short_stride * by_law, TUNING.usual_stride * by_law);
         let duty = (comfortable / length.max(1e-9)).clamp(duties.min, usual_duty);
         let level_length = length.min(longest / duty).max(TUNING.min_stride * by_law);
-        let slope_divisor = 1.0 + TUNING.slope_shortening * self.steepness * self.steepness;
-        StridePlan { length: level_length / slope_divisor, duty }
+        StridePlan { length: level_length / self.slope_divisor(), duty }
+    }
+
+    /// How many times shorter a stride is on this ground than on the level.
+    #[inline]
+    pub fn slope_divisor(&self) -> f32 {
+        1.0 + TUNING.slope_shortening * self.steepness * self.steepness
     }
 }

@@ -17,6 +17,14 @@ pub struct Style {
     pub tail_droop: f32,
     /// What it does above a walk.
     pub fast_gait: FastGait,
+    /// How much of what was learnt from its clips is shown, from 0 to 1.
+    pub clip_style: f32,
+    /// Scales what it does by itself as it stands.
+    pub fidget: f32,
+    /// Scales how far its stride differs from that of others of its kind.
+    pub individuality: f32,
+    /// What those two are drawn from. With 0, that is the place where it was put down.
+    pub seed: u32,
 }
 
 impl Default for Style {
@@ -29,6 +37,10 @@ impl Default for Style {
             sway: 0.0,
             tail_droop: 0.0,
             fast_gait: FastGait::default(),
+            clip_style: 1.0,
+            fidget: 1.0,
+            individuality: 1.0,
+            seed: 0,
         }
     }
 }
@@ -47,4 +59,6 @@ pub enum FastGait {
     Bound,
     /// It hops on all its feet at once.
     Hop,
+    /// It bounds even at a walking pace, as a rabbit or a frog does. A biped hops.
+    Leap,
 }

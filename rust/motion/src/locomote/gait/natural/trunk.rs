@@ -16,7 +16,7 @@ use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::{Foot, PostureSettings};
 use crate::world::Tracking;
 use crate::{Transform, World};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 struct Tuning {
     /// How far a slope of 45° lowers the girdles, in h.
@@ -41,14 +41,18 @@ struct Tuning {
     look_ahead_pitch: f32,
     /// The fraction of the lean that would balance a turn which the body takes.
     turn_lean: f32,
-    /// The same for a change of speed.
+    /// The same for a person who speeds up.
     surge_lean: f32,
-    /// How much a quadruped's nose comes up as it sets off, against a biped's lean.
+    /// The same for one who brakes.
+    braking_lean: f32,
+    /// The same for a biped with a level body, in either.
+    level_surge_lean: f32,
+    /// The same for a quadruped, whose nose comes up as it sets off.
     rearing: f32,
-    /// How far a quadruped pitches in the air, against the angle of its flight.
-    flight_pitch: f32,
-    /// Added to its forward speed for that angle, so that a jump on the spot is not vertical, in √(g·h).
-    flight_pace: f32,
+    /// The fraction of the slope that a person leans into, going up it.
+    hill_lean: f32,
+    /// The same going down.
+    downhill_lean: f32,
     /// The largest lean about each axis, in radians.
     max_lean: f32,
     lean_half_life: f32,
@@ -70,6 +74,8 @@ struct Tuning {
     full_sway_step: f32,
     /// How far a standing body shifts its weight, in h.
     weight_shift: f32,
+    /// How many times as far it does when it changes legs.
+    idle_shift: f32,
     /// Breaths in one cycle of that shift.
     breaths_per_shift: f32,
     /// The most that the posture's `breath_depth` scales it by.
@@ -92,10 +98,12 @@ const TUNING: Tuning = Tuning {
     look_ahead_height: 0.3,
     look_ahead_pitch: 0.6,
     turn_lean: 0.75,
-    surge_lean: 0.35,
-    rearing: 0.4,
-    flight_pitch: 1.1,
-    flight_pace: 2.0,
+    surge_lean: 0.95,
+    braking_lean: 0.45,
+    level_surge_lean: 0.35,
+    rearing: 0.14,
+    hill_lean: 0.5,
+    downhill_lean: 0.15,
     max_lean: 0.45,
     lean_half_life: 0.3,
     erect_stoop: 0.17,
@@ -107,6 +115,7 @@ const TUNING: Tuning = Tuning {
     running_sway_cut: 0.7,
     full_sway_step: 0.5,
     weight_shift: 0.007,
+    idle_shift: 2.0,
     breaths_per_shift: 3.0,
     max_shift_scale: 3.0,
     min_breath_period: 0.05,
@@ -199,7 +208,7 @@ impl NaturalTrunk {
     ) -> Transform {
         let heights = self.update_heights(feet, rhythm, context);
         self.update_lean(context);
-        let breath_period = context.posture.breath_period.max(TUNING.min_breath_period);
+        let breath_period = (context.posture.breath_period * context.breath_scale).max(TUNING.min_breath_period);
         self.breaths = (self.breaths + context.delta / breath_period) % TUNING.breath_cycle;
         let movement = self.movement(heights, rhythm, context) * jolt;
 
@@ -235,7 +244,7 @@ impl NaturalTrunk {
     pub fn weight_shift(&self, rhythm: &Rhythm, context: &NaturalContext) -> f32 {
         let scale = context.posture.breath_depth / PostureSettings::default().breath_depth;
         let sine = cos_cycles(self.breaths / TUNING.breaths_per_shift - 0.25);
-        scale.min(TUNING.max_shift_scale) * (1.0 - rhythm.fullness) * sine
+        scale.min(TUNING.max_shift_scale) * (1.0 - rhythm.fullness) * sine + TUNING.idle_shift * context.idling.shift
     }
 
     /// Updates the ground under each girdle, and returns its heights.
@@ -285,7 +294,7 @@ impl NaturalTrunk {
     fn movement(&self, heights: Vec2, rhythm: &Rhythm, context: &NaturalContext) -> Transform {
         let NaturalContext { rig, posture, .. } = context;
         let pitch = if rig.is_biped {
-            TUNING.look_ahead_pitch * self.slope_ahead - biped_stoop(rhythm, context)
+            TUNING.look_ahead_pitch * self.slope_ahead - biped_stoop(rhythm, context) - self.hill_lean(rhythm, context)
         } else {
             let slope = (heights[FORE] - heights[HIND]) / rig.trunk_length();
             slope.atan().clamp(-posture.max_tilt, posture.max_tilt)
@@ -293,18 +302,30 @@ impl NaturalTrunk {
         let pitched = Transform::about(rig.girdles[HIND], rotation_by(Vec3::X * pitch));
 
         let sway = if rig.is_biped { biped_sway(rhythm, context) } else { 0.0 };
+        let mix = context.mix;
+        let clip_shift = if mix.weight > 0.0 { mix.trunk_wave(rhythm.clock) + mix.mean(|it| it.styled.mean_trunk) } else { Vec4::ZERO };
         let sideways =
-            (sway + TUNING.weight_shift * self.weight_shift(rhythm, context)) * rig.height;
+            (lerp(sway, clip_shift.z, mix.weight) + TUNING.weight_shift * self.weight_shift(rhythm, context)) * rig.height;
         let breath_amplitude = 0.5 * posture.breath_depth * rig.height * (1.0 - rhythm.fullness);
         let breath = breath_amplitude * (cos_cycles(self.breaths) - 1.0);
         // Pitching shortens the trunk's extent over the ground. Its middle stays, so both ends move in.
         let middle = rig.girdles[HIND].midpoint(rig.girdles[FORE]);
-        let position =
-            Vec3::new(sideways, heights[HIND] + breath, (middle - pitched.point(middle)).z);
+        let back = lerp((middle - pitched.point(middle)).z, clip_shift.w * rig.height, mix.weight);
+        let position = Vec3::new(sideways, heights[HIND] + breath, back);
 
         let surged = Transform::about(middle, rotation_by(Vec3::X * self.lean.x));
         let banked = Transform::about(Vec3::Y * heights[HIND], rotation_by(Vec3::Z * self.lean.z));
         banked * Transform { position, ..Transform::IDENTITY } * pitched * surged
+    }
+
+    /// Radians that a person leans forward by, for the slope that it walks up.
+    fn hill_lean(&self, rhythm: &Rhythm, context: &NaturalContext) -> f32 {
+        if !context.rig.is_erect {
+            return 0.0;
+        }
+        let slope = self.girdles[HIND].ground.slope.dot(context.root().rotation * Vec3::NEG_Z);
+        let fraction = if slope > 0.0 { TUNING.hill_lean } else { TUNING.downhill_lean };
+        fraction * slope * rhythm.fullness * context.posture.lean.abs().min(TUNING.max_stoop_scale)
     }
 
     /// How much further a girdle must sink for one foot: now if it is planted, and by its landing if not.
@@ -359,27 +380,28 @@ impl NaturalTrunk {
     }
 }
 
-/// The lean that suits the root's acceleration or its flight, as axis times angle.
+/// The lean that suits the root's acceleration, as axis times angle.
 fn wanted_lean(context: &NaturalContext) -> Vec3 {
     let NaturalContext { rig, motion, .. } = context;
-    if !context.is_airborne() {
-        let balancing = horizontal(motion.acceleration) * (context.posture.lean / context.gravity);
-        // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
-        let pitch = if rig.is_biped { balancing.z } else { -TUNING.rearing * balancing.z };
-        Vec3::new(TUNING.surge_lean * pitch, 0.0, -TUNING.turn_lean * balancing.x)
-    } else if rig.is_biped {
-        Vec3::ZERO
-    } else {
-        let added_speed = TUNING.flight_pace * rig.height / context.time_unit();
-        let angle = motion.velocity.y.atan2(horizontal(motion.velocity).length() + added_speed);
-        Vec3::X * (TUNING.flight_pitch * angle)
+    if context.is_airborne() {
+        return Vec3::ZERO;
     }
+    let balancing = horizontal(motion.acceleration) * (context.posture.lean / context.gravity);
+    // A biped leans into a change of speed. A quadruped's nose comes up as it sets off.
+    let is_braking = balancing.z * motion.velocity.z < 0.0;
+    let pitch = match (rig.is_erect, rig.is_biped) {
+        (true, _) if is_braking => TUNING.braking_lean * balancing.z,
+        (true, _) => TUNING.surge_lean * balancing.z,
+        (false, true) => TUNING.level_surge_lean * balancing.z,
+        (false, false) => -TUNING.rearing * balancing.z,
+    };
+    Vec3::new(pitch, 0.0, -TUNING.turn_lean * balancing.x)
 }
 
 /// Radians that a biped leans forward by, for its speed and its crouch.
 fn biped_stoop(rhythm: &Rhythm, context: &NaturalContext) -> f32 {
     let per_pace = if context.rig.is_erect { TUNING.erect_stoop } else { TUNING.level_stoop };
-    let for_speed = per_pace * rhythm.froude.sqrt().min(TUNING.max_stoop_pace) * rhythm.forward;
+    let for_speed = per_pace * rhythm.froude.sqrt().min(TUNING.max_stoop_pace) * rhythm.forward * (1.0 - context.mix.weight);
     let for_crouch = context.style.crouch * TUNING.crouch_stoop * per_pace;
     (for_speed + for_crouch) * context.posture.lean.abs().min(TUNING.max_stoop_scale)
 }

@@ -1,6 +1,6 @@
 //! The inputs for one leg in one tick, and the step that they call for.
 
-use crate::base::math::lerp;
+use crate::base::math::{lerp, ramp};
 use crate::locomote::gait::LegLayout;
 use crate::locomote::gait::natural::context::NaturalContext;
 use crate::locomote::gait::natural::foothold::SoleSearch;
@@ -8,6 +8,7 @@ use crate::locomote::gait::natural::rhythm::Rhythm;
 use crate::locomote::gait::natural::ride::stance_centre;
 use crate::locomote::gait::natural::rig::{FORE, NaturalLeg};
 use crate::locomote::gait::swing::Clearance;
+use crate::locomote::gait::tick::tuck;
 use crate::solve::body::WalkRun;
 use glam::Vec3;
 
@@ -25,6 +26,10 @@ struct Tuning {
     min_energy_lift: f32,
     /// The fraction that a wholly lame leg does without.
     lame_lift_cut: f32,
+    /// How far a hind foot is still drawn up as the forefeet land, from 0 to 1.
+    trailing_tuck: f32,
+    /// Hind legs are stretched out while the body rises faster than this, in √(g·h).
+    trailing_speed: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -34,6 +39,8 @@ const TUNING: Tuning = Tuning {
     stiff_lift: 0.7,
     min_energy_lift: 0.4,
     lame_lift_cut: 0.55,
+    trailing_tuck: 0.4,
+    trailing_speed: 0.9,
 };
 
 /// The inputs for one leg in one tick.
@@ -62,6 +69,30 @@ impl<'a> LegContext<'a> {
         self.context.walker.layout(self.index)
     }
 
+    /// Whether its foot may be on the ground.
+    #[inline]
+    pub(super) fn can_stand(&self) -> bool {
+        !self.context.is_airborne() && !self.context.is_raised[self.leg.girdle()] && self.layout().enabled
+    }
+
+    /// How far its foot is drawn up in a jump, from 0 to 1. `None` if it is in none.
+    #[inline]
+    pub(super) fn tuck(&self) -> Option<f32> {
+        let is_fore = self.leg.girdle() == FORE;
+        let is_raised = self.context.is_raised[self.leg.girdle()];
+        let Some(tuck) = tuck(self.context.input) else {
+            return is_raised.then_some(if is_fore { 1.0 } else { TUNING.trailing_tuck });
+        };
+        // Hind legs trail after the push, and are still drawn up when the forefeet land.
+        let speed_unit = self.context.rig.height / self.context.time_unit();
+        let rising = ramp(0.0, TUNING.trailing_speed * speed_unit, self.context.motion.velocity.y);
+        Some(match (is_fore, self.context.rig.is_biped) {
+            (true, _) => tuck,
+            (false, true) => tuck * (1.0 - rising),
+            (false, false) => tuck.max(TUNING.trailing_tuck) * (1.0 - rising),
+        })
+    }
+
     /// A search for this leg's foot, pointing along `heading`.
     #[inline]
     pub(super) fn search(&self, heading: Vec3) -> SoleSearch<'a> {
@@ -78,7 +109,7 @@ impl<'a> LegContext<'a> {
         } else {
             *context.root()
         };
-        let toe = mid_stance_root.point(stance_centre(leg, rhythm, context));
+        let toe = mid_stance_root.point(stance_centre(self.index, rhythm, context));
         // On a slope, a girdle's ground is far from the level of the root.
         let up = context.root().up();
         let rise =

@@ -4,6 +4,7 @@
 //! can lift early or wait for its partner, and then fall back into step. Directions are in world space.
 //! Tuning has its lengths in the leg's own height.
 
+mod guiding;
 mod leg_context;
 mod placing;
 mod rolling;
@@ -64,6 +65,8 @@ struct Tuning {
     drop_arc: f32,
     /// The fraction of its stance that a wholly lame leg does without.
     lame_stance_cut: f32,
+    /// The most that any leg does without, with its clip's limp added.
+    max_stance_cut: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -83,6 +86,7 @@ const TUNING: Tuning = Tuning {
     min_drop_swing: 0.15,
     drop_arc: 0.3,
     lame_stance_cut: 0.3,
+    max_stance_cut: 0.5,
 };
 
 /// What one foot needs to know of the others in one tick.
@@ -206,7 +210,16 @@ impl FootStepper {
         report: &mut impl FnMut(FootEvent),
     ) {
         let LegContext { index, rhythm, context, .. } = *tick;
-        self.stance_cut = TUNING.lame_stance_cut * tick.layout().lameness;
+        let mix = context.mix;
+        let clip_cut: f32 = mix.mean(|it| 1.0 - it.styled.leg(index).duty / it.styled.duty);
+        self.stance_cut = (TUNING.lame_stance_cut * tick.layout().lameness + clip_cut * mix.weight)
+            .min(TUNING.max_stance_cut);
+        if context.is_raised[tick.leg.girdle()] && foot.destination().is_some() {
+            if let Some(at) = foot.planted_on() {
+                report(FootEvent { leg: index, planted: false, at });
+            }
+            foot.release(context.root(), context.walker.length);
+        }
         self.update_catch_up(foot, tick);
         let duty = self.duty(rhythm);
         match &mut foot.support {
@@ -224,9 +237,8 @@ impl FootStepper {
                 }
             }
             Support::Free { wait, .. } => {
-                *wait -= context.delta;
-                let can_stand = !context.is_airborne() && tick.layout().enabled;
-                if can_stand && (cues.is_landing || *wait <= 0.0) {
+                *wait = (*wait - context.delta).max(0.0);
+                if tick.can_stand() && (cues.is_landing || *wait <= 0.0) {
                     *wait = TUNING.retry_interval * context.time_unit();
                     // A body that lands running keeps up those feet that are due to be in the air.
                     let is_due_down = foot.phase < duty || !rhythm.is_moving || !cues.is_landing;
@@ -237,6 +249,9 @@ impl FootStepper {
             }
         }
         self.update_roll(foot, tick);
+        if mix.weight > 0.0 && let Some(sample) = self.clip_sample(foot, tick) {
+            self.pitch = lerp(self.pitch, sample.pitch, mix.weight);
+        }
     }
 
     /// The fraction of a stride for which this foot is planted.
@@ -369,7 +384,7 @@ impl Plausible for FootStepper {
         plausible!(Unit(self.lift_heading), Unit(self.landing_heading), Unit(self.heading))
             && self.normal.is_normalized()
             && self.catch_up.abs() <= TUNING.max_catch_up
-            && (0.0..=TUNING.lame_stance_cut).contains(&self.stance_cut)
+            && (0.0..=TUNING.max_stance_cut).contains(&self.stance_cut)
             && plausible!(self.extra_height, Share(self.lift_pitch))
             && plausible!(Share(self.pitch), Share(self.fold))
     }

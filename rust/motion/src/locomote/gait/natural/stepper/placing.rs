@@ -9,7 +9,6 @@ use crate::base::math::{arc, cos_cycles, smoothstep};
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::natural::rig::{HIND, horizontal};
 use crate::locomote::gait::swing::{Swing, rise};
-use crate::locomote::gait::tick::tuck;
 use crate::locomote::gait::{Foot, FootEvent};
 use crate::solve::body::WalkRun;
 use crate::world::Tracking;
@@ -83,7 +82,11 @@ impl FootStepper {
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
     ) {
-        if foot.contact().is_some() && !self.raise_heel_into_reach(foot.position, mount, tick) {
+        // One that stands at its home has nowhere better to step to.
+        if foot.contact().is_some()
+            && !self.raise_heel_into_reach(foot.position, mount, tick)
+            && (tick.rhythm.is_moving || self.is_far_from_home(foot, tick.leg, false, tick.context))
+        {
             self.lift(foot, 0.0, true, tick, world, report);
         }
         match &mut foot.support {
@@ -121,11 +124,13 @@ impl FootStepper {
         let up = tick.context.root().up();
         // It is the tip of the curled toe that follows the arc.
         let curl_offset = self.roll().flat * tick.leg.shape.toe_shift(self.pitch, self.fold);
-        let tip = point_on_arc(swing, tick);
+        let flat_toe = self.on_clip_path(point_on_arc(swing, tick) - curl_offset, curl_offset, swing, tick);
+        let tip = flat_toe + curl_offset;
+        let own = 1.0 - tick.context.mix.weight;
         let under = swing.from.point.lerp(swing.to.point, swing.travel(swing.progress));
-        let max_drop = TUNING.max_arc_cut * (tip - under).dot(up).max(0.0);
-        let slack = TUNING.swing_slack * rise(swing.progress);
-        let toe = self.pulled_into_reach(tip - curl_offset, slack, max_drop, mount, tick);
+        let max_drop = own * TUNING.max_arc_cut * (tip - under).dot(up).max(0.0);
+        let slack = own * TUNING.swing_slack * rise(swing.progress);
+        let toe = self.pulled_into_reach(flat_toe, slack, max_drop, mount, tick);
         if swing.guarded && !tick.context.input.coarse {
             self.clear_rough_ground(swing, toe + curl_offset, tick, world);
         }
@@ -201,7 +206,7 @@ fn hip_in_world(ankle: Vec3, mount: &Transform, tick: &LegContext) -> Vec3 {
 fn free_toe_goal(tick: &LegContext) -> Vec3 {
     let LegContext { leg, context, .. } = *tick;
     let grounded_tuck = if tick.layout().enabled { TUNING.hanging_tuck } else { 1.0 };
-    let tuck_weight = tuck(context.input).unwrap_or(grounded_tuck);
+    let tuck_weight = tick.tuck().unwrap_or(grounded_tuck);
     let travel =
         horizontal(context.motion.velocity) * (TUNING.reach_ahead_time * context.time_unit());
     let reaching = travel.clamp_length_max(TUNING.max_reach_ahead * leg.height);

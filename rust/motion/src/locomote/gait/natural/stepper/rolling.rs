@@ -9,7 +9,6 @@ use crate::locomote::gait::Foot;
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::natural::rig::{FORE, NaturalLeg};
 use crate::locomote::gait::swing::Swing;
-use crate::locomote::gait::tick::tuck;
 use crate::solve::body::WalkRun;
 use crate::world::Tracking;
 use glam::Vec3;
@@ -116,7 +115,7 @@ impl FootStepper {
     fn roll_free(&mut self, tick: &LegContext) {
         let root = tick.context.root();
         let blend = tick.context.blend(TUNING.free_half_life);
-        let tucked = tuck(tick.context.input).unwrap_or(1.0);
+        let tucked = tick.tuck().unwrap_or(1.0);
         let pitch = lerp(TUNING.hanging_pitch, full_curl(tick.leg).walk, tucked);
         self.pitch = lerp(self.pitch, pitch, blend);
         self.fold = lerp(self.fold, tucked, blend);

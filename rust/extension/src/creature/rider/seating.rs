@@ -1,0 +1,250 @@
+//! Moves a person's node onto a mount and off again, and finds what a rider needs of that mount.
+
+use super::{BoundRider, NO_PERSON, SkitterRider};
+use crate::bridge::convert::{Placement, ToEngine, ToGlam, pose_of};
+use crate::bridge::node_ref::{NodeRef, children_of, descendants_of, space_between};
+use crate::bridge::report::BAD_TRANSFORM;
+use crate::bridge::rigs::record_for;
+use crate::bridge::skeleton::main_skeleton;
+use crate::creature::state::SharedState;
+use crate::creature::{LegGaitController, SurfaceCrawler3D, WalkerHandle};
+use glam::{Affine3A, Vec3};
+use godot::classes::Skeleton3D;
+use godot::prelude::*;
+use skitter_motion::Transform;
+use skitter_motion::base::scaled::Space;
+use skitter_motion::pose::Fade;
+use skitter_motion::solve::Saddle;
+
+/// How far from a mount's flank a person gets off, in the height of that person's hips.
+const DISMOUNT_GAP: f32 = 0.6;
+/// A rider goes before the first modifier of these classes, which work on top of its pose.
+const LATER_MODIFIERS: [&str; 6] =
+    ["LookAt", "WeaponAim", "TwoBoneIK", "SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"];
+
+/// A creature that is ridden.
+pub(super) struct MountLink {
+    pub controller: Gd<LegGaitController>,
+    /// In the controller's own units.
+    saddle: Saddle,
+}
+
+/// A mount at the moment that is drawn.
+pub(super) struct MountMoment {
+    /// What takes its seat from rest to where it is, in its own axes and in metres.
+    pub saddle: Transform,
+    /// In √(g·h).
+    pub pace: f32,
+    pub is_airborne: bool,
+}
+
+impl MountLink {
+    /// `root` is the mount's, and `rider` is a node of the person's.
+    pub fn new(root: &Gd<Node3D>, rider: &Node) -> Result<Self, String> {
+        let name = root.get_name();
+        let no_gait = || format!("the mount \"{name}\" does not walk. Pass the root that Rig Walker has made.");
+        let controller = children_of::<LegGaitController>(root).into_iter().next().ok_or_else(no_gait)?;
+        let is_own = |skeleton: &Gd<Skeleton3D>| {
+            WalkerHandle::of(skeleton).and_then(|walker| walker.root()).as_ref() == Some(root)
+        };
+        let skeleton = descendants_of::<Skeleton3D>(root).into_iter().find(is_own).ok_or_else(no_gait)?;
+        if rider.get_parent() == Some(skeleton.clone().upcast()) {
+            return Err("it cannot ride itself. Choose another creature as its mount.".into());
+        }
+        let placement = space_between(&skeleton.clone().upcast(), &controller.clone().upcast());
+        let saddle = Saddle::measure(&record_for(&skeleton), &Space::new(placement.ok_or(BAD_TRANSFORM)?));
+        let saddle = saddle.ok_or_else(|| format!("the mount \"{name}\" has no back to sit on. Choose one with a trunk."))?;
+        Ok(Self { controller, saddle })
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.controller.is_instance_valid() && self.controller.is_inside_tree()
+    }
+
+    /// The mount's global scale.
+    pub fn scale(&self) -> Vec3 {
+        Vec3::splat(self.controller.get_global_transform().basis.col_b().length())
+    }
+
+    /// At rest, in its own axes and in metres.
+    pub fn seat(&self) -> Vec3 {
+        self.saddle.seat * self.scale()
+    }
+
+    /// In metres.
+    pub fn half_width(&self) -> f32 {
+        self.saddle.half_width * self.scale().x
+    }
+
+    /// `skeleton` is the rider's.
+    pub fn moment(&self, skeleton: &Node) -> MountMoment {
+        let shared_state = self.controller.bind().state.clone();
+        let state = shared_state.lock();
+        let creature = &state.creature;
+        MountMoment {
+            saddle: creature.frames.saddle(&creature.build, state.alpha(skeleton)),
+            pace: creature.locomotion.pace(&creature.build),
+            is_airborne: state.crawler_link.time_to_land.is_some() || state.crawler_link.gather.is_some(),
+        }
+    }
+
+    /// Where the seat is in the world, with `offset` added.
+    pub fn global_seat(&self, offset: Vec3) -> Option<Transform3D> {
+        let root = Placement::of(Some(self).filter(|it| it.is_valid())?.controller.get_global_transform())?;
+        let shared_state = self.controller.bind().state.clone();
+        let state = shared_state.lock();
+        let saddle = state.creature.frames.saddle(&state.creature.build, 1.0);
+        let pose = root.pose * saddle * Transform { position: self.seat() + offset, ..Transform::IDENTITY };
+        Some(Placement { pose, scale: Vec3::ONE }.affine().engine())
+    }
+}
+
+/// Keeps a person who is a creature too from walking, until this is dropped.
+pub(super) struct RidingGuard(Option<SharedState>);
+
+impl RidingGuard {
+    pub fn new(skeleton: &Gd<Skeleton3D>) -> Self {
+        let state = WalkerHandle::of(skeleton).map(|walker| walker.shared_state());
+        if let Some(state) = &state {
+            state.lock().crawler_link.is_riding = true;
+        }
+        Self(state)
+    }
+}
+
+impl Drop for RidingGuard {
+    fn drop(&mut self) {
+        if let Some(state) = &self.0 {
+            state.lock().crawler_link.is_riding = false;
+        }
+    }
+}
+
+pub(super) fn seat(
+    person: Option<Gd<Node3D>>,
+    mount: Option<Gd<Node3D>>,
+) -> Result<Gd<SkitterRider>, String> {
+    let in_tree = |node: Option<Gd<Node3D>>| node.filter(|node| node.is_inside_tree());
+    let (Some(person), Some(mount)) = (in_tree(person), in_tree(mount)) else {
+        return Err("`seat` needs a person and a mount that are in the scene tree. Add both first.".into());
+    };
+    let mut skeleton = main_skeleton(&person).ok_or("the person has no Skeleton3D. Pass a rigged model.")?;
+    // A walker's model may be passed for the walker.
+    let mut person = WalkerHandle::of(&skeleton).and_then(|it| it.root()).filter(|it| it.is_ancestor_of(&person)).unwrap_or(person);
+    if person == mount || person.is_ancestor_of(&mount) {
+        return Err("the mount is the person, or a part of it. Pass two creatures.".into());
+    }
+    let link = MountLink::new(&mount, &person)?;
+    let (rig, _) = BoundRider::new(skeleton.clone()).parts.ok_or(NO_PERSON)?;
+    let before = skeleton.get_global_transform().glam();
+    let standing = Space::new(before).transform(&Transform { rotation: rig.facing, position: rig.hips });
+    let root = Placement::of(link.controller.get_global_transform()).ok_or(BAD_TRANSFORM)?.pose;
+    let seated = root * Transform { position: link.seat(), ..Transform::IDENTITY };
+    let movement = seated * standing.inverse();
+    let movement = Affine3A::from_rotation_translation(movement.rotation, movement.position);
+
+    let mut rider = children_of::<SkitterRider>(&skeleton).into_iter().find(|it| !it.is_queued_for_deletion()).unwrap_or_else(|| add_rider(&mut skeleton));
+    let old_home = rider.bind().home.clone().filter(|_| !rider.bind().is_leaving);
+    let home = old_home.or(person.get_parent());
+    let global = movement * person.get_global_transform().glam();
+    if person.get_parent() != Some(mount.clone().upcast()) {
+        person.reparent(&mount);
+    }
+    person.set_global_transform(global.engine());
+    person.reset_physics_interpolation();
+
+    let path = rider.get_path_to(&mount);
+    let mut bound = rider.bind_mut();
+    bound.mount = path;
+    bound.link = Some(link);
+    bound.guard = None;
+    bound.guard = Some(RidingGuard::new(&skeleton));
+    bound.person = NodeRef::from(person);
+    bound.home = home;
+    bound.start = pose_of((movement * before).inverse() * before);
+    bound.is_leaving = false;
+    bound.fade = Fade::at(0.0);
+    drop(bound);
+    Ok(rider)
+}
+
+fn add_rider(skeleton: &mut Gd<Skeleton3D>) -> Gd<SkitterRider> {
+    let is_later = |child: Gd<Node>| LATER_MODIFIERS.iter().any(|&class| child.is_class(class));
+    let place = skeleton.get_children().iter_shared().position(is_later);
+    let mut rider = SkitterRider::new_alloc();
+    rider.set_name("SkitterRider");
+    skeleton.add_child_ex(&rider).force_readable_name(true).done();
+    if let Some(place) = place {
+        skeleton.move_child(&rider, place as i32);
+    }
+    rider
+}
+
+pub(super) fn dismount(mut rider: Gd<SkitterRider>) {
+    let Some(mount) = NodeRef::find(&rider, &rider.bind().mount).get().cloned() else { return };
+    let mut bound = rider.bind_mut();
+    let link = bound.link.take().filter(MountLink::is_valid).or_else(|| bound.find_mount().ok());
+    let skeleton = bound.skeleton();
+    // In a scene that was saved with its rider on, the person is the mount's child.
+    let under_mount = || mount.get_children().iter_shared().find(|child| child.is_ancestor_of(&*bound.base()))?.try_cast().ok();
+    let person = bound.person.get().cloned().or_else(under_mount);
+    let home = bound.home.take().filter(|home| home.is_instance_valid() && home.is_inside_tree());
+    bound.mount = NodePath::default();
+    bound.guard = None;
+    bound.is_leaving = true;
+    drop(bound);
+
+    if let (Some(mut person), Some(link), Some(skeleton)) = (person, &link, skeleton) {
+        let global = beside(link, &skeleton).map(|movement| movement * person.get_global_transform().glam());
+        if let Some(home) = home.or(mount.get_parent()) {
+            person.reparent(&home);
+        }
+        if let Some(global) = global {
+            person.set_global_transform(global.engine());
+            person.reset_physics_interpolation();
+        }
+        if let Ok(mut crawler) = person.clone().try_cast::<SurfaceCrawler3D>() {
+            crawler.bind_mut().teleport(person.get_global_transform());
+        }
+    }
+    rider.bind_mut().link = link;
+}
+
+/// What takes a rider's nodes from the saddle to the ground at the mount's left, in world space.
+fn beside(link: &MountLink, skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
+    let bound = BoundRider::new(skeleton.clone());
+    let (rig, _) = bound.parts?;
+    let into_world = Space::new(skeleton.get_global_transform().glam());
+    let feet = into_world.point(bound.rig.stance.position);
+    let hip_height = feet.distance(into_world.point(rig.hips));
+    let root = Placement::of(link.controller.get_global_transform())?.pose;
+    let place = Vec3::new(-link.half_width() - DISMOUNT_GAP * hip_height, 0.0, link.seat().z);
+    Some(Affine3A::from_translation(root.point(place) - feet))
+}
+
+/// Gets everyone off a mount that is about to be freed, who would otherwise go with it.
+pub(in crate::creature) fn dismount_all(mount: &Gd<Node3D>) {
+    for rider in descendants_of::<SkitterRider>(mount) {
+        let ridden = NodeRef::find(&rider, &rider.bind().mount);
+        if ridden.get() == Some(mount) {
+            dismount(rider);
+        }
+    }
+}
+
+/// Has the creature at `root` ride the mount at a saved `path`, or none. Returns whether it does.
+pub(in crate::creature) fn restore_mount(root: &Gd<Node3D>, path: Option<&str>) -> bool {
+    let is_own = |rider: &Gd<SkitterRider>| {
+        let walker = rider.bind().skeleton().as_ref().and_then(WalkerHandle::of);
+        walker.and_then(|walker| walker.root()).as_ref() == Some(root)
+    };
+    let mount = path.and_then(|path| NodeRef::find(root, &NodePath::from(path)).get().cloned());
+    let rider = match mount {
+        Some(mount) => seat(Some(root.clone()), Some(mount)).ok(),
+        None => descendants_of::<SkitterRider>(root).into_iter().find(is_own).inspect(|it| dismount(it.clone())),
+    };
+    let Some(mut rider) = rider else { return false };
+    let mut rider = rider.bind_mut();
+    rider.fade = Fade::default();
+    !rider.is_leaving
+}

@@ -1,0 +1,139 @@
+//! Decides whether an animal can jump what is in its way, and where it would take off and land.
+//!
+//! All is in world space. Tuning has its lengths in h.
+
+use super::footprint::{Barrier, Footprint};
+use crate::locomote::crawl::arc::{Arc, Jumper};
+use crate::locomote::crawl::upright::UprightProber;
+use crate::{Hit, World};
+use glam::Vec3;
+
+struct Tuning {
+    /// The least cosine between its course and the way into what it jumps.
+    min_cosine: f32,
+    /// How far beyond a fence's face its top is looked for.
+    depth: f32,
+    /// The least that its forefeet take off before a fence, and that its hind feet land after one.
+    clearance: f32,
+    /// How far apart the places are that it tries to land on.
+    landing_spacing: f32,
+    /// How many it tries.
+    landing_count: usize,
+    /// For how many of those that have ground it plans an arc.
+    max_plans: usize,
+    /// The deepest drop that it takes, against the tallest thing that it jumps.
+    max_drop: f32,
+    /// The most that the ground under its feet may differ from that under its root, as a slope.
+    max_unevenness: f32,
+    /// The shortest flight off a rim, in √(h/g).
+    min_flight: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    min_cosine: 0.65,
+    depth: 0.6,
+    clearance: 0.45,
+    landing_spacing: 0.45,
+    landing_count: 14,
+    max_plans: 3,
+    max_drop: 2.0,
+    max_unevenness: 0.6,
+    min_flight: 1.3,
+};
+
+/// An animal that is on its way to a barrier.
+pub(super) struct Approach<'a> {
+    pub body: &'a Footprint<'a>,
+    pub jumper: Jumper,
+    pub barrier: Barrier,
+    /// Level, and of unit length.
+    pub direction: Vec3,
+    /// In m/s.
+    pub speed: f32,
+    /// How far it goes while it gathers itself, in metres.
+    pub run_up: f32,
+}
+
+/// A way over a barrier.
+pub(super) struct Crossing {
+    /// How far before the barrier the root takes off, in metres.
+    pub take_off: f32,
+    pub arc: Arc,
+}
+
+impl Approach<'_> {
+    /// `None` if it is too tall, or if there is nowhere to land.
+    pub fn crossing(&self, terrain: &mut UprightProber<impl World>) -> Option<Crossing> {
+        let Self { body, jumper, barrier, direction, speed, .. } = *self;
+        if barrier.cosine < TUNING.min_cosine {
+            return None;
+        }
+        let shape = body.shape;
+        let gravity = jumper.gravity.length();
+        let clearance = TUNING.clearance * shape.hip_height;
+        let edge = body.root + body.along_ground(direction * barrier.distance);
+        let mut take_off = shape.fore_feet;
+        let mut flight = speed * TUNING.min_flight * (shape.hip_height / gravity).sqrt();
+        if !barrier.is_rim {
+            let rise = self.top_of(edge, terrain)? - 0.5 * jumper.tuck;
+            let rising_time = (2.0 * rise.max(jumper.tuck) / gravity).sqrt();
+            take_off = (speed * rising_time).max(shape.front).max(shape.fore_feet + clearance);
+            flight = 2.0 * take_off;
+        }
+        take_off = take_off.min(barrier.distance - self.run_up);
+        if take_off < 0.0 {
+            return None;
+        }
+
+        let start = edge - body.along_ground(direction * take_off);
+        let nearest = (flight - take_off).max(shape.hind_feet + clearance);
+        let mut plan_count = 0;
+        for index in 0..TUNING.landing_count {
+            let beyond = nearest + index as f32 * TUNING.landing_spacing * shape.hip_height;
+            let Some(target) = self.landing_at(edge + direction * beyond, terrain) else { continue };
+            if let Some(arc) = jumper.plan(start, direction * speed, target, terrain.prober) {
+                return Some(Crossing { take_off, arc });
+            }
+            plan_count += 1;
+            if plan_count == TUNING.max_plans {
+                break;
+            }
+        }
+        None
+    }
+
+    /// The height of what stands at the point `edge` of the ground. `None` if it is too tall.
+    fn top_of(&self, edge: Vec3, terrain: &mut UprightProber<impl World>) -> Option<f32> {
+        let Self { body, jumper, direction, .. } = *self;
+        let depth = direction * (TUNING.depth * body.shape.hip_height);
+        let limit = jumper.jump_height + terrain.prober.skin;
+        let over = edge + body.up * limit;
+        if terrain.prober.cast(over - depth, over + depth).is_some() {
+            return None;
+        }
+        let hurdles = jumper.hurdles(edge - depth, 2.0 * depth, limit, terrain.prober);
+        Some(hurdles.last().map_or(terrain.height, |hurdle| hurdle.height))
+    }
+
+    /// The ground over or under `place`, if all of its feet can stand there.
+    fn landing_at(&self, place: Vec3, terrain: &mut UprightProber<impl World>) -> Option<Vec3> {
+        let shape = self.body.shape;
+        let ground = self.ground_at(place, terrain)?;
+        let margin = 0.5 * TUNING.clearance * shape.hip_height;
+        for along in [shape.fore_feet + margin, -shape.hind_feet - margin] {
+            let under_feet = self.ground_at(place + self.direction * along, terrain)?;
+            let step = (under_feet.point - ground.point).dot(self.body.up);
+            if step.abs() > TUNING.max_unevenness * along.abs() {
+                return None;
+            }
+        }
+        Some(ground.point)
+    }
+
+    fn ground_at(&self, place: Vec3, terrain: &mut UprightProber<impl World>) -> Option<Hit> {
+        let rise = self.body.up * self.jumper.jump_height;
+        let above = place + rise + self.body.up * terrain.height;
+        let hit = terrain.prober.cast(above, place - rise * TUNING.max_drop)?;
+        terrain.is_walkable(&hit).then_some(hit)
+    }
+}

@@ -1,0 +1,284 @@
+//! Finds what stands in an animal's way, and the roofs that it can duck under.
+//!
+//! The world is known only through rays, and a few fixed ones would pass between a fence's rails. So
+//! each tick casts two long ones from new places on the body, which cover its whole front long before it
+//! gets there. What they hit is remembered, and followed to its nearest point as the body slides past.
+//! All is in world space. Tuning has its lengths in h, unless it says otherwise.
+
+use super::footprint::{Barrier, Footprint};
+use crate::base::math::{floor, lerp};
+use crate::base::plausible::{Plausible, Unit, plausible};
+use crate::locomote::crawl::upright::UprightProber;
+use crate::{Hit, Transform, World};
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+struct Tuning {
+    /// The lowest ray, in ride heights. The legs step over what is lower.
+    lowest_ray: f32,
+    /// A wall is forgotten once its point is lower than this, in ride heights.
+    lowest_wall: f32,
+    /// A wall that is nearer than this is followed in every tick.
+    near_gap: f32,
+    /// Two hits are on one wall if their normals are within this cosine.
+    same_wall_cosine: f32,
+    /// How far into a wall the ray that follows it is aimed, in half widths of the body.
+    aim_depth: f32,
+    /// How far past a point a ray goes, to be sure of hitting it.
+    overshoot: f32,
+    /// How far behind a lintel's face its underside is looked for.
+    lintel_depth: f32,
+    /// A roof counts up to this many times the body's height, since a head bobs.
+    roof_margin: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    lowest_ray: 1.0,
+    lowest_wall: 0.4,
+    near_gap: 0.3,
+    same_wall_cosine: 0.95,
+    aim_depth: 0.5,
+    overshoot: 0.03,
+    lintel_depth: 0.015,
+    roof_margin: 1.05,
+};
+
+/// The most walls that are remembered.
+pub(super) const MAX_WALLS: usize = 4;
+/// Repeated steps of this spread evenly through a cube. Its parts are a height, a side and a length.
+const SCAN_STEP: Vec3 = Vec3::new(0.618_034, 0.754_878, 0.569_840);
+/// The scan starts again after this many rays, while a float still holds its steps.
+const SCAN_PERIOD: u16 = 987;
+
+/// A point on something that is in the way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Wall {
+    pub point: Vec3,
+    /// Level, and out of the solid.
+    pub normal: Vec3,
+}
+
+/// Something low that the body is under, or is about to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Roof {
+    /// Over the ground, in metres.
+    pub height: f32,
+    /// How much farther the body has to go to be out from under it, as far as is known.
+    pub distance_left: f32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Walls {
+    pub known: ArrayVec<Wall, MAX_WALLS>,
+    pub roof: Option<Roof>,
+    /// Counts the rays of the scan.
+    pub scan_count: u16,
+}
+
+/// How a body is about to move, for a scan.
+pub(super) struct Sweep {
+    /// Level, in m/s.
+    pub velocity: Vec3,
+    /// To the left, in rad/s.
+    pub turn_rate: f32,
+    /// How far beyond the body to look, in metres.
+    pub range: f32,
+}
+
+impl Walls {
+    /// Moves along with a platform.
+    pub fn carry(&mut self, movement: &Transform) {
+        for wall in &mut self.known {
+            wall.point = movement.point(wall.point);
+            wall.normal = (movement.rotation * wall.normal).normalize();
+        }
+    }
+
+    /// Casts the next ray of the scan, along the path of one point of the body.
+    pub fn scan(
+        &mut self,
+        body: &Footprint,
+        sweep: &Sweep,
+        terrain: &mut UprightProber<impl World>,
+    ) {
+        self.scan_count = (self.scan_count + 1) % SCAN_PERIOD;
+        let place = (SCAN_STEP * f32::from(self.scan_count)).map(|it| it - floor(it));
+        let on_axis = body.forward * lerp(-body.axis_rear(), body.axis_front(), place.z);
+        let velocity = sweep.velocity + body.up.cross(on_axis) * sweep.turn_rate;
+        let Some(direction) = velocity.try_normalize() else { return };
+        let side = direction.cross(body.up) * ((2.0 * place.y - 1.0) * body.shape.half_width);
+        let top = TUNING.roof_margin * body.shape.height;
+        let height = lerp((TUNING.lowest_ray * terrain.height).min(0.5 * top), top, place.x);
+        let from = body.root + body.along_ground(on_axis + side) + body.up * height;
+        let length = body.reach(direction) - on_axis.dot(direction) + sweep.range;
+        let to = from + body.along_ground(direction * length);
+        if let Some(hit) = terrain.prober.cast(from, to)
+            && terrain.is_obstacle(&hit)
+        {
+            self.take_hit(&hit, direction, body, terrain);
+        }
+    }
+
+    /// Follows the walls that are near, checks one of the others, and forgets those that are gone or
+    /// beyond `range`.
+    pub fn follow(&mut self, body: &Footprint, range: f32, terrain: &mut UprightProber<impl World>) {
+        let due = usize::from(self.scan_count / 2) % MAX_WALLS;
+        let mut index = 0;
+        self.known.retain(|wall| {
+            let is_due = index == due;
+            index += 1;
+            let gap = body.gap_to(wall.point);
+            let heights = TUNING.lowest_wall * terrain.height..2.0 * body.shape.height;
+            if gap > 2.0 * range || !heights.contains(&body.height_of(wall.point)) {
+                return false;
+            }
+            let is_near = gap < TUNING.near_gap * body.shape.hip_height;
+            !(is_near || is_due) || wall.follow(body, terrain)
+        });
+    }
+
+    /// Call after the body has gone `distance` metres. Keeps a roof for as long as it is overhead.
+    pub fn follow_roof(
+        &mut self,
+        body: &Footprint,
+        distance: f32,
+        terrain: &mut UprightProber<impl World>,
+    ) {
+        let Some(roof) = &mut self.roof else { return };
+        roof.distance_left -= distance;
+        if roof.distance_left > 0.0 {
+            return;
+        }
+        let places = [body.axis_front(), 0.0, -body.axis_rear()];
+        let heights = places.into_iter().filter_map(|along| {
+            roof_over(body.root + body.along_ground(body.forward * along), body, terrain)
+        });
+        let distance_left = body.shape.half_width;
+        self.roof = heights.reduce(f32::min).map(|height| Roof { height, distance_left });
+    }
+
+    /// The first wall that the body meets if it goes along a level `direction`.
+    pub fn barrier(&self, body: &Footprint, direction: Vec3) -> Option<Barrier> {
+        let radius = body.shape.half_width;
+        let leading = body.root + body.leading_end(direction);
+        let barrier_of = |wall: &Wall| {
+            let offset = body.level(wall.point - leading);
+            let ahead = offset.dot(direction);
+            let aside_squared = offset.length_squared() - ahead * ahead;
+            if ahead <= 0.0 || aside_squared >= radius * radius {
+                return None;
+            }
+            Some(Barrier {
+                gap: ahead - (radius * radius - aside_squared).sqrt(),
+                distance: (wall.point - body.root).dot(direction),
+                cosine: (-wall.normal.dot(direction)).max(0.0),
+                is_rim: false,
+            })
+        };
+        self.known.iter().filter_map(barrier_of).min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// The shortest level move that takes the body out of the wall that it is deepest in.
+    pub fn push_out(&self, body: &Footprint) -> Vec3 {
+        let push_of = |wall: &Wall| {
+            let (inward, distance) = body.from_axis(wall.point).normalize_and_length();
+            let outward = if distance > 0.0 { -inward } else { wall.normal };
+            outward * (body.shape.half_width - distance).max(0.0)
+        };
+        let pushes = self.known.iter().map(push_of);
+        pushes.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
+    }
+
+    /// Remembers a hit on an obstacle: as a roof if the body can duck under it, and else as a wall.
+    fn take_hit(
+        &mut self,
+        hit: &Hit,
+        direction: Vec3,
+        body: &Footprint,
+        terrain: &mut UprightProber<impl World>,
+    ) {
+        let shape = body.shape;
+        let normal = body.level(hit.normal).try_normalize().unwrap_or(-direction);
+        let height = body.height_of(hit.point);
+        if height > shape.ducked_height {
+            let inside = hit.point - normal * (TUNING.lintel_depth * shape.hip_height);
+            let underside = roof_over(inside - body.up * height, body, terrain);
+            if let Some(underside) = underside.filter(|&it| it >= shape.ducked_height) {
+                let distance = body.level(hit.point - body.root).length() + shape.rear;
+                let known = self.roof.unwrap_or(Roof { height: underside, distance_left: 0.0 });
+                self.roof = Some(Roof {
+                    height: known.height.min(underside),
+                    distance_left: known.distance_left.max(distance),
+                });
+            }
+            // If it comes down any lower, a lower ray will find it.
+            return;
+        }
+        self.remember(Wall { point: hit.point, normal }, body);
+    }
+
+    /// Keeps the nearer of two points on one wall, and the nearest of all walls.
+    fn remember(&mut self, wall: Wall, body: &Footprint) {
+        let is_same = |known: &Wall| {
+            known.normal.dot(wall.normal) > TUNING.same_wall_cosine
+                && body.level(known.point - wall.point).length() < 2.0 * body.shape.half_width
+        };
+        let gap_at = |index: usize| body.gap_to(self.known[index].point);
+        let farthest = (0..self.known.len()).max_by(|&a, &b| gap_at(a).total_cmp(&gap_at(b)));
+        match self.known.iter().position(is_same).or(farthest.filter(|_| self.known.is_full())) {
+            Some(index) if body.gap_to(wall.point) < gap_at(index) => self.known[index] = wall,
+            Some(_) => {}
+            None => self.known.push(wall),
+        }
+    }
+}
+
+impl Wall {
+    /// Moves to a point of the wall that is nearer to the body. Returns false if the wall has gone.
+    fn follow(&mut self, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
+        let radius = body.shape.half_width;
+        let overshoot = TUNING.overshoot * body.shape.hip_height;
+        let to_wall = body.from_axis(self.point);
+        let on_axis = self.point - to_wall;
+        let rise = body.up * (self.point - body.root).dot(body.up);
+        let leading = body.root + body.leading_end(-self.normal) + rise;
+        let distance = to_wall.length();
+        // The first finds the nearest point of a flat wall, and the second works round a curved one.
+        let rays = [
+            (leading, leading - self.normal * distance),
+            (on_axis, self.point - self.normal * (TUNING.aim_depth * radius)),
+            (on_axis, self.point + to_wall.normalize_or_zero() * overshoot),
+        ];
+        for (from, to) in rays {
+            if let Some(hit) = terrain.prober.cast(from, to)
+                && !terrain.is_walkable(&hit)
+                && body.from_axis(hit.point).length() <= distance + overshoot
+            {
+                self.point = hit.point;
+                self.normal = body.level(hit.normal).normalize_or(self.normal);
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The height of what is over a place on the ground, if that is low enough to matter.
+fn roof_over(
+    ground: Vec3,
+    body: &Footprint,
+    terrain: &mut UprightProber<impl World>,
+) -> Option<f32> {
+    let from = ground + body.up * (0.5 * body.shape.ducked_height);
+    let to = ground + body.up * (TUNING.roof_margin * body.shape.height);
+    terrain.prober.cast(from, to).map(|hit| (hit.point - ground).dot(body.up))
+}
+
+impl Plausible for Walls {
+    fn is_plausible(&self) -> bool {
+        self.known.iter().all(|wall| plausible!(wall.point, Unit(wall.normal)))
+            && self.known.iter().all(|wall| wall.normal != Vec3::ZERO)
+            && self.roof.is_none_or(|roof| plausible!(roof.height, roof.distance_left))
+            && self.scan_count < SCAN_PERIOD
+    }
+}
