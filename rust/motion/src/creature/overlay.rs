@@ -106,7 +106,7 @@ impl<'a, T: Tracking> Overlay<'a, T> {
             let foot = posed.foot(leg);
             let way = foot.toe.distance(self.build.rig.home(leg));
             let lift = TUNING.step_lift * way * 4.0 * leg_weight * (1.0 - leg_weight);
-            let roll = FootRoll { flat: foot.rotation, ..FootRoll::default() };
+            let roll = FootRoll { flat: foot.rotation, pitch: 0.0, fold: 1.0 };
             self.blend_foot(leg, foot.toe + Vec3::Y * lift, roll, &foot.guide, leg_weight, frame);
         }
     }

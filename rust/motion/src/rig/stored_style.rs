@@ -38,15 +38,18 @@ struct StoredLeg {
     duty: f32,
     foothold: Vec2,
     yaw: f32,
+    stretch: f32,
     stance: Vec<StoredSample>,
     swing: Vec<StoredSample>,
 }
 
 #[derive(Serialize, Deserialize)]
 struct StoredSample {
-    segments: [f32; 6],
-    blade: Vec3,
-    twist: f32,
+    /// These are packed as a loop's rotations are.
+    segments: [[i16; 4]; 6],
+    blade: [i16; 4],
+    foot: [i16; 4],
+    toe: [i16; 4],
     pitch: f32,
     path: Vec3,
 }
@@ -54,6 +57,13 @@ struct StoredSample {
 /// The nearest rotation that is stored exactly, so that a style is the same before and after a save.
 pub(crate) fn storable(rotation: Quat) -> Quat {
     unpack(pack(rotation))
+}
+
+impl LegSample {
+    /// The nearest that is stored exactly.
+    pub(crate) fn storable(self) -> Self {
+        StoredSample::from(self).into()
+    }
 }
 
 fn pack(rotation: Quat) -> [i16; 4] {
@@ -66,26 +76,28 @@ fn unpack(parts: [i16; 4]) -> Quat {
 
 impl From<LegSample> for StoredSample {
     fn from(LegSample { bends, pitch, path }: LegSample) -> Self {
-        let LegBends { segments, blade, twist } = bends;
-        Self { segments, blade, twist, pitch, path }
+        let LegBends { segments, blade, foot, toe } = bends;
+        let [blade, foot, toe] = [blade, foot, toe].map(pack);
+        Self { segments: segments.map(pack), blade, foot, toe, pitch, path }
     }
 }
 
 impl From<StoredSample> for LegSample {
-    fn from(StoredSample { segments, blade, twist, pitch, path }: StoredSample) -> Self {
-        Self { bends: LegBends { segments, blade, twist }, pitch, path }
+    fn from(StoredSample { segments, blade, foot, toe, pitch, path }: StoredSample) -> Self {
+        let [blade, foot, toe] = [blade, foot, toe].map(unpack);
+        Self { bends: LegBends { segments: segments.map(unpack), blade, foot, toe }, pitch, path }
     }
 }
 
 impl From<LegStyle> for StoredLeg {
-    fn from(LegStyle { landing, duty, foothold, yaw, stance, swing }: LegStyle) -> Self {
-        Self { landing, duty, foothold, yaw, stance: convert_list(stance), swing: convert_list(swing) }
+    fn from(LegStyle { landing, duty, foothold, yaw, stretch, stance, swing }: LegStyle) -> Self {
+        Self { landing, duty, foothold, yaw, stretch, stance: convert_list(stance), swing: convert_list(swing) }
     }
 }
 
 impl From<StoredLeg> for LegStyle {
-    fn from(StoredLeg { landing, duty, foothold, yaw, stance, swing }: StoredLeg) -> Self {
-        Self { landing, duty, foothold, yaw, stance: convert_list(stance), swing: convert_list(swing) }
+    fn from(StoredLeg { landing, duty, foothold, yaw, stretch, stance, swing }: StoredLeg) -> Self {
+        Self { landing, duty, foothold, yaw, stretch, stance: convert_list(stance), swing: convert_list(swing) }
     }
 }
 
@@ -146,11 +158,13 @@ impl StoredGait {
             if leg.stance.len().min(leg.swing.len()) < 2 || !(0.01..0.95).contains(&leg.duty) {
                 return None;
             }
-            values.extend([leg.landing, leg.yaw, leg.foothold.length()]);
+            values.extend([leg.landing, leg.yaw, leg.stretch, leg.foothold.length()]);
             for sample in leg.stance.iter().chain(&leg.swing) {
-                values.extend(sample.segments);
-                values.extend([sample.blade.length(), sample.twist, sample.pitch]);
-                values.push(sample.path.length());
+                let rotations = sample.segments.into_iter().chain([sample.blade, sample.foot, sample.toe]);
+                if !rotations.map(unpack).all(Quat::is_normalized) {
+                    return None;
+                }
+                values.extend([sample.pitch, sample.path.length()]);
             }
         }
         let is_sound = self.legs.len() == leg_count

@@ -4,6 +4,7 @@
 //! size. A stride starts as the left hind foot lands.
 
 use super::limbs::MAX_SEGMENTS;
+use crate::base::math::floor;
 use glam::{Quat, Vec2, Vec3, Vec4};
 
 /// The number of gaits that a style can have: a walk, a trot or a run, and a gallop or a sprint.
@@ -58,21 +59,25 @@ pub struct LegStyle {
     pub foothold: Vec2,
     /// Radians that its planted foot points to the left.
     pub yaw: f32,
+    /// How many times its usual reach the clip takes it to, which is at least 1.
+    pub stretch: f32,
     /// Evenly spaced from the landing to the lift-off, with both included.
     pub stance: Vec<LegSample>,
     /// The same from the lift-off to the landing.
     pub swing: Vec<LegSample>,
 }
 
-/// The shape of an upright leg, whichever way it points. Angles are in radians from its rest pose.
+/// The shape of an upright leg. Each rotation is from the rest pose, in the creature's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LegBends {
-    /// Each segment's rotation against the first, about the axis of the joints.
-    pub segments: [f32; MAX_SEGMENTS],
-    /// The shoulder blade's rotation on the trunk, as axis times angle.
-    pub blade: Vec3,
-    /// The whole leg's rotation about the line from its hip to its ankle.
-    pub twist: f32,
+    /// Against the bone that the leg hangs from.
+    pub segments: [Quat; MAX_SEGMENTS],
+    /// The same for the shoulder blade.
+    pub blade: Quat,
+    /// What the foot does besides pitching.
+    pub foot: Quat,
+    /// The toes, against the foot.
+    pub toe: Quat,
 }
 
 /// A leg at one moment.
@@ -90,18 +95,18 @@ impl LegBends {
     /// This at a weight of 0, and `other` at 1.
     #[inline]
     pub fn lerp(&self, other: &Self, weight: f32) -> Self {
-        let lerp = |own: f32, other: f32| own + (other - own) * weight;
+        let lerp = |own: Quat, other: Quat| if own == other { own } else { own.lerp(other, weight) };
         Self {
             segments: std::array::from_fn(|it| lerp(self.segments[it], other.segments[it])),
-            blade: self.blade.lerp(other.blade, weight),
-            twist: lerp(self.twist, other.twist),
+            blade: lerp(self.blade, other.blade),
+            foot: lerp(self.foot, other.foot),
+            toe: lerp(self.toe, other.toe),
         }
     }
 }
 
 impl LegSample {
     /// This at a weight of 0, and `other` at 1.
-    #[inline]
     pub fn lerp(&self, other: &Self, weight: f32) -> Self {
         Self {
             bends: self.bends.lerp(&other.bends, weight),
@@ -109,20 +114,23 @@ impl LegSample {
             path: self.path.lerp(other.path, weight),
         }
     }
+}
 
-    /// The sample at a `fraction` of the way through some, of which there are at least two.
+impl LegStyle {
+    /// The two samples round a `fraction` of its swing or else of its stance, and the weight of the second.
     #[inline]
-    pub fn along(samples: &[Self], fraction: f32) -> Self {
+    pub fn around(&self, is_swinging: bool, fraction: f32) -> (&LegSample, &LegSample, f32) {
+        let samples = if is_swinging { &self.swing } else { &self.stance };
         let place = fraction.clamp(0.0, 1.0) * (samples.len() - 1) as f32;
         let index = (place as usize).min(samples.len() - 2);
-        samples[index].lerp(&samples[index + 1], place - index as f32)
+        (&samples[index], &samples[index + 1], place - index as f32)
     }
 }
 
 /// The two of a loop's `count` frames that a `phase` lies between, and the weight of the second.
 #[inline]
 pub fn loop_frames(count: usize, phase: f32) -> (usize, usize, f32) {
-    let place = (phase - crate::base::math::floor(phase)) * count as f32;
+    let place = (phase - floor(phase)) * count as f32;
     let index = (place as usize).min(count - 1);
     (index, (index + 1) % count, place - index as f32)
 }

@@ -122,9 +122,8 @@ impl BodyRig {
             return;
         }
         let earlier = earlier.filter(|(earlier, _)| earlier.rotations.len() == count);
-        // A clip lowers a head with the whole front of the body, so it keeps that against the root.
-        let handed_neck = self.neck_base().filter(|_| weights.neck < weights.spine);
-        let clip_neck = handed_neck.map(|bone| (bone, pose.transform(bone).rotation));
+        let handed_neck = self.neck.as_ref().filter(|_| weights.neck < weights.spine && !self.is_erect());
+        let clip_head = handed_neck.map(|neck| (neck, pose.transform(neck.head_bone())));
         if weights.spine > 0.0 {
             let root =
                 earlier.map_or(frame.root, |(earlier, back)| frame.root.lerp(&earlier.root, back));
@@ -133,8 +132,9 @@ impl BodyRig {
         let mut first = 0;
         for (mask, part) in self.masks.iter().zip(BodyPart::ALL) {
             let weight = weights.of(part);
-            if let Some((bone, rotation)) = clip_neck.filter(|_| part == BodyPart::Neck) {
-                pose.set_rotation(bone, rotation);
+            // A clip lowers a head with the whole front of the body, which the neck now has to make up for.
+            if let Some((neck, head)) = clip_head.filter(|_| part == BodyPart::Neck) {
+                neck.aim_at(&head, pose);
             }
             for (index, &bone) in (first..).zip(mask.bones()).filter(|_| weight > 0.0) {
                 let mut rotation = frame.rotations[index];

@@ -7,8 +7,8 @@ use super::carriage::Carriage;
 use super::error::{BodyError, chain_carrier};
 use super::probe::BodyProbe;
 use super::targets::BodyTargets;
-use crate::World;
-use crate::base::math::{approach, lerp, rotation_by};
+use crate::{Transform, World};
+use crate::base::math::{approach, arc, lerp, rotation_by};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::pose::Pose;
 use crate::rig::{BodyBones, BonePoint, Skeleton};
@@ -107,7 +107,7 @@ impl Neck {
         }))
     }
 
-    pub fn base_bone(&self) -> usize {
+    fn base_bone(&self) -> usize {
         self.bones[0]
     }
 
@@ -168,6 +168,16 @@ impl Neck {
         }
     }
 
+    /// Rotates the neck as a whole so that the head is toward `head`, and gives the head its rotation.
+    pub fn aim_at(&self, head: &Transform, pose: &mut Pose) {
+        let base = pose.transform(self.base_bone()).position;
+        let own = pose.transform(self.head_bone()).position - base;
+        if own != Vec3::ZERO && head.position != base {
+            pose.rotate(self.base_bone(), arc(own, head.position - base));
+        }
+        pose.set_rotation(self.head_bone(), head.rotation);
+    }
+
     /// Lowers the neck until the point of the head that is at `crown` at rest is under `ceiling`.
     pub fn duck(&self, ceiling: f32, crown: Vec3, pose: &mut Pose) {
         let base = pose.transform(self.base_bone()).position;
@@ -205,7 +215,7 @@ impl Neck {
         }
     }
 
-    fn head_bone(&self) -> usize {
+    pub fn head_bone(&self) -> usize {
         self.bones[self.bones.len() - 1]
     }
 

@@ -49,7 +49,7 @@ pub struct BodyRig {
     spine: Spine,
     /// Present if the body lies along its own track.
     pub long: Option<LongSpine>,
-    neck: Option<Neck>,
+    pub(super) neck: Option<Neck>,
     tail: Option<Tail>,
     arms: Vec<Arm>,
     wings: Vec<WingBone>,
@@ -148,11 +148,6 @@ impl BodyRig {
     /// A point of the skeleton's space in the creature's.
     pub(crate) fn place_of(&self, point: Vec3) -> Vec3 {
         self.space.point(point)
-    }
-
-    /// The first bone of the neck.
-    pub(super) fn neck_base(&self) -> Option<usize> {
-        self.neck.as_ref().map(Neck::base_bone)
     }
 
     /// How far its mouth is over level ground with the neck all the way down, in metres.

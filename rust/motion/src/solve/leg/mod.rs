@@ -11,6 +11,7 @@ mod chain;
 mod fold;
 mod foot_roll;
 mod guide;
+mod lying;
 mod sagittal;
 mod segment_groups;
 mod sole;

@@ -7,7 +7,7 @@
 
 use super::chain::ChainError;
 use super::foot_roll::FootRoll;
-use super::guide::{LegGuide, planar};
+use super::guide::LegGuide;
 use super::sagittal::{bend_cosine, hinge, in_plane, rotation_to_bend};
 use super::segment_groups::{Grouping, PerGroup, SegmentGroup};
 use super::swing::REACHED;
@@ -84,23 +84,23 @@ pub(super) struct UprightSolution {
 pub(super) struct ShoulderBlade {
     pub bone: usize,
     /// Where it starts.
-    pivot: Vec3,
+    pub pivot: Vec3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct UprightSegment {
     pub bone: usize,
     pub group: SegmentGroup,
-    /// From its start to its end, in the leg's plane.
-    pub span: Vec2,
+    /// From its start to its end.
+    pub span: Vec3,
 }
 
 /// A leg that has been folded to a length, before it is swung about its hip.
-pub(super) struct FoldedGroups {
+struct FoldedGroups {
     /// The lower group's rotation from rest against the upper, in the leg's plane.
-    pub knee: Vec2,
+    knee: Vec2,
     /// The same for the cannon against the lower group.
-    pub carpus: Vec2,
+    carpus: Vec2,
     /// From the hip to the ankle.
     span: Vec3,
 }
@@ -114,7 +114,7 @@ pub struct UprightLeg {
     pub(super) segments: ArrayVec<UprightSegment, MAX_SEGMENTS>,
     /// The bones from the ankle on that move as the foot does.
     pub(super) foot_bones: Vec<usize>,
-    toe_bone: Option<usize>,
+    pub(super) toe_bone: Option<usize>,
     /// Where the first segment starts.
     pub hip: Vec3,
     /// Where the last segment ends.
@@ -196,7 +196,7 @@ impl UprightLeg {
         let segment = |index: usize| UprightSegment {
             bone: bending[index],
             group: groups[index],
-            span: segment_spans[index],
+            span: joints[index + 1] - joints[index],
         };
         Ok(Self {
             mount: skeleton.carrier(blade.unwrap_or(bones.segments[0])),
@@ -307,16 +307,16 @@ impl UprightLeg {
         pivot + self.blade_rotation(pivot, ahead) * (self.hip - pivot) - self.hip
     }
 
-    /// The least pitch, from `pitch` up, that has the ankle in reach. `to_hip` is from the flat toe, in
+    /// The least pitch, from `pitch` up, that has the ankle within `reach`. `to_hip` is from the flat toe, in
     /// the flat foot's axes.
     #[inline]
-    pub(crate) fn pitch_in_reach(&self, to_hip: Vec3, pitch: f32) -> f32 {
-        if to_hip.distance_squared(self.ankle_at(pitch)) <= self.reach * self.reach {
+    pub(crate) fn pitch_in_reach(&self, to_hip: Vec3, pitch: f32, reach: f32) -> f32 {
+        if to_hip.distance_squared(self.ankle_at(pitch)) <= reach * reach {
             return pitch;
         }
         let ball_to_hip = to_hip + self.toe - self.ball;
         let ball_to_ankle = self.ankle - self.ball;
-        let reach_squared = self.reach * self.reach - (ball_to_hip.x - ball_to_ankle.x).powi(2);
+        let reach_squared = reach * reach - (ball_to_hip.x - ball_to_ankle.x).powi(2);
         let leg = in_plane(ball_to_hip);
         let foot = in_plane(ball_to_ankle);
         let max_angle = (-bend_cosine(leg, foot, reach_squared)).clamp(-1.0, 1.0).acos();
@@ -348,7 +348,7 @@ impl UprightLeg {
             hip = mount.point(pivot) + rotation * (self.hip - pivot);
         }
 
-        let pitch = self.pitch_in_reach(roll.flat.conjugate() * (hip - target), roll.pitch);
+        let pitch = self.pitch_in_reach(roll.flat.conjugate() * (hip - target), roll.pitch, self.guided_reach(guide));
         let mut wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
         let mut slide = None;
         let length = if self.is_strut() {
@@ -363,57 +363,51 @@ impl UprightLeg {
                 wanted_span -= offset;
                 slide = Some(offset);
             }
-            let first = rotations.len();
-            let span = self.bend(wanted_span.length(), roll.fold, guide, &mut rotations);
-            // A guide's twist is against the trunk, whichever way its foot points.
-            let followed = heading.lerp(mount.rotation, guide.weight * guide.weight);
-            let mut swing = swing_onto(span, wanted_span, mount.rotation, followed);
-            if guide.weight > 0.0 {
-                swing *= rotation_by(span.normalize_or_zero() * (guide.bends.twist * guide.weight));
-            }
-            for rotation in &mut rotations[first..] {
-                *rotation = swing * *rotation;
-            }
+            let span = if guide.weight > 0.0 {
+                self.follow_guide(wanted_span, roll.fold, guide, mount.rotation, &mut rotations)
+            } else {
+                self.bend_onto(wanted_span, roll.fold, mount.rotation, heading, &mut rotations)
+            };
             span.length()
         };
 
         let pitched = rotation_by(Vec3::NEG_X * pitch);
+        // A guide has a say in the foot only while that is in the air.
+        let loose = guide.weight * roll.fold;
+        let mut foot = roll.flat * pitched;
+        if loose > 0.0 {
+            foot *= Quat::IDENTITY.lerp(guide.bends.foot, loose);
+        }
         for _ in &self.foot_bones {
-            rotations.push(roll.flat * pitched);
+            rotations.push(foot);
         }
         if self.toe_bone.is_some() {
             // The toes stay flat under a lifted heel, until the foot is in the air.
             let toe = if pitch > 0.0 { scale_rotation(pitched, roll.fold) } else { pitched };
-            rotations.push(roll.flat * toe);
+            let toe = roll.flat * toe;
+            rotations.push(if loose > 0.0 { toe.lerp(foot * guide.bends.toe, loose) } else { toe });
         }
         let error = (length - wanted_span.length()).abs();
         UprightSolution { rotations, slide, reached: error <= REACHED * self.length() }
     }
 
-    /// Bends the joints to this length, and adds each segment's rotation. Returns the span to the ankle.
+    /// Folds the leg in the usual way and swings it onto `wanted_span`. Adds each segment's rotation, and
+    /// returns the span before that swing. `mount` is the rotation of its top, and `foot` that of its foot.
     #[inline]
-    fn bend(
+    pub(super) fn bend_onto(
         &self,
-        length: f32,
+        wanted_span: Vec3,
         carpus_weight: f32,
-        guide: &LegGuide,
-        rotations: &mut ArrayVec<Quat, MAX_UPRIGHT_BONES>,
+        mount: Quat,
+        foot: Quat,
+        rotations: &mut impl Extend<Quat>,
     ) -> Vec3 {
-        if guide.weight <= 0.0 {
-            let FoldedGroups { knee, carpus, span } = self.fold(length * length, carpus_weight);
-            let cannon = hinge(knee.rotate(carpus));
-            let groups = PerGroup { upper: Quat::IDENTITY, lower: hinge(knee), cannon };
-            rotations.extend(self.segments.iter().map(|segment| groups.get(segment.group)));
-            return span;
-        }
-        let mut angles = guide.bends.segments;
-        if guide.weight < 1.0 {
-            let usual = self.usual_angles(length, carpus_weight);
-            angles = std::array::from_fn(|it| lerp(usual[it], angles[it], guide.weight));
-        }
-        let angles = self.fit_length(angles, length, carpus_weight);
-        rotations.extend(angles[..self.segments.len()].iter().map(|&it| hinge(planar(it))));
-        self.span_in_space(self.span_at(&angles))
+        let FoldedGroups { knee, carpus, span } = self.fold(wanted_span.length_squared(), carpus_weight);
+        let swing = swing_onto(span, wanted_span, mount, foot);
+        let cannon = swing * hinge(knee.rotate(carpus));
+        let groups = PerGroup { upper: swing, lower: swing * hinge(knee), cannon };
+        rotations.extend(self.segments.iter().map(|segment| groups.get(segment.group)));
+        span
     }
 
     /// A span from the hip to the ankle in the leg's plane, with the ankle's offset to the side added.
@@ -425,17 +419,17 @@ impl UprightLeg {
     /// How far a braced leg's top slides, so that it need not bend more than at rest or than its guide.
     fn brace_slide(&self, wanted_span: Vec3, guide: &LegGuide) -> Vec3 {
         let (direction, length) = wanted_span.normalize_and_length();
-        let angles = guide.bends.segments.map(|angle| angle * guide.weight);
-        let excess = self.span_in_space(self.span_at(&angles)).length() - length;
+        let guided = self.span_with(&guide.bends.segments).length();
+        let excess = lerp(self.hip.distance(self.ankle), guided, guide.weight) - length;
         direction * (-guide.brace * excess.clamp(0.0, TUNING.max_brace_slide * self.reach))
     }
 
     /// A guide's rotation of the shoulder blade, or as much of it as keeps `ankle` in reach. The gait
     /// has planned for the `usual` one. All is on the mount at rest.
     fn guided_blade(&self, pivot: Vec3, usual: Quat, guide: &LegGuide, ankle: Vec3) -> Quat {
-        let guided = usual.lerp(rotation_by(guide.bends.blade), guide.weight);
+        let guided = usual.lerp(guide.bends.blade, guide.weight);
         let distance = |blade: Quat| (pivot + blade * (self.hip - pivot)).distance(ankle);
-        let excess = distance(guided) - self.reach;
+        let excess = distance(guided) - self.guided_reach(guide);
         if excess <= 0.0 {
             return guided;
         }
@@ -473,7 +467,7 @@ impl UprightLeg {
     /// Folds the leg to span this squared length, as nearly as it can. The carpus takes part by the
     /// weight `carpus_weight`.
     #[inline]
-    pub(super) fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
+    fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
         let PerGroup { upper, lower, cannon } = self.spans;
         let aside = self.ankle.x - self.hip.x;
         let planar_squared = length_squared - aside * aside;
@@ -531,7 +525,7 @@ fn foot_bones(skeleton: &Skeleton, bones: &UprightBones) -> Vec<usize> {
 /// The rotation of a folded leg about its hip that takes its `span` onto the `wanted` one. `mount` is
 /// the rotation of the leg's top, and `foot` is that of the flat foot.
 #[inline]
-pub(super) fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
+fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
     let foot_on_mount = (mount.conjugate() * foot).normalize();
     let foot_yaw = Vec4::new(0.0, foot_on_mount.y, 0.0, foot_on_mount.w).normalize_or(Vec4::W);
     let twisted = mount * Quat::IDENTITY.lerp(Quat::from_vec4(foot_yaw), TUNING.leg_twist);

@@ -33,6 +33,8 @@ pub(crate) struct NaturalContext<'a> {
     pub(super) is_raised: [bool; 2],
     /// What it does by itself as it stands.
     pub(super) idling: Idling,
+    /// Scales the length of this animal's stride.
+    pub(super) stride_scale: f32,
     /// Scales the time of this animal's breath.
     pub(super) breath_scale: f32,
 }
@@ -52,7 +54,7 @@ impl<'a> NaturalContext<'a> {
         delta: f32,
     ) -> Self {
         let is_raised = [false; 2];
-        Self { walker, rig, style, posture, input, motion, gravity, delta, grounds: None, mix: &NO_CLIPS, is_raised, idling: Idling::default(), breath_scale: 1.0 }
+        Self { walker, rig, style, posture, input, motion, gravity, delta, grounds: None, mix: &NO_CLIPS, is_raised, idling: Idling::default(), stride_scale: 1.0, breath_scale: 1.0 }
     }
 }
 

@@ -78,14 +78,12 @@ impl Manner {
         Self { seed, ..Self::default() }
     }
 
-    /// The settings of the animal as it is now: with a stride of its own, and crouched under a roof.
+    /// The settings of the animal as it is now, which is crouched under a roof.
     #[inline]
     pub(super) fn own_style(&self, context: &NaturalContext) -> Style {
         let NaturalContext { rig, style, .. } = *context;
-        let spread = TUNING.stride_spread * style.individuality;
-        let stride = style.stride * (1.0 + self.trait_of(style, 0) * spread);
         if self.duck <= 0.0 {
-            return Style { stride, ..*style };
+            return *style;
         }
         // A level body lowers its head first.
         let crouch = if rig.is_erect {
@@ -93,7 +91,13 @@ impl Manner {
         } else {
             (self.duck - (rig.bulk.top() - rig.bulk.high.y)) / (TUNING.level_crouch_drop * rig.height)
         };
-        Style { stride, crouch: style.crouch.max(crouch.min(1.0)), ..*style }
+        Style { crouch: style.crouch.max(crouch.min(1.0)), ..*style }
+    }
+
+    /// Scales the length of its stride.
+    #[inline]
+    pub(super) fn stride_scale(&self, style: &Style) -> f32 {
+        1.0 + TUNING.stride_spread * style.individuality * self.trait_of(style, 0)
     }
 
     /// Advances by one tick, once the rhythm has.

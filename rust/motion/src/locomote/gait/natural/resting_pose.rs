@@ -167,7 +167,7 @@ impl<'a> RestingPose<'a> {
         }
         let weight = if is_fore { fore } else { hind };
         let hip = self.trunk.point(leg.shape.hip);
-        let folded = leg.shape.folded(hip.y.min(self.lying_height(leg)), is_fore);
+        let folded = leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore);
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);

@@ -292,7 +292,7 @@ impl Rhythm {
         } else {
             (TUNING.homing_cadence / time_unit).max(TUNING.min_homing_hertz)
         };
-        self.cadence = (speed / stride.length.max(1e-9)).max(min_cadence);
+        self.cadence = (speed / stride.length.max(1e-9)).max(min_cadence) / context.stride_scale;
         let strides = self.cadence * context.delta;
         let blend = if is_landing { 1.0 } else { decayed(strides / TUNING.gait_change_strides) };
         self.blend_toward_gait(stride.duty, clip, blend, context);

@@ -92,6 +92,12 @@ pub(super) fn horizontal(vector: Vec3) -> Vec3 {
     vector.with_y(0.0)
 }
 
+/// The height of a hip over an ankle that is `reach` from it, given their squared distance along the ground.
+#[inline]
+pub(super) fn height_within(reach: f32, distance_squared: f32) -> f32 {
+    (reach * reach - distance_squared).max(TUNING.min_squared_height * reach * reach).sqrt()
+}
+
 /// One leg, as a natural gait knows it. Lengths are in metres.
 #[derive(Clone, Debug)]
 pub(super) struct NaturalLeg {
@@ -153,8 +159,7 @@ impl NaturalLeg {
 
     /// The hip's height over the ankle at full stretch, given their squared distance along the ground.
     pub fn height_at(&self, distance_squared: f32) -> f32 {
-        let min_squared = TUNING.min_squared_height * self.reach * self.reach;
-        (self.reach * self.reach - distance_squared).max(min_squared).sqrt()
+        height_within(self.reach, distance_squared)
     }
 
     /// Where the hip is, once the shoulder blade has followed `ankle`. `mount` takes the top of the leg

@@ -96,7 +96,7 @@ impl NaturalGait {
         let is_landing = self.is_flying && !context.is_airborne();
         self.is_flying = context.is_airborne();
         let style = &self.manner.own_style(context);
-        let context = &NaturalContext { grounds: Some(self.trunk.grounds()), style, ..*context };
+        let context = &NaturalContext { grounds: Some(self.trunk.grounds()), style, stride_scale: self.manner.stride_scale(style), ..*context };
         self.trunk.look_ahead(context, world);
         self.manner.leaping.advance(is_landing, context);
 

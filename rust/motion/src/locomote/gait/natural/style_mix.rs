@@ -5,9 +5,9 @@
 //! nearest one that has.
 
 use super::gait_kind::GaitKind;
-use super::rig::NaturalRig;
-use crate::base::math::{lerp, ramp};
-use crate::rig::{BodyLoop, ClipStyle, GaitStyle, LegSample, LegStyle, STYLE_GAITS, loop_frames};
+use super::rig::{HIND, NaturalRig};
+use crate::base::math::{lerp, ramp, wrap_cycle};
+use crate::rig::{BodyLoop, ClipStyle, GaitStyle, LegBends, LegSample, LegStyle, STYLE_GAITS, loop_frames};
 use crate::solve::body::{BodyRig, Carriage};
 use arrayvec::ArrayVec;
 use glam::{Quat, Vec4};
@@ -22,10 +22,12 @@ struct Tuning {
     far_ratio: f32,
     /// The least fraction of its movement that is left of a clip which is played slowly.
     min_amplitude: f32,
+    /// A gait is a bound if its hind feet land within this fraction of a stride.
+    max_bound_gap: f32,
 }
 
 const TUNING: Tuning =
-    Tuning { stride_exponent: 0.6, near_ratio: 1.15, far_ratio: 1.9, min_amplitude: 0.35 };
+    Tuning { stride_exponent: 0.6, near_ratio: 1.15, far_ratio: 1.9, min_amplitude: 0.35, max_bound_gap: 0.1 };
 
 /// A style, matched to the legs of one rig.
 #[derive(Clone, Debug)]
@@ -37,6 +39,8 @@ pub(super) struct BoundStyle {
     mean_trunks: [Vec4; STYLE_GAITS],
     /// Each gait's duty factor.
     duties: [f32; STYLE_GAITS],
+    /// Whether the hind feet of its fastest gait land together.
+    has_bound: bool,
 }
 
 /// One gait of a style, at the creature's present speed.
@@ -74,8 +78,14 @@ impl BoundStyle {
         let index_of = |bone: usize| clips.legs.iter().position(|&it| it == bone);
         let legs = rig.legs.iter().map(|leg| index_of(leg.shape.first_segment()));
         let gaits = clips.gaits.each_ref().map(Option::as_ref);
+        let legs: Vec<usize> = legs.collect::<Option<_>>().filter(|_| rig.legs.len() == clips.legs.len())?;
+        let has_bound = gaits[2].is_some_and(|gait| {
+            let hind = rig.legs.iter().zip(&legs).filter(|(leg, _)| leg.girdle() == HIND);
+            hind.map(|(_, &index)| gait.legs[index].landing).all(|it| wrap_cycle(it).abs() < TUNING.max_bound_gap)
+        });
         Some(Self {
-            legs: legs.collect::<Option<_>>().filter(|_| rig.legs.len() == clips.legs.len())?,
+            legs,
+            has_bound,
             mean_trunks: gaits.map(|gait| gait.map_or(Vec4::ZERO, GaitStyle::mean_trunk)),
             duties: gaits.map(|gait| gait.map_or(0.0, GaitStyle::duty)),
             clips: clips.clone(),
@@ -98,6 +108,7 @@ impl BoundStyle {
                 Some(if both.is_some_and(|(jog, sprint)| speed * speed > jog * sprint) { 2 } else { 1 })
             }
             GaitKind::Canter | GaitKind::Gallop => Some(2),
+            GaitKind::Bound if self.has_bound => Some(2),
             GaitKind::Pace | GaitKind::Bound | GaitKind::Hop => None,
         }
     }
@@ -180,21 +191,46 @@ impl<'a> StyleMix<'a> {
         self.mean(|it| (it.styled.gait.trunk_at(phase) - it.styled.mean_trunk) * it.amplitude)
     }
 
-    /// A leg at a `fraction` of its swing, or else of its stance.
+    /// How many times its usual reach a leg may be taken to.
     #[inline]
-    pub fn leg_at(&self, index: usize, is_swinging: bool, fraction: f32) -> LegSample {
-        let mut sample = LegSample::default();
+    pub fn stretch(&self, index: usize) -> f32 {
+        if self.weight <= 0.0 {
+            return 1.0;
+        }
+        lerp(1.0, self.mean(|share| share.styled.leg(index).stretch), self.weight)
+    }
+
+    /// A foot at a point of its step. XYZ is its [`LegSample::path`], and W is its pitch.
+    #[inline]
+    pub fn foot_at(&self, index: usize, point: StepPoint) -> Vec4 {
+        self.mean(|share| {
+            let (before, after, weight) = share.styled.leg(index).around(point.is_swinging, point.fraction);
+            let of = |sample: &LegSample| sample.path.extend(sample.pitch);
+            of(before).lerp(of(after), weight) * Vec4::new(1.0, share.amplitude, 1.0, share.amplitude)
+        })
+    }
+
+    /// The shape of a leg at a point of its step.
+    #[inline]
+    pub fn bends_at(&self, index: usize, point: StepPoint) -> LegBends {
+        let mut bends = LegBends::default();
         let mut total = 0.0;
         for share in &self.shares {
-            let leg = share.styled.leg(index);
-            let mut own = LegSample::along(if is_swinging { &leg.swing } else { &leg.stance }, fraction);
-            own.pitch *= share.amplitude;
-            own.path.y *= share.amplitude;
+            let (before, after, weight) = share.styled.leg(index).around(point.is_swinging, point.fraction);
+            let own = before.bends.lerp(&after.bends, weight);
+            bends = if total == 0.0 { own } else { bends.lerp(&own, share.fraction / (total + share.fraction)) };
             total += share.fraction;
-            sample = if total == share.fraction { own } else { sample.lerp(&own, share.fraction / total) };
         }
-        sample
+        bends
     }
+}
+
+/// A point of a step.
+#[derive(Clone, Copy)]
+pub(super) struct StepPoint {
+    pub is_swinging: bool,
+    /// How much of the swing has passed, or else of the stance.
+    pub fraction: f32,
 }
 
 /// All that a body's carriage follows from, besides its mix.

@@ -8,7 +8,8 @@ use super::context::{GirdleGround, NaturalContext};
 use super::ground::{HEIGHT_HALF_LIFE, follow_feet};
 use super::rhythm::Rhythm;
 use super::ride::{Bob, ride_heights};
-use super::rig::{FORE, HIND, NaturalLeg, horizontal};
+use super::rig::{FORE, HIND, height_within, horizontal};
+use super::style_mix::StepPoint;
 use super::stepper::FootStepper;
 use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
 use crate::base::plausible::{Plausible, Share, plausible};
@@ -25,6 +26,8 @@ struct Tuning {
     max_sink: f32,
     /// The half-life with which it comes back up.
     sink_half_life: f32,
+    /// The same in a stride that is a clip's, which is to keep its own heights.
+    styled_sink_half_life: f32,
     /// The fraction of a swing from which a girdle sinks for its landing.
     sink_from: f32,
     /// The fraction of a stance at which a foot starts to count as trailing.
@@ -90,6 +93,7 @@ const TUNING: Tuning = Tuning {
     slope_crouch: 0.06,
     max_sink: 0.35,
     sink_half_life: 0.35,
+    styled_sink_half_life: 0.15,
     sink_from: 0.25,
     trailing_from: 0.4,
     trailing_by: 0.7,
@@ -219,7 +223,7 @@ impl NaturalTrunk {
             let girdle = leg.girdle();
             let foot = &feet[index];
             let mount = movement * mounts[index];
-            let for_foot = self.sink_needed(foot, &steppers[index], leg, &mount, rhythm, context);
+            let for_foot = self.sink_needed(foot, &steppers[index], index, &mount, rhythm, context);
             needed[girdle] = needed[girdle].max(for_foot);
             if foot.contact().is_some() {
                 let toe = context.root().local_point(foot.position);
@@ -272,7 +276,7 @@ impl NaturalTrunk {
         let slope_crouch = TUNING.slope_crouch * self.steepness() * context.rig.height;
         let wanted = ride_heights(rhythm, context) - slope_crouch;
         let ride_blend = context.blend(HEIGHT_HALF_LIFE);
-        let sink_blend = context.blend(TUNING.sink_half_life);
+        let sink_blend = context.blend(lerp(TUNING.sink_half_life, TUNING.styled_sink_half_life, context.mix.weight));
         let mut heights =
             ground_heights + Bob::new(rhythm, context).at(rhythm.clock) * (1.0 - self.air);
         for (index, girdle) in self.girdles.iter_mut().enumerate() {
@@ -333,18 +337,22 @@ impl NaturalTrunk {
         &self,
         foot: &Foot<impl Tracking>,
         stepper: &FootStepper,
-        leg: &NaturalLeg,
+        index: usize,
         mount: &Transform,
         rhythm: &Rhythm,
         context: &NaturalContext,
     ) -> f32 {
+        let leg = &context.rig.legs[index];
+        let mix = context.mix;
+        // A clip may use all of a leg's reach, and more.
+        let reach = lerp(leg.reach, leg.shape.reach * mix.stretch(index), mix.weight);
         let root = context.root();
         let girdle = &self.girdles[leg.girdle()];
         let height = context.rig.height;
         // How much too high the hip is to reach an ankle.
         let excess_height = |ankle: Vec3| {
             let to_hip = leg.hip_for(mount, ankle) - ankle;
-            to_hip.y - leg.height_at(horizontal(to_hip).length_squared())
+            to_hip.y - height_within(reach, horizontal(to_hip).length_squared())
         };
         let limited = |sink: f32, max_sink: f32| sink.min(max_sink * height - girdle.sink).max(0.0);
         match &foot.support {
@@ -368,8 +376,12 @@ impl NaturalTrunk {
                 let bob_then = bob.of_girdle(leg.girdle(), rhythm.clock + strides_left);
                 let bob_now = bob.of_girdle(leg.girdle(), rhythm.clock);
                 let rise = girdle.ground.slope.dot(root.rotation * travel) + bob_then - bob_now;
-                let ankle = root.local_point(swing.to.point)
-                    + leg.shape.ankle_at(rhythm.pitches(leg).landing);
+                let mut pitch = rhythm.pitches(leg).landing;
+                if mix.weight > 0.0 {
+                    let landing = StepPoint { is_swinging: false, fraction: 0.0 };
+                    pitch = lerp(pitch, mix.foot_at(index, landing).w, mix.weight);
+                }
+                let ankle = root.local_point(swing.to.point) + leg.shape.ankle_at(pitch);
                 let at_landing = (excess_height(ankle - travel) + rise + girdle.sink)
                     .min(TUNING.max_sink * height);
                 let by_now = at_landing * smoothstep(TUNING.sink_from, 1.0, swing.progress);

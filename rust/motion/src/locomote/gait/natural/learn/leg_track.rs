@@ -4,6 +4,7 @@
 //! creature's space, and in metres unless it says otherwise.
 
 use super::stride::{FRAME_COUNT, Loop};
+use crate::Transform;
 use crate::locomote::gait::natural::rig::NaturalLeg;
 use crate::rig::{LegSample, LegStyle, loop_frames};
 use crate::solve::leg::LegReading;
@@ -23,6 +24,8 @@ struct Tuning {
     min_duty: f32,
     /// The longest.
     max_duty: f32,
+    /// The longest that a stance is, against the stretch that its foot goes over in the clip.
+    max_overstep: f32,
     stance_samples: usize,
     swing_samples: usize,
 }
@@ -34,6 +37,7 @@ const TUNING: Tuning = Tuning {
     min_travel: 0.1,
     min_duty: 0.08,
     max_duty: 0.85,
+    max_overstep: 1.15,
     stance_samples: 9,
     swing_samples: 15,
 };
@@ -43,6 +47,9 @@ pub(super) struct LegTrack {
     samples: Vec<LegSample>,
     /// The height of the sole's lowest point in each frame.
     heights: Vec<f32>,
+    ankles: Vec<Vec3>,
+    /// The farthest that its ankle gets from where a gait takes its hip to be.
+    longest: f32,
     /// Radians that the foot points to the left.
     yaw: f32,
 }
@@ -67,21 +74,63 @@ impl LegTrack {
         let right: Vec3 = readings.iter().map(|reading| reading.foot * Vec3::X).sum();
         let yaw = (-right.z).atan2(right.x);
         let flat = Quat::from_rotation_y(yaw);
+        let ankles = readings.iter().map(|reading| reading.ankle).collect();
+        let span_in = |(frame, reading): (&Vec<Transform>, &LegReading)| {
+            let mount = shape.mount.map_or(Transform::IDENTITY, |mount| frame[mount]);
+            leg.hip_for(&mount, reading.ankle).distance(reading.ankle)
+        };
+        let longest = stride.frames.iter().zip(&readings).map(span_in).fold(0.0, f32::max);
         let mut samples = Vec::new();
         let mut heights = Vec::new();
-        for LegReading { bends, ankle, foot, .. } in readings {
+        for LegReading { mut bends, ankle, foot, .. } in readings {
             let ahead = flat.conjugate() * foot * Vec3::NEG_Z;
             // A foot curls much farther than its toe ever comes up.
             let pitch = ((-ahead.y).atan2(-ahead.z) + 0.6 * PI).rem_euclid(TAU) - 0.6 * PI;
             let pitch = pitch.min(PI);
             let toe = ankle - flat * shape.ankle_at(pitch);
+            bends.foot = (Quat::from_rotation_x(pitch) * flat.conjugate() * foot).normalize();
             samples.push(LegSample { bends, pitch, path: toe });
             heights.push(toe.y - leg.home.y);
         }
-        Self { samples, heights, yaw }
+        Self { samples, heights, ankles, longest, yaw }
     }
 
-    /// `None` if its foot does not step forward. `height` is h.
+    /// The least and the greatest Z of its flat toe.
+    fn range(&self) -> [f32; 2] {
+        let places = self.samples.iter().map(|sample| sample.path.z);
+        [places.clone().fold(f32::MAX, f32::min), places.fold(f32::MIN, f32::max)]
+    }
+
+    /// The same stance, made at least `duty` long. It grows at whichever end the foot goes back faster.
+    pub fn stretched(&self, mut stance: Stance, duty: f32) -> Stance {
+        let step = 1.0 / FRAME_COUNT as f32;
+        let place = |phase: f32| self.samples[(phase * FRAME_COUNT as f32).round().rem_euclid(FRAME_COUNT as f32) as usize].path.z;
+        while stance.duty < duty {
+            let end = stance.start + stance.duty;
+            let before = place(stance.start) - place(stance.start - step);
+            let after = place(end + step) - place(end);
+            if before > after {
+                stance.start -= step;
+            }
+            stance.duty += step;
+            stance.length += before.max(after);
+        }
+        stance
+    }
+
+    /// The longest stride in which this stance stays near the stretch that the clip takes its foot over.
+    pub fn longest_stride(&self, stance: &Stance) -> f32 {
+        let [front, rear] = self.range();
+        TUNING.max_overstep * (rear - front) / stance.duty
+    }
+
+    /// The area of the loop that its ankle makes. It is negative if the foot steps backward.
+    pub fn forwardness(&self) -> f32 {
+        let next = self.ankles.iter().cycle().skip(1);
+        self.ankles.iter().zip(next).map(|(from, to)| (from.z - to.z) * from.y.midpoint(to.y)).sum()
+    }
+
+    /// `None` if its foot does not step. `height` is h.
     pub fn stance(&self, height: f32) -> Option<Stance> {
         let next = |frame: usize| (frame + 1) % FRAME_COUNT;
         let travel = |frame: usize| self.samples[next(frame)].path.z - self.samples[frame].path.z;
@@ -91,14 +140,6 @@ impl LegTrack {
         if total < TUNING.min_travel * height {
             return None;
         }
-        let mean_height = |frames: &mut dyn Iterator<Item = usize>| {
-            frames.map(|it| height_of(it) * travel(it).abs()).sum::<f32>() / total
-        };
-        let forward_height = mean_height(&mut (0..FRAME_COUNT).filter(|&it| travel(it) <= 0.0));
-        if forward_height < mean_height(&mut backward.iter().copied()) {
-            return None;
-        }
-
         let min_travel = TUNING.min_contact_speed * total / backward.len() as f32;
         let brisk = backward.iter().copied().filter(|&it| travel(it) > min_travel);
         let mut heights: Vec<f32> = brisk.map(height_of).collect();
@@ -146,7 +187,11 @@ impl LegTrack {
         let spaced = |count: usize| (0..count).map(move |it| it as f32 / (count - 1) as f32);
         let mut planted: Vec<LegSample> =
             spaced(TUNING.stance_samples).map(|it| sample_at(it * stance.duty)).collect();
-        let foothold = planted.iter().map(|it| it.path).sum::<Vec3>() / planted.len() as f32;
+        let mut foothold = planted.iter().map(|it| it.path).sum::<Vec3>() / planted.len() as f32;
+        // Its stance stays within the stretch that the clip takes it over, or else is centred on that.
+        let [front, rear] = self.range().map(|z| z - leg.home.z);
+        let latest = rear - stance.duty * stride;
+        foothold.z = if front < latest { foothold.z.clamp(front, latest) } else { front.midpoint(latest) };
 
         // An artist's foot slips, so its path is bent to start and to end on the footholds.
         let lift_off = sample_at(stance.duty).path - foothold.with_y(0.0);
@@ -156,17 +201,18 @@ impl LegTrack {
             let slip = lift_off * (1.0 - progress).powi(3) + landing * progress.powi(3);
             let path = sample.path - foothold.with_y(0.0) - slip;
             sample.path = Vec3::new(path.x / height, path.y.max(0.0) / height, -path.z / stride);
-            sample
+            sample.storable()
         };
         let swing = spaced(TUNING.swing_samples).map(swinging).collect();
         for sample in &mut planted {
-            sample.path = Vec3::ZERO;
+            *sample = LegSample { path: Vec3::ZERO, ..sample.storable() };
         }
         LegStyle {
             landing: (stance.start - start).rem_euclid(1.0),
             duty: stance.duty,
             foothold: Vec2::new(foothold.x, foothold.z) / height,
             yaw: self.yaw,
+            stretch: (self.longest / leg.shape.reach).max(1.0),
             stance: planted,
             swing,
         }

@@ -32,6 +32,14 @@ struct Tuning {
     min_turn: f32,
     /// A gait with no name is a walk if its feet are down for more than this fraction of a stride.
     walking_duty: f32,
+    /// So is one whose stride is shorter than this, in h.
+    walking_stride: f32,
+    /// The shortest stride of any gait, in h.
+    min_stride: f32,
+    /// The least that feet are down for in a walk, so that a girdle always has one on the ground.
+    min_walking_duty: f32,
+    /// The least that a foot is down for, against the one across from it.
+    min_partner_duty: f32,
     /// Hind feet that land nearer together than this fraction of a stride are leaping.
     max_leaping_gap: f32,
     /// A clip's hips must stay within this of their rest height on the whole, in h.
@@ -50,6 +58,10 @@ const TUNING: Tuning = Tuning {
     max_idle_frames: 48,
     min_turn: 0.02,
     walking_duty: 0.45,
+    walking_stride: 1.9,
+    min_stride: 0.15,
+    min_walking_duty: 0.52,
+    min_partner_duty: 0.8,
     max_leaping_gap: 0.33,
     max_hip_drop: 0.45,
     max_idle_hip_drop: 0.12,
@@ -86,9 +98,8 @@ impl Pupil<'_> {
             if named == Named::Idle {
                 style.idle = self.idle(&clip.name, &whole, &style.bones);
             } else if let Some(gait) = self.gait(&clip.name, &whole, &style.bones) {
-                let is_walk = named == Named::Walk
-                    || named == Named::Unknown && gait.duty() > TUNING.walking_duty;
-                if is_walk {
+                let is_slow = gait.legs.iter().all(|leg| leg.duty >= TUNING.min_walking_duty);
+                if is_slow && named != Named::Fast {
                     style.gaits[0].get_or_insert(gait);
                 } else {
                     fast_gaits.push(gait);
@@ -129,8 +140,32 @@ impl Pupil<'_> {
         let tracks: Vec<LegTrack> = rig.legs.iter().map(|leg| LegTrack::new(leg, &stride)).collect();
         let stances: Vec<Stance> =
             tracks.iter().map(|track| track.stance(rig.height)).collect::<Option<_>>()?;
-        let sum = |value: fn(&Stance) -> f32| stances.iter().map(value).sum::<f32>();
-        let length = sum(|it| it.length) / sum(|it| it.duty);
+        if tracks.iter().map(LegTrack::forwardness).sum::<f32>() < 0.0 {
+            return None;
+        }
+        // A foot that slips is taken for one in the air, so stances are measured short.
+        let is_walk = match Named::of(name) {
+            Named::Unknown => {
+                let duty = stances.iter().map(|it| it.duty).sum::<f32>() / stances.len() as f32;
+                let gap = wrap_cycle(stances[0].start - stances[rig.legs[0].partner].start).abs();
+                let is_short = stride_over(&stances) < TUNING.walking_stride * rig.height;
+                gap > TUNING.max_leaping_gap && (duty > TUNING.walking_duty || is_short)
+            }
+            named => named == Named::Walk,
+        };
+        let stretched = |index: usize| {
+            let walking = if is_walk { TUNING.min_walking_duty } else { 0.0 };
+            let partner = &stances[rig.legs[index].partner];
+            tracks[index].stretched(stances[index], walking.max(TUNING.min_partner_duty * partner.duty))
+        };
+        let measured = stride_over(&stances);
+        let stances: Vec<Stance> = (0..rig.legs.len()).map(stretched).collect();
+        let measured = if is_walk { stride_over(&stances) } else { measured };
+        let limits = tracks.iter().zip(&stances).map(|(track, stance)| track.longest_stride(stance));
+        let length = measured.min(limits.sum::<f32>() / stances.len() as f32);
+        if length < TUNING.min_stride * rig.height {
+            return None;
+        }
         let start = stances[self.left_hind()].start;
 
         let phases = (0..TUNING.body_frames).map(|it| start + it as f32 / TUNING.body_frames as f32);
@@ -196,6 +231,11 @@ impl Pupil<'_> {
         let legs = (0..self.rig.legs.len()).filter(is_own);
         legs.clone().map(value).sum::<f32>() / legs.count().max(1) as f32
     }
+}
+
+/// The length of the stride in which feet go back as fast as they do in these stances.
+fn stride_over(stances: &[Stance]) -> f32 {
+    stances.iter().map(|it| it.length).sum::<f32>() / stances.iter().map(|it| it.duty).sum::<f32>()
 }
 
 /// Leaves out the bones that no clip turns.

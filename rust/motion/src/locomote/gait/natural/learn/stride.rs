@@ -1,7 +1,7 @@
 //! Cuts one stride out of a clip, on the spot and on the ground.
 
 use crate::Transform;
-use crate::locomote::gait::natural::rig::NaturalRig;
+use crate::locomote::gait::natural::rig::{NaturalLeg, NaturalRig};
 use crate::rig::loop_frames;
 use glam::{Vec2, Vec3};
 use std::f32::consts::TAU;
@@ -10,8 +10,11 @@ use std::f32::consts::TAU;
 pub(super) const FRAME_COUNT: usize = 48;
 /// The most strides that a clip may hold.
 const MAX_STRIDES: usize = 6;
-/// A clip whose feet end farther than this from where they start does not loop, in h.
+/// A clip whose feet end farther than this from where they start, on the whole, does not loop, in h.
 const MAX_SEAM: f32 = 0.35;
+
+/// A loop is made longer by at most its length over this.
+const MAX_GAP_DIVISOR: usize = 8;
 
 /// One loop of a clip, in the creature's space.
 pub(super) struct Loop {
@@ -38,12 +41,23 @@ impl Loop {
                 movement.position -= middle + drift(index);
             }
         }
+        let distance = |a: usize, b: usize| {
+            let ankle_in = |leg: &NaturalLeg, frame: usize| leg.shape.read(|it| frames[frame][it]).ankle;
+            rig.legs.iter().map(|leg| ankle_in(leg, a).distance(ankle_in(leg, b))).sum::<f32>()
+        };
+        let seam = distance(last, 0);
+        if seam > MAX_SEAM * rig.height * rig.legs.len() as f32 {
+            return None;
+        }
+        // Many clips end a key before they are back at their start, so the loop is that much longer.
+        let usual_step = (0..last).map(|it| distance(it, it + 1)).sum::<f32>() / last as f32;
+        let missing = ((seam / usual_step.max(1e-9)).round() as usize).min(last / MAX_GAP_DIVISOR);
         let end = frames.pop()?;
-        let seams = rig.legs.iter().map(|leg| {
-            leg.shape.read(|it| end[it]).ankle.distance(leg.shape.read(|it| frames[0][it]).ankle)
-        });
-        let loops = seams.fold(0.0, f32::max) < MAX_SEAM * rig.height;
-        loops.then_some(Self { duration, frames })
+        for index in 0..missing {
+            let weight = index as f32 / missing as f32;
+            frames.push(end.iter().zip(&frames[0]).map(|(end, start)| end.lerp(start, weight)).collect());
+        }
+        Some(Self { duration: duration * frames.len() as f32 / last as f32, frames })
     }
 
     /// Its first stride, which is blended with the second so that it loops.

@@ -7,7 +7,7 @@ use crate::locomote::gait::Foot;
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::natural::rig::FORE;
 use crate::locomote::gait::swing::{Swing, rise};
-use crate::rig::LegSample;
+use crate::locomote::gait::natural::style_mix::StepPoint;
 use crate::solve::leg::LegGuide;
 use crate::world::Tracking;
 use glam::Vec3;
@@ -24,13 +24,12 @@ struct Tuning {
 const TUNING: Tuning = Tuning { min_lift: 0.04, guarded_weight: 0.3, min_energy_lift: 0.4 };
 
 impl FootStepper {
-    /// The leg as its clips have it at this point of its step. `None` for a foot with no ground.
+    /// How far its step has come. `None` for a foot with no ground.
     #[inline]
-    pub(super) fn clip_sample(&self, foot: &Foot<impl Tracking>, tick: &LegContext) -> Option<LegSample> {
-        let mix = tick.context.mix;
+    pub(super) fn step_point(&self, foot: &Foot<impl Tracking>, tick: &LegContext) -> Option<StepPoint> {
         match &foot.support {
-            Support::Planted(_) => Some(mix.leg_at(tick.index, false, foot.phase / self.duty(tick.rhythm))),
-            Support::Swinging(swing) => Some(mix.leg_at(tick.index, true, swing.progress)),
+            Support::Planted(_) => Some(StepPoint { is_swinging: false, fraction: foot.phase / self.duty(tick.rhythm) }),
+            Support::Swinging(swing) => Some(StepPoint { is_swinging: true, fraction: swing.progress }),
             Support::Free { .. } => None,
         }
     }
@@ -46,9 +45,9 @@ impl FootStepper {
             return LegGuide { brace, ..LegGuide::default() };
         }
         // A foot that has left the ground for a jump fades from the shape that it lifts with.
-        let sample = self.clip_sample(foot, tick).unwrap_or_else(|| mix.leg_at(index, true, 0.0));
+        let point = self.step_point(foot, tick).unwrap_or(StepPoint { is_swinging: true, fraction: 0.0 });
         LegGuide {
-            bends: sample.bends,
+            bends: mix.bends_at(index, point),
             weight: mix.weight,
             brace,
             foot_yaw: mix.weight * mix.mean(|share| share.styled.leg(index).yaw),
@@ -73,7 +72,7 @@ impl FootStepper {
         let root = context.root();
         let up = root.up();
         let progress = swing.progress;
-        let path = mix.leg_at(index, true, progress).path;
+        let path = mix.foot_at(index, StepPoint { is_swinging: true, fraction: progress });
         let step = swing.to.point - swing.from.point;
         let travel = swing.travel(progress);
         let on_line = swing.from.point + step * travel + swing.retarget_offset * (1.0 - travel);

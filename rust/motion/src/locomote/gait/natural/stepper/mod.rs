@@ -249,8 +249,8 @@ impl FootStepper {
             }
         }
         self.update_roll(foot, tick);
-        if mix.weight > 0.0 && let Some(sample) = self.clip_sample(foot, tick) {
-            self.pitch = lerp(self.pitch, sample.pitch, mix.weight);
+        if mix.weight > 0.0 && let Some(point) = self.step_point(foot, tick) {
+            self.pitch = lerp(self.pitch, mix.foot_at(index, point).w, mix.weight);
         }
     }
 

@@ -18,6 +18,8 @@ use glam::Vec3;
 struct Tuning {
     /// A planted foot lifts when it is this far out of reach.
     max_overreach: f32,
+    /// It does not in this fraction of its stance, if it is ahead of its home.
+    landing_grace: f32,
     /// How far the top of a hind foot's arc comes before the middle of its swing, from 0 to 1.
     early_peak: WalkRun,
     /// What an `early_peak` of 1 adds to the arc's first half and takes off its second, in step heights.
@@ -54,6 +56,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     max_overreach: 0.004,
+    landing_grace: 0.35,
     early_peak: WalkRun { walk: 0.35, run: 0.7 },
     early_peak_height: 0.8,
     swing_slack: 0.07,
@@ -82,10 +85,9 @@ impl FootStepper {
         world: &mut impl World,
         report: &mut impl FnMut(FootEvent),
     ) {
-        // One that stands at its home has nowhere better to step to.
         if foot.contact().is_some()
             && !self.raise_heel_into_reach(foot.position, mount, tick)
-            && (tick.rhythm.is_moving || self.is_far_from_home(foot, tick.leg, false, tick.context))
+            && self.has_better_place(foot, tick)
         {
             self.lift(foot, 0.0, true, tick, world, report);
         }
@@ -104,13 +106,27 @@ impl FootStepper {
         }
     }
 
+    /// Whether a step would help a planted foot that is out of reach. It would not if the foot stands
+    /// at its home, or if it has only just landed and the body is still coming over it.
+    fn has_better_place(&self, foot: &Foot<impl Tracking>, tick: &LegContext) -> bool {
+        let LegContext { leg, rhythm, context, .. } = *tick;
+        if !rhythm.is_moving {
+            return self.is_far_from_home(foot, leg, false, context);
+        }
+        let offset = context.root().local_point(foot.position) - leg.home;
+        let is_ahead = offset.dot(context.home_velocity(leg)) > 0.0;
+        !(is_ahead && foot.phase < TUNING.landing_grace * rhythm.duty)
+    }
+
     /// Raises the heel of a planted foot as far as the leg needs. Returns whether that was enough.
     fn raise_heel_into_reach(&mut self, toe: Vec3, mount: &Transform, tick: &LegContext) -> bool {
         let leg = tick.leg;
         let hip = hip_in_world(self.ankle(toe, leg), mount, tick);
         let to_hip = self.roll().flat.conjugate() * (hip - toe);
-        self.pitch = leg.shape.pitch_in_reach(to_hip, self.pitch);
-        self.ankle(toe, leg).distance(hip) <= leg.shape.reach + TUNING.max_overreach * leg.height
+        let mix = tick.context.mix;
+        let reach = leg.shape.reach * mix.stretch(tick.index);
+        self.pitch = leg.shape.pitch_in_reach(to_hip, self.pitch, reach);
+        self.ankle(toe, leg).distance(hip) <= reach + TUNING.max_overreach * leg.height
     }
 
     /// Where the toe of a swinging foot would be, if the foot were flat.
@@ -154,7 +170,7 @@ impl FootStepper {
         let from_hip = ankle - hip_in_world(ankle, mount, tick);
         let excess_height = from_hip.dot(up) + TUNING.min_depth_under_hip * leg.height;
         let lowered = from_hip - up * excess_height.clamp(0.0, max_drop);
-        toe + (lowered.clamp_length_max(leg.shape.reach * (1.0 - slack)) - from_hip)
+        toe + (lowered.clamp_length_max(leg.shape.reach * tick.context.mix.stretch(tick.index) * (1.0 - slack)) - from_hip)
     }
 
     /// Sets the extra height that takes a swinging sole over the ground under it and just ahead.

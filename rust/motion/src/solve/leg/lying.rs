@@ -1,0 +1,132 @@
+//! Folds an upright leg under a body that lies on the ground, in the way that its joints allow.
+//!
+//! All is in the creature's space. In the leg's plane, X is down and Y is ahead.
+
+use super::guide::LegGuide;
+use super::sagittal::in_plane;
+use super::upright::UprightLeg;
+use crate::rig::LegBends;
+use glam::{Quat, Vec2, Vec3};
+
+struct Tuning {
+    /// How high a joint is as it lies on the ground, as a fraction of the leg's reach.
+    joint_radius: f32,
+    /// How far behind the hip a folded hock lies, in the same unit.
+    hock_behind: f32,
+    /// How far ahead of the hip the foot of a folded leg with no hock stands, in the same unit.
+    foot_ahead: f32,
+    /// A foreleg kneels if its cannon is longer than this, in the same unit.
+    kneeling_cannon: f32,
+    /// How far the foot of a kneeling leg is pitched, in radians.
+    kneeling_pitch: f32,
+    /// How far a folded hind leg's knee is turned out, in radians.
+    folded_twist: f32,
+}
+
+const TUNING: Tuning = Tuning {
+    joint_radius: 0.08,
+    hock_behind: 0.05,
+    foot_ahead: 0.45,
+    kneeling_cannon: 0.27,
+    kneeling_pitch: 1.7,
+    folded_twist: 0.3,
+};
+
+/// A leg that is folded under a body which lies on the ground.
+pub(crate) struct FoldedLeg {
+    /// From the ground under the hip to the toe of the flat foot.
+    pub toe: Vec3,
+    pub pitch: f32,
+    pub guide: LegGuide,
+}
+
+impl UprightLeg {
+    /// Whether its one bend points forward. On a foreleg that is the carpus, with no elbow above it.
+    pub(crate) fn has_only_a_knee(&self) -> bool {
+        self.bend_side < 0.0 && !self.is_strut()
+    }
+
+    /// Whether it folds under the chest as a cow's does, when it is a foreleg.
+    pub(crate) fn kneels(&self) -> bool {
+        self.has_only_a_knee() || self.spans.cannon.length() > TUNING.kneeling_cannon * self.reach
+    }
+
+    /// How it lies with its hip at this height, on a trunk with the rotation `mount`. `is_fore`
+    /// says that it is the foreleg of a quadruped.
+    pub(crate) fn folded(&self, hip_height: f32, mount: Quat, is_fore: bool) -> FoldedLeg {
+        let radius = TUNING.joint_radius * self.reach;
+        let ankle_height = self.ankle.y - self.toe.y;
+        let [upper, middle, end] = self.sections();
+        let down_to = |span: Vec2, drop: f32, side: f32| {
+            let drop = drop.clamp(-span.length(), span.length());
+            Vec2::new(drop, side * (span.length_squared() - drop * drop).max(0.0).sqrt())
+        };
+        let to_ground = hip_height - radius;
+        let mut pitch = 0.0;
+        let mut twist = 0.0;
+        let wanted = if self.is_strut() {
+            [down_to(upper, hip_height - ankle_height, 1.0), middle, end]
+        } else if is_fore && self.has_only_a_knee() {
+            pitch = TUNING.kneeling_pitch;
+            let knee = down_to(upper, to_ground, 1.0);
+            let back = down_to(middle, to_ground - knee.x, -1.0);
+            [knee, back, down_to(end, 0.0, -1.0)]
+        } else if is_fore && self.kneels() {
+            pitch = TUNING.kneeling_pitch;
+            let elbow = down_to(upper, to_ground - radius, -1.0);
+            let forearm = down_to(middle, to_ground - elbow.x, 1.0);
+            [elbow, forearm, down_to(end, to_ground - elbow.x - forearm.x, -1.0)]
+        } else if self.bend_side > 0.0 {
+            let elbow = down_to(upper, to_ground, -1.0);
+            let forearm = down_to(middle, to_ground - elbow.x, 1.0);
+            let drop = hip_height - ankle_height - elbow.x - forearm.x;
+            [elbow, forearm, down_to(end, drop, 1.0)]
+        } else {
+            twist = TUNING.folded_twist * self.hip.x.signum();
+            let hock = if end == Vec2::ZERO {
+                Vec2::new(hip_height - ankle_height, TUNING.foot_ahead * self.reach)
+            } else {
+                Vec2::new(to_ground, -TUNING.hock_behind * self.reach)
+            };
+            let knee = knee_between(upper.length(), middle.length(), hock);
+            [knee, hock - knee, down_to(end, radius - ankle_height, 1.0)]
+        };
+
+        let rests = [upper, middle, end];
+        let mut bends = LegBends::default();
+        for (index, rotation) in bends.segments.iter_mut().enumerate().take(self.segments.len()) {
+            let section = self.section_of(index);
+            let turn = Quat::from_rotation_y(-twist) * Quat::from_rotation_x(rests[section].angle_to(wanted[section]));
+            *rotation = (mount.conjugate() * turn).normalize();
+        }
+        let ankle = mount * self.span_with(&bends.segments) + Vec3::Y * hip_height;
+        let mut toe = ankle - self.ankle_at(pitch);
+        if pitch == 0.0 {
+            toe.y = toe.y.max(0.0);
+        }
+        FoldedLeg { toe, pitch, guide: LegGuide { bends, weight: 1.0, ..LegGuide::default() } }
+    }
+
+    /// 0 for a segment above the knee or the elbow, 2 for one below the hock or the carpus, and else 1.
+    fn section_of(&self, segment: usize) -> usize {
+        let changes = self.segments[..=segment].windows(2).filter(|it| it[0].group != it[1].group);
+        changes.count()
+    }
+
+    /// The span of each of those sections at rest.
+    fn sections(&self) -> [Vec2; 3] {
+        let mut spans = [Vec2::ZERO; 3];
+        for (index, segment) in self.segments.iter().enumerate() {
+            spans[self.section_of(index)] += in_plane(segment.span);
+        }
+        spans
+    }
+}
+
+/// Where a knee that points forward is, between a hip at the origin and `end`.
+fn knee_between(upper: f32, lower: f32, end: Vec2) -> Vec2 {
+    let (direction, distance) = end.normalize_and_length();
+    let along = (distance * distance + upper * upper - lower * lower) / (2.0 * distance.max(1e-9));
+    let along = along.clamp(-upper, upper);
+    direction * along + direction.perp() * (upper * upper - along * along).sqrt()
+}
