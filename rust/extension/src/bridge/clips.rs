@@ -2,18 +2,18 @@
 
 use super::convert::{ToGlam, pose_of};
 use super::memory::Memory;
-use super::rigs::hash_bones;
-use skitter_motion::locomote::gait::natural;
-use skitter_motion::pose::Clip;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 use super::node_ref::descendants_of;
+use super::rigs::hash_bones;
 use glam::{Affine3A, Quat, Vec3};
 use godot::classes::animation::TrackType;
 use godot::classes::{Animation, AnimationMixer, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Transform;
+use skitter_motion::locomote::gait::natural;
+use skitter_motion::pose::Clip;
 use skitter_motion::rig::analyse::SampledClip;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 /// The most clips that are sampled.
 const MAX_CLIPS: usize = 12;
@@ -99,9 +99,11 @@ pub(super) fn sample_clips(
 
 /// Those that a style may be learnt from.
 pub fn style_clips(root: &Node, skeleton: &Skeleton3D, space: &Affine3A) -> Vec<Clip> {
-    let (names, clips): (Vec<_>, Vec<_>) = clips_of(&descendants_of::<AnimationMixer>(root)).into_iter().unzip();
+    let (names, clips): (Vec<_>, Vec<_>) =
+        clips_of(&descendants_of::<AnimationMixer>(root)).into_iter().unzip();
     let sampled = |index: usize| {
-        let count = ((clips[index].get_length() * FRAME_RATE) as usize).clamp(MIN_STYLE_FRAMES, MAX_STYLE_FRAMES);
+        let count = ((clips[index].get_length() * FRAME_RATE) as usize)
+            .clamp(MIN_STYLE_FRAMES, MAX_STYLE_FRAMES);
         sample_closely(&names[index], &clips[index], skeleton, space, count)
     };
     natural::style_clips(&names).into_iter().filter_map(sampled).collect()
@@ -123,7 +125,8 @@ pub fn find_clip(mixers: &[Gd<AnimationMixer>], name: &str) -> Option<Gd<Animati
 pub fn sampled(name: &str, clip: &Gd<Animation>, skeleton: &Skeleton3D) -> Arc<Option<Clip>> {
     let mut hasher = DefaultHasher::new();
     hash_bones(skeleton, &mut hasher);
-    (name, clip.instance_id(), clip.get_length().to_bits(), clip.get_track_count()).hash(&mut hasher);
+    (name, clip.instance_id(), clip.get_length().to_bits(), clip.get_track_count())
+        .hash(&mut hasher);
     SAMPLED.get_or_make(hasher.finish(), |_| {
         let count = (clip.get_length() * FRAME_RATE).round().max(1.0) as usize;
         sample_closely(name, clip, skeleton, &Affine3A::IDENTITY, count)

@@ -204,6 +204,10 @@ impl WalkerSize {
     pub const LEGLESS: Self = Self { ride_height: 0.4, leg_length: 1.0, shape: None };
 
     pub fn of(build: &Build) -> Self {
-        Self { ride_height: build.rig.ride_height(), leg_length: build.rig.leg_length(), shape: build.shape() }
+        Self {
+            ride_height: build.rig.ride_height(),
+            leg_length: build.rig.leg_length(),
+            shape: build.shape(),
+        }
     }
 }

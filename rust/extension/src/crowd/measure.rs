@@ -29,9 +29,7 @@ fn measure_root(root: &Gd<Node3D>) -> Result<(SwarmBuild, CreatureMeshes), Strin
     let mut survey = MeasuredWalker::of(root)?;
     let ride_height = survey.build.rig.ride_height();
     survey.build.crawl = match root.clone().try_cast::<SurfaceCrawler3D>() {
-        Ok(mut crawler) => {
-            crawler.bind_mut().settings_for(&survey.build, root.get_scale().y)
-        }
+        Ok(mut crawler) => crawler.bind_mut().settings_for(&survey.build, root.get_scale().y),
         Err(_) => CrawlSettings::new(ride_height),
     };
 

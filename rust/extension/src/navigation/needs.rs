@@ -73,7 +73,8 @@ impl Needs {
         if self.max_slope >= Ability::ANY.max_slope - EPSILON && self.climb_mask == u32::MAX {
             return None;
         }
-        let in_radii = |height: f32| (height / radius / STEP_QUANTUM + EPSILON).floor() * STEP_QUANTUM;
+        let in_radii =
+            |height: f32| (height / radius / STEP_QUANTUM + EPSILON).floor() * STEP_QUANTUM;
         Some(Ability {
             max_slope: self.max_slope,
             max_step: in_radii(self.max_step),

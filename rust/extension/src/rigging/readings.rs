@@ -3,7 +3,6 @@
 use super::options::Options;
 use super::problems::{describe_doubt, describe_error, describe_fault};
 use crate::bridge::clips::style_clips;
-use skitter_motion::creature::Build;
 use crate::bridge::convert::{ToGlam, invert};
 use crate::bridge::memory::{MODEL_CAPACITY, Memory};
 use crate::bridge::model::{read_model, space_within};
@@ -14,6 +13,7 @@ use glam::{Affine3A, Vec3};
 use godot::classes::{AnimationMixer, BoneAttachment3D, MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::base::scaled::Space;
+use skitter_motion::creature::Build;
 use skitter_motion::creature::trial::{self, FaultKind, Verdict};
 use skitter_motion::rig::analyse::{AnalysisError, Hints, SkinnedModel};
 use skitter_motion::rig::{BodyType, Rig, RigRecord};
@@ -79,7 +79,10 @@ impl Subject<'_> {
         let from_skeleton = scaled * space_within(&skeleton.clone().upcast(), model);
         let into_skeleton = Space::new(invert(&from_skeleton).unwrap_or_default());
         let mut record = RigRecord::new(rig, &data.bones, &skin, &into_skeleton);
-        if rig.build == BodyType::Upright && !self.hints.follows_clips && let Ok(build) = Build::from_rig(rig) {
+        if rig.build == BodyType::Upright
+            && !self.hints.follows_clips
+            && let Ok(build) = Build::from_rig(rig)
+        {
             let clips = style_clips(model, skeleton, &from_skeleton);
             record.style = build.learn_style(rig, &clips).map(Arc::new);
         }

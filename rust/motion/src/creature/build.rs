@@ -5,8 +5,10 @@ use crate::base::scaled::{Space, invert};
 use crate::locomote::crawl::{BodyShape, CrawlSettings};
 use crate::locomote::gait::natural::{NaturalRig, Pupil, Style};
 use crate::locomote::gait::{GaitSettings, LegLayout, PostureSettings, WalkerRig};
-use crate::rig::{BodyType, BonePoint, ClipStyle, LEGLESS_LENGTH, Leg, LimbId, Rig, RigRecord, Skeleton};
 use crate::pose::Clip;
+use crate::rig::{
+    BodyType, BonePoint, ClipStyle, LEGLESS_LENGTH, Leg, LimbId, Rig, RigRecord, Skeleton,
+};
 use crate::solve::body::{ActionClip, ActionLeg, BodyRig, Hip, Hips};
 use crate::solve::leg::{LegLimits, LegReach, LegSolver, UprightLeg};
 use glam::{Affine3A, Vec3};
@@ -191,7 +193,10 @@ impl Build {
 
     /// Whether it is built to hop, as a rabbit or a frog is.
     pub fn is_hopper(&self) -> bool {
-        self.body_params.as_ref().and_then(|it| it.natural.as_ref()).is_some_and(NaturalRig::is_hopper)
+        self.body_params
+            .as_ref()
+            .and_then(|it| it.natural.as_ref())
+            .is_some_and(NaturalRig::is_hopper)
     }
 
     /// Learns a style from a model's clips, which are in the space of `rig`. This must be that rig's build.
@@ -213,10 +218,15 @@ impl Build {
         let params = self.body_params.as_ref()?;
         let body = params.body.as_ref().filter(|_| clip.is_usable(rig.skeleton.len()))?;
         let sprawling = |index: usize| {
-            let distance = |leg: &&Leg| body.place_of(rig.skeleton.at(leg.root_bone)).distance(self.rig.layout(index).hip);
+            let distance = |leg: &&Leg| {
+                body.place_of(rig.skeleton.at(leg.root_bone)).distance(self.rig.layout(index).hip)
+            };
             let leg = rig.legs.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
             let tip = leg.tip.unwrap_or(rig.skeleton.at(leg.foot_bone.unwrap_or(leg.tip_bone)));
-            Some(ActionLeg::Sprawling(BonePoint { bone: leg.tip_bone, position: body.place_of(tip) }))
+            Some(ActionLeg::Sprawling(BonePoint {
+                bone: leg.tip_bone,
+                position: body.place_of(tip),
+            }))
         };
         let legs: Vec<ActionLeg> = match &params.natural {
             Some(natural) => natural.leg_shapes().map(ActionLeg::Upright).collect(),

@@ -119,7 +119,8 @@ impl Frames {
     #[inline]
     pub(super) fn guide(&self, leg: usize, alpha: f32) -> Option<LegGuide> {
         let now = self.current.body.guides.get(leg)?;
-        let earlier = self.earlier(alpha).and_then(|(it, back)| Some((it.body.guides.get(leg)?, back)));
+        let earlier =
+            self.earlier(alpha).and_then(|(it, back)| Some((it.body.guides.get(leg)?, back)));
         Some(earlier.map_or(*now, |(earlier, back)| now.lerp(earlier, back)))
     }
 

@@ -7,15 +7,15 @@ mod build;
 pub mod condition;
 mod conduct;
 mod frames;
-mod overlay;
-mod stored_conduct;
-mod upright;
 mod hold;
 mod locomotion;
+mod overlay;
 mod posing;
 pub mod snapshot;
 pub(crate) mod stored;
+mod stored_conduct;
 pub mod trial;
+mod upright;
 mod walker;
 mod whole_body;
 

@@ -76,7 +76,12 @@ impl<'a, T: Tracking> Overlay<'a, T> {
     }
 
     /// The movement of a trunk in a posture, which the gait has moved by `trunk`. Also sets the feet.
-    pub fn rest(&self, resting: &RestingPose, trunk: &Transform, frame: &mut BodyFrame) -> Transform {
+    pub fn rest(
+        &self,
+        resting: &RestingPose,
+        trunk: &Transform,
+        frame: &mut BodyFrame,
+    ) -> Transform {
         for leg in 0..self.feet.len() {
             let foot = resting.foot(leg);
             self.blend_foot(leg, foot.toe, foot.roll, &foot.guide, foot.weight, frame);
@@ -86,7 +91,8 @@ impl<'a, T: Tracking> Overlay<'a, T> {
     }
 
     pub fn act(&self, action: &Action, body: &BodyRig, pose: &mut Pose, frame: &mut BodyFrame) {
-        let Some(clip) = action.clip.as_ref().filter(|clip| clip.fits(body, self.feet.len())) else {
+        let Some(clip) = action.clip.as_ref().filter(|clip| clip.fits(body, self.feet.len()))
+        else {
             return;
         };
         let posed = clip.at(action.time);

@@ -4,10 +4,10 @@ use super::Locomotion;
 use super::condition::{Condition, Fall, Hurt, Injuries, Proportions};
 use super::conduct::Conduct;
 use super::stored_conduct::StoredConduct;
-use crate::locomote::crawl::Crawler;
-use crate::locomote::crawl::animal::stored::StoredAnimal;
 use super::whole_body::WholeBodyState;
 use crate::base::stored::convert_list;
+use crate::locomote::crawl::Crawler;
+use crate::locomote::crawl::animal::stored::StoredAnimal;
 use crate::locomote::crawl::stored::StoredCrawler;
 use crate::locomote::gait::natural::stored::{StoredManner, StoredNatural};
 use crate::locomote::gait::stored::{StoredFoot, StoredGait};
@@ -69,7 +69,9 @@ impl StoredLife {
         if let Some(crawler) = crawler {
             crawler.animal = self.animal.map(|animal| Box::new((*animal).into()));
         }
-        if let Some((natural, manner)) = whole_body.and_then(|it| it.natural.as_mut()).zip(self.manner) {
+        if let Some((natural, manner)) =
+            whole_body.and_then(|it| it.natural.as_mut()).zip(self.manner)
+        {
             natural.manner = (*manner).into();
         }
         self.conduct.map(|conduct| Box::new((*conduct).into()))
@@ -160,7 +162,8 @@ pub(crate) struct StoredCreature {
 
 impl From<Locomotion<Immobile>> for StoredCreature {
     fn from(live: Locomotion<Immobile>) -> Self {
-        let Locomotion { is_placed, skipped_time, wander, whole_body, conduct, gait, crawler } = live;
+        let Locomotion { is_placed, skipped_time, wander, whole_body, conduct, gait, crawler } =
+            live;
         Self {
             life: StoredLife::new(Some(&crawler), whole_body.as_deref(), conduct),
             skipped_time,
@@ -265,7 +268,8 @@ pub(super) struct StoredCondition {
 
 impl From<Condition> for StoredCondition {
     fn from(live: Condition) -> Self {
-        let Condition { proportions, route, injuries, fall, tint, removed_legs, landmark, mount } = live;
+        let Condition { proportions, route, injuries, fall, tint, removed_legs, landmark, mount } =
+            live;
         Self {
             proportions: proportions.map(Into::into),
             route: route.into(),

@@ -61,7 +61,17 @@ impl From<Action> for StoredAction {
 
 impl From<StoredAction> for Action {
     fn from(stored: StoredAction) -> Self {
-        let StoredAction { name, parts, fade_time, holds, time, fade, footing, is_finished, is_stopped } = stored;
+        let StoredAction {
+            name,
+            parts,
+            fade_time,
+            holds,
+            time,
+            fade,
+            footing,
+            is_finished,
+            is_stopped,
+        } = stored;
         let settings = ActionSettings { parts: BodyParts(parts), fade_time, holds };
         Self { name, clip: None, settings, time, fade, footing, is_finished, is_stopped }
     }

@@ -28,7 +28,8 @@ impl WholeBodyState {
             ..build.gait.posture.unwrap_or_default()
         };
         let own = (rig, &body_params.style);
-        let context = &NaturalContext::new(&build.rig, own, posture, input, gait.motion, self.gravity, delta);
+        let context =
+            &NaturalContext::new(&build.rig, own, posture, input, gait.motion, self.gravity, delta);
         if self.natural.as_ref().is_some_and(|natural| !natural.fits(feet.len())) {
             self.natural = None;
         }
@@ -38,7 +39,8 @@ impl WholeBodyState {
             body.carriage = natural.carriage(body.rig, context);
             if let Some(carriage) = &mut body.carriage {
                 // A posture is worked out for the body at rest.
-                let resting = outputs.conduct.as_ref().map_or(0.0, |it| it.resting.movements.most());
+                let resting =
+                    outputs.conduct.as_ref().map_or(0.0, |it| it.resting.movements.most());
                 carriage.weight *= 1.0 - resting;
                 body.rig.add_extras(carriage, rig.styled_bones(), outputs.frame);
             }
@@ -49,7 +51,8 @@ impl WholeBodyState {
             None => Transform::IDENTITY,
         };
         let guides = &mut outputs.frame.guides;
-        let mut trunk = natural.support_trunk(gait, feet, mount_movement, guides, context, world, report);
+        let mut trunk =
+            natural.support_trunk(gait, feet, mount_movement, guides, context, world, report);
 
         if let Some(conduct) = &mut outputs.conduct {
             conduct.resting.advance(&natural.resting_cues(context));
@@ -57,7 +60,8 @@ impl WholeBodyState {
             if movements.most() > 0.0 {
                 let grazing_gap = body.as_ref().map_or(0.0, |body| body.rig.grazing_gap());
                 let resting = RestingPose::new(rig, movements, grazing_gap, natural.time());
-                let overlay = Overlay::new(build, feet, Some(natural), gait.motion.pose, outputs.frame);
+                let overlay =
+                    Overlay::new(build, feet, Some(natural), gait.motion.pose, outputs.frame);
                 trunk = overlay.rest(&resting, &trunk, outputs.frame);
                 resting.add_targets(&mut targets);
                 targets.ground = overlay.fit;

@@ -46,7 +46,8 @@ impl Creature {
     /// Moves the root over `world` for `delta` seconds, and then the feet and the body. `report`
     /// hears of each foot that lifts or lands.
     pub fn tick(&mut self, delta: f32, world: &mut impl World, report: impl FnMut(FootEvent)) {
-        let settings = CrawlSettings { is_resting: self.locomotion.is_resting(), ..self.build.crawl };
+        let settings =
+            CrawlSettings { is_resting: self.locomotion.is_resting(), ..self.build.crawl };
         let crawler = &mut self.locomotion.crawler;
         crawler.advance(crawler.pose(), &settings, delta, world, |_| {});
         let input = BodyInput::on(crawler);

@@ -5,15 +5,17 @@
 //! with them. The neck, the tail, the arms and the wings are then posed on that trunk.
 
 use super::build::{BodyParams, Build};
-use crate::base::math::{approach, cos_cycles, lerp, ramp};
-use crate::base::plausible::{Plausible, Share, plausible};
 use super::conduct::Conduct;
 use super::overlay::Overlay;
+use crate::base::math::{approach, cos_cycles, lerp, ramp};
+use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::natural::NaturalGait;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait, Ripple, Started};
 use crate::locomote::trail::{Lead, Trail};
 use crate::pose::{PooledPose, Pose};
-use crate::solve::body::{BodyFrame, BodyPart, BodyProbe, BodyRig, BodyState, BodyTargets, Carriage, TailDrive};
+use crate::solve::body::{
+    BodyFrame, BodyPart, BodyProbe, BodyRig, BodyState, BodyTargets, Carriage, TailDrive,
+};
 use crate::world::Tracking;
 use crate::{Transform, World};
 use glam::Vec3;
@@ -148,8 +150,11 @@ impl WholeBodyState {
         }
         self.update_gravity(gait.motion.pose.position, tick.delta, world);
 
-        let mut body =
-            body_params.body.as_ref().map(|rig| PosedBody { rig, pose: rig.rest_pose(), carriage: None });
+        let mut body = body_params.body.as_ref().map(|rig| PosedBody {
+            rig,
+            pose: rig.rest_pose(),
+            carriage: None,
+        });
         outputs.frame.clear_additions();
         let targets = match body.as_mut() {
             Some(body) if is_long => {
@@ -319,9 +324,11 @@ impl WholeBodyState {
         if let Some(conduct) = outputs.conduct.as_deref_mut().filter(|it| !it.actions.is_empty()) {
             let length = tick.build.rig.leg_length();
             let speed = motion.velocity.length() + motion.spin.length() * length;
-            let is_walking = speed > TUNING.max_acting_speed * length || tick.input.time_to_land.is_some();
+            let is_walking =
+                speed > TUNING.max_acting_speed * length || tick.input.time_to_land.is_some();
             conduct.advance_actions(is_walking, tick.delta);
-            let overlay = Overlay::new(tick.build, feet, self.natural.as_ref(), motion.pose, outputs.frame);
+            let overlay =
+                Overlay::new(tick.build, feet, self.natural.as_ref(), motion.pose, outputs.frame);
             for action in &conduct.actions {
                 overlay.act(action, rig, pose, outputs.frame);
                 if action.settings.parts.has(BodyPart::Neck) {

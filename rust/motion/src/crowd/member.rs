@@ -261,7 +261,11 @@ impl Member {
         let root = self.locomotion.crawler.pose();
         let Walk { root, delta } =
             self.locomotion.take_walk(root, tick.delta, update == Update::Eased, build);
-        let input = BodyInput { root, coarse: self.is_far(tick), ..BodyInput::on(&self.locomotion.crawler) };
+        let input = BodyInput {
+            root,
+            coarse: self.is_far(tick),
+            ..BodyInput::on(&self.locomotion.crawler)
+        };
         let world = &mut ScaledWorld::new(
             self.size,
             self.ride_transform,

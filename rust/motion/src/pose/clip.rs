@@ -27,8 +27,9 @@ impl Clip {
     /// For each frame, what takes each bone there from rest. `skeleton` has been put in another
     /// `space` than the clip's, and so is the result.
     pub(crate) fn movements(&self, skeleton: &Skeleton, space: &Space) -> Vec<Vec<Transform>> {
-        let movement =
-            |(bone, posed): (usize, &Transform)| space.transform(posed) * skeleton.rest(bone).inverse();
+        let movement = |(bone, posed): (usize, &Transform)| {
+            space.transform(posed) * skeleton.rest(bone).inverse()
+        };
         self.frames.iter().map(|frame| frame.iter().enumerate().map(movement).collect()).collect()
     }
 }
@@ -37,6 +38,7 @@ impl Clip {
 pub(crate) fn local_turn(skeleton: &Skeleton, movements: &[Transform], bone: usize) -> Quat {
     let carrier = skeleton.carrier(bone).map_or(Quat::IDENTITY, |it| movements[it].rotation);
     let rest = skeleton.rest(bone).rotation;
-    let turn = (rest.conjugate() * carrier.conjugate() * movements[bone].rotation * rest).normalize();
+    let turn =
+        (rest.conjugate() * carrier.conjugate() * movements[bone].rotation * rest).normalize();
     if turn.w < 0.0 { -turn } else { turn }
 }

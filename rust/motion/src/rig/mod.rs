@@ -19,6 +19,7 @@ pub use limbs::{
     BodyBones, BodyType, LEGLESS_LENGTH, Leg, LimbId, MAX_LEGS, MAX_SEGMENTS, MAX_UPRIGHT_LEGS,
     MIN_LEGS, UprightBones,
 };
+pub use names::Words;
 pub use parts::{AimRig, Arm, GroundRig, GroundedLeg, Limb, LookJoint, LookRig, StrideRig, Toe};
 pub use record::RigRecord;
 pub use skeleton::{ArmBones, Bone, Skeleton};
@@ -26,5 +27,4 @@ pub use skin::{BonePoint, BoneWeight, Skin, SkinVertex};
 pub(crate) use stored_style::storable;
 pub(crate) use style::loop_frames;
 pub use style::{BodyLoop, ClipStyle, GaitStyle, LegBends, LegSample, LegStyle, STYLE_GAITS};
-pub use names::Words;
 pub use whole::{Overrides, Rig};

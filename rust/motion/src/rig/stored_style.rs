@@ -91,13 +91,29 @@ impl From<StoredSample> for LegSample {
 
 impl From<LegStyle> for StoredLeg {
     fn from(LegStyle { landing, duty, foothold, yaw, stretch, stance, swing }: LegStyle) -> Self {
-        Self { landing, duty, foothold, yaw, stretch, stance: convert_list(stance), swing: convert_list(swing) }
+        Self {
+            landing,
+            duty,
+            foothold,
+            yaw,
+            stretch,
+            stance: convert_list(stance),
+            swing: convert_list(swing),
+        }
     }
 }
 
 impl From<StoredLeg> for LegStyle {
     fn from(StoredLeg { landing, duty, foothold, yaw, stretch, stance, swing }: StoredLeg) -> Self {
-        Self { landing, duty, foothold, yaw, stretch, stance: convert_list(stance), swing: convert_list(swing) }
+        Self {
+            landing,
+            duty,
+            foothold,
+            yaw,
+            stretch,
+            stance: convert_list(stance),
+            swing: convert_list(swing),
+        }
     }
 }
 
@@ -160,7 +176,8 @@ impl StoredGait {
             }
             values.extend([leg.landing, leg.yaw, leg.stretch, leg.foothold.length()]);
             for sample in leg.stance.iter().chain(&leg.swing) {
-                let rotations = sample.segments.into_iter().chain([sample.blade, sample.foot, sample.toe]);
+                let rotations =
+                    sample.segments.into_iter().chain([sample.blade, sample.foot, sample.toe]);
                 if !rotations.map(unpack).all(Quat::is_normalized) {
                     return None;
                 }
@@ -173,6 +190,11 @@ impl StoredGait {
             && (1e-3..MAX_VALUE).contains(&self.stride)
             && values.iter().all(|value| value.abs() < MAX_VALUE);
         let body = self.body.load(bone_count).filter(|_| is_sound)?;
-        Some(GaitStyle { body, stride: self.stride, trunk: self.trunk, legs: convert_list(self.legs) })
+        Some(GaitStyle {
+            body,
+            stride: self.stride,
+            trunk: self.trunk,
+            legs: convert_list(self.legs),
+        })
     }
 }

@@ -95,7 +95,8 @@ impl LegBends {
     /// This at a weight of 0, and `other` at 1.
     #[inline]
     pub fn lerp(&self, other: &Self, weight: f32) -> Self {
-        let lerp = |own: Quat, other: Quat| if own == other { own } else { own.lerp(other, weight) };
+        let lerp =
+            |own: Quat, other: Quat| if own == other { own } else { own.lerp(other, weight) };
         Self {
             segments: std::array::from_fn(|it| lerp(self.segments[it], other.segments[it])),
             blade: lerp(self.blade, other.blade),

@@ -157,7 +157,9 @@ impl RiderRig {
         let ends: Vec<usize> = ends.chain(head).collect();
         let pelvis = skeleton.common_carrier(&[&ends[..], &[ground.pelvis]].concat())?;
         let is_used = |&bone: &usize| {
-            bone != pelvis && skeleton.carries(pelvis, bone) && ends.iter().any(|&end| skeleton.carries(bone, end))
+            bone != pelvis
+                && skeleton.carries(pelvis, bone)
+                && ends.iter().any(|&end| skeleton.carries(bone, end))
         };
         Some(Self {
             facing: rig.facing,
@@ -179,19 +181,25 @@ impl RiderRig {
         }
         let length = self.leg_length;
         let rising = ramp(TUNING.rising_from, TUNING.rising_by, mount.pace);
-        let lean = lerp(TUNING.sitting_lean, TUNING.rising_lean, rising) + TUNING.bounce_lean * (mount.bounce / length).clamp(-0.3, 0.3);
+        let lean = lerp(TUNING.sitting_lean, TUNING.rising_lean, rising)
+            + TUNING.bounce_lean * (mount.bounce / length).clamp(-0.3, 0.3);
         let leaning = |follow: f32, lean: f32| {
-            mount.upright.lerp(mount.seat.rotation, follow) * rotation_by(Vec3::NEG_X * lean) * self.facing.conjugate()
+            mount.upright.lerp(mount.seat.rotation, follow)
+                * rotation_by(Vec3::NEG_X * lean)
+                * self.facing.conjugate()
         };
         let rise = TUNING.rise * length;
-        let over_seat = TUNING.seat_height * length + rising * (rise - TUNING.absorbing * mount.bounce).clamp(0.0, 2.0 * rise);
+        let over_seat = TUNING.seat_height * length
+            + rising * (rise - TUNING.absorbing * mount.bounce).clamp(0.0, 2.0 * rise);
         let pelvis = leaning(TUNING.pelvis_follow, 0.6 * lean);
         let hips = mount.seat.point(Vec3::Y * over_seat);
         let movement = Transform { rotation: pelvis, position: hips - pelvis * self.hips };
         pose.blend_transform(self.pelvis, &(movement * pose.rest(self.pelvis)), 1.0);
 
         let chest = leaning(TUNING.chest_follow, lean);
-        for (index, &bone) in self.spine.iter().enumerate().filter(|(_, bone)| **bone != self.pelvis) {
+        for (index, &bone) in
+            self.spine.iter().enumerate().filter(|(_, bone)| **bone != self.pelvis)
+        {
             let along = (index + 1) as f32 / self.spine.len() as f32;
             pose.set_rotation_from_rest(bone, pelvis.lerp(chest, along));
         }
@@ -218,8 +226,10 @@ impl RiderRig {
         let reach = TUNING.stirrup_length * mount.stirrup_scale;
         let drop = (reach * reach - 0.5 * spread * spread).max(0.0).sqrt();
         let stirrup = Vec3::new(side * spread, -drop, -TUNING.stirrup_ahead) * length;
-        let foot = mount.seat.rotation * rotation_by(Vec3::new(TUNING.toe_up, -side * TUNING.toe_out, 0.0));
-        let knee = TUNING.knee * Vec3::new(side, 1.0, 1.0) * length + Vec3::X * (side * mount.half_width);
+        let foot = mount.seat.rotation
+            * rotation_by(Vec3::new(TUNING.toe_up, -side * TUNING.toe_out, 0.0));
+        let knee =
+            TUNING.knee * Vec3::new(side, 1.0, 1.0) * length + Vec3::X * (side * mount.half_width);
         let goal = LimbGoal {
             rotation: Some(foot * self.facing.conjugate() * pose.rest(leg.joints[2]).rotation),
             pole: Some(mount.seat.point(knee)),

@@ -40,12 +40,16 @@ impl Saddle {
 
         let hips = rig.legs.iter().map(|leg| into_creature.point(rig.skeleton.at(leg.root_bone)));
         let [front, rear] = bounds_of(hips).unwrap_or([low, high]);
-        let z = lerp(rear.z, front.z, TUNING.along).min(rear.z - TUNING.biped_ahead * rear.y).max(low.z);
+        let z = lerp(rear.z, front.z, TUNING.along)
+            .min(rear.z - TUNING.biped_ahead * rear.y)
+            .max(low.z);
 
         // A coarse mesh may have no vertex near the seat, so each side takes its nearest ring of them.
         let window = TUNING.window * (high.z - low.z);
         let ring = |side: f32| {
-            let upper = points.iter().filter(|it| (it.z - z) * side >= 0.0 && it.y > low.y.midpoint(high.y));
+            let upper = points
+                .iter()
+                .filter(|it| (it.z - z) * side >= 0.0 && it.y > low.y.midpoint(high.y));
             let nearest = upper.map(|it| (it.z - z).abs()).fold(f32::MAX, f32::min);
             let is_in_ring = |it: &&Vec3| (0.0..=nearest + window).contains(&((it.z - z) * side));
             let ring = points.iter().filter(is_in_ring);
@@ -54,7 +58,8 @@ impl Saddle {
         };
         let ahead = ring(-1.0).or(ring(1.0))?;
         let behind = ring(1.0).unwrap_or(ahead);
-        let weight = ((z - ahead.seat.z) / (behind.seat.z - ahead.seat.z).max(1e-6)).clamp(0.0, 1.0);
+        let weight =
+            ((z - ahead.seat.z) / (behind.seat.z - ahead.seat.z).max(1e-6)).clamp(0.0, 1.0);
         Some(Self {
             seat: Vec3::new(0.0, lerp(ahead.seat.y, behind.seat.y, weight), z),
             half_width: ahead.half_width.max(behind.half_width),

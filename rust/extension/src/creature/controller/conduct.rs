@@ -27,10 +27,13 @@ impl LegGaitController {
         match Posture::ALL.into_iter().find(|posture| posture.name() == name) {
             None => {
                 let known = quoted(Posture::ALL.map(Posture::name));
-                self.reporter.problem(&format!("there is no posture \"{name}\". Pass one of {known}."));
+                self.reporter
+                    .problem(&format!("there is no posture \"{name}\". Pass one of {known}."));
             }
             Some(Posture::Stand) if !is_natural => {}
-            Some(_) if !is_natural && self.base().is_inside_tree() => self.reporter.problem(NOT_UPRIGHT),
+            Some(_) if !is_natural && self.base().is_inside_tree() => {
+                self.reporter.problem(NOT_UPRIGHT)
+            }
             Some(posture) => self.change_conduct(|conduct| conduct.set_posture(posture)),
         }
         flush!(self);
@@ -73,14 +76,17 @@ impl LegGaitController {
 
     /// Finds the clips of the actions that are playing again, after a restore or a change of the build.
     pub(super) fn bind_actions(&mut self) {
-        let Some(mut conduct) = self.state.lock().creature.locomotion.conduct.take() else { return };
+        let Some(mut conduct) = self.state.lock().creature.locomotion.conduct.take() else {
+            return;
+        };
         conduct.bind_clips(|name| self.find_action(name).ok());
         self.state.lock().creature.locomotion.conduct = Some(conduct);
     }
 
     /// One of the clips of its model, made ready for its body.
     fn find_action(&self, name: &str) -> Result<Arc<ActionClip>, String> {
-        let body = self.wiring.body.as_ref().filter(|body| body.is_instance_valid()).ok_or(NO_BODY)?;
+        let body =
+            self.wiring.body.as_ref().filter(|body| body.is_instance_valid()).ok_or(NO_BODY)?;
         let skeleton = parent_of::<Skeleton3D>(body).ok_or(NO_BODY)?;
         let rig = body.bind().joined_rig().ok_or(NO_BODY)?;
         let own = self.base().clone();
@@ -90,13 +96,16 @@ impl LegGaitController {
         let Some(animation) = find_clip(&mixers, name) else {
             let names = clip_names(&mixers);
             let advice = match names.len() {
-                0 => "Its model has none. Add an AnimationPlayer with the clip under the creature.".into(),
+                0 => "Its model has none. Add an AnimationPlayer with the clip under the creature."
+                    .into(),
                 _ => format!("Pass one of {}.", quoted(names.iter().take(MAX_LISTED_CLIPS))),
             };
             return Err(format!("there is no clip \"{name}\" to play. {advice}"));
         };
         if animation.get_length() > MAX_ACTION_TIME {
-            return Err(format!("the clip \"{name}\" is over {MAX_ACTION_TIME} seconds long, and was not played. Cut it shorter."));
+            return Err(format!(
+                "the clip \"{name}\" is over {MAX_ACTION_TIME} seconds long, and was not played. Cut it shorter."
+            ));
         }
         let clip = sampled(name, &animation, &skeleton);
         let clip = clip.as_ref().as_ref().ok_or_else(|| format!("the clip \"{name}\" rotates no bone of the skeleton, and was not played. Choose one that was made for this model."))?;
@@ -119,10 +128,16 @@ fn parts_named(names: &PackedStringArray) -> Result<BodyParts, String> {
     let part_named = |name: &GString| {
         BodyPart::ALL.into_iter().find(|part| *name == part.name()).ok_or_else(|| {
             let known = quoted(BodyPart::ALL.map(BodyPart::name));
-            format!("there is no part \"{name}\", so `play_action` did nothing. List any of {known}.")
+            format!(
+                "there is no part \"{name}\", so `play_action` did nothing. List any of {known}."
+            )
         })
     };
-    if names.is_empty() { Ok(BodyParts::ALL) } else { names.as_slice().iter().map(part_named).collect() }
+    if names.is_empty() {
+        Ok(BodyParts::ALL)
+    } else {
+        names.as_slice().iter().map(part_named).collect()
+    }
 }
 
 fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {

@@ -67,8 +67,9 @@ impl LegGaitController {
     ) -> Detail {
         let build = &state.creature.build;
         let coarse_distance = number!(self.detail_distance);
-        let may_sleep =
-            self.sleep_when_unseen && !is_busy(state) && !build.gait.posture.is_some_and(|it| it.moves_root);
+        let may_sleep = self.sleep_when_unseen
+            && !is_busy(state)
+            && !build.gait.posture.is_some_and(|it| it.moves_root);
         if coarse_distance <= 0.0 && !may_sleep {
             return Detail::Full;
         }

@@ -87,7 +87,11 @@ impl LegGaitController {
     pub(super) fn step(&mut self, tick: &Tick) -> Vec<Emission> {
         self.walk(tick);
         flush!(self);
-        if self.events.is_empty() && self.conduct_signals.is_empty() { Vec::new() } else { self.take_emissions() }
+        if self.events.is_empty() && self.conduct_signals.is_empty() {
+            Vec::new()
+        } else {
+            self.take_emissions()
+        }
     }
 
     /// Where the controller is. Finds and measures the creature's nodes first, if they have changed.
@@ -184,7 +188,10 @@ impl LegGaitController {
                 exchange(&mut state.crawler_link, coarse, ground_tilt)
             }
             Some(other) => exchange(&mut other.lock().crawler_link, coarse, ground_tilt),
-            None => CrawlerReport { is_riding: state.crawler_link.is_riding, ..CrawlerReport::default() },
+            None => CrawlerReport {
+                is_riding: state.crawler_link.is_riding,
+                ..CrawlerReport::default()
+            },
         };
         if detail == Detail::Asleep {
             state.stop_walking(true);
@@ -265,7 +272,11 @@ impl LegGaitController {
     fn ground_tilt(&self, state: &CreatureState) -> f32 {
         let build = &state.creature.build;
         let is_fitted = self.wiring.aligner.is_some() || self.wiring.body.is_some();
-        let is_level = build.body_params.as_ref().and_then(|it| it.natural.as_ref()).is_some_and(|it| !it.is_biped());
+        let is_level = build
+            .body_params
+            .as_ref()
+            .and_then(|it| it.natural.as_ref())
+            .is_some_and(|it| !it.is_biped());
         if is_fitted && is_level { 1.0 - build.posture_influence() } else { 0.0 }
     }
 

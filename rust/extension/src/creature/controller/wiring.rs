@@ -3,13 +3,13 @@
 use super::legs::{MeasuredLegs, first_served};
 use super::patterns::PatternWatch;
 use crate::bridge::node_ref::{parent_of, space_between};
+use crate::bridge::rig_resource::saved_record;
 use crate::creature::crawler::carrier_mask;
 use crate::creature::foot_link::{FootLink, FootSlot};
 use crate::creature::roles::child_controller;
 use crate::creature::state::{Shared, SharedState, WalkerSize};
 use crate::creature::{BodyAligner, SkitterBody, SurfaceCrawler3D};
 use glam::{Affine3A, Vec3};
-use crate::bridge::rig_resource::saved_record;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::creature::{BodyParams, Creature, Mounting, legless_rig};

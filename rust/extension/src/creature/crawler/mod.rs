@@ -25,8 +25,10 @@ use godot::global::Error;
 use godot::prelude::*;
 use skitter_motion::SurfaceId;
 use skitter_motion::creature::Build;
+use skitter_motion::locomote::crawl::{
+    BodyShape, COARSE_PROBE_INTERVAL, CrawlSettings, Crawler, Drive,
+};
 use skitter_motion::locomote::gait::natural::Posture;
-use skitter_motion::locomote::crawl::{BodyShape, COARSE_PROBE_INTERVAL, CrawlSettings, Crawler, Drive};
 use std::f32::consts::PI;
 use std::ops::RangeInclusive;
 
@@ -180,7 +182,10 @@ impl SurfaceCrawler3D {
     #[func]
     fn drive(&mut self, velocity: Vector3, turn_rate: f32) {
         if self.reporter.finite("drive", velocity.is_finite() && turn_rate.is_finite()) {
-            let drive = Drive { velocity: bounded(velocity), turn_rate: turn_rate.clamp(-FASTEST, FASTEST) };
+            let drive = Drive {
+                velocity: bounded(velocity),
+                turn_rate: turn_rate.clamp(-FASTEST, FASTEST),
+            };
             let locomotion = &mut self.state.lock().creature.locomotion;
             let was_still = locomotion.crawler.wanted_drive() == Drive::default();
             locomotion.crawler.drive(drive);
@@ -210,7 +215,8 @@ impl SurfaceCrawler3D {
         let is_finite = self.reporter.finite("jump_to", point.is_finite());
         let has_jumped = is_finite && self.base().is_inside_tree() && self.aim_jump(point.glam());
         if !self.base().is_inside_tree() {
-            self.reporter.problem("`jump_to` was called outside the scene tree. Add the creature first.");
+            self.reporter
+                .problem("`jump_to` was called outside the scene tree. Add the creature first.");
         }
         flush!(self);
         has_jumped
@@ -226,7 +232,14 @@ impl SurfaceCrawler3D {
     #[func]
     fn get_posture(&self) -> StringName {
         let state = self.state.lock();
-        state.creature.locomotion.conduct.as_ref().map_or(Posture::Stand, |it| it.posture()).name().into()
+        state
+            .creature
+            .locomotion
+            .conduct
+            .as_ref()
+            .map_or(Posture::Stand, |it| it.posture())
+            .name()
+            .into()
     }
 
     /// See [method LegGaitController.play_action].
@@ -238,7 +251,8 @@ impl SurfaceCrawler3D {
         #[opt(default = 0.25)] fade_time: f32,
         #[opt(default = false)] hold: bool,
     ) -> bool {
-        Self::call_controller(this, "play_action", vslice![clip, parts, fade_time, hold]).booleanize()
+        Self::call_controller(this, "play_action", vslice![clip, parts, fade_time, hold])
+            .booleanize()
     }
 
     /// See [method LegGaitController.stop_action].
@@ -391,7 +405,8 @@ impl SurfaceCrawler3D {
         }
         settings.shape = shape.map(|shape| BodyShape { front: shape.front.max(radius), ..shape });
         settings.agility = number!(self.agility);
-        settings.jump_height = Some(number!(self.jump_height) * scale).filter(|&height| height > 0.0);
+        settings.jump_height =
+            Some(number!(self.jump_height) * scale).filter(|&height| height > 0.0);
         settings.jumps_barriers = self.auto_jump;
         settings.ground_tilt = link.ground_tilt;
         settings.acceleration_half_life = number!(self.acceleration_half_life);

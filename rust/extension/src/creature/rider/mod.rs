@@ -26,7 +26,8 @@ use std::sync::Arc;
 
 pub(super) use seating::{dismount_all, restore_mount};
 
-const NO_PERSON: &str = "its skeleton does not stand on two legs, so it cannot ride. Seat a person.";
+const NO_PERSON: &str =
+    "its skeleton does not stand on two legs, so it cannot ride. Seat a person.";
 /// How high a person swings on the way into the saddle and out of it, against the length of that way.
 const VAULT_HEIGHT: f32 = 0.3;
 /// The pace that a mount counts as having in a jump, in √(g·h).
@@ -158,7 +159,10 @@ impl SkitterRider {
             self.link = self.find_mount().ok();
         }
         let offset = self.seat_offset.glam();
-        self.link.as_ref().and_then(|link| link.global_seat(offset)).unwrap_or(Transform3D::IDENTITY)
+        self.link
+            .as_ref()
+            .and_then(|link| link.global_seat(offset))
+            .unwrap_or(Transform3D::IDENTITY)
     }
 
     /// Sets [member mount].
@@ -214,7 +218,8 @@ impl SkitterRider {
         };
         let start = self.start.filter(|_| weight < 1.0 && is_mounted).unwrap_or_default();
         let way = start.point(rider.hips).distance(mount.seat.position);
-        mount.seat.position += mount.upright * Vec3::Y * (VAULT_HEIGHT * way * 4.0 * (1.0 - weight));
+        mount.seat.position +=
+            mount.upright * Vec3::Y * (VAULT_HEIGHT * way * 4.0 * (1.0 - weight));
         turn.solve(&rig.skeleton, |pose| {
             if weight >= 1.0 {
                 return rider.pose(&mount, pose);
@@ -230,12 +235,17 @@ impl SkitterRider {
     fn mount_in(&mut self, skeleton: &Gd<Skeleton3D>, delta: f32) -> Result<Option<Mount>, String> {
         let stirrup_scale = number!(self.stirrup_length);
         if !(self.seat_offset.is_finite() && self.rein_offset.is_finite()) {
-            return Err("`seat_offset` or `rein_offset` is not finite. Give it a finite one.".into());
+            return Err(
+                "`seat_offset` or `rein_offset` is not finite. Give it a finite one.".into()
+            );
         }
         let Some(link) = &self.link else { return Ok(None) };
-        let placement = space_between(&skeleton.clone().upcast(), &link.controller.clone().upcast());
-        let into_creature = placement.map(|placement| Affine3A::from_scale(link.scale()) * placement);
-        let space = Space::new(into_creature.as_ref().and_then(invert).ok_or(report::BAD_TRANSFORM)?);
+        let placement =
+            space_between(&skeleton.clone().upcast(), &link.controller.clone().upcast());
+        let into_creature =
+            placement.map(|placement| Affine3A::from_scale(link.scale()) * placement);
+        let space =
+            Space::new(into_creature.as_ref().and_then(invert).ok_or(report::BAD_TRANSFORM)?);
         let moment = link.moment(skeleton);
         let jumping = self.jump_fade.switch(moment.is_airborne, JUMP_FADE_TIME, delta);
         let at_rest = link.seat() + self.seat_offset.glam();
@@ -253,7 +263,8 @@ impl SkitterRider {
 
     fn find_mount(&self) -> Result<MountLink, String> {
         let found = NodeRef::find(&self.base(), &self.mount);
-        let missing = "`mount` does not lead to a Node3D in the tree. Point it at a creature's root.";
+        let missing =
+            "`mount` does not lead to a Node3D in the tree. Point it at a creature's root.";
         MountLink::new(found.get().ok_or(missing)?, &self.base())
     }
 

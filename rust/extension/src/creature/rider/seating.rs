@@ -42,18 +42,25 @@ impl MountLink {
     /// `root` is the mount's, and `rider` is a node of the person's.
     pub fn new(root: &Gd<Node3D>, rider: &Node) -> Result<Self, String> {
         let name = root.get_name();
-        let no_gait = || format!("the mount \"{name}\" does not walk. Pass the root that Rig Walker has made.");
-        let controller = children_of::<LegGaitController>(root).into_iter().next().ok_or_else(no_gait)?;
+        let no_gait = || {
+            format!("the mount \"{name}\" does not walk. Pass the root that Rig Walker has made.")
+        };
+        let controller =
+            children_of::<LegGaitController>(root).into_iter().next().ok_or_else(no_gait)?;
         let is_own = |skeleton: &Gd<Skeleton3D>| {
             WalkerHandle::of(skeleton).and_then(|walker| walker.root()).as_ref() == Some(root)
         };
-        let skeleton = descendants_of::<Skeleton3D>(root).into_iter().find(is_own).ok_or_else(no_gait)?;
+        let skeleton =
+            descendants_of::<Skeleton3D>(root).into_iter().find(is_own).ok_or_else(no_gait)?;
         if rider.get_parent() == Some(skeleton.clone().upcast()) {
             return Err("it cannot ride itself. Choose another creature as its mount.".into());
         }
         let placement = space_between(&skeleton.clone().upcast(), &controller.clone().upcast());
-        let saddle = Saddle::measure(&record_for(&skeleton), &Space::new(placement.ok_or(BAD_TRANSFORM)?));
-        let saddle = saddle.ok_or_else(|| format!("the mount \"{name}\" has no back to sit on. Choose one with a trunk."))?;
+        let saddle =
+            Saddle::measure(&record_for(&skeleton), &Space::new(placement.ok_or(BAD_TRANSFORM)?));
+        let saddle = saddle.ok_or_else(|| {
+            format!("the mount \"{name}\" has no back to sit on. Choose one with a trunk.")
+        })?;
         Ok(Self { controller, saddle })
     }
 
@@ -84,17 +91,22 @@ impl MountLink {
         MountMoment {
             saddle: creature.frames.saddle(&creature.build, state.alpha(skeleton)),
             pace: creature.locomotion.pace(&creature.build),
-            is_airborne: state.crawler_link.time_to_land.is_some() || state.crawler_link.gather.is_some(),
+            is_airborne: state.crawler_link.time_to_land.is_some()
+                || state.crawler_link.gather.is_some(),
         }
     }
 
     /// Where the seat is in the world, with `offset` added.
     pub fn global_seat(&self, offset: Vec3) -> Option<Transform3D> {
-        let root = Placement::of(Some(self).filter(|it| it.is_valid())?.controller.get_global_transform())?;
+        let root = Placement::of(
+            Some(self).filter(|it| it.is_valid())?.controller.get_global_transform(),
+        )?;
         let shared_state = self.controller.bind().state.clone();
         let state = shared_state.lock();
         let saddle = state.creature.frames.saddle(&state.creature.build, 1.0);
-        let pose = root.pose * saddle * Transform { position: self.seat() + offset, ..Transform::IDENTITY };
+        let pose = root.pose
+            * saddle
+            * Transform { position: self.seat() + offset, ..Transform::IDENTITY };
         Some(Placement { pose, scale: Vec3::ONE }.affine().engine())
     }
 }
@@ -126,24 +138,34 @@ pub(super) fn seat(
 ) -> Result<Gd<SkitterRider>, String> {
     let in_tree = |node: Option<Gd<Node3D>>| node.filter(|node| node.is_inside_tree());
     let (Some(person), Some(mount)) = (in_tree(person), in_tree(mount)) else {
-        return Err("`seat` needs a person and a mount that are in the scene tree. Add both first.".into());
+        return Err(
+            "`seat` needs a person and a mount that are in the scene tree. Add both first.".into(),
+        );
     };
-    let mut skeleton = main_skeleton(&person).ok_or("the person has no Skeleton3D. Pass a rigged model.")?;
+    let mut skeleton =
+        main_skeleton(&person).ok_or("the person has no Skeleton3D. Pass a rigged model.")?;
     // A walker's model may be passed for the walker.
-    let mut person = WalkerHandle::of(&skeleton).and_then(|it| it.root()).filter(|it| it.is_ancestor_of(&person)).unwrap_or(person);
+    let mut person = WalkerHandle::of(&skeleton)
+        .and_then(|it| it.root())
+        .filter(|it| it.is_ancestor_of(&person))
+        .unwrap_or(person);
     if person == mount || person.is_ancestor_of(&mount) {
         return Err("the mount is the person, or a part of it. Pass two creatures.".into());
     }
     let link = MountLink::new(&mount, &person)?;
     let (rig, _) = BoundRider::new(skeleton.clone()).parts.ok_or(NO_PERSON)?;
     let before = skeleton.get_global_transform().glam();
-    let standing = Space::new(before).transform(&Transform { rotation: rig.facing, position: rig.hips });
+    let standing =
+        Space::new(before).transform(&Transform { rotation: rig.facing, position: rig.hips });
     let root = Placement::of(link.controller.get_global_transform()).ok_or(BAD_TRANSFORM)?.pose;
     let seated = root * Transform { position: link.seat(), ..Transform::IDENTITY };
     let movement = seated * standing.inverse();
     let movement = Affine3A::from_rotation_translation(movement.rotation, movement.position);
 
-    let mut rider = children_of::<SkitterRider>(&skeleton).into_iter().find(|it| !it.is_queued_for_deletion()).unwrap_or_else(|| add_rider(&mut skeleton));
+    let mut rider = children_of::<SkitterRider>(&skeleton)
+        .into_iter()
+        .find(|it| !it.is_queued_for_deletion())
+        .unwrap_or_else(|| add_rider(&mut skeleton));
     let old_home = rider.bind().home.clone().filter(|_| !rider.bind().is_leaving);
     let home = old_home.or(person.get_parent());
     let global = movement * person.get_global_transform().glam();
@@ -186,7 +208,14 @@ pub(super) fn dismount(mut rider: Gd<SkitterRider>) {
     let link = bound.link.take().filter(MountLink::is_valid).or_else(|| bound.find_mount().ok());
     let skeleton = bound.skeleton();
     // In a scene that was saved with its rider on, the person is the mount's child.
-    let under_mount = || mount.get_children().iter_shared().find(|child| child.is_ancestor_of(&*bound.base()))?.try_cast().ok();
+    let under_mount = || {
+        mount
+            .get_children()
+            .iter_shared()
+            .find(|child| child.is_ancestor_of(&*bound.base()))?
+            .try_cast()
+            .ok()
+    };
     let person = bound.person.get().cloned().or_else(under_mount);
     let home = bound.home.take().filter(|home| home.is_instance_valid() && home.is_inside_tree());
     bound.mount = NodePath::default();
@@ -195,7 +224,8 @@ pub(super) fn dismount(mut rider: Gd<SkitterRider>) {
     drop(bound);
 
     if let (Some(mut person), Some(link), Some(skeleton)) = (person, &link, skeleton) {
-        let global = beside(link, &skeleton).map(|movement| movement * person.get_global_transform().glam());
+        let global =
+            beside(link, &skeleton).map(|movement| movement * person.get_global_transform().glam());
         if let Some(home) = home.or(mount.get_parent()) {
             person.reparent(&home);
         }
@@ -241,7 +271,10 @@ pub(in crate::creature) fn restore_mount(root: &Gd<Node3D>, path: Option<&str>) 
     let mount = path.and_then(|path| NodeRef::find(root, &NodePath::from(path)).get().cloned());
     let rider = match mount {
         Some(mount) => seat(Some(root.clone()), Some(mount)).ok(),
-        None => descendants_of::<SkitterRider>(root).into_iter().find(is_own).inspect(|it| dismount(it.clone())),
+        None => descendants_of::<SkitterRider>(root)
+            .into_iter()
+            .find(is_own)
+            .inspect(|it| dismount(it.clone())),
     };
     let Some(mut rider) = rider else { return false };
     let mut rider = rider.bind_mut();

@@ -101,7 +101,8 @@ impl Jumper {
             let duration = (2.0 * rise / gravity).sqrt() + (2.0 * (rise - climb) / gravity).sqrt();
             let arc = Arc { target, duration };
             let push = arc.launch_velocity(start, self.gravity) - velocity;
-            if push.reject_from_normalized(down).length() > max_push || push.length() >= least_push {
+            if push.reject_from_normalized(down).length() > max_push || push.length() >= least_push
+            {
                 continue;
             }
             let hurdles = hurdles
@@ -134,7 +135,8 @@ impl Jumper {
             if let Some(hit) = prober.cast(from, from + level)
                 && hit.normal.dot(up) < std::f32::consts::FRAC_1_SQRT_2
             {
-                hurdles.push(Hurdle { distance: hit.point.distance(from), height: height + spacing });
+                hurdles
+                    .push(Hurdle { distance: hit.point.distance(from), height: height + spacing });
             }
         }
         hurdles

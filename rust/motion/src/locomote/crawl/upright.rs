@@ -243,7 +243,8 @@ impl<T: Tracking> Crawler<T> {
         let up = terrain.up;
         let root = self.pose.position;
         // An animal has kept its whole body clear already.
-        let step = if self.animal.is_some() { step } else { self.avoid_obstacles(ball, step, terrain) };
+        let step =
+            if self.animal.is_some() { step } else { self.avoid_obstacles(ball, step, terrain) };
         let (end, ground) = if let Some(found) = terrain.find_step(root, step, ball.normal) {
             found
         } else if let Some(ground) = terrain.ground_to_stand_on(root) {

@@ -77,7 +77,8 @@ impl ActionClip {
         let skeleton = &body.skeleton.transformed(&body.space);
         let movements = clip.movements(skeleton, &body.space);
         let action_bone = |&bone: &usize| {
-            let part = body.parts[bone].filter(|&part| part != BodyPart::Legs && bone != body.root)?;
+            let part =
+                body.parts[bone].filter(|&part| part != BodyPart::Legs && bone != body.root)?;
             let is_own = body.is_own[bone];
             let is_turned = |frame: &Vec<Transform>| {
                 local_turn(skeleton, frame, bone).angle_between(Quat::IDENTITY) > MIN_TURN
@@ -112,7 +113,12 @@ impl ActionClip {
         let place = (time / self.duration).clamp(0.0, 1.0) * (self.frames.len() - 1) as f32;
         let index = (place as usize).min(self.frames.len() - 2);
         let between = place - index as f32;
-        ActionPose { clip: self, before: &self.frames[index], after: &self.frames[index + 1], between }
+        ActionPose {
+            clip: self,
+            before: &self.frames[index],
+            after: &self.frames[index + 1],
+            between,
+        }
     }
 }
 

@@ -23,7 +23,8 @@ impl Bulk {
     /// `parts` has the part that each bone is on.
     pub fn new(points: &[BonePoint], parts: &[Option<BodyPart>]) -> Self {
         let points_on = |wanted: &[BodyPart]| -> Vec<Vec3> {
-            let is_on = |point: &&BonePoint| parts[point.bone].is_some_and(|it| wanted.contains(&it));
+            let is_on =
+                |point: &&BonePoint| parts[point.bone].is_some_and(|it| wanted.contains(&it));
             points.iter().filter(is_on).map(|point| point.position).collect()
         };
         let farthest = |points: &[Vec3], direction: Vec3| {

@@ -26,7 +26,12 @@ impl Carriage {
 
     /// Takes these bones of `pose` toward it, each against its carrier, by a `fraction` of its weight.
     #[inline]
-    pub(super) fn blend_into(&self, bones: impl Iterator<Item = usize>, fraction: f32, pose: &mut Pose) {
+    pub(super) fn blend_into(
+        &self,
+        bones: impl Iterator<Item = usize>,
+        fraction: f32,
+        pose: &mut Pose,
+    ) {
         let weight = self.weight * fraction;
         for bone in bones {
             let mut rotation = self.pose.local(bone).rotation;

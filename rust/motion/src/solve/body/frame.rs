@@ -3,10 +3,16 @@
 use super::part::BodyPart;
 use super::rig::BodyRig;
 use crate::Transform;
+use crate::base::math::ramp;
 use crate::base::scaled::{ScaledTransform, Space};
 use crate::pose::Pose;
 use crate::solve::leg::{FootTarget, LegGuide};
 use glam::Quat;
+
+/// A clip that has the neck gets the chest too as it lowers the head, from this fraction of its height.
+const BOWING_FROM: f32 = 0.8;
+/// It has all of the chest by this fraction.
+const BOWING_BY: f32 = 0.5;
 
 /// How much of each part's pose is the body's, from 0 to 1. A clip has the rest.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,8 +128,18 @@ impl BodyRig {
             return;
         }
         let earlier = earlier.filter(|(earlier, _)| earlier.rotations.len() == count);
-        let handed_neck = self.neck.as_ref().filter(|_| weights.neck < weights.spine && !self.is_erect());
+        let handed_neck =
+            self.neck.as_ref().filter(|_| weights.neck < weights.spine && !self.is_erect());
         let clip_head = handed_neck.map(|neck| (neck, pose.transform(neck.head_bone())));
+        let bow = clip_head.map_or(0.0, |(neck, head)| {
+            let at_rest = self.space.point(self.skeleton.at(neck.head_bone())).y;
+            let height = self.space.point(head.position).y / at_rest.max(1e-6);
+            ramp(BOWING_FROM, BOWING_BY, height) * (1.0 - weights.neck / weights.spine)
+        });
+        let bows = |bone: usize| {
+            bow > 0.0
+                && handed_neck.is_some_and(|neck| self.skeleton.carries(bone, neck.head_bone()))
+        };
         if weights.spine > 0.0 {
             let root =
                 earlier.map_or(frame.root, |(earlier, back)| frame.root.lerp(&earlier.root, back));
@@ -132,11 +148,13 @@ impl BodyRig {
         let mut first = 0;
         for (mask, part) in self.masks.iter().zip(BodyPart::ALL) {
             let weight = weights.of(part);
-            // A clip lowers a head with the whole front of the body, which the neck now has to make up for.
+            // The neck makes up for what the clip's trunk does and this one does not.
             if let Some((neck, head)) = clip_head.filter(|_| part == BodyPart::Neck) {
                 neck.aim_at(&head, pose);
             }
             for (index, &bone) in (first..).zip(mask.bones()).filter(|_| weight > 0.0) {
+                let is_bowed = part == BodyPart::Spine && bows(bone);
+                let weight = if is_bowed { weight * (1.0 - bow) } else { weight };
                 let mut rotation = frame.rotations[index];
                 if let Some((earlier, back)) = earlier {
                     rotation = rotation.lerp(earlier.rotations[index], back);

@@ -7,11 +7,11 @@ use super::carriage::Carriage;
 use super::error::{BodyError, chain_carrier};
 use super::probe::BodyProbe;
 use super::targets::BodyTargets;
-use crate::{Transform, World};
 use crate::base::math::{approach, arc, lerp, rotation_by};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::pose::Pose;
 use crate::rig::{BodyBones, BonePoint, Skeleton};
+use crate::{Transform, World};
 use glam::{Vec2, Vec3};
 
 /// Lengths are in the distance from the neck's base to the chin.
@@ -124,7 +124,8 @@ impl Neck {
 
     pub fn pose(&self, targets: &BodyTargets, carriage: Option<&Carriage>, pose: &mut Pose) {
         // What the chest does besides its carriage.
-        let chest = pose.movement(self.carrier).rotation * Carriage::turn_of(carriage, self.carrier).conjugate();
+        let chest = pose.movement(self.carrier).rotation
+            * Carriage::turn_of(carriage, self.carrier).conjugate();
         let steadiness = TUNING.steadiness * (1.0 - targets.head_follow);
         let head = chest.lerp(rotation_by(targets.gaze), steadiness) * rotation_by(targets.look);
         let count = self.bones.len() as f32;
@@ -143,19 +144,27 @@ impl Neck {
     /// Takes the chin toward the ground that the creature stands on, to graze or to sleep.
     fn lower(&self, targets: &BodyTargets, pose: &mut Pose) {
         let weight = (targets.graze + targets.sleep).min(1.0);
-        let head_drop = lerp(TUNING.grazing_head_drop, TUNING.sleeping_head_drop, targets.sleep / weight);
+        let head_drop =
+            lerp(TUNING.grazing_head_drop, TUNING.sleeping_head_drop, targets.sleep / weight);
         let head = pose.movement(self.head_bone());
         let into_ground = targets.ground.inverse();
-        let [base, poll, chin] = [pose.transform(self.base_bone()).position, head.point(self.poll), head.point(self.chin)]
-            .map(|point| into_ground.point(point));
-        let rise_of = |line: Vec3| line.y.atan2(Vec2::new(line.x, line.z).length().copysign(-line.z));
-        let poll_height = TUNING.lowered_clearance * self.clearance + poll.distance(chin) * head_drop.sin();
+        let [base, poll, chin] = [
+            pose.transform(self.base_bone()).position,
+            head.point(self.poll),
+            head.point(self.chin),
+        ]
+        .map(|point| into_ground.point(point));
+        let rise_of =
+            |line: Vec3| line.y.atan2(Vec2::new(line.x, line.z).length().copysign(-line.z));
+        let poll_height =
+            TUNING.lowered_clearance * self.clearance + poll.distance(chin) * head_drop.sin();
         let sine = (poll_height - base.y) / base.distance(poll).max(1e-6);
         let wanted_rise = sine.clamp(-TUNING.max_neck_drop.sin(), 1.0).asin();
         let neck_pitch = (wanted_rise - rise_of(poll - base)).min(0.0) * weight;
         let head_pitch = (-head_drop - rise_of(chin - poll)) * weight;
 
-        let axis = (chin - base).cross(Vec3::Y).try_normalize().filter(|it| it.x > 0.0).unwrap_or(Vec3::X);
+        let axis =
+            (chin - base).cross(Vec3::Y).try_normalize().filter(|it| it.x > 0.0).unwrap_or(Vec3::X);
         let axis = targets.ground.rotation * axis;
         let last = self.bones.len() - 1;
         let mut applied = 0.0;
@@ -221,7 +230,13 @@ impl Neck {
 
     /// The pitch about `base` that takes the chin clear of what is under it or just ahead. `lowered`
     /// says how far it is meant to be at the ground, from 0 to 1.
-    fn raise_needed(&self, base: Vec3, chin: Vec3, lowered: f32, probe: &mut BodyProbe<impl World>) -> f32 {
+    fn raise_needed(
+        &self,
+        base: Vec3,
+        chin: Vec3,
+        lowered: f32,
+        probe: &mut BodyProbe<impl World>,
+    ) -> f32 {
         let clearance = self.clearance * lerp(1.0, TUNING.lowered_clearance, lowered);
         let look_ahead = TUNING.look_ahead * (1.0 - lowered);
         let to_chin = chin - base;

@@ -3,11 +3,11 @@
 use super::arms::Arm;
 use super::bulk::Bulk;
 use super::carriage::Carriage;
-use super::frame::{BodyFrame, ExtraBone};
-use super::part::BodyPart;
 use super::error::{BodyError, MAX_BODY_BONES};
+use super::frame::{BodyFrame, ExtraBone};
 use super::long::LongSpine;
 use super::neck::{Neck, NeckState};
+use super::part::BodyPart;
 use super::probe::BodyProbe;
 use super::spine::{Hips, Spine};
 use super::tail::{Tail, TailDrive, TailState};
@@ -139,7 +139,8 @@ impl BodyRig {
     pub(crate) fn bulk(&self, skin: &[BonePoint]) -> Bulk {
         let joints = self.bones().map(|bone| BonePoint { bone, position: self.skeleton.at(bone) });
         let points: Vec<BonePoint> = if skin.is_empty() { joints.collect() } else { skin.to_vec() };
-        let placed = |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
+        let placed =
+            |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
         let mut points: Vec<BonePoint> = points.iter().map(placed).collect();
         points.extend(self.neck.as_ref().map(Neck::chin));
         Bulk::new(&points, &self.parts)
@@ -223,7 +224,12 @@ impl BodyRig {
             carriage.blend_into(wings.bones().iter().copied(), 1.0, pose);
             carriage.blend_into(arms.bones().iter().copied(), 1.0 - targets.own_arms, pose);
             for arm in &self.arms {
-                arm.swing_on(targets, carriage.weight * (1.0 - targets.own_arms), self.spine.is_erect, pose);
+                arm.swing_on(
+                    targets,
+                    carriage.weight * (1.0 - targets.own_arms),
+                    self.spine.is_erect,
+                    pose,
+                );
             }
         }
     }
@@ -247,7 +253,8 @@ impl BodyRig {
 
     /// Has `frame` show those of a carriage's `bones` that the body does not pose by itself.
     pub(crate) fn add_extras(&self, carriage: &Carriage, bones: &[usize], frame: &mut BodyFrame) {
-        for &bone in bones.iter().filter(|&&bone| !self.is_own[bone] && self.parts[bone].is_some()) {
+        for &bone in bones.iter().filter(|&&bone| !self.is_own[bone] && self.parts[bone].is_some())
+        {
             let rotation = carriage.pose.local(bone).rotation;
             frame.extras.push(ExtraBone { bone, rotation, weight: carriage.weight });
         }

@@ -119,11 +119,17 @@ impl Spine {
     }
 
     /// Rotates the bones. Returns what takes the bent trunk back between its hips and its shoulders.
-    pub fn bend(&self, targets: &BodyTargets, carriage: Option<&Carriage>, pose: &mut Pose) -> Transform {
+    pub fn bend(
+        &self,
+        targets: &BodyTargets,
+        carriage: Option<&Carriage>,
+        pose: &mut Pose,
+    ) -> Transform {
         for &SpineBone { bone, along } in &self.bones {
             pose.set_rotation_from_rest(
                 bone,
-                rotation_by(targets.pelvis.lerp(targets.chest, along)) * Carriage::turn_of(carriage, bone),
+                rotation_by(targets.pelvis.lerp(targets.chest, along))
+                    * Carriage::turn_of(carriage, bone),
             );
         }
         let rest_hind = rest_middle(&self.hind_hips);

@@ -179,8 +179,7 @@ impl Tail {
             let goal = previous + Vec3::X * (droop * 0.5f32.powi(index as i32 + 1));
             let spring = &mut state.rotation;
             spring.value -= drive.spin * delta;
-            spring.velocity +=
-                jolt.cross(link.span.normalize_or_zero()) * (inertia / self.length);
+            spring.velocity += jolt.cross(link.span.normalize_or_zero()) * (inertia / self.length);
             spring.advance(goal, PI, &step);
             spring.value = goal + (spring.value - goal).clamp_length_max(max_lag);
 

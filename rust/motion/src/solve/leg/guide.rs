@@ -21,11 +21,7 @@ struct Tuning {
     tolerance: f32,
 }
 
-const TUNING: Tuning = Tuning {
-    closed_length: 0.8,
-    max_steps: 12,
-    tolerance: 3e-4,
-};
+const TUNING: Tuning = Tuning { closed_length: 0.8, max_steps: 12, tolerance: 3e-4 };
 
 /// What an upright leg is to do, besides standing on its foot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -84,7 +80,11 @@ impl UprightLeg {
     /// From the hip to the ankle, with its segments rotated from rest.
     #[inline]
     pub(super) fn span_with(&self, rotations: &[Quat]) -> Vec3 {
-        self.segments.iter().zip(rotations).map(|(segment, rotation)| *rotation * segment.span).sum()
+        self.segments
+            .iter()
+            .zip(rotations)
+            .map(|(segment, rotation)| *rotation * segment.span)
+            .sum()
     }
 
     /// The farthest that its ankle gets from its hip under a guide, which may straighten every joint.
@@ -127,7 +127,10 @@ impl UprightLeg {
         let other = if is_short {
             // The shape of a clip may be opened farther than the usual one.
             let longest = self.spans_with(&usual_for(self.reach, 0.0));
-            let straightened = |span: &Vec3A| span.lerp(Vec3A::from(direction * span.length()), guide.weight).normalize_or_zero() * span.length();
+            let straightened = |span: &Vec3A| {
+                span.lerp(Vec3A::from(direction * span.length()), guide.weight).normalize_or_zero()
+                    * span.length()
+            };
             longest.iter().map(straightened).collect()
         } else {
             self.spans_with(&usual_for(TUNING.closed_length * length, carpus_weight))
@@ -136,14 +139,20 @@ impl UprightLeg {
         let span = Vec3::from(fitted.iter().sum::<Vec3A>());
         let swing = arc(span, direction);
         let turned = shape.iter().zip(spans.iter().zip(&fitted));
-        rotations.extend(turned.map(|(&rotation, (&from, &to))| swing * arc(from.into(), to.into()) * rotation));
+        rotations.extend(
+            turned.map(|(&rotation, (&from, &to))| swing * arc(from.into(), to.into()) * rotation),
+        );
         span
     }
 
     /// Each segment from its start to its end, once it has been rotated from rest.
     #[inline]
     fn spans_with(&self, rotations: &[Quat]) -> PerSegment<Vec3A> {
-        self.segments.iter().zip(rotations).map(|(it, rotation)| *rotation * Vec3A::from(it.span)).collect()
+        self.segments
+            .iter()
+            .zip(rotations)
+            .map(|(it, rotation)| *rotation * Vec3A::from(it.span))
+            .collect()
     }
 
     /// The segments on the way from `spans` to `other`, where they add up to this length.
@@ -153,7 +162,10 @@ impl UprightLeg {
         let mut near = Trial { weight: 0.0, error: error_of(spans) };
         let mut far = Trial { weight: 1.0, error: error_of(other) };
         if near.error * far.error >= 0.0 {
-            return if near.error.abs() < far.error.abs() { spans } else { other }.iter().copied().collect();
+            return if near.error.abs() < far.error.abs() { spans } else { other }
+                .iter()
+                .copied()
+                .collect();
         }
         // False position. Halving the error of an end that stays keeps it from stalling.
         let mut between = PerSegment::new();
@@ -168,7 +180,11 @@ impl UprightLeg {
             if error.abs() < TUNING.tolerance * self.reach {
                 break;
             }
-            near = if error * far.error < 0.0 { far } else { Trial { error: 0.5 * near.error, ..near } };
+            near = if error * far.error < 0.0 {
+                far
+            } else {
+                Trial { error: 0.5 * near.error, ..near }
+            };
             far = Trial { weight, error };
         }
         between
@@ -177,7 +193,8 @@ impl UprightLeg {
     /// Reads its shape from a pose. `movement` gives what takes a bone from rest to that pose.
     pub(crate) fn read(&self, movement: impl Fn(usize) -> Transform) -> LegReading {
         let mount = self.mount.map_or(Transform::IDENTITY, &movement);
-        let on_mount = |bone: usize| (mount.rotation.conjugate() * movement(bone).rotation).normalize();
+        let on_mount =
+            |bone: usize| (mount.rotation.conjugate() * movement(bone).rotation).normalize();
         let mut bends = LegBends::default();
         for (rotation, segment) in bends.segments.iter_mut().zip(&self.segments) {
             *rotation = on_mount(segment.bone);

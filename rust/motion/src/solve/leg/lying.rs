@@ -96,7 +96,8 @@ impl UprightLeg {
         let mut bends = LegBends::default();
         for (index, rotation) in bends.segments.iter_mut().enumerate().take(self.segments.len()) {
             let section = self.section_of(index);
-            let turn = Quat::from_rotation_y(-twist) * Quat::from_rotation_x(rests[section].angle_to(wanted[section]));
+            let turn = Quat::from_rotation_y(-twist)
+                * Quat::from_rotation_x(rests[section].angle_to(wanted[section]));
             *rotation = (mount.conjugate() * turn).normalize();
         }
         let ankle = mount * self.span_with(&bends.segments) + Vec3::Y * hip_height;

@@ -233,7 +233,9 @@ impl LegSolver {
         }
         match &self.shape {
             LegShape::Sprawling(leg) => leg.pose(self.mount, foot, knee, weight, pose),
-            LegShape::Upright(leg) => leg.pose(self.mount, foot, guide.unwrap_or(&LegGuide::default()), weight, pose),
+            LegShape::Upright(leg) => {
+                leg.pose(self.mount, foot, guide.unwrap_or(&LegGuide::default()), weight, pose)
+            }
         }
     }
 
@@ -385,7 +387,14 @@ impl UprightSolver {
     }
 
     #[inline]
-    fn pose(&self, mount: Option<usize>, foot: &FootTarget, guide: &LegGuide, weight: f32, pose: &mut Pose) -> bool {
+    fn pose(
+        &self,
+        mount: Option<usize>,
+        foot: &FootTarget,
+        guide: &LegGuide,
+        weight: f32,
+        pose: &mut Pose,
+    ) -> bool {
         let space = &self.into_creature;
         let mount = mount.map(|mount| space.transform(&pose.transform(mount)) * self.from_rest);
         let mount = mount.unwrap_or_default();

@@ -348,7 +348,11 @@ impl UprightLeg {
             hip = mount.point(pivot) + rotation * (self.hip - pivot);
         }
 
-        let pitch = self.pitch_in_reach(roll.flat.conjugate() * (hip - target), roll.pitch, self.guided_reach(guide));
+        let pitch = self.pitch_in_reach(
+            roll.flat.conjugate() * (hip - target),
+            roll.pitch,
+            self.guided_reach(guide),
+        );
         let mut wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
         let mut slide = None;
         let length = if self.is_strut() {
@@ -402,7 +406,8 @@ impl UprightLeg {
         foot: Quat,
         rotations: &mut impl Extend<Quat>,
     ) -> Vec3 {
-        let FoldedGroups { knee, carpus, span } = self.fold(wanted_span.length_squared(), carpus_weight);
+        let FoldedGroups { knee, carpus, span } =
+            self.fold(wanted_span.length_squared(), carpus_weight);
         let swing = swing_onto(span, wanted_span, mount, foot);
         let cannon = swing * hinge(knee.rotate(carpus));
         let groups = PerGroup { upper: swing, lower: swing * hinge(knee), cannon };

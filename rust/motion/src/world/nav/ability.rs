@@ -30,7 +30,8 @@ pub struct Ability {
 
 impl Ability {
     /// It goes anywhere.
-    pub const ANY: Self = Self { max_slope: PI, max_step: 0.0, max_jump: 0.0, climb_mask: u32::MAX };
+    pub const ANY: Self =
+        Self { max_slope: PI, max_step: 0.0, max_jump: 0.0, climb_mask: u32::MAX };
 
     fn climbs_walls(&self) -> bool {
         self.max_slope > 0.5 * PI - SLOPE_EPSILON

@@ -78,21 +78,24 @@ impl<T: Tracking> Crawler<T> {
             let momentum = self.animal.as_ref()?.momentum;
             let turning = Drive { velocity: self.drive.velocity, ..self.wanted_drive };
             let half_life = settings.acceleration_half_life;
-            self.drive.turn_rate = momentum.approach(self.drive, turning, half_life, delta).turn_rate;
+            self.drive.turn_rate =
+                momentum.approach(self.drive, turning, half_life, delta).turn_rate;
             let yaw = if self.follows_arc() { 0.0 } else { self.drive.turn_rate * delta };
             return Some(Move { yaw, ..Move::default() });
         };
         let limits = TerrainLimits::new(self.pose.position, prober)?;
         let up = limits.fixed_up?;
         let animal = self.animal.as_mut()?;
-        let terrain = &mut UprightProber { limits: &limits, up, height: settings.ride_height, prober };
+        let terrain =
+            &mut UprightProber { limits: &limits, up, height: settings.ride_height, prober };
         let body = &Footprint::new(shape, &self.pose, up, normal);
         let rotation = self.pose.rotation;
 
         let mut wanted = if settings.is_resting { Drive::default() } else { self.wanted_drive };
         let velocity = body.level(rotation * self.drive.velocity) * settings.pace + settings.drift;
         let wanted_velocity = body.level(rotation * wanted.velocity);
-        let barrier = animal.look_ahead(body, velocity, wanted_velocity, self.drive, delta, terrain);
+        let barrier =
+            animal.look_ahead(body, velocity, wanted_velocity, self.drive, delta, terrain);
         if let Leap::Gathering { .. } = animal.leap {
             wanted = animal.gather(body, self.drive, delta);
         } else if let Some(barrier) = barrier
@@ -202,7 +205,8 @@ impl Animal {
         self.survey_wait = TUNING.survey_interval * self.momentum.time_unit();
         let jumper = Jumper::new(settings, terrain.prober.world.gravity(body.root));
         let direction = velocity.try_normalize().unwrap_or(body.forward);
-        let crossing = Approach { body, jumper, barrier, direction, speed, run_up }.crossing(terrain);
+        let crossing =
+            Approach { body, jumper, barrier, direction, speed, run_up }.crossing(terrain);
         self.take_off = crossing.as_ref().map(|crossing| crossing.take_off);
         let Some(crossing) = crossing else { return false };
         // One that has been stopped is as near as it will get.

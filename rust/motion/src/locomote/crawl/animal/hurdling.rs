@@ -90,7 +90,9 @@ impl Approach<'_> {
         let mut plan_count = 0;
         for index in 0..TUNING.landing_count {
             let beyond = nearest + index as f32 * TUNING.landing_spacing * shape.hip_height;
-            let Some(target) = self.landing_at(edge + direction * beyond, terrain) else { continue };
+            let Some(target) = self.landing_at(edge + direction * beyond, terrain) else {
+                continue;
+            };
             if let Some(arc) = jumper.plan(start, direction * speed, target, terrain.prober) {
                 return Some(Crossing { take_off, arc });
             }

@@ -188,7 +188,9 @@ impl<T: Tracking> Crawler<T> {
         let up = self.pose.up();
         let velocity = match aim {
             Aim::Push(push) => self.pose.rotation * (self.drive.velocity + push),
-            Aim::Along(arc) => arc.launch_velocity(self.pose.position, up * -animal.momentum.gravity),
+            Aim::Along(arc) => {
+                arc.launch_velocity(self.pose.position, up * -animal.momentum.gravity)
+            }
         };
         let level_speed = velocity.reject_from_normalized(up).length();
         Some(Gather { progress, rising_speed: velocity.dot(up).max(0.0), level_speed })
@@ -262,8 +264,8 @@ impl<T: Tracking> Crawler<T> {
             }
             Aim::Along(arc) => {
                 let gravity = prober.world.gravity(self.pose.position);
-                self.velocity =
-                    arc.launch_velocity(self.pose.position, gravity * prober.settings.gravity_scale);
+                self.velocity = arc
+                    .launch_velocity(self.pose.position, gravity * prober.settings.gravity_scale);
                 animal.leap = Leap::Flying(arc);
             }
         }

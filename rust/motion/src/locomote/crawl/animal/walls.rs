@@ -121,7 +121,12 @@ impl Walls {
 
     /// Follows the walls that are near, checks one of the others, and forgets those that are gone or
     /// beyond `range`.
-    pub fn follow(&mut self, body: &Footprint, range: f32, terrain: &mut UprightProber<impl World>) {
+    pub fn follow(
+        &mut self,
+        body: &Footprint,
+        range: f32,
+        terrain: &mut UprightProber<impl World>,
+    ) {
         let due = usize::from(self.scan_count / 2) % MAX_WALLS;
         let mut index = 0;
         self.known.retain(|wall| {

@@ -216,7 +216,8 @@ impl NaturalTrunk {
         let nod = stride_nod(&waves, rhythm)
             + TUNING.exertion_nod * exertion * (1.0 - context.mix.weight)
             + TUNING.climbing_nod * gaze_pitch.max(0.0);
-        let lead = (context.motion.spin.y * TUNING.head_lead * context.time_unit()).clamp(-TUNING.max_head_lead, TUNING.max_head_lead);
+        let lead = (context.motion.spin.y * TUNING.head_lead * context.time_unit())
+            .clamp(-TUNING.max_head_lead, TUNING.max_head_lead);
         let idle_wag =
             TUNING.idle_wag * standing * cos_cycles(self.breaths * TUNING.idle_wags_per_breath);
         BodyTargets {
@@ -224,13 +225,17 @@ impl NaturalTrunk {
             chest: chest_twist - arch + Vec3::X * breath,
             gaze: Vec3::new(gaze_pitch, TUNING.turn_gaze * self.bend + lead, 0.0),
             look: Vec3::new(context.idling.look.y, context.idling.look.x, 0.0),
-            whip: TUNING.leaping_whip * style.energy * waves.leaping * cos_cycles(waves.since_hind_landing - TUNING.whip_delay),
+            whip: TUNING.leaping_whip
+                * style.energy
+                * waves.leaping
+                * cos_cycles(waves.since_hind_landing - TUNING.whip_delay),
             styled: context.mix.weight,
             nod: if rig.is_erect { 0.0 } else { nod },
             arm_swing: TUNING.arm_swing.at(rhythm.run) * arm_wave,
             run: rhythm.run * rhythm.fullness,
             exertion,
-            wag: style.energy * (TUNING.stride_wag * waves.hind_step + idle_wag) + context.idling.flick,
+            wag: style.energy * (TUNING.stride_wag * waves.hind_step + idle_wag)
+                + context.idling.flick,
             air: self.air,
             tuck: ramp(TUNING.tuck_from, TUNING.tuck_by, self.slope_ahead),
             ..BodyTargets::default()

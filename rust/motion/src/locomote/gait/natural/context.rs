@@ -54,7 +54,22 @@ impl<'a> NaturalContext<'a> {
         delta: f32,
     ) -> Self {
         let is_raised = [false; 2];
-        Self { walker, rig, style, posture, input, motion, gravity, delta, grounds: None, mix: &NO_CLIPS, is_raised, idling: Idling::default(), stride_scale: 1.0, breath_scale: 1.0 }
+        Self {
+            walker,
+            rig,
+            style,
+            posture,
+            input,
+            motion,
+            gravity,
+            delta,
+            grounds: None,
+            mix: &NO_CLIPS,
+            is_raised,
+            idling: Idling::default(),
+            stride_scale: 1.0,
+            breath_scale: 1.0,
+        }
     }
 }
 

@@ -67,7 +67,8 @@ impl Spell {
     /// The spell that `time` is in. Each is `length` long, and its event takes `duration`.
     fn at(time: f32, length: f32, duration: f32, seed: u64) -> Self {
         let number = floor(time / length);
-        let random_for = |number: f32| Random(seed ^ u64::from(length.to_bits()) << 32 ^ (number as u64) << 20);
+        let random_for =
+            |number: f32| Random(seed ^ u64::from(length.to_bits()) << 32 ^ (number as u64) << 20);
         let mut own = random_for(number);
         let start = own.between(0.0, length - duration);
         let mut previous = (number > 0.0).then(|| random_for(number - 1.0));
@@ -75,7 +76,11 @@ impl Spell {
             // The first number of each is its start.
             previous.between(0.0, 1.0);
         }
-        Self { progress: ((time - number * length - start) / duration).clamp(0.0, 1.0), own, previous }
+        Self {
+            progress: ((time - number * length - start) / duration).clamp(0.0, 1.0),
+            own,
+            previous,
+        }
     }
 
     /// A value that goes from what the last spell drew to what this one does.
@@ -102,6 +107,10 @@ impl Idling {
         let size = if flicks { 1f32.copysign(spell.own.between(-1.0, 1.0)) } else { 0.0 };
         let envelope = 0.5 - 0.5 * cos_cycles(spell.progress);
         let wave = cos_cycles(TUNING.flick_cycles * spell.progress - 0.25);
-        Self { look: look * TUNING.max_look, shift: shift.x, flick: TUNING.max_flick * size * envelope * wave }
+        Self {
+            look: look * TUNING.max_look,
+            shift: shift.x,
+            flick: TUNING.max_flick * size * envelope * wave,
+        }
     }
 }

@@ -192,7 +192,8 @@ impl Leaping {
         let rearing = smoothstep(TUNING.rearing_from, 1.0, progress);
         let fore = dip(TUNING.rearing_from) * (1.0 - rearing);
         self.crouch = Vec2::new(dip(TUNING.lowest_at), fore) * depth;
-        self.pitch = self.pitch.min(0.0) + flight_pitch(rising_speed, level_speed, context) * rearing;
+        self.pitch =
+            self.pitch.min(0.0) + flight_pitch(rising_speed, level_speed, context) * rearing;
     }
 
     /// Lands a girdle that falls at `speed`.
@@ -222,7 +223,8 @@ fn flight_pitch(rising_speed: f32, level_speed: f32, context: &NaturalContext) -
     }
     let speed_unit = context.rig.height / context.time_unit();
     let angle = rising_speed.atan2(level_speed + TUNING.added_speed * speed_unit);
-    let limit = TUNING.max_pitch * lerp(TUNING.standing_pitch, 1.0, ramp(0.0, 0.6 * speed_unit, level_speed));
+    let limit = TUNING.max_pitch
+        * lerp(TUNING.standing_pitch, 1.0, ramp(0.0, 0.6 * speed_unit, level_speed));
     (TUNING.flight_pitch * angle).clamp(-limit, limit)
 }
 

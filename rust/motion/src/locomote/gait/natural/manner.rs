@@ -74,7 +74,9 @@ impl Manner {
     /// For an animal that is put down at `place`.
     pub(super) fn new(place: Vec3) -> Self {
         let cell = (place / SEED_GRID).round().as_ivec3().as_uvec3();
-        let seed = cell.x.wrapping_mul(0x9E37_79B1) ^ cell.y.wrapping_mul(0x85EB_CA77) ^ cell.z.wrapping_mul(0xC2B2_AE3D);
+        let seed = cell.x.wrapping_mul(0x9E37_79B1)
+            ^ cell.y.wrapping_mul(0x85EB_CA77)
+            ^ cell.z.wrapping_mul(0xC2B2_AE3D);
         Self { seed, ..Self::default() }
     }
 
@@ -89,7 +91,8 @@ impl Manner {
         let crouch = if rig.is_erect {
             self.duck / (TUNING.erect_crouch_drop * rig.height)
         } else {
-            (self.duck - (rig.bulk.top() - rig.bulk.high.y)) / (TUNING.level_crouch_drop * rig.height)
+            (self.duck - (rig.bulk.top() - rig.bulk.high.y))
+                / (TUNING.level_crouch_drop * rig.height)
         };
         Style { crouch: style.crouch.max(crouch.min(1.0)), ..*style }
     }
@@ -110,8 +113,10 @@ impl Manner {
 
         let rig = context.rig;
         let gap = TUNING.roof_gap * rig.height;
-        let duck = context.input.headroom.map_or(0.0, |room| (rig.bulk.top() + gap - room).max(0.0));
-        let half_life = if duck > self.duck { TUNING.duck_half_life } else { TUNING.rise_half_life };
+        let duck =
+            context.input.headroom.map_or(0.0, |room| (rig.bulk.top() + gap - room).max(0.0));
+        let half_life =
+            if duck > self.duck { TUNING.duck_half_life } else { TUNING.rise_half_life };
         self.duck = lerp(self.duck, duck, context.blend(half_life));
         if self.duck < 1e-4 * rig.height {
             self.duck = 0.0;
@@ -121,7 +126,8 @@ impl Manner {
             let own = style.index_for(rhythm.kind, rhythm.speed_in_heights(context));
             let forward = smoothstep(TUNING.forward_from, TUNING.forward_by, rhythm.forward);
             let is_striding = !context.is_airborne();
-            let weight = context.style.clip_style * rhythm.fullness * forward * f32::from(is_striding);
+            let weight =
+                context.style.clip_style * rhythm.fullness * forward * f32::from(is_striding);
             let blend = context.blend(TUNING.clip_half_life);
             for (index, clip_weight) in self.clip_weights.iter_mut().enumerate() {
                 let wanted = if own == Some(index) { weight } else { 0.0 };

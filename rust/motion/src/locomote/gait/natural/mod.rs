@@ -36,15 +36,15 @@ mod manner;
 mod resting;
 mod resting_pose;
 mod rhythm;
-mod shape;
-mod style_mix;
 mod ride;
 mod rig;
+mod shape;
 mod state;
 mod stepper;
 pub(crate) mod stored;
 mod stride_length;
 mod style;
+mod style_mix;
 mod trunk;
 
 pub(crate) use context::NaturalContext;

@@ -158,10 +158,20 @@ impl Resting {
         let hind_may_start = can_lie && (!kneels_first || is_done(now.fore) || now.hind > 0.0);
         let goals = Movements {
             hind: goal(now.hind, wanted.hind, hind_may_start, is_awake && is_undone(now.fore)),
-            fore: goal(now.fore, wanted.fore, can_lie && (kneels_first || is_done(now.hind)), is_awake),
+            fore: goal(
+                now.fore,
+                wanted.fore,
+                can_lie && (kneels_first || is_done(now.hind)),
+                is_awake,
+            ),
             sleep: goal(now.sleep, wanted.sleep, is_done(now.hind) && is_done(now.fore), true),
             graze: goal(now.graze, wanted.graze, is_up && now.rear == 0.0, true),
-            rear: goal(now.rear, wanted.rear, now.hind + now.fore == 0.0 && is_undone(now.graze), true),
+            rear: goal(
+                now.rear,
+                wanted.rear,
+                now.hind + now.fore == 0.0 && is_undone(now.graze),
+                true,
+            ),
         };
         let delta = cues.delta * if cues.is_moving { TUNING.hurry } else { 1.0 };
         let toward = |value: f32, goal: f32, time: f32| {

@@ -118,7 +118,8 @@ impl<'a> RestingPose<'a> {
     /// `grazing_gap` is how far its mouth is over the ground with the neck all the way down, in metres.
     pub fn new(rig: &'a NaturalRig, movements: &Movements, grazing_gap: f32, time: f32) -> Self {
         let mut pose = Self { rig, movements: movements.eased(), time, trunk: Transform::IDENTITY };
-        pose.trunk = if rig.is_biped { pose.biped_trunk() } else { pose.quadruped_trunk(grazing_gap) };
+        pose.trunk =
+            if rig.is_biped { pose.biped_trunk() } else { pose.quadruped_trunk(grazing_gap) };
         pose
     }
 
@@ -149,7 +150,8 @@ impl<'a> RestingPose<'a> {
             targets.graze = graze;
             targets.sleep = sleep;
             targets.head_follow = 0.5 * rear;
-            targets.look.x += TUNING.cropping * graze * cos_cycles(TUNING.cropping_rate * self.time);
+            targets.look.x +=
+                TUNING.cropping * graze * cos_cycles(TUNING.cropping_rate * self.time);
         }
     }
 
@@ -167,7 +169,8 @@ impl<'a> RestingPose<'a> {
         }
         let weight = if is_fore { fore } else { hind };
         let hip = self.trunk.point(leg.shape.hip);
-        let folded = leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore);
+        let folded =
+            leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore);
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);
@@ -182,13 +185,18 @@ impl<'a> RestingPose<'a> {
     }
 
     fn rearing_foot(&self, leg: &NaturalLeg) -> RestingFoot {
-        let phase = TUNING.pawing_rate * self.time / self.rig.height.sqrt() + 0.5 * f32::from(leg.is_right);
+        let phase =
+            TUNING.pawing_rate * self.time / self.rig.height.sqrt() + 0.5 * f32::from(leg.is_right);
         let pawing = TUNING.pawing * Vec3::new(0.0, cos_cycles(phase), cos_cycles(phase + 0.25));
         let rear = self.movements.rear;
         let held = leg.home + (TUNING.rearing_foot + pawing) * (leg.height * rear);
         RestingFoot {
             toe: self.trunk.point(held),
-            roll: FootRoll { flat: self.trunk.rotation, pitch: TUNING.rearing_foot_pitch * rear, fold: rear },
+            roll: FootRoll {
+                flat: self.trunk.rotation,
+                pitch: TUNING.rearing_foot_pitch * rear,
+                fold: rear,
+            },
             guide: LegGuide::default(),
             weight: smoothstep(0.0, 0.1, rear),
         }
@@ -207,7 +215,8 @@ impl<'a> RestingPose<'a> {
         let lowered = self.trunk_at(heights, anchor);
 
         let hips = lowered.point(rig.girdles[HIND]);
-        let rotation = rotation_by(Vec3::new(TUNING.rearing_pitch * rear, 0.0, TUNING.sleeping_roll * sleep));
+        let rotation =
+            rotation_by(Vec3::new(TUNING.rearing_pitch * rear, 0.0, TUNING.sleeping_roll * sleep));
         let mut trunk = Transform::about(hips, rotation) * lowered;
         trunk.position.y -= TUNING.rearing_drop * rig.height * rear;
         self.out_of_ground(trunk)
@@ -223,13 +232,15 @@ impl<'a> RestingPose<'a> {
             let floor = rest * TUNING.min_girdle_height;
             let on_belly = (rest - rig.belly_height()).max(floor);
             let mut heights = rest + (on_belly - rest) * down;
-            heights[girdle] = floor[girdle].max(heights[1 - girdle] - TUNING.max_pitch_sine * rig.trunk_length());
+            heights[girdle] =
+                floor[girdle].max(heights[1 - girdle] - TUNING.max_pitch_sine * rig.trunk_length());
             for _ in 0..TUNING.settling_steps {
                 heights[girdle] += self.depth_in_ground(&self.trunk_at(heights, anchor));
             }
             heights[girdle].min(lerp(rest[girdle], on_belly[girdle], down[1 - girdle]))
         };
-        let lowest = |girdle: usize| if down[girdle] > 0.0 { lowest_of(girdle) } else { rest[girdle] };
+        let lowest =
+            |girdle: usize| if down[girdle] > 0.0 { lowest_of(girdle) } else { rest[girdle] };
         Vec2::new(lowest(HIND), lowest(FORE))
     }
 
@@ -254,11 +265,14 @@ impl<'a> RestingPose<'a> {
         let mut back = 0.0;
         let pitch = if rig.is_erect {
             drop += TUNING.erect_grazing_drop * rig.height * graze;
-            back = lerp(TUNING.sitting_back * hind * hind, TUNING.lying_back, fore) + 0.4 * TUNING.sitting_back * graze;
-            let sitting = TUNING.sitting_pitch * hind + TUNING.lowering_pitch * 4.0 * hind * (1.0 - hind);
+            back = lerp(TUNING.sitting_back * hind * hind, TUNING.lying_back, fore)
+                + 0.4 * TUNING.sitting_back * graze;
+            let sitting =
+                TUNING.sitting_pitch * hind + TUNING.lowering_pitch * 4.0 * hind * (1.0 - hind);
             lerp(sitting, FRAC_PI_2, fore) + TUNING.erect_grazing_pitch * graze
         } else {
-            drop = drop.min(hind * rig.belly_height()) + TUNING.level_grazing_drop * rig.height * graze;
+            drop = drop.min(hind * rig.belly_height())
+                + TUNING.level_grazing_drop * rig.height * graze;
             TUNING.level_grazing_pitch * graze + TUNING.level_rearing_pitch * rear
         };
         let mut trunk = Transform::about(hips, Quat::from_rotation_x(pitch));

@@ -29,8 +29,10 @@ impl Hysteresis {
     /// that of the `faster` one's.
     fn between(&self, slower: Option<f32>, faster: Option<f32>) -> Self {
         let lowest = slower.map_or(0.0, |froude| TUNING.clip_margin * froude / self.leave);
-        let highest = faster.map_or(f32::INFINITY, |froude| froude / (TUNING.clip_margin * self.enter));
-        let scale = if lowest <= highest { 1f32.clamp(lowest, highest) } else { (lowest * highest).sqrt() };
+        let highest =
+            faster.map_or(f32::INFINITY, |froude| froude / (TUNING.clip_margin * self.enter));
+        let scale =
+            if lowest <= highest { 1f32.clamp(lowest, highest) } else { (lowest * highest).sqrt() };
         Self { enter: self.enter * scale, leave: self.leave * scale }
     }
 
@@ -139,7 +141,9 @@ impl ClipTiming<'_> {
     /// Whether its forefeet land in the other order than those of the right lead do.
     fn leads_left(&self, right_lead: &Landings, context: &NaturalContext) -> bool {
         let legs = &context.rig.legs;
-        let Some(right) = legs.iter().position(|leg| leg.girdle() == FORE && leg.is_right) else { return false };
+        let Some(right) = legs.iter().position(|leg| leg.girdle() == FORE && leg.is_right) else {
+            return false;
+        };
         let gap = self.styled.leg(right).landing - self.styled.leg(legs[right].partner).landing;
         wrap_cycle(gap) * (right_lead.right_fore - right_lead.left_fore) < 0.0
     }
@@ -278,10 +282,12 @@ impl Rhythm {
             steepness,
         };
         let mut stride = request.plan(context);
-        let mut full_stance = rig.stance_limits.comfortable.min(TUNING.max_full_stance * rig.height);
+        let mut full_stance =
+            rig.stance_limits.comfortable.min(TUNING.max_full_stance * rig.height);
         let clip = self.clip(context);
         if let Some(ClipTiming { styled, weight }) = clip {
-            let own_length = styled.stride() * rig.height * context.style.stride / request.slope_divisor();
+            let own_length =
+                styled.stride() * rig.height * context.style.stride / request.slope_divisor();
             stride.length = lerp(stride.length, own_length, weight);
             stride.duty = lerp(stride.duty, styled.duty, weight);
             let own_stance = styled.gait.stride * styled.duty * rig.height;
@@ -297,6 +303,11 @@ impl Rhythm {
         let blend = if is_landing { 1.0 } else { decayed(strides / TUNING.gait_change_strides) };
         self.blend_toward_gait(stride.duty, clip, blend, context);
 
+        // While a slower gait's duty factor lasts, a faster one's stride would take a foot out of reach.
+        if self.duty > stride.duty {
+            let longest = (stride.length * stride.duty).max(rig.stance_limits.comfortable);
+            self.cadence = self.cadence.max(speed * self.duty / (longest * context.stride_scale));
+        }
         self.stance_length = speed * self.duty / self.cadence;
         let fullness = smoothstep(0.0, TUNING.full_step * full_stance, self.stance_length);
         self.fullness = lerp(self.fullness, fullness, context.blend(TUNING.fullness_half_life));
@@ -314,9 +325,8 @@ impl Rhythm {
     fn choose_gait(&self, context: &NaturalContext) -> GaitKind {
         let is_straight = self.forward > TUNING.min_leap_forward;
         let style = context.rig.clip_style.as_ref().filter(|_| context.style.clip_style > 0.0);
-        let [walk, trot, gallop] = [0, 1, 2].map(|index| {
-            style?.speed_of(index).map(|speed| (speed * context.time_unit()).powi(2))
-        });
+        let [walk, trot, gallop] = [0, 1, 2]
+            .map(|index| style?.speed_of(index).map(|speed| (speed * context.time_unit()).powi(2)));
         let leaps = context.style.fast_gait == FastGait::Leap && is_straight;
         let run = TUNING.run.between(walk, trot.or(gallop));
         if !leaps && !run.is_on(self.froude, self.kind != GaitKind::Walk) {
@@ -325,7 +335,8 @@ impl Rhythm {
         let canter = TUNING.canter.between(trot, gallop);
         let canters = is_straight && canter.is_on(self.froude, self.kind.leaps());
         let was_galloping = self.kind == GaitKind::Gallop;
-        let gallops = canters && TUNING.gallop.between(trot, gallop).is_on(self.froude, was_galloping);
+        let gallops =
+            canters && TUNING.gallop.between(trot, gallop).is_on(self.froude, was_galloping);
         match context.style.fast_gait {
             FastGait::Hop => GaitKind::Hop,
             FastGait::Bound | FastGait::Leap if context.rig.is_biped => GaitKind::Hop,
@@ -339,7 +350,13 @@ impl Rhythm {
     }
 
     /// Closes the fraction `blend` of the gap to the present gait's timing.
-    fn blend_toward_gait(&mut self, duty: f32, clip: Option<ClipTiming>, blend: f32, context: &NaturalContext) {
+    fn blend_toward_gait(
+        &mut self,
+        duty: f32,
+        clip: Option<ClipTiming>,
+        blend: f32,
+        context: &NaturalContext,
+    ) {
         let leaps = self.kind.leaps();
         let mut wanted = self.kind.landings(context.rig.height < TUNING.max_rotary_height);
         if leaps && clip.map_or(self.leads_left, |clip| clip.leads_left(&wanted, context)) {
@@ -397,11 +414,19 @@ impl Rhythm {
         let rig = context.rig;
         let stance = self.stance_length.max(rig.stance_limits.comfortable);
         let room = 0.5 * stance + TUNING.hurry_margin * rig.height;
+        // A clip may have a stance far from its foot's home.
+        let clip = self.clip(context);
+        let off_centre = |index: usize| {
+            clip.map_or(Vec3::ZERO, |it| {
+                Vec3::Z * (it.styled.stance_centre(index).y * rig.height * context.style.clip_style)
+            })
+        };
         let mut hurry = 1f32;
-        for (foot, leg) in feet.iter().zip(&rig.legs) {
+        for (index, (foot, leg)) in feet.iter().zip(&rig.legs).enumerate() {
             if foot.planted_on().is_some() {
                 let (direction, speed) = context.home_velocity(leg).normalize_and_length();
-                let behind = offset_to_home(foot, leg, context).dot(direction);
+                let behind =
+                    (offset_to_home(foot, leg, context) + off_centre(index)).dot(direction);
                 let travel_until_lift = (self.duty - foot.phase) / self.cadence * speed;
                 hurry = hurry.max(travel_until_lift / (room - behind).max(1e-3 * room));
             }

@@ -202,10 +202,7 @@ pub(super) fn stance_centre(index: usize, rhythm: &Rhythm, context: &NaturalCont
     if mix.weight <= 0.0 {
         return usual;
     }
-    let offset: Vec2 = mix.mean(|share| {
-        let styled = &share.styled;
-        styled.leg(index).foothold + Vec2::Y * (0.5 * styled.duty * styled.gait.stride)
-    });
+    let offset: Vec2 = mix.mean(|share| share.styled.stance_centre(index));
     usual.lerp(leg.home + Vec3::new(offset.x, 0.0, offset.y) * rig.height, mix.weight)
 }
 

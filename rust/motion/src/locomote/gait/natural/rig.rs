@@ -6,9 +6,9 @@ use crate::base::math::{lerp, ramp};
 use crate::locomote::gait::WalkerRig;
 use crate::rig::{ClipStyle, MAX_UPRIGHT_LEGS};
 use crate::solve::body::Bulk;
-use std::sync::Arc;
 use crate::solve::leg::UprightLeg;
 use glam::Vec3;
+use std::sync::Arc;
 
 /// The index of the hips, in an array or a `Vec2` that has a value for each girdle.
 pub(super) const HIND: usize = 0;
@@ -360,7 +360,8 @@ impl NaturalRig {
     /// Whether its hind legs are long and folded, as those of a rabbit or a frog are.
     pub fn is_hopper(&self) -> bool {
         let longest = |girdle: usize| {
-            let lengths = self.legs.iter().filter(|leg| leg.girdle() == girdle).map(|leg| leg.shape.length());
+            let lengths =
+                self.legs.iter().filter(|leg| leg.girdle() == girdle).map(|leg| leg.shape.length());
             lengths.fold(0.0, f32::max)
         };
         !self.is_biped

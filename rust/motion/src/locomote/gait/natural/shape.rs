@@ -32,7 +32,11 @@ impl NaturalRig {
     /// The gap under its trunk at rest, in metres.
     #[inline]
     pub(super) fn belly_height(&self) -> f32 {
-        if self.bulk.hull.is_empty() { TUNING.usual_belly * self.height } else { self.bulk.low.y.max(0.0) }
+        if self.bulk.hull.is_empty() {
+            TUNING.usual_belly * self.height
+        } else {
+            self.bulk.low.y.max(0.0)
+        }
     }
 
     pub fn shape(&self) -> BodyShape {
@@ -40,7 +44,8 @@ impl NaturalRig {
         let most = |value: fn(&NaturalLeg) -> f32| self.legs.iter().map(value).fold(0.0, f32::max);
         let flesh = TUNING.hip_flesh * self.height;
         let arms = if self.is_erect { TUNING.arm_width * self.height } else { 0.0 };
-        let half_width = (most(|leg| leg.shape.hip.x.abs()) + flesh).max(bulk.high.x.max(-bulk.low.x) + arms);
+        let half_width =
+            (most(|leg| leg.shape.hip.x.abs()) + flesh).max(bulk.high.x.max(-bulk.low.x) + arms);
         let back = bulk.high.y.max(most(|leg| leg.shape.hip.y) + flesh);
         let height = bulk.top().max(back);
         let fore_feet = most(|leg| -leg.home.z);

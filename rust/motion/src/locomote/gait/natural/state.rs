@@ -4,10 +4,10 @@ use super::context::NaturalContext;
 use super::gait_kind::GaitKind;
 use super::manner::Manner;
 use super::resting::RestingCues;
-use super::rig::{FORE, HIND};
-use super::style_mix::CarriageRequest;
 use super::rhythm::Rhythm;
+use super::rig::{FORE, HIND};
 use super::stepper::{FootStepper, LegContext, StepCues};
+use super::style_mix::CarriageRequest;
 use super::trunk::NaturalTrunk;
 use crate::base::plausible::{Plausible, plausible};
 use crate::locomote::gait::{Foot, FootEvent, Gait};
@@ -96,7 +96,12 @@ impl NaturalGait {
         let is_landing = self.is_flying && !context.is_airborne();
         self.is_flying = context.is_airborne();
         let style = &self.manner.own_style(context);
-        let context = &NaturalContext { grounds: Some(self.trunk.grounds()), style, stride_scale: self.manner.stride_scale(style), ..*context };
+        let context = &NaturalContext {
+            grounds: Some(self.trunk.grounds()),
+            style,
+            stride_scale: self.manner.stride_scale(style),
+            ..*context
+        };
         self.trunk.look_ahead(context, world);
         self.manner.leaping.advance(is_landing, context);
 
@@ -123,7 +128,8 @@ impl NaturalGait {
         }
         let mut targets = self.trunk.body_targets(&self.rhythm, context);
         let leaping = &self.manner.leaping;
-        let depths = TUNING.landing_arm_swing * leaping.sink[HIND] - TUNING.gathering_arm_swing * leaping.crouch[HIND];
+        let depths = TUNING.landing_arm_swing * leaping.sink[HIND]
+            - TUNING.gathering_arm_swing * leaping.crouch[HIND];
         targets.arm_reach = depths / context.rig.height + TUNING.flying_arm_swing * self.trunk.air;
         targets.own_arms = (1.0 - self.rhythm.fullness) * targets.arm_reach.abs().min(1.0);
         targets.ceiling = self.manner.ceiling(context);
@@ -140,7 +146,8 @@ impl NaturalGait {
             phase: self.rhythm.clock,
             fullness: self.rhythm.fullness,
             speed: self.rhythm.speed_in_heights(context),
-            idle_time: self.time() * context.style.fidget.min(1.0) + idle_start * self.manner.trait_of(context.style, 2),
+            idle_time: self.time() * context.style.fidget.min(1.0)
+                + idle_start * self.manner.trait_of(context.style, 2),
         };
         style.carriage(&self.manner.mix(&self.rhythm, context), &request, body)
     }
@@ -164,7 +171,9 @@ impl NaturalGait {
     /// The inputs of a tick, with what its manner adds.
     #[inline]
     fn in_manner<'a>(&self, context: NaturalContext<'a>) -> NaturalContext<'a> {
-        let breath = TUNING.breath_spread * context.style.individuality * self.manner.trait_of(context.style, 1);
+        let breath = TUNING.breath_spread
+            * context.style.individuality
+            * self.manner.trait_of(context.style, 1);
         NaturalContext {
             is_raised: [HIND, FORE].map(|girdle| self.manner.leaping.is_raised(girdle, &context)),
             idling: self.manner.idling(&context),

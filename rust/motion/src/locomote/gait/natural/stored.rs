@@ -84,7 +84,9 @@ impl From<Manner> for StoredManner {
 }
 
 impl From<StoredManner> for Manner {
-    fn from(StoredManner { seed, clock, idle_weight, clip_weights, duck, leaping }: StoredManner) -> Self {
+    fn from(
+        StoredManner { seed, clock, idle_weight, clip_weights, duck, leaping }: StoredManner,
+    ) -> Self {
         Self { seed, clock, idle_weight, clip_weights, leaping: leaping.into(), duck }
     }
 }

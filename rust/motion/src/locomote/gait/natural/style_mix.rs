@@ -7,10 +7,12 @@
 use super::gait_kind::GaitKind;
 use super::rig::{HIND, NaturalRig};
 use crate::base::math::{lerp, ramp, wrap_cycle};
-use crate::rig::{BodyLoop, ClipStyle, GaitStyle, LegBends, LegSample, LegStyle, STYLE_GAITS, loop_frames};
+use crate::rig::{
+    BodyLoop, ClipStyle, GaitStyle, LegBends, LegSample, LegStyle, STYLE_GAITS, loop_frames,
+};
 use crate::solve::body::{BodyRig, Carriage};
 use arrayvec::ArrayVec;
-use glam::{Quat, Vec4};
+use glam::{Quat, Vec2, Vec4};
 use std::sync::Arc;
 
 struct Tuning {
@@ -26,8 +28,13 @@ struct Tuning {
     max_bound_gap: f32,
 }
 
-const TUNING: Tuning =
-    Tuning { stride_exponent: 0.6, near_ratio: 1.15, far_ratio: 1.9, min_amplitude: 0.35, max_bound_gap: 0.1 };
+const TUNING: Tuning = Tuning {
+    stride_exponent: 0.6,
+    near_ratio: 1.15,
+    far_ratio: 1.9,
+    min_amplitude: 0.35,
+    max_bound_gap: 0.1,
+};
 
 /// A style, matched to the legs of one rig.
 #[derive(Clone, Debug)]
@@ -78,10 +85,12 @@ impl BoundStyle {
         let index_of = |bone: usize| clips.legs.iter().position(|&it| it == bone);
         let legs = rig.legs.iter().map(|leg| index_of(leg.shape.first_segment()));
         let gaits = clips.gaits.each_ref().map(Option::as_ref);
-        let legs: Vec<usize> = legs.collect::<Option<_>>().filter(|_| rig.legs.len() == clips.legs.len())?;
+        let legs: Vec<usize> =
+            legs.collect::<Option<_>>().filter(|_| rig.legs.len() == clips.legs.len())?;
         let has_bound = gaits[2].is_some_and(|gait| {
             let hind = rig.legs.iter().zip(&legs).filter(|(leg, _)| leg.girdle() == HIND);
-            hind.map(|(_, &index)| gait.legs[index].landing).all(|it| wrap_cycle(it).abs() < TUNING.max_bound_gap)
+            hind.map(|(_, &index)| gait.legs[index].landing)
+                .all(|it| wrap_cycle(it).abs() < TUNING.max_bound_gap)
         });
         Some(Self {
             legs,
@@ -105,7 +114,11 @@ impl BoundStyle {
             GaitKind::Trot => Some(1),
             GaitKind::Run => {
                 let both = self.speed_of(1).zip(self.speed_of(2));
-                Some(if both.is_some_and(|(jog, sprint)| speed * speed > jog * sprint) { 2 } else { 1 })
+                Some(if both.is_some_and(|(jog, sprint)| speed * speed > jog * sprint) {
+                    2
+                } else {
+                    1
+                })
             }
             GaitKind::Canter | GaitKind::Gallop => Some(2),
             GaitKind::Bound if self.has_bound => Some(2),
@@ -136,6 +149,12 @@ impl<'a> StyledGait<'a> {
     #[inline]
     pub fn leg(&self, index: usize) -> &'a LegStyle {
         &self.gait.legs[self.style.legs[index]]
+    }
+
+    /// Where a toe is in the middle of its stance, to the right of its home and to the rear, in h.
+    #[inline]
+    pub fn stance_centre(&self, index: usize) -> Vec2 {
+        self.leg(index).foothold + Vec2::Y * (0.5 * self.duty * self.gait.stride)
     }
 
     /// The length of its stride at this speed, in h.
@@ -204,9 +223,11 @@ impl<'a> StyleMix<'a> {
     #[inline]
     pub fn foot_at(&self, index: usize, point: StepPoint) -> Vec4 {
         self.mean(|share| {
-            let (before, after, weight) = share.styled.leg(index).around(point.is_swinging, point.fraction);
+            let (before, after, weight) =
+                share.styled.leg(index).around(point.is_swinging, point.fraction);
             let of = |sample: &LegSample| sample.path.extend(sample.pitch);
-            of(before).lerp(of(after), weight) * Vec4::new(1.0, share.amplitude, 1.0, share.amplitude)
+            of(before).lerp(of(after), weight)
+                * Vec4::new(1.0, share.amplitude, 1.0, share.amplitude)
         })
     }
 
@@ -216,9 +237,14 @@ impl<'a> StyleMix<'a> {
         let mut bends = LegBends::default();
         let mut total = 0.0;
         for share in &self.shares {
-            let (before, after, weight) = share.styled.leg(index).around(point.is_swinging, point.fraction);
+            let (before, after, weight) =
+                share.styled.leg(index).around(point.is_swinging, point.fraction);
             let own = before.bends.lerp(&after.bends, weight);
-            bends = if total == 0.0 { own } else { bends.lerp(&own, share.fraction / (total + share.fraction)) };
+            bends = if total == 0.0 {
+                own
+            } else {
+                bends.lerp(&own, share.fraction / (total + share.fraction))
+            };
             total += share.fraction;
         }
         bends
@@ -279,11 +305,21 @@ impl<'a> LoopShare<'a> {
 
 impl BoundStyle {
     /// How the body is carried. `None` if no clip has a say in that.
-    pub fn carriage(&self, mix: &StyleMix, request: &CarriageRequest, body: &BodyRig) -> Option<Carriage> {
+    pub fn carriage(
+        &self,
+        mix: &StyleMix,
+        request: &CarriageRequest,
+        body: &BodyRig,
+    ) -> Option<Carriage> {
         let mut loops = ArrayVec::<LoopShare, { STYLE_GAITS + 2 }>::new();
         for share in &mix.shares {
             let weight = share.fraction * mix.weight;
-            loops.push(LoopShare::new(&share.styled.gait.body, request.phase, weight, share.amplitude));
+            loops.push(LoopShare::new(
+                &share.styled.gait.body,
+                request.phase,
+                weight,
+                share.amplitude,
+            ));
         }
         let spare = (request.dial - mix.weight).max(0.0);
         let filling = spare * request.fullness;
@@ -291,7 +327,12 @@ impl BoundStyle {
             loops.push(LoopShare::new(&nearest.gait.body, 0.0, filling, 0.0));
         }
         if let Some(idle) = self.clips.idle.as_ref().filter(|_| spare - filling > 1e-3) {
-            loops.push(LoopShare::new(idle, request.idle_time / idle.duration, spare - filling, 1.0));
+            loops.push(LoopShare::new(
+                idle,
+                request.idle_time / idle.duration,
+                spare - filling,
+                1.0,
+            ));
         }
         let weight: f32 = loops.iter().flat_map(|share| share.weights).sum();
         if weight <= 1e-3 {

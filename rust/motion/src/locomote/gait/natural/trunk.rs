@@ -9,8 +9,8 @@ use super::ground::{HEIGHT_HALF_LIFE, follow_feet};
 use super::rhythm::Rhythm;
 use super::ride::{Bob, ride_heights};
 use super::rig::{FORE, HIND, height_within, horizontal};
-use super::style_mix::StepPoint;
 use super::stepper::FootStepper;
+use super::style_mix::StepPoint;
 use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::foot::Support;
@@ -28,6 +28,8 @@ struct Tuning {
     sink_half_life: f32,
     /// The same in a stride that is a clip's, which is to keep its own heights.
     styled_sink_half_life: f32,
+    /// The most that it sinks for a trailing foot there, in h.
+    styled_trailing_sink: f32,
     /// The fraction of a swing from which a girdle sinks for its landing.
     sink_from: f32,
     /// The fraction of a stance at which a foot starts to count as trailing.
@@ -36,6 +38,10 @@ struct Tuning {
     trailing_by: f32,
     /// The lowest that a hip comes over a planted toe, in its leg's height.
     min_hip_height: f32,
+    /// The lowest that a stride takes it over its ground, in the same unit.
+    min_carried_height: f32,
+    /// How much lower a full crouch may take it.
+    crouch_room: f32,
     /// How far ahead of its hips a level biped looks at the ground, in h.
     look_ahead: f32,
     /// How far above its hips that ray starts, in h.
@@ -94,10 +100,13 @@ const TUNING: Tuning = Tuning {
     max_sink: 0.35,
     sink_half_life: 0.35,
     styled_sink_half_life: 0.15,
+    styled_trailing_sink: 0.08,
     sink_from: 0.25,
     trailing_from: 0.4,
     trailing_by: 0.7,
     min_hip_height: 0.62,
+    min_carried_height: 0.75,
+    crouch_room: 0.35,
     look_ahead: 1.1,
     look_ahead_height: 0.3,
     look_ahead_pitch: 0.6,
@@ -212,19 +221,28 @@ impl NaturalTrunk {
     ) -> Transform {
         let heights = self.update_heights(feet, rhythm, context);
         self.update_lean(context);
-        let breath_period = (context.posture.breath_period * context.breath_scale).max(TUNING.min_breath_period);
+        let breath_period =
+            (context.posture.breath_period * context.breath_scale).max(TUNING.min_breath_period);
         self.breaths = (self.breaths + context.delta / breath_period) % TUNING.breath_cycle;
-        let movement = self.movement(heights, rhythm, context) * jolt;
+        let unjolted = self.movement(heights, rhythm, context);
+        let movement = unjolted * jolt;
 
         let mut needed = Vec2::ZERO;
         // A leg whose foot stands high, as on a stair, is not crushed for the sake of a lower one.
         let mut allowed = Vec2::INFINITY;
+        let mut room = Vec2::INFINITY;
         for (index, leg) in context.rig.legs.iter().enumerate() {
             let girdle = leg.girdle();
             let foot = &feet[index];
             let mount = movement * mounts[index];
             let for_foot = self.sink_needed(foot, &steppers[index], index, &mount, rhythm, context);
             needed[girdle] = needed[girdle].max(for_foot);
+            room[girdle] = room[girdle].min(self.room_to_sink(
+                index,
+                foot,
+                &(unjolted * mounts[index]),
+                context,
+            ));
             if foot.contact().is_some() {
                 let toe = context.root().local_point(foot.position);
                 let hip_height = mount.point(leg.shape.hip).y - toe.y;
@@ -233,14 +251,42 @@ impl NaturalTrunk {
             }
         }
         let rise = (-allowed * context.blend(HEIGHT_HALF_LIFE)).max(Vec2::ZERO);
-        let sink = needed.min(allowed.max(Vec2::ZERO)) - rise * (1.0 - context.style.crouch);
-        if sink == Vec2::ZERO {
+        let sink = needed.min(allowed.max(Vec2::ZERO)).min(room.max(Vec2::ZERO))
+            - rise * (1.0 - context.style.crouch);
+        let propping = (-room).max(Vec2::ZERO);
+        if sink == Vec2::ZERO && propping == Vec2::ZERO {
             return movement;
         }
-        let sink = if context.rig.is_biped { Vec2::splat(sink[HIND]) } else { sink };
+        let for_all =
+            |value: Vec2| if context.rig.is_biped { Vec2::splat(value[HIND]) } else { value };
+        let sink = for_all(sink);
         self.girdles[HIND].sink += sink[HIND];
         self.girdles[FORE].sink += sink[FORE];
-        self.movement(heights - sink, rhythm, context) * jolt
+        self.movement(heights - sink + for_all(propping), rhythm, context) * jolt
+    }
+
+    /// How much lower a leg's hip may go, from where `mount` has it. However the root is moved, a body
+    /// does not collapse for its feet: they lift early instead. Only lower ground takes it farther down.
+    fn room_to_sink(
+        &self,
+        index: usize,
+        foot: &Foot<impl Tracking>,
+        mount: &Transform,
+        context: &NaturalContext,
+    ) -> f32 {
+        let NaturalContext { rig, style, posture, walker, .. } = context;
+        let leg = &rig.legs[index];
+        let root = context.root();
+        let hip = mount.point(leg.shape.hip);
+        let ground =
+            self.girdles[leg.girdle()].ground.height_above(root.point(hip.with_y(0.0)), root.up());
+        let foothold =
+            foot.destination().map_or(ground, |contact| root.local_point(contact.point).y);
+        let asked_height =
+            posture.height.map_or(1.0, |asked| asked / (walker.pivot.y - walker.ground).max(1e-6));
+        let floor =
+            TUNING.min_carried_height * asked_height.min(1.0) - TUNING.crouch_room * style.crouch;
+        hip.y - ground.min(foothold) - floor * leg.height
     }
 
     /// How far a standing body has shifted its weight to the right, from −1 to 1 at the usual depth of
@@ -248,7 +294,8 @@ impl NaturalTrunk {
     pub fn weight_shift(&self, rhythm: &Rhythm, context: &NaturalContext) -> f32 {
         let scale = context.posture.breath_depth / PostureSettings::default().breath_depth;
         let sine = cos_cycles(self.breaths / TUNING.breaths_per_shift - 0.25);
-        scale.min(TUNING.max_shift_scale) * (1.0 - rhythm.fullness) * sine + TUNING.idle_shift * context.idling.shift
+        scale.min(TUNING.max_shift_scale) * (1.0 - rhythm.fullness) * sine
+            + TUNING.idle_shift * context.idling.shift
     }
 
     /// Updates the ground under each girdle, and returns its heights.
@@ -276,7 +323,11 @@ impl NaturalTrunk {
         let slope_crouch = TUNING.slope_crouch * self.steepness() * context.rig.height;
         let wanted = ride_heights(rhythm, context) - slope_crouch;
         let ride_blend = context.blend(HEIGHT_HALF_LIFE);
-        let sink_blend = context.blend(lerp(TUNING.sink_half_life, TUNING.styled_sink_half_life, context.mix.weight));
+        let sink_blend = context.blend(lerp(
+            TUNING.sink_half_life,
+            TUNING.styled_sink_half_life,
+            context.mix.weight,
+        ));
         let mut heights =
             ground_heights + Bob::new(rhythm, context).at(rhythm.clock) * (1.0 - self.air);
         for (index, girdle) in self.girdles.iter_mut().enumerate() {
@@ -298,7 +349,9 @@ impl NaturalTrunk {
     fn movement(&self, heights: Vec2, rhythm: &Rhythm, context: &NaturalContext) -> Transform {
         let NaturalContext { rig, posture, .. } = context;
         let pitch = if rig.is_biped {
-            TUNING.look_ahead_pitch * self.slope_ahead - biped_stoop(rhythm, context) - self.hill_lean(rhythm, context)
+            TUNING.look_ahead_pitch * self.slope_ahead
+                - biped_stoop(rhythm, context)
+                - self.hill_lean(rhythm, context)
         } else {
             let slope = (heights[FORE] - heights[HIND]) / rig.trunk_length();
             slope.atan().clamp(-posture.max_tilt, posture.max_tilt)
@@ -307,9 +360,14 @@ impl NaturalTrunk {
 
         let sway = if rig.is_biped { biped_sway(rhythm, context) } else { 0.0 };
         let mix = context.mix;
-        let clip_shift = if mix.weight > 0.0 { mix.trunk_wave(rhythm.clock) + mix.mean(|it| it.styled.mean_trunk) } else { Vec4::ZERO };
-        let sideways =
-            (lerp(sway, clip_shift.z, mix.weight) + TUNING.weight_shift * self.weight_shift(rhythm, context)) * rig.height;
+        let clip_shift = if mix.weight > 0.0 {
+            mix.trunk_wave(rhythm.clock) + mix.mean(|it| it.styled.mean_trunk)
+        } else {
+            Vec4::ZERO
+        };
+        let sideways = (lerp(sway, clip_shift.z, mix.weight)
+            + TUNING.weight_shift * self.weight_shift(rhythm, context))
+            * rig.height;
         let breath_amplitude = 0.5 * posture.breath_depth * rig.height * (1.0 - rhythm.fullness);
         let breath = breath_amplitude * (cos_cycles(self.breaths) - 1.0);
         // Pitching shortens the trunk's extent over the ground. Its middle stays, so both ends move in.
@@ -367,7 +425,10 @@ impl NaturalTrunk {
                 let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg).lift_off)
                     - leg.shape.ankle_at(stepper.pitch);
                 let needed = excess_height(ankle + heel_lift * trailing);
-                limited(needed, TUNING.max_sink * (1.0 - trailing))
+                limited(
+                    needed,
+                    lerp(TUNING.max_sink, TUNING.styled_trailing_sink * mix.weight, trailing),
+                )
             }
             Support::Swinging(swing) => {
                 let strides_left = stepper.strides_to_landing(swing.progress, rhythm);
@@ -413,7 +474,10 @@ fn wanted_lean(context: &NaturalContext) -> Vec3 {
 /// Radians that a biped leans forward by, for its speed and its crouch.
 fn biped_stoop(rhythm: &Rhythm, context: &NaturalContext) -> f32 {
     let per_pace = if context.rig.is_erect { TUNING.erect_stoop } else { TUNING.level_stoop };
-    let for_speed = per_pace * rhythm.froude.sqrt().min(TUNING.max_stoop_pace) * rhythm.forward * (1.0 - context.mix.weight);
+    let for_speed = per_pace
+        * rhythm.froude.sqrt().min(TUNING.max_stoop_pace)
+        * rhythm.forward
+        * (1.0 - context.mix.weight);
     let for_crouch = context.style.crouch * TUNING.crouch_stoop * per_pace;
     (for_speed + for_crouch) * context.posture.lean.abs().min(TUNING.max_stoop_scale)
 }

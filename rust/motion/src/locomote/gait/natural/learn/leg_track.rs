@@ -104,7 +104,12 @@ impl LegTrack {
     /// The same stance, made at least `duty` long. It grows at whichever end the foot goes back faster.
     pub fn stretched(&self, mut stance: Stance, duty: f32) -> Stance {
         let step = 1.0 / FRAME_COUNT as f32;
-        let place = |phase: f32| self.samples[(phase * FRAME_COUNT as f32).round().rem_euclid(FRAME_COUNT as f32) as usize].path.z;
+        let place = |phase: f32| {
+            self.samples
+                [(phase * FRAME_COUNT as f32).round().rem_euclid(FRAME_COUNT as f32) as usize]
+                .path
+                .z
+        };
         while stance.duty < duty {
             let end = stance.start + stance.duty;
             let before = place(stance.start) - place(stance.start - step);
@@ -151,7 +156,8 @@ impl LegTrack {
         let is_down = |frame: usize| travel(frame) > min_travel && height_of(frame) < limit;
         // One frame of a slip or a bump does not end a stance.
         let is_in_stance = |frame: usize| {
-            is_down(frame) || is_down(next(frame)) && is_down((frame + FRAME_COUNT - 1) % FRAME_COUNT)
+            is_down(frame)
+                || is_down(next(frame)) && is_down((frame + FRAME_COUNT - 1) % FRAME_COUNT)
         };
         let run_from = |first: usize| {
             (0..FRAME_COUNT).take_while(|it| is_in_stance((first + it) % FRAME_COUNT)).count()
@@ -191,7 +197,8 @@ impl LegTrack {
         // Its stance stays within the stretch that the clip takes it over, or else is centred on that.
         let [front, rear] = self.range().map(|z| z - leg.home.z);
         let latest = rear - stance.duty * stride;
-        foothold.z = if front < latest { foothold.z.clamp(front, latest) } else { front.midpoint(latest) };
+        foothold.z =
+            if front < latest { foothold.z.clamp(front, latest) } else { front.midpoint(latest) };
 
         // An artist's foot slips, so its path is bent to start and to end on the footholds.
         let lift_off = sample_at(stance.duty).path - foothold.with_y(0.0);

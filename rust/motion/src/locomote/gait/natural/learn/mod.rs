@@ -58,7 +58,7 @@ const TUNING: Tuning = Tuning {
     max_idle_frames: 48,
     min_turn: 0.02,
     walking_duty: 0.45,
-    walking_stride: 1.9,
+    walking_stride: 2.2,
     min_stride: 0.15,
     min_walking_duty: 0.52,
     min_partner_duty: 0.8,
@@ -112,7 +112,11 @@ impl Pupil<'_> {
     }
 
     /// Four legs have a trot and a gallop, by their footfalls. Two have the slowest and the fastest run.
-    fn sort_fast_gaits(&self, mut fast: Vec<GaitStyle>, gaits: &mut [Option<GaitStyle>; STYLE_GAITS]) {
+    fn sort_fast_gaits(
+        &self,
+        mut fast: Vec<GaitStyle>,
+        gaits: &mut [Option<GaitStyle>; STYLE_GAITS],
+    ) {
         let speed = |gait: &GaitStyle| gait.stride / gait.body.duration;
         fast.sort_by(|a, b| speed(a).total_cmp(&speed(b)));
         let walking_speed = gaits[0].as_ref().map_or(0.0, speed);
@@ -120,7 +124,8 @@ impl Pupil<'_> {
         let partner = self.rig.legs[first].partner;
         for gait in fast.into_iter().filter(|gait| speed(gait) > walking_speed) {
             let gap = wrap_cycle(gait.legs[partner].landing - gait.legs[first].landing).abs();
-            let is_fastest = if self.rig.is_biped { gaits[1].is_some() } else { gap < TUNING.max_leaping_gap };
+            let is_fastest =
+                if self.rig.is_biped { gaits[1].is_some() } else { gap < TUNING.max_leaping_gap };
             if is_fastest {
                 gaits[2] = Some(gait);
             } else if gaits[1].is_none() && gaits[2].is_none() {
@@ -137,7 +142,8 @@ impl Pupil<'_> {
     fn gait(&self, name: &str, whole: &Loop, bones: &[usize]) -> Option<GaitStyle> {
         let rig = self.rig;
         let stride = whole.one_stride(rig);
-        let tracks: Vec<LegTrack> = rig.legs.iter().map(|leg| LegTrack::new(leg, &stride)).collect();
+        let tracks: Vec<LegTrack> =
+            rig.legs.iter().map(|leg| LegTrack::new(leg, &stride)).collect();
         let stances: Vec<Stance> =
             tracks.iter().map(|track| track.stance(rig.height)).collect::<Option<_>>()?;
         if tracks.iter().map(LegTrack::forwardness).sum::<f32>() < 0.0 {
@@ -156,20 +162,24 @@ impl Pupil<'_> {
         let stretched = |index: usize| {
             let walking = if is_walk { TUNING.min_walking_duty } else { 0.0 };
             let partner = &stances[rig.legs[index].partner];
-            tracks[index].stretched(stances[index], walking.max(TUNING.min_partner_duty * partner.duty))
+            tracks[index]
+                .stretched(stances[index], walking.max(TUNING.min_partner_duty * partner.duty))
         };
         let measured = stride_over(&stances);
         let stances: Vec<Stance> = (0..rig.legs.len()).map(stretched).collect();
         let measured = if is_walk { stride_over(&stances) } else { measured };
-        let limits = tracks.iter().zip(&stances).map(|(track, stance)| track.longest_stride(stance));
+        let limits =
+            tracks.iter().zip(&stances).map(|(track, stance)| track.longest_stride(stance));
         let length = measured.min(limits.sum::<f32>() / stances.len() as f32);
         if length < TUNING.min_stride * rig.height {
             return None;
         }
         let start = stances[self.left_hind()].start;
 
-        let phases = (0..TUNING.body_frames).map(|it| start + it as f32 / TUNING.body_frames as f32);
-        let grounds = [HIND, FORE].map(|girdle| self.girdle_mean(girdle, |leg| stances[leg].ground));
+        let phases =
+            (0..TUNING.body_frames).map(|it| start + it as f32 / TUNING.body_frames as f32);
+        let grounds =
+            [HIND, FORE].map(|girdle| self.girdle_mean(girdle, |leg| stances[leg].ground));
         let trunk_at = |phase: f32| {
             let [hind, fore] = self.girdle_offsets(&stride.at(phase));
             Vec4::new(hind.y - grounds[HIND], fore.y - grounds[FORE], hind.x, hind.z) / rig.height
@@ -197,7 +207,8 @@ impl Pupil<'_> {
             let is_level = |offset: &Vec3| offset.y.abs() < TUNING.max_idle_hip_drop * height;
             self.rig.legs.iter().all(is_home) && self.girdle_offsets(frame).iter().all(is_level)
         };
-        let count = ((whole.duration * TUNING.idle_frame_rate) as usize).clamp(1, TUNING.max_idle_frames);
+        let count =
+            ((whole.duration * TUNING.idle_frame_rate) as usize).clamp(1, TUNING.max_idle_frames);
         let phases = (0..count).map(|it| it as f32 / count as f32);
         whole.frames.iter().all(stands).then(|| self.body_loop(name, whole, phases, bones))
     }
@@ -211,7 +222,10 @@ impl Pupil<'_> {
     ) -> BodyLoop {
         let turns_at = |phase: f32| {
             let movements = frames.at(phase);
-            bones.iter().map(|&bone| storable(local_turn(self.skeleton, &movements, bone))).collect()
+            bones
+                .iter()
+                .map(|&bone| storable(local_turn(self.skeleton, &movements, bone)))
+                .collect()
         };
         BodyLoop::new(name.to_owned(), frames.duration, phases.map(turns_at).collect())
     }
@@ -222,7 +236,11 @@ impl Pupil<'_> {
             let shape = &self.rig.legs[leg].shape;
             shape.read(|bone| frame[bone]).hip - shape.hip
         };
-        [HIND, FORE].map(|girdle| Vec3::from_array([0, 1, 2].map(|axis| self.girdle_mean(girdle, |leg| offset(leg)[axis]))))
+        [HIND, FORE].map(|girdle| {
+            Vec3::from_array(
+                [0, 1, 2].map(|axis| self.girdle_mean(girdle, |leg| offset(leg)[axis])),
+            )
+        })
     }
 
     /// The mean of a value over a girdle's legs. A biped's girdles are one.

@@ -3,13 +3,19 @@
 use crate::rig::Words;
 
 /// The words that name each kind of clip. A kind that comes earlier is the slower.
-const KINDS: [&[&str]; 5] =
-    [&["idle", "stand"], &["walk"], &["trot", "jog", "jogging"], &["run", "running"], &["gallop", "canter", "sprint"]];
+const KINDS: [&[&str]; 5] = [
+    &["idle", "stand"],
+    &["walk"],
+    &["trot", "jog", "jogging"],
+    &["run", "running"],
+    &["gallop", "canter", "sprint"],
+];
 /// A clip with one of these is no steady gait straight ahead.
 const OTHER_WORDS: &[&str] = &[
     "reset", "back", "strafe", "reverse", "left", "right", "l", "r", "turn", "start", "stop", "to",
     "crouch", "jump", "attack", "shoot", "aim", "hit", "react", "death", "die", "fly", "flying",
-    "swim", "sit", "sitting", "lie", "sleep", "eat", "eating", "up", "down", "roll", "dance", "pose",
+    "swim", "sit", "sitting", "lie", "sleep", "eat", "eating", "up", "down", "roll", "dance",
+    "pose",
 ];
 /// A model with no more clips than this may have a gait in one whose name says nothing.
 const MAX_UNNAMED: usize = 3;

@@ -28,7 +28,8 @@ impl Loop {
     /// All of a clip, whose last frame is at its end. Root motion is taken out. `None` if it does not loop.
     pub fn whole(mut frames: Vec<Vec<Transform>>, duration: f32, rig: &NaturalRig) -> Option<Self> {
         let hips_in = |frame: &[Transform]| {
-            let offsets = rig.legs.iter().map(|leg| leg.shape.read(|it| frame[it]).hip - leg.shape.hip);
+            let offsets =
+                rig.legs.iter().map(|leg| leg.shape.read(|it| frame[it]).hip - leg.shape.hip);
             (offsets.sum::<Vec3>() / rig.legs.len() as f32).with_y(0.0)
         };
         let last = frames.len() - 1;
@@ -42,7 +43,8 @@ impl Loop {
             }
         }
         let distance = |a: usize, b: usize| {
-            let ankle_in = |leg: &NaturalLeg, frame: usize| leg.shape.read(|it| frames[frame][it]).ankle;
+            let ankle_in =
+                |leg: &NaturalLeg, frame: usize| leg.shape.read(|it| frames[frame][it]).ankle;
             rig.legs.iter().map(|leg| ankle_in(leg, a).distance(ankle_in(leg, b))).sum::<f32>()
         };
         let seam = distance(last, 0);
@@ -55,7 +57,9 @@ impl Loop {
         let end = frames.pop()?;
         for index in 0..missing {
             let weight = index as f32 / missing as f32;
-            frames.push(end.iter().zip(&frames[0]).map(|(end, start)| end.lerp(start, weight)).collect());
+            frames.push(
+                end.iter().zip(&frames[0]).map(|(end, start)| end.lerp(start, weight)).collect(),
+            );
         }
         Some(Self { duration: duration * frames.len() as f32 / last as f32, frames })
     }
@@ -91,7 +95,8 @@ impl Loop {
         let strength = |count: usize| {
             let step = TAU * count as f32 / self.frames.len() as f32;
             let amplitude = |track: &Vec<f32>| {
-                let terms = track.iter().zip(0..).map(|(z, it)| Vec2::from_angle(step * it as f32) * *z);
+                let terms =
+                    track.iter().zip(0..).map(|(z, it)| Vec2::from_angle(step * it as f32) * *z);
                 terms.sum::<Vec2>().length()
             };
             tracks.iter().map(amplitude).sum::<f32>()

@@ -6,8 +6,8 @@ use crate::base::math::lerp;
 use crate::locomote::gait::Foot;
 use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::natural::rig::FORE;
-use crate::locomote::gait::swing::{Swing, rise};
 use crate::locomote::gait::natural::style_mix::StepPoint;
+use crate::locomote::gait::swing::{Swing, rise};
 use crate::solve::leg::LegGuide;
 use crate::world::Tracking;
 use glam::Vec3;
@@ -26,10 +26,19 @@ const TUNING: Tuning = Tuning { min_lift: 0.04, guarded_weight: 0.3, min_energy_
 impl FootStepper {
     /// How far its step has come. `None` for a foot with no ground.
     #[inline]
-    pub(super) fn step_point(&self, foot: &Foot<impl Tracking>, tick: &LegContext) -> Option<StepPoint> {
+    pub(super) fn step_point(
+        &self,
+        foot: &Foot<impl Tracking>,
+        tick: &LegContext,
+    ) -> Option<StepPoint> {
         match &foot.support {
-            Support::Planted(_) => Some(StepPoint { is_swinging: false, fraction: foot.phase / self.duty(tick.rhythm) }),
-            Support::Swinging(swing) => Some(StepPoint { is_swinging: true, fraction: swing.progress }),
+            Support::Planted(_) => Some(StepPoint {
+                is_swinging: false,
+                fraction: foot.phase / self.duty(tick.rhythm),
+            }),
+            Support::Swinging(swing) => {
+                Some(StepPoint { is_swinging: true, fraction: swing.progress })
+            }
             Support::Free { .. } => None,
         }
     }
@@ -45,7 +54,8 @@ impl FootStepper {
             return LegGuide { brace, ..LegGuide::default() };
         }
         // A foot that has left the ground for a jump fades from the shape that it lifts with.
-        let point = self.step_point(foot, tick).unwrap_or(StepPoint { is_swinging: true, fraction: 0.0 });
+        let point =
+            self.step_point(foot, tick).unwrap_or(StepPoint { is_swinging: true, fraction: 0.0 });
         LegGuide {
             bends: mix.bends_at(index, point),
             weight: mix.weight,

@@ -72,7 +72,9 @@ impl<'a> LegContext<'a> {
     /// Whether its foot may be on the ground.
     #[inline]
     pub(super) fn can_stand(&self) -> bool {
-        !self.context.is_airborne() && !self.context.is_raised[self.leg.girdle()] && self.layout().enabled
+        !self.context.is_airborne()
+            && !self.context.is_raised[self.leg.girdle()]
+            && self.layout().enabled
     }
 
     /// How far its foot is drawn up in a jump, from 0 to 1. `None` if it is in none.

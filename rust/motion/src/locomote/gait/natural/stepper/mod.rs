@@ -249,7 +249,9 @@ impl FootStepper {
             }
         }
         self.update_roll(foot, tick);
-        if mix.weight > 0.0 && let Some(point) = self.step_point(foot, tick) {
+        if mix.weight > 0.0
+            && let Some(point) = self.step_point(foot, tick)
+        {
             self.pitch = lerp(self.pitch, mix.foot_at(index, point).w, mix.weight);
         }
     }

@@ -140,7 +140,8 @@ impl FootStepper {
         let up = tick.context.root().up();
         // It is the tip of the curled toe that follows the arc.
         let curl_offset = self.roll().flat * tick.leg.shape.toe_shift(self.pitch, self.fold);
-        let flat_toe = self.on_clip_path(point_on_arc(swing, tick) - curl_offset, curl_offset, swing, tick);
+        let flat_toe =
+            self.on_clip_path(point_on_arc(swing, tick) - curl_offset, curl_offset, swing, tick);
         let tip = flat_toe + curl_offset;
         let own = 1.0 - tick.context.mix.weight;
         let under = swing.from.point.lerp(swing.to.point, swing.travel(swing.progress));
@@ -170,7 +171,9 @@ impl FootStepper {
         let from_hip = ankle - hip_in_world(ankle, mount, tick);
         let excess_height = from_hip.dot(up) + TUNING.min_depth_under_hip * leg.height;
         let lowered = from_hip - up * excess_height.clamp(0.0, max_drop);
-        toe + (lowered.clamp_length_max(leg.shape.reach * tick.context.mix.stretch(tick.index) * (1.0 - slack)) - from_hip)
+        toe + (lowered.clamp_length_max(
+            leg.shape.reach * tick.context.mix.stretch(tick.index) * (1.0 - slack),
+        ) - from_hip)
     }
 
     /// Sets the extra height that takes a swinging sole over the ground under it and just ahead.
