@@ -148,6 +148,8 @@ pub struct CrawlerLink {
     pub gather: Option<Gather>,
     /// The height of a roof that it has to duck under, in metres.
     pub headroom: Option<f32>,
+    /// The velocity that an animal walks at, or will once it has landed, in its own axes.
+    pub walking_velocity: Option<Vec3>,
     /// How far its root has to tilt with the ground, from 0 to 1, since its modifiers are faded out.
     pub ground_tilt: f32,
     /// It sits on another creature, which moves it.
@@ -175,6 +177,7 @@ impl CrawlerLink {
         self.time_to_land = crawler.time_to_land();
         self.gather = crawler.gathering();
         self.headroom = crawler.headroom();
+        self.walking_velocity = crawler.animal_velocity();
     }
 
     /// The size as it was measured, or else that of a crawler with no legs at this scale.

@@ -10,6 +10,8 @@ use skitter_motion::rig::{BodyType, Leg, LimbId, UprightBones};
 struct Tuning {
     /// An upright animal's ride height, in heights of its hips.
     upright_ride_height: f32,
+    /// A frog's hind legs are at least this many times as long as its forelegs.
+    frog_leg_ratio: f32,
     /// Its least corner radius, in heights of its hips.
     upright_min_corner_radius: f32,
     /// The steepest ground that it walks on, in degrees.
@@ -30,6 +32,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     upright_ride_height: 0.6,
+    frog_leg_ratio: 1.3,
     upright_min_corner_radius: 0.3,
     upright_max_slope: 50.0,
     upright_max_tilt: 45.0,
@@ -80,6 +83,9 @@ impl RigAnalysis {
                 stay_upright: true,
             };
         }
+        if self.is_frog() {
+            return settings! { hops: true };
+        }
         // On the usual wide curve, tall legs could not reach the ground in a corner.
         let hip_height =
             |leg: &Leg| rig.stance.local_point(rig.skeleton.at(leg.root_bone)).y + rig.lift;
@@ -90,6 +96,20 @@ impl RigAnalysis {
         } else {
             Vec::new()
         }
+    }
+
+    /// Whether it sprawls on four legs, of which the hind ones are much the longer, and has no tail.
+    fn is_frog(&self) -> bool {
+        let rig = &self.rig;
+        let length = |leg: &Leg| {
+            let chain = rig.skeleton.chain(leg.root_bone, leg.tip_bone).unwrap_or_default();
+            let joints: Vec<Vec3> = chain.iter().map(|&bone| rig.skeleton.at(bone)).chain(leg.tip).collect();
+            joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>()
+        };
+        let mut legs: Vec<&Leg> = rig.legs.iter().collect();
+        legs.sort_by(|a, b| a.home.z.total_cmp(&b.home.z));
+        let [fore, _, _, hind] = legs[..] else { return false };
+        rig.body.tail.is_empty() && length(hind) > TUNING.frog_leg_ratio * length(fore)
     }
 
     /// For its `LegGaitController`.

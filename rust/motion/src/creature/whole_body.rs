@@ -127,9 +127,8 @@ impl WholeBodyState {
         let is_long = body_params.body.as_ref().is_some_and(|body| body.long.is_some());
         let moves_root = build.gait.posture.is_some_and(|posture| posture.moves_root);
         let is_natural = body_params.natural.is_some() && !moves_root;
-        if is_natural {
-            gait.land_running(input);
-        } else {
+        let is_landing = is_natural && gait.land_running(input);
+        if !is_natural {
             self.natural = None;
         }
         let legs = (&build.rig, &build.gait);
@@ -147,6 +146,11 @@ impl WholeBodyState {
                 *self = Self::default();
                 tick.delta = 0.0;
             }
+        }
+        // A jump may have been faster than the walk after it, and the feet are placed for that walk.
+        if let Some(velocity) = input.walking_velocity.filter(|_| is_landing) {
+            gait.motion.velocity = velocity.with_y(0.0);
+            gait.motion.acceleration = Vec3::ZERO;
         }
         self.update_gravity(gait.motion.pose.position, tick.delta, world);
 
@@ -329,6 +333,7 @@ impl WholeBodyState {
             conduct.advance_actions(is_walking, tick.delta);
             let overlay =
                 Overlay::new(tick.build, feet, self.natural.as_ref(), motion.pose, outputs.frame);
+            targets.ground = overlay.fit;
             for action in &conduct.actions {
                 overlay.act(action, rig, pose, outputs.frame);
                 if action.settings.parts.has(BodyPart::Neck) {
@@ -336,8 +341,12 @@ impl WholeBodyState {
                 }
             }
         }
-        let crown = tick.body_params.natural.as_ref().and_then(|natural| natural.bulk.crown);
-        rig.keep_head_clear(&mut self.body, &targets, crown, probe, pose);
+        let bulk = tick.body_params.natural.as_ref().map(|natural| &natural.bulk);
+        rig.keep_head_clear(&mut self.body, &targets, bulk.and_then(|bulk| bulk.crown), probe, pose);
+        let is_looked_at = !tick.input.coarse && tick.input.time_to_land.is_none();
+        for tip in bulk.iter().filter(|_| is_looked_at).flat_map(|bulk| &bulk.limb_tips) {
+            tip.keep_over(&targets.ground, pose);
+        }
     }
 }
 

@@ -236,6 +236,7 @@ impl Route {
         if crawler.gathering().is_some() {
             return None;
         }
+        crawler.follows_path = true;
         self.progress.advance_timers(delta);
         if self.progress.struggle_time > 0.0 {
             let velocity = self.progress.struggle_direction * settings.speed;

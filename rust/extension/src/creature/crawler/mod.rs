@@ -81,6 +81,9 @@ pub struct SurfaceCrawler3D {
     /// If [code]true[/code], an animal that is driven at a fence, a ledge or a gap jumps it, if it can and if there is ground to land on. Its paths then cross fences and ledges too.
     #[export]
     auto_jump: bool,
+    /// If [code]true[/code], a creature with sprawling legs crosses level ground in hops, as a frog does. Its mean speed is the one given to [method drive]. It still crawls when it is slow, on walls, and where there is nowhere to land.
+    #[export]
+    hops: bool,
 
     /// The steepest ground that it walks on. It stops at steeper walls and ledges. 180° allows ceilings.
     #[export_group(name = "Surfaces")]
@@ -408,6 +411,7 @@ impl SurfaceCrawler3D {
         settings.jump_height =
             Some(number!(self.jump_height) * scale).filter(|&height| height > 0.0);
         settings.jumps_barriers = self.auto_jump;
+        settings.hops = self.hops;
         settings.ground_tilt = link.ground_tilt;
         settings.acceleration_half_life = number!(self.acceleration_half_life);
         settings.gravity_scale = number!(self.gravity_scale);

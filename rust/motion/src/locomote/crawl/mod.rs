@@ -12,6 +12,7 @@ mod arc;
 mod ball;
 mod flight;
 mod half_space;
+mod hopping;
 mod limits;
 mod patch;
 mod prober;
@@ -96,6 +97,8 @@ pub struct Crawler<T = Tracked> {
     pub(super) blocked: bool,
     /// Whether to climb what is ahead, and not duck under it or pass it. Each tick clears this.
     pub(crate) climbs: bool,
+    /// Whether a path steers it, which may lead over a low rail. Each tick clears this too.
+    pub(crate) follows_path: bool,
     /// Present if it carries an animal on upright legs.
     pub(crate) animal: Option<Box<Animal>>,
 }
@@ -136,6 +139,7 @@ impl<T: Tracking> Crawler<T> {
             surroundings: Surroundings::default(),
             blocked: false,
             climbs: false,
+            follows_path: false,
             animal: None,
         }
     }
@@ -162,6 +166,7 @@ impl<T: Tracking> Crawler<T> {
             surroundings: Surroundings { patches },
             blocked: self.blocked,
             climbs: false,
+            follows_path: false,
             // It looks about afresh. A planned jump goes on as a fall.
             animal: None,
         }
@@ -267,7 +272,7 @@ impl<T: Tracking> Crawler<T> {
         }
 
         let Move { travel, yaw, is_blocked } =
-            self.animal_move(delta, prober).unwrap_or_else(|| self.eased_move(settings, delta));
+            self.animal_move(delta, prober).or_else(|| settings.hops.then(|| self.hopping_move(delta, prober))?).unwrap_or_else(|| self.eased_move(settings, delta));
         // Half of the turn comes before the move and half after, so that the move follows its arc.
         let half_yaw = rotation_by(Vec3::Y * (0.5 * yaw));
         self.pose.rotation *= half_yaw;
@@ -292,6 +297,7 @@ impl<T: Tracking> Crawler<T> {
         }
         self.pose.rotation = renormalize(self.pose.rotation * half_yaw);
         self.climbs = false;
+        self.follows_path = false;
         if !self.is_finite() {
             *self = Self::at(placed);
         }

@@ -46,6 +46,8 @@ pub struct CrawlSettings {
     pub jump_height: Option<f32>,
     /// Whether an animal jumps fences, ledges and gaps by itself.
     pub jumps_barriers: bool,
+    /// Whether a crawler that carries no animal crosses level ground in hops.
+    pub hops: bool,
     /// Whether an animal is in a posture, so that it does not follow its drive.
     pub is_resting: bool,
     /// How far one that stays upright tilts with its ground after all, from 0 to 1. A clip needs that
@@ -72,6 +74,7 @@ impl CrawlSettings {
             agility: 1.0,
             jump_height: None,
             jumps_barriers: false,
+            hops: false,
             is_resting: false,
             ground_tilt: 0.0,
         }

@@ -49,8 +49,9 @@ impl<T, S: From<T>> From<Crawler<T>> for StoredCrawler<S> {
             carrier,
             surroundings: Surroundings { patches },
             blocked,
-            // This is set for each tick.
+            // These are set for each tick.
             climbs: _,
+            follows_path: _,
             // This is stored after all that version 2 had.
             animal: _,
         } = live;
@@ -81,6 +82,7 @@ impl<S, T: From<S>> From<StoredCrawler<S>> for Crawler<T> {
             surroundings: Surroundings { patches: convert_bounded(stored.patches) },
             blocked: stored.blocked,
             climbs: false,
+            follows_path: false,
             animal: None,
         }
     }

@@ -11,7 +11,7 @@ use super::layout::{LegLayout, MAX_EXTENSION};
 use super::step_context::StepContext;
 use super::swing::{Clearance, RAY_OFFSET, Swing};
 use super::tick_io::FootEvent;
-use crate::base::math::approach;
+use crate::base::math::{approach, ramp};
 use crate::world::{Contact, Tracking};
 use crate::{Hit, World};
 use arrayvec::ArrayVec;
@@ -67,6 +67,10 @@ struct FreeTuning {
     tucked_spread: f32,
     /// The fraction of its vertical offset that it keeps.
     tucked_drop: f32,
+    /// A hind leg whose reach is this many times L pushes the body off in a jump.
+    pushing_reach: f32,
+    /// It is stretched out behind while the sine of the body's climb is over this.
+    trailing_slope: f32,
     /// The farthest from the hip that it is held, in L.
     max_reach: f32,
     /// The half-life of its distance from its goal, in seconds.
@@ -82,6 +86,8 @@ const FREE: FreeTuning = FreeTuning {
     hanging_tuck: 0.2,
     tucked_spread: 0.7,
     tucked_drop: 0.35,
+    pushing_reach: 1.12,
+    trailing_slope: 0.15,
     max_reach: 0.95,
     half_life: 0.05,
     max_relative_speed: 4.0,
@@ -288,7 +294,15 @@ impl<T: Tracking> Foot<T> {
 
         let at_home = layout.home - layout.hip;
         let tucked = at_home * Vec3::new(FREE.tucked_spread, FREE.tucked_drop, FREE.tucked_spread);
-        let offset = at_home.lerp(tucked, tuck).clamp_length_max(FREE.max_reach * layout.reach);
+        let mut offset = at_home.lerp(tucked, tuck);
+        // Long hind legs have pushed it off, and trail while it rises.
+        let velocity = context.motion.velocity;
+        let is_long = layout.reach > FREE.pushing_reach * context.rig.length;
+        if is_long && layout.hip.z > context.rig.centre.z && velocity.y > 0.0 && velocity.z < 0.0 {
+            let trailing = (velocity.normalize() * -layout.reach).with_x(at_home.x);
+            offset = offset.lerp(trailing, ramp(0.0, FREE.trailing_slope, velocity.y / velocity.length()));
+        }
+        let offset = offset.clamp_length_max(FREE.max_reach * layout.reach);
         let goal = context.posture.point(layout.hip + offset);
         let easing = (goal - *held) * approach(FREE.half_life, delta);
         *held += easing.clamp_length_max(FREE.max_relative_speed * layout.reach * delta);

@@ -206,11 +206,14 @@ impl Gait {
     }
 
     /// Before [`Self::begin`], for an animal that runs on as it lands. Its own gait absorbs the fall.
-    pub fn land_running(&mut self, input: &BodyInput) {
-        if self.is_airborne && input.time_to_land.is_none() {
+    /// Returns whether it lands.
+    pub fn land_running(&mut self, input: &BodyInput) -> bool {
+        let is_landing = self.is_airborne && input.time_to_land.is_none();
+        if is_landing {
             self.motion.velocity.y = 0.0;
             self.is_airborne = false;
         }
+        is_landing
     }
 
     /// What every gait does last. Returns false if a number is not finite, so that it must start afresh.

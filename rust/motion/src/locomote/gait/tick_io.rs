@@ -3,6 +3,7 @@
 use crate::locomote::crawl::{Crawler, Gather};
 use crate::world::Tracking;
 use crate::{Hit, Transform};
+use glam::Vec3;
 
 /// What the body is doing in one tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,12 +18,14 @@ pub struct BodyInput {
     pub gather: Option<Gather>,
     /// The height of a roof that it has to duck under, in metres.
     pub headroom: Option<f32>,
+    /// The velocity that an animal's crawler walks at once it has landed, in the creature's axes.
+    pub walking_velocity: Option<Vec3>,
 }
 
 impl BodyInput {
     /// A body on the ground, in full detail.
     pub fn new(root: Transform) -> Self {
-        Self { root, time_to_land: None, coarse: false, gather: None, headroom: None }
+        Self { root, time_to_land: None, coarse: false, gather: None, headroom: None, walking_velocity: None }
     }
 
     /// The body that a crawler carries, in full detail.
@@ -34,6 +37,7 @@ impl BodyInput {
             coarse: false,
             gather: crawler.gathering(),
             headroom: crawler.headroom(),
+            walking_velocity: crawler.animal_velocity(),
         }
     }
 }

@@ -99,7 +99,7 @@ pub(super) struct Arm {
     /// The bone that the collar bone hangs from, or else the upper arm.
     carrier: usize,
     collar: Option<Collar>,
-    upper_arm: usize,
+    pub upper_arm: usize,
     forearm: usize,
     /// It is the forearm, if the arm ends there.
     hand: usize,

@@ -1,8 +1,14 @@
 //! Measures the room that a body takes up, from points of its skin. All is in the creature's space.
 
+use super::limb_tip::LimbTip;
 use super::part::BodyPart;
+use crate::base::math::bounds_of;
 use crate::rig::BonePoint;
 use glam::{IVec3, Vec3};
+use std::ops::Range;
+
+/// The heights between which legs are measured, as fractions of the belly's.
+const KNEE_HEIGHTS: Range<f32> = 0.4..1.0;
 
 /// A body at rest, without its legs and its tail.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +23,12 @@ pub(crate) struct Bulk {
     pub crown: Option<Vec3>,
     /// Their foremost point.
     pub nose: Option<Vec3>,
+    /// Half the thickness of a leg, about its knee.
+    pub leg_radius: f32,
+    /// One for each arm and wing.
+    pub limb_tips: Vec<LimbTip>,
+    /// Whether it is built as a person is, and not as a bird that stands on end.
+    pub is_person: bool,
 }
 
 impl Bulk {
@@ -36,8 +48,12 @@ impl Bulk {
         let directions = (0..27).map(|it| IVec3::new(it % 3, it / 3 % 3, it / 9) - IVec3::ONE);
         let directions = directions.filter(|&direction| direction != IVec3::ZERO);
         let hull: Vec<Vec3> = directions.filter_map(|it| farthest(&trunk, it.as_vec3())).collect();
+        let low = hull.iter().copied().reduce(Vec3::min).unwrap_or_default();
         Self {
-            low: hull.iter().copied().reduce(Vec3::min).unwrap_or_default(),
+            low,
+            leg_radius: leg_radius(&points_on(&[BodyPart::Legs]), low.y),
+            limb_tips: Vec::new(),
+            is_person: false,
             high: hull.iter().copied().reduce(Vec3::max).unwrap_or_default(),
             hull,
             crown: farthest(&head, Vec3::Y),
@@ -49,4 +65,13 @@ impl Bulk {
     pub fn top(&self) -> f32 {
         self.crown.map_or(self.high.y, |crown| crown.y.max(self.high.y))
     }
+}
+
+/// Half the width of the foremost right leg's skin, under a belly of this height.
+fn leg_radius(legs: &[Vec3], belly: f32) -> f32 {
+    let is_at_knee = |point: &&Vec3| point.x > 0.0 && KNEE_HEIGHTS.contains(&(point.y / belly));
+    let knees = legs.iter().filter(is_at_knee);
+    let front = knees.clone().map(|point| point.z).fold(f32::MAX, f32::min);
+    let foremost = knees.filter(|point| point.z < front + 0.5 * belly);
+    bounds_of(foremost.copied()).map_or(0.0, |[low, high]| 0.5 * (high.x - low.x))
 }

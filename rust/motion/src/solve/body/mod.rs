@@ -13,6 +13,7 @@ mod bulk;
 mod carriage;
 mod error;
 mod frame;
+mod limb_tip;
 mod long;
 mod neck;
 mod part;

@@ -5,6 +5,7 @@ use super::bulk::Bulk;
 use super::carriage::Carriage;
 use super::error::{BodyError, MAX_BODY_BONES};
 use super::frame::{BodyFrame, ExtraBone};
+use super::limb_tip::LimbTip;
 use super::long::LongSpine;
 use super::neck::{Neck, NeckState};
 use super::part::BodyPart;
@@ -23,6 +24,8 @@ use std::sync::Arc;
 
 /// The number of parts that a body poses, which are all but the legs.
 const PART_COUNT: usize = 5;
+/// A body with a tail is no person's if its belly is lower than this fraction of its height.
+const MAX_PENGUIN_BELLY: f32 = 0.15;
 
 /// A body, ready to pose.
 #[derive(Clone, Debug)]
@@ -143,7 +146,15 @@ impl BodyRig {
             |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
         let mut points: Vec<BonePoint> = points.iter().map(placed).collect();
         points.extend(self.neck.as_ref().map(Neck::chin));
-        Bulk::new(&points, &self.parts)
+        let mut bulk = Bulk::new(&points, &self.parts);
+        let skeleton = &self.skeleton.transformed(&self.space);
+        let is_wing = |bone: usize| self.parts[bone] == Some(BodyPart::Wings);
+        let wings = self.wings.iter().filter(|wing| !is_wing(wing.carrier)).map(|wing| wing.bone);
+        let tops = self.arms.iter().map(|arm| arm.upper_arm).chain(wings);
+        bulk.limb_tips = tops.filter_map(|top| LimbTip::new(skeleton, top, &points)).collect();
+        let is_penguin = self.tail.is_some() && bulk.low.y < MAX_PENGUIN_BELLY * bulk.top();
+        bulk.is_person = self.is_erect() && !self.arms.is_empty() && self.wings.is_empty() && !is_penguin;
+        bulk
     }
 
     /// A point of the skeleton's space in the creature's.

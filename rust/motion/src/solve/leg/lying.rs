@@ -9,8 +9,10 @@ use crate::rig::LegBends;
 use glam::{Quat, Vec2, Vec3};
 
 struct Tuning {
-    /// How high a joint is as it lies on the ground, as a fraction of the leg's reach.
-    joint_radius: f32,
+    /// The least height of a joint as it lies on the ground, as a fraction of the leg's reach.
+    min_joint_radius: f32,
+    /// The greatest.
+    max_joint_radius: f32,
     /// How far behind the hip a folded hock lies, in the same unit.
     hock_behind: f32,
     /// How far ahead of the hip the foot of a folded leg with no hock stands, in the same unit.
@@ -24,7 +26,8 @@ struct Tuning {
 }
 
 const TUNING: Tuning = Tuning {
-    joint_radius: 0.08,
+    min_joint_radius: 0.08,
+    max_joint_radius: 0.17,
     hock_behind: 0.05,
     foot_ahead: 0.45,
     kneeling_cannon: 0.27,
@@ -52,9 +55,9 @@ impl UprightLeg {
     }
 
     /// How it lies with its hip at this height, on a trunk with the rotation `mount`. `is_fore`
-    /// says that it is the foreleg of a quadruped.
-    pub(crate) fn folded(&self, hip_height: f32, mount: Quat, is_fore: bool) -> FoldedLeg {
-        let radius = TUNING.joint_radius * self.reach;
+    /// says that it is the foreleg of a quadruped, and `flesh` is the radius of its skin.
+    pub(crate) fn folded(&self, hip_height: f32, mount: Quat, is_fore: bool, flesh: f32) -> FoldedLeg {
+        let radius = flesh.max(TUNING.min_joint_radius * self.reach).min(TUNING.max_joint_radius * self.reach);
         let ankle_height = self.ankle.y - self.toe.y;
         let [upper, middle, end] = self.sections();
         let down_to = |span: Vec2, drop: f32, side: f32| {
@@ -88,8 +91,13 @@ impl UprightLeg {
             } else {
                 Vec2::new(to_ground, -TUNING.hock_behind * self.reach)
             };
-            let knee = knee_between(upper.length(), middle.length(), hock);
-            [knee, hock - knee, down_to(end, radius - ankle_height, 1.0)]
+            let mut knee = knee_between(upper.length(), middle.length(), hock);
+            let mut shin = hock - knee;
+            if knee.x > to_ground - radius {
+                knee = down_to(upper, to_ground - radius, 1.0);
+                shin = down_to(middle, hock.x - knee.x, 1f32.copysign(hock.y - knee.y));
+            }
+            [knee, shin, down_to(end, radius - ankle_height, 1.0)]
         };
 
         let rests = [upper, middle, end];

@@ -45,6 +45,8 @@ struct Tuning {
     facing_progress: f32,
     /// It does not turn for a jump that is shorter than this.
     min_facing_distance: f32,
+    /// The tallest rail that a path may lead over, in ride heights.
+    path_rail: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -62,6 +64,7 @@ const TUNING: Tuning = Tuning {
     max_facing_error: 0.3,
     facing_progress: 0.2,
     min_facing_distance: 0.6,
+    path_rail: 1.1,
 };
 
 impl<T: Tracking> Crawler<T> {
@@ -96,10 +99,16 @@ impl<T: Tracking> Crawler<T> {
         let wanted_velocity = body.level(rotation * wanted.velocity);
         let barrier =
             animal.look_ahead(body, velocity, wanted_velocity, self.drive, delta, terrain);
+        let mut jumper = Jumper::new(settings, up * -animal.momentum.gravity);
+        if !settings.jumps_barriers {
+            // A map takes whatever is as low as a step for one.
+            let is_rail = self.follows_path && barrier.is_some_and(|barrier| !barrier.is_rim);
+            jumper.jump_height = if is_rail { TUNING.path_rail * settings.ride_height } else { 0.0 };
+        }
         if let Leap::Gathering { .. } = animal.leap {
             wanted = animal.gather(body, self.drive, delta);
         } else if let Some(barrier) = barrier
-            && !animal.will_jump(body, barrier, velocity, wanted_velocity, delta, terrain)
+            && !animal.will_jump(&Approach::new(body, jumper, barrier, velocity, &animal.momentum), wanted_velocity, delta, terrain)
         {
             let lag = TUNING.easing_lag * settings.acceleration_half_life * velocity.length();
             wanted.velocity = animal.braked(wanted.velocity, barrier, lag);
@@ -180,22 +189,18 @@ impl Animal {
     /// Whether it means to jump a barrier. It starts to gather itself when that is near enough.
     fn will_jump(
         &mut self,
-        body: &Footprint,
-        barrier: Barrier,
-        velocity: Vec3,
+        approach: &Approach,
         wanted_velocity: Vec3,
         delta: f32,
         terrain: &mut UprightProber<impl World>,
     ) -> bool {
-        let settings = terrain.prober.settings;
+        let Approach { body, jumper, barrier, speed, run_up, .. } = *approach;
         let min_speed = TUNING.min_jumping_speed * self.momentum.speed_unit();
-        if !settings.jumps_barriers || wanted_velocity.dot(body.forward) < min_speed {
+        if jumper.jump_height <= 0.0 || wanted_velocity.dot(body.forward) < min_speed {
             self.take_off = None;
             return false;
         }
-        let speed = velocity.length();
         let duration = self.momentum.gather_time(speed);
-        let run_up = speed * duration;
         let is_due = |take_off: f32| barrier.distance - run_up <= take_off + speed * delta;
         self.survey_wait -= delta;
         if self.survey_wait > 0.0 && !self.take_off.is_some_and(is_due) {
@@ -203,10 +208,7 @@ impl Animal {
         }
 
         self.survey_wait = TUNING.survey_interval * self.momentum.time_unit();
-        let jumper = Jumper::new(settings, terrain.prober.world.gravity(body.root));
-        let direction = velocity.try_normalize().unwrap_or(body.forward);
-        let crossing =
-            Approach { body, jumper, barrier, direction, speed, run_up }.crossing(terrain);
+        let crossing = approach.crossing(terrain);
         self.take_off = crossing.as_ref().map(|crossing| crossing.take_off);
         let Some(crossing) = crossing else { return false };
         // One that has been stopped is as near as it will get.

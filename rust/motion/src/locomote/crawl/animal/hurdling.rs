@@ -3,6 +3,7 @@
 //! All is in world space. Tuning has its lengths in h.
 
 use super::footprint::{Barrier, Footprint};
+use super::momentum::Momentum;
 use crate::locomote::crawl::arc::{Arc, Jumper};
 use crate::locomote::crawl::upright::UprightProber;
 use crate::{Hit, World};
@@ -61,7 +62,14 @@ pub(super) struct Crossing {
     pub arc: Arc,
 }
 
-impl Approach<'_> {
+impl<'a> Approach<'a> {
+    /// `velocity` is level.
+    pub fn new(body: &'a Footprint, jumper: Jumper, barrier: Barrier, velocity: Vec3, momentum: &Momentum) -> Self {
+        let speed = velocity.length();
+        let direction = velocity.try_normalize().unwrap_or(body.forward);
+        Self { body, jumper, barrier, direction, speed, run_up: speed * momentum.gather_time(speed) }
+    }
+
     /// `None` if it is too tall, or if there is nowhere to land.
     pub fn crossing(&self, terrain: &mut UprightProber<impl World>) -> Option<Crossing> {
         let Self { body, jumper, barrier, direction, speed, .. } = *self;

@@ -78,6 +78,7 @@ impl Animal {
 }
 
 impl Jumper {
+    /// `gravity` has been scaled already.
     fn new(settings: &CrawlSettings, gravity: Vec3) -> Self {
         let ride_height = settings.ride_height;
         let bare = Self {
@@ -85,7 +86,7 @@ impl Jumper {
             tuck: TUNING.tuck * ride_height,
             half_length: 0.0,
             height: TUNING.bare_height * ride_height,
-            gravity: gravity * settings.gravity_scale,
+            gravity,
         };
         let Some(shape) = settings.animal_shape() else { return bare };
         let half_length = TUNING.clearing_length * shape.fore_feet.max(shape.hind_feet);
@@ -126,7 +127,7 @@ impl<T: Tracking> Crawler<T> {
         let gather_time = self.animal.as_ref().map_or(0.0, |it| it.momentum.gather_time(speed));
         let start = self.pose.position + velocity * gather_time;
         let prober = &mut Prober::new(world, settings, start);
-        let jumper = Jumper::new(settings, gravity);
+        let jumper = Jumper::new(settings, gravity * settings.gravity_scale);
         let Some(arc) = jumper.plan(start, velocity, target, prober) else { return false };
         if !self.gather(Aim::Along(arc)) {
             let push = arc.launch_velocity(start, jumper.gravity) - self.velocity;
@@ -178,6 +179,12 @@ impl<T: Tracking> Crawler<T> {
     #[inline]
     pub fn headroom(&self) -> Option<f32> {
         Some(self.animal.as_ref()?.walls.roof?.height)
+    }
+
+    /// The velocity that it walks at, or will once it has landed, in its own axes.
+    #[inline]
+    pub fn animal_velocity(&self) -> Option<Vec3> {
+        self.animal.is_some().then_some(self.drive.velocity)
     }
 
     /// Present while it gathers itself for a jump.

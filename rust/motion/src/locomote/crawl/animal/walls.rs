@@ -18,6 +18,8 @@ struct Tuning {
     lowest_ray: f32,
     /// A wall is forgotten once its point is lower than this, in ride heights.
     lowest_wall: f32,
+    /// Something is a rail, and not a step, if it has no top at this depth behind its face, in ride heights.
+    tread_depth: f32,
     /// A wall that is nearer than this is followed in every tick.
     near_gap: f32,
     /// Two hits are on one wall if their normals are within this cosine.
@@ -33,8 +35,9 @@ struct Tuning {
 }
 
 const TUNING: Tuning = Tuning {
-    lowest_ray: 1.0,
+    lowest_ray: 0.6,
     lowest_wall: 0.4,
+    tread_depth: 0.35,
     near_gap: 0.3,
     same_wall_cosine: 0.95,
     aim_depth: 0.5,
@@ -113,7 +116,7 @@ impl Walls {
         let length = body.reach(direction) - on_axis.dot(direction) + sweep.range;
         let to = from + body.along_ground(direction * length);
         if let Some(hit) = terrain.prober.cast(from, to)
-            && terrain.is_obstacle(&hit)
+            && (terrain.is_obstacle(&hit) || is_rail(&hit, body, terrain))
         {
             self.take_hit(&hit, direction, body, terrain);
         }
@@ -266,6 +269,17 @@ impl Wall {
         }
         false
     }
+}
+
+/// Whether a hit is on something that is low enough for a step, but too thin to stand on.
+fn is_rail(hit: &Hit, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
+    if terrain.is_walkable(hit) {
+        return false;
+    }
+    let inward = -body.level(hit.normal).normalize_or_zero();
+    let behind = terrain.ground_near(hit.point + inward * (TUNING.tread_depth * terrain.height));
+    let depth = behind.map_or(f32::INFINITY, |ground| (hit.point - ground.point).dot(body.up));
+    depth > TUNING.lowest_ray * terrain.height
 }
 
 /// The height of what is over a place on the ground, if that is low enough to matter.

@@ -44,7 +44,7 @@ impl Posture {
     }
 }
 
-/// Times are in √(h/g).
+/// Times are in √(h/g), for hips that are a metre high.
 struct Tuning {
     /// How long the hips or the shoulders take to go down.
     girdle_time: f32,
@@ -60,7 +60,7 @@ struct Tuning {
 }
 
 const TUNING: Tuning = Tuning {
-    girdle_time: 3.2,
+    girdle_time: 4.0,
     sleep_time: 4.5,
     graze_time: 3.4,
     rear_time: 2.2,

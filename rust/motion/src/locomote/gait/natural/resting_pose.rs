@@ -16,6 +16,10 @@ use std::f32::consts::FRAC_PI_2;
 struct Tuning {
     /// The lowest that a hip or a shoulder comes, in its own height.
     min_girdle_height: f32,
+    /// A thick leg keeps it higher, by this many times its radius.
+    folded_leg_height: f32,
+    /// The highest that it does.
+    max_girdle_height: f32,
     /// The sine of the steepest pitch of a trunk that sits or kneels.
     max_pitch_sine: f32,
     /// How often the trunk is raised to bring its skin out of the ground.
@@ -46,6 +50,8 @@ struct Tuning {
     /// How a biped with a level body pitches to graze and to rear.
     level_grazing_pitch: f32,
     level_rearing_pitch: f32,
+    /// How a bird that stands on end pitches to lie.
+    perching_pitch: f32,
     /// How far any biped's hips go down to graze.
     level_grazing_drop: f32,
     erect_grazing_drop: f32,
@@ -65,7 +71,9 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_girdle_height: 0.14,
-    max_pitch_sine: 0.75,
+    folded_leg_height: 2.6,
+    max_girdle_height: 0.45,
+    max_pitch_sine: 0.68,
     settling_steps: 6,
     rearing_pitch: 0.9,
     rearing_drop: 0.14,
@@ -73,7 +81,7 @@ const TUNING: Tuning = Tuning {
     pawing: Vec3::new(0.0, 0.07, 0.12),
     pawing_rate: 1.4,
     rearing_foot_pitch: 1.3,
-    max_grazing_drop: 0.22,
+    max_grazing_drop: 0.36,
     cropping: 0.04,
     cropping_rate: 0.7,
     sleeping_turn: 0.8,
@@ -81,6 +89,7 @@ const TUNING: Tuning = Tuning {
     step_lift: 0.2,
     level_grazing_pitch: -0.45,
     level_rearing_pitch: 0.55,
+    perching_pitch: -0.25,
     level_grazing_drop: 0.15,
     erect_grazing_drop: 0.48,
     erect_grazing_pitch: -0.85,
@@ -130,7 +139,7 @@ impl<'a> RestingPose<'a> {
 
     /// Whether the trunk lies along its ground, from 0 to 1. A person who sits or squats stays upright.
     pub fn tilt(&self) -> f32 {
-        if self.rig.is_erect { self.movements.fore } else { 1.0 }
+        if self.rig.bulk.is_person { self.movements.fore } else { 1.0 }
     }
 
     /// Adds what the neck and the arms do.
@@ -140,7 +149,7 @@ impl<'a> RestingPose<'a> {
         targets.look *= awake;
         targets.wag *= 1.0 - sleep;
         targets.look.y += TUNING.sleeping_turn * sleep;
-        if self.rig.is_erect {
+        if self.rig.bulk.is_person {
             targets.head_follow = fore.max(graze);
             targets.arm_reach += TUNING.sitting_reach * hind * (1.0 - fore)
                 + TUNING.grazing_reach * graze
@@ -150,6 +159,7 @@ impl<'a> RestingPose<'a> {
             targets.graze = graze;
             targets.sleep = sleep;
             targets.head_follow = 0.5 * rear;
+            targets.arm_reach += TUNING.sitting_reach * rear;
             targets.look.x +=
                 TUNING.cropping * graze * cos_cycles(TUNING.cropping_rate * self.time);
         }
@@ -159,7 +169,7 @@ impl<'a> RestingPose<'a> {
         let leg = &self.rig.legs[index];
         let Movements { hind, fore, rear, .. } = self.movements;
         let is_fore = leg.girdle() == FORE;
-        if self.rig.is_erect {
+        if self.rig.bulk.is_person {
             // A person's feet stay where they are, and come up on their heels.
             let roll = FootRoll { pitch: -fore, ..FootRoll::default() };
             return RestingFoot { toe: leg.home, roll, guide: LegGuide::default(), weight: fore };
@@ -170,7 +180,7 @@ impl<'a> RestingPose<'a> {
         let weight = if is_fore { fore } else { hind };
         let hip = self.trunk.point(leg.shape.hip);
         let folded =
-            leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore);
+            leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore, self.rig.bulk.leg_radius);
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);
@@ -180,8 +190,14 @@ impl<'a> RestingPose<'a> {
 
     /// About the height of a leg's hip when its trunk is on the ground.
     fn lying_height(&self, leg: &NaturalLeg) -> f32 {
-        (leg.shape.hip.y - self.rig.belly_height()).max(TUNING.min_girdle_height * leg.height)
-            + TUNING.min_girdle_height * leg.height
+        let lowest = self.lowest_hip(leg.height);
+        (leg.shape.hip.y - self.rig.belly_height()).max(lowest) + TUNING.min_girdle_height * leg.height
+    }
+
+    /// The lowest that a hip comes which stands at this `height`. Its folded leg is under it.
+    fn lowest_hip(&self, height: f32) -> f32 {
+        let on_leg = TUNING.folded_leg_height * self.rig.bulk.leg_radius;
+        on_leg.clamp(TUNING.min_girdle_height * height, TUNING.max_girdle_height * height)
     }
 
     fn rearing_foot(&self, leg: &NaturalLeg) -> RestingFoot {
@@ -229,7 +245,7 @@ impl<'a> RestingPose<'a> {
         let down = Vec2::new(self.movements.hind, self.movements.fore);
         // Each is found with the other where that is now, so neither jumps as the other starts.
         let lowest_of = |girdle: usize| {
-            let floor = rest * TUNING.min_girdle_height;
+            let floor = rest.map(|height| self.lowest_hip(height.max(0.0)));
             let on_belly = (rest - rig.belly_height()).max(floor);
             let mut heights = rest + (on_belly - rest) * down;
             heights[girdle] =
@@ -261,9 +277,10 @@ impl<'a> RestingPose<'a> {
         let rig = self.rig;
         let Movements { hind, fore, graze, rear, .. } = self.movements;
         let hips = rig.girdles[HIND];
-        let mut drop = hind * (1.0 - TUNING.min_girdle_height) * hips.y;
+        let lowest = if rig.bulk.is_person { TUNING.min_girdle_height * hips.y } else { self.lowest_hip(hips.y.max(0.0)) };
+        let mut drop = hind * (hips.y - lowest);
         let mut back = 0.0;
-        let pitch = if rig.is_erect {
+        let pitch = if rig.bulk.is_person {
             drop += TUNING.erect_grazing_drop * rig.height * graze;
             back = lerp(TUNING.sitting_back * hind * hind, TUNING.lying_back, fore)
                 + 0.4 * TUNING.sitting_back * graze;
@@ -273,7 +290,12 @@ impl<'a> RestingPose<'a> {
         } else {
             drop = drop.min(hind * rig.belly_height())
                 + TUNING.level_grazing_drop * rig.height * graze;
-            TUNING.level_grazing_pitch * graze + TUNING.level_rearing_pitch * rear
+            // A bird that stands on end has farther to lean, and is upright already.
+            if rig.is_erect {
+                TUNING.erect_grazing_pitch * graze + TUNING.perching_pitch * fore - TUNING.perching_pitch * rear
+            } else {
+                TUNING.level_grazing_pitch * graze + TUNING.level_rearing_pitch * rear
+            }
         };
         let mut trunk = Transform::about(hips, Quat::from_rotation_x(pitch));
         trunk.position += Vec3::new(0.0, -drop, back * rig.height);

@@ -161,7 +161,8 @@ impl NaturalGait {
     pub fn resting_cues(&self, context: &NaturalContext) -> RestingCues {
         let is_leaving = context.is_airborne() || context.input.gather.is_some();
         RestingCues {
-            delta: context.delta / context.time_unit(),
+            // A small animal lies down less quickly than its strides would suggest.
+            delta: context.delta / context.time_unit() * context.rig.height.min(1.0).powf(0.25),
             is_standing: self.rhythm.is_idle && !is_leaving,
             is_moving: is_leaving || self.rhythm.froude > TUNING.max_resting_pace.powi(2),
             kneels: context.rig.kneels(),
