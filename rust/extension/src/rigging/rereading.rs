@@ -20,8 +20,14 @@ use godot::classes::{Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 
 /// The properties that depend on the build. They are set only when that changes.
-const CRAWLER_PROPERTIES: &[&str] =
-    &["ride_height", "corner_radius", "acceleration_half_life", "max_slope", "stay_upright", "hops"];
+const CRAWLER_PROPERTIES: &[&str] = &[
+    "ride_height",
+    "corner_radius",
+    "acceleration_half_life",
+    "max_slope",
+    "stay_upright",
+    "hops",
+];
 const GAIT_PROPERTIES: &[&str] =
     &["step_duration", "step_length", "step_height", "schedule", "fast_gait"];
 const ALIGNER_PROPERTIES: &[&str] = &["body_bone", "max_tilt", "lift"];

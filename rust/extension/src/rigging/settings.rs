@@ -103,7 +103,8 @@ impl RigAnalysis {
         let rig = &self.rig;
         let length = |leg: &Leg| {
             let chain = rig.skeleton.chain(leg.root_bone, leg.tip_bone).unwrap_or_default();
-            let joints: Vec<Vec3> = chain.iter().map(|&bone| rig.skeleton.at(bone)).chain(leg.tip).collect();
+            let joints: Vec<Vec3> =
+                chain.iter().map(|&bone| rig.skeleton.at(bone)).chain(leg.tip).collect();
             joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>()
         };
         let mut legs: Vec<&Leg> = rig.legs.iter().collect();

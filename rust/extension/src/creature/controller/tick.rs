@@ -79,8 +79,18 @@ fn exchange(link: &mut CrawlerLink, coarse: bool, ground_tilt: f32) -> CrawlerRe
     link.ground_tilt = ground_tilt;
     link.coarse = coarse;
     let teleported = std::mem::take(&mut link.teleported);
-    let CrawlerLink { has_ticked, time_to_land, gather, headroom, walking_velocity, is_riding, .. } = *link;
-    CrawlerReport { has_ticked, time_to_land, gather, headroom, walking_velocity, teleported, is_riding }
+    let CrawlerLink {
+        has_ticked, time_to_land, gather, headroom, walking_velocity, is_riding, ..
+    } = *link;
+    CrawlerReport {
+        has_ticked,
+        time_to_land,
+        gather,
+        headroom,
+        walking_velocity,
+        teleported,
+        is_riding,
+    }
 }
 
 impl LegGaitController {
@@ -213,7 +223,8 @@ impl LegGaitController {
             crawler.time_to_land
         };
         let CrawlerReport { gather, headroom, walking_velocity, .. } = crawler;
-        let input = BodyInput { root: pose, time_to_land, coarse, gather, headroom, walking_velocity };
+        let input =
+            BodyInput { root: pose, time_to_land, coarse, gather, headroom, walking_velocity };
         state.walk(&input, tick, probe, |event| self.events.push(event));
         if let Some(conduct) = &mut state.creature.locomotion.conduct {
             conduct.take_events(|event| self.conduct_signals.push(conduct::signal_for(event)));

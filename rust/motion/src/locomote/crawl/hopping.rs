@@ -27,7 +27,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_pace: 0.3,
-    min_length: 7.0,
+    min_length: 10.0,
     steepness: 0.6,
     min_rest: 0.6,
     min_level_cosine: 0.8,
@@ -36,7 +36,11 @@ const TUNING: Tuning = Tuning {
 
 impl<T: Tracking> Crawler<T> {
     /// The move of a crawler that sits between two hops, or takes off. `None` if it is to crawl.
-    pub(super) fn hopping_move(&mut self, delta: f32, prober: &mut Prober<impl World>) -> Option<Move> {
+    pub(super) fn hopping_move(
+        &mut self,
+        delta: f32,
+        prober: &mut Prober<impl World>,
+    ) -> Option<Move> {
         let settings = prober.settings;
         let wanted = self.wanted_drive;
         let Some(normal) = self.surface_normal() else {
@@ -48,13 +52,16 @@ impl<T: Tracking> Crawler<T> {
         let (down, gravity) = pull.normalize_and_length();
         let (direction, asked_speed) = wanted.velocity.with_y(0.0).normalize_and_length();
         let speed = asked_speed * settings.pace;
-        if -down.dot(normal) < TUNING.min_level_cosine || speed <= TUNING.min_pace * (gravity * height).sqrt() {
+        if -down.dot(normal) < TUNING.min_level_cosine
+            || speed <= TUNING.min_pace * (gravity * height).sqrt()
+        {
             return None;
         }
 
         // This is the square of a flight's time for each metre of its length.
         let slowness = 2.0 * TUNING.steepness / gravity;
-        let length = (slowness * (speed * (1.0 + TUNING.min_rest)).powi(2)).max(TUNING.min_length * height);
+        let length =
+            (slowness * (speed * (1.0 + TUNING.min_rest)).powi(2)).max(TUNING.min_length * height);
         let flight_time = (slowness * length).sqrt();
         let charge = self.drive.velocity.length() / asked_speed;
         let was_crawling = charge >= 1.0;
@@ -66,7 +73,8 @@ impl<T: Tracking> Crawler<T> {
             return Some(sitting);
         }
 
-        let way = (self.pose.rotation * direction).reject_from_normalized(down).normalize_or_zero() * length;
+        let way = (self.pose.rotation * direction).reject_from_normalized(down).normalize_or_zero()
+            * length;
         let landing = self.landing_after(way, -down, prober)?;
         let launch = (landing - self.pose.position) / flight_time - pull * (0.5 * flight_time);
         let own = if was_crawling { direction * self.walking_speed(height) } else { Vec3::ZERO };
@@ -81,8 +89,11 @@ impl<T: Tracking> Crawler<T> {
         let apex = start + 0.5 * way + up * (0.25 * TUNING.steepness * way.length());
         let hit = prober.cast(start + way + range, start + way - range)?;
         let over_landing = hit.point + up * prober.settings.ride_height;
-        let can_land = hit.normal.dot(up) >= TUNING.min_level_cosine && prober.is_climbable(hit.surface);
-        let is_open = |prober: &mut Prober<_>| prober.cast(start, apex).is_none() && prober.cast(apex, over_landing).is_none();
+        let can_land =
+            hit.normal.dot(up) >= TUNING.min_level_cosine && prober.is_climbable(hit.surface);
+        let is_open = |prober: &mut Prober<_>| {
+            prober.cast(start, apex).is_none() && prober.cast(apex, over_landing).is_none()
+        };
         (can_land && is_open(prober)).then_some(hit.point)
     }
 }

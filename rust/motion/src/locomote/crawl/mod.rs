@@ -271,8 +271,10 @@ impl<T: Tracking> Crawler<T> {
             report(CrawlEvent::Left);
         }
 
-        let Move { travel, yaw, is_blocked } =
-            self.animal_move(delta, prober).or_else(|| settings.hops.then(|| self.hopping_move(delta, prober))?).unwrap_or_else(|| self.eased_move(settings, delta));
+        let Move { travel, yaw, is_blocked } = self
+            .animal_move(delta, prober)
+            .or_else(|| settings.hops.then(|| self.hopping_move(delta, prober))?)
+            .unwrap_or_else(|| self.eased_move(settings, delta));
         // Half of the turn comes before the move and half after, so that the move follows its arc.
         let half_yaw = rotation_by(Vec3::Y * (0.5 * yaw));
         self.pose.rotation *= half_yaw;

@@ -300,7 +300,8 @@ impl<T: Tracking> Foot<T> {
         let is_long = layout.reach > FREE.pushing_reach * context.rig.length;
         if is_long && layout.hip.z > context.rig.centre.z && velocity.y > 0.0 && velocity.z < 0.0 {
             let trailing = (velocity.normalize() * -layout.reach).with_x(at_home.x);
-            offset = offset.lerp(trailing, ramp(0.0, FREE.trailing_slope, velocity.y / velocity.length()));
+            offset = offset
+                .lerp(trailing, ramp(0.0, FREE.trailing_slope, velocity.y / velocity.length()));
         }
         let offset = offset.clamp_length_max(FREE.max_reach * layout.reach);
         let goal = context.posture.point(layout.hip + offset);

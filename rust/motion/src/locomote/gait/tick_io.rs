@@ -25,7 +25,14 @@ pub struct BodyInput {
 impl BodyInput {
     /// A body on the ground, in full detail.
     pub fn new(root: Transform) -> Self {
-        Self { root, time_to_land: None, coarse: false, gather: None, headroom: None, walking_velocity: None }
+        Self {
+            root,
+            time_to_land: None,
+            coarse: false,
+            gather: None,
+            headroom: None,
+            walking_velocity: None,
+        }
     }
 
     /// The body that a crawler carries, in full detail.

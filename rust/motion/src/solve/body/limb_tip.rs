@@ -41,7 +41,8 @@ impl LimbTip {
         // One that points straight down goes forward.
         let outward = (span.with_y(0.0) + Vec3::Z * tip.y).normalize_or_zero();
         let drop = shoulder.y.max(0.0);
-        let raised = outward * (span.length_squared() - drop * drop).max(0.0).sqrt() - Vec3::Y * drop;
+        let raised =
+            outward * (span.length_squared() - drop * drop).max(0.0).sqrt() - Vec3::Y * drop;
         pose.rotate(self.top, arc(ground.rotation * span, ground.rotation * raised));
     }
 }

@@ -153,7 +153,8 @@ impl BodyRig {
         let tops = self.arms.iter().map(|arm| arm.upper_arm).chain(wings);
         bulk.limb_tips = tops.filter_map(|top| LimbTip::new(skeleton, top, &points)).collect();
         let is_penguin = self.tail.is_some() && bulk.low.y < MAX_PENGUIN_BELLY * bulk.top();
-        bulk.is_person = self.is_erect() && !self.arms.is_empty() && self.wings.is_empty() && !is_penguin;
+        bulk.is_person =
+            self.is_erect() && !self.arms.is_empty() && self.wings.is_empty() && !is_penguin;
         bulk
     }
 

@@ -56,8 +56,16 @@ impl UprightLeg {
 
     /// How it lies with its hip at this height, on a trunk with the rotation `mount`. `is_fore`
     /// says that it is the foreleg of a quadruped, and `flesh` is the radius of its skin.
-    pub(crate) fn folded(&self, hip_height: f32, mount: Quat, is_fore: bool, flesh: f32) -> FoldedLeg {
-        let radius = flesh.max(TUNING.min_joint_radius * self.reach).min(TUNING.max_joint_radius * self.reach);
+    pub(crate) fn folded(
+        &self,
+        hip_height: f32,
+        mount: Quat,
+        is_fore: bool,
+        flesh: f32,
+    ) -> FoldedLeg {
+        let radius = flesh
+            .max(TUNING.min_joint_radius * self.reach)
+            .min(TUNING.max_joint_radius * self.reach);
         let ankle_height = self.ankle.y - self.toe.y;
         let [upper, middle, end] = self.sections();
         let down_to = |span: Vec2, drop: f32, side: f32| {

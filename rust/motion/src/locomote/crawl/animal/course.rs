@@ -103,12 +103,18 @@ impl<T: Tracking> Crawler<T> {
         if !settings.jumps_barriers {
             // A map takes whatever is as low as a step for one.
             let is_rail = self.follows_path && barrier.is_some_and(|barrier| !barrier.is_rim);
-            jumper.jump_height = if is_rail { TUNING.path_rail * settings.ride_height } else { 0.0 };
+            jumper.jump_height =
+                if is_rail { TUNING.path_rail * settings.ride_height } else { 0.0 };
         }
         if let Leap::Gathering { .. } = animal.leap {
             wanted = animal.gather(body, self.drive, delta);
         } else if let Some(barrier) = barrier
-            && !animal.will_jump(&Approach::new(body, jumper, barrier, velocity, &animal.momentum), wanted_velocity, delta, terrain)
+            && !animal.will_jump(
+                &Approach::new(body, jumper, barrier, velocity, &animal.momentum),
+                wanted_velocity,
+                delta,
+                terrain,
+            )
         {
             let lag = TUNING.easing_lag * settings.acceleration_half_life * velocity.length();
             wanted.velocity = animal.braked(wanted.velocity, barrier, lag);

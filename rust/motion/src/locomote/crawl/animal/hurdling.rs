@@ -64,10 +64,23 @@ pub(super) struct Crossing {
 
 impl<'a> Approach<'a> {
     /// `velocity` is level.
-    pub fn new(body: &'a Footprint, jumper: Jumper, barrier: Barrier, velocity: Vec3, momentum: &Momentum) -> Self {
+    pub fn new(
+        body: &'a Footprint,
+        jumper: Jumper,
+        barrier: Barrier,
+        velocity: Vec3,
+        momentum: &Momentum,
+    ) -> Self {
         let speed = velocity.length();
         let direction = velocity.try_normalize().unwrap_or(body.forward);
-        Self { body, jumper, barrier, direction, speed, run_up: speed * momentum.gather_time(speed) }
+        Self {
+            body,
+            jumper,
+            barrier,
+            direction,
+            speed,
+            run_up: speed * momentum.gather_time(speed),
+        }
     }
 
     /// `None` if it is too tall, or if there is nowhere to land.

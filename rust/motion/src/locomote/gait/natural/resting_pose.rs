@@ -179,8 +179,12 @@ impl<'a> RestingPose<'a> {
         }
         let weight = if is_fore { fore } else { hind };
         let hip = self.trunk.point(leg.shape.hip);
-        let folded =
-            leg.shape.folded(hip.y.min(self.lying_height(leg)), self.trunk.rotation, is_fore, self.rig.bulk.leg_radius);
+        let folded = leg.shape.folded(
+            hip.y.min(self.lying_height(leg)),
+            self.trunk.rotation,
+            is_fore,
+            self.rig.bulk.leg_radius,
+        );
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);
@@ -191,7 +195,8 @@ impl<'a> RestingPose<'a> {
     /// About the height of a leg's hip when its trunk is on the ground.
     fn lying_height(&self, leg: &NaturalLeg) -> f32 {
         let lowest = self.lowest_hip(leg.height);
-        (leg.shape.hip.y - self.rig.belly_height()).max(lowest) + TUNING.min_girdle_height * leg.height
+        (leg.shape.hip.y - self.rig.belly_height()).max(lowest)
+            + TUNING.min_girdle_height * leg.height
     }
 
     /// The lowest that a hip comes which stands at this `height`. Its folded leg is under it.
@@ -277,7 +282,11 @@ impl<'a> RestingPose<'a> {
         let rig = self.rig;
         let Movements { hind, fore, graze, rear, .. } = self.movements;
         let hips = rig.girdles[HIND];
-        let lowest = if rig.bulk.is_person { TUNING.min_girdle_height * hips.y } else { self.lowest_hip(hips.y.max(0.0)) };
+        let lowest = if rig.bulk.is_person {
+            TUNING.min_girdle_height * hips.y
+        } else {
+            self.lowest_hip(hips.y.max(0.0))
+        };
         let mut drop = hind * (hips.y - lowest);
         let mut back = 0.0;
         let pitch = if rig.bulk.is_person {
@@ -292,7 +301,8 @@ impl<'a> RestingPose<'a> {
                 + TUNING.level_grazing_drop * rig.height * graze;
             // A bird that stands on end has farther to lean, and is upright already.
             if rig.is_erect {
-                TUNING.erect_grazing_pitch * graze + TUNING.perching_pitch * fore - TUNING.perching_pitch * rear
+                TUNING.erect_grazing_pitch * graze + TUNING.perching_pitch * fore
+                    - TUNING.perching_pitch * rear
             } else {
                 TUNING.level_grazing_pitch * graze + TUNING.level_rearing_pitch * rear
             }

@@ -40,6 +40,8 @@ struct Tuning {
     min_hip_height: f32,
     /// The lowest that a stride takes it over its ground, in the same unit.
     min_carried_height: f32,
+    /// The same for a leg that is folded at rest, whose hock is near the ground.
+    min_folded_height: f32,
     /// How much lower a full crouch may take it.
     crouch_room: f32,
     /// How far ahead of its hips a level biped looks at the ground, in h.
@@ -106,6 +108,7 @@ const TUNING: Tuning = Tuning {
     trailing_by: 0.7,
     min_hip_height: 0.62,
     min_carried_height: 0.75,
+    min_folded_height: 0.82,
     crouch_room: 0.35,
     look_ahead: 1.1,
     look_ahead_height: 0.3,
@@ -284,8 +287,8 @@ impl NaturalTrunk {
             foot.destination().map_or(ground, |contact| root.local_point(contact.point).y);
         let asked_height =
             posture.height.map_or(1.0, |asked| asked / (walker.pivot.y - walker.ground).max(1e-6));
-        let floor =
-            TUNING.min_carried_height * asked_height.min(1.0) - TUNING.crouch_room * style.crouch;
+        let lowest = lerp(TUNING.min_carried_height, TUNING.min_folded_height, leg.rest_fold);
+        let floor = lowest * asked_height.min(1.0) - TUNING.crouch_room * style.crouch;
         hip.y - ground.min(foothold) - floor * leg.height
     }
 
