@@ -1,11 +1,13 @@
 @tool
 extends "../tank/hills.gd"
-## Low hills with a round track over them, a fence across that, and grass and trees about.
+## Low hills with a round track over them, fences across that, and grass and trees about.
 
-## The radius of the track, in metres. The fence stands on it at +X.
+## The radius of the track, in metres.
 const TRACK := 30.0
 const FENCE_HEIGHT := 0.9
 const FENCE_WIDTH := 4.4
+## Where the fences stand on the track, in radians to the left from +X.
+const FENCES: Array[float] = [0.0, 1.4, 3.3]
 const TUFTS := 9000
 const TREES := 70
 
@@ -21,7 +23,8 @@ static func ground_at(x: float, z: float) -> float:
 
 func _ready() -> void:
 	super()
-	_build_fence()
+	for angle in FENCES:
+		_build_fence(angle)
 	var random := RandomNumberGenerator.new()
 	random.seed = 1
 	var blades := _paint(PrismMesh.new(), Color(0.33, 0.48, 0.2))
@@ -39,19 +42,22 @@ func _height_at(x: float, z: float) -> float:
 	return ground_at(x, z)
 
 
-func _build_fence() -> void:
+func _build_fence(angle: float) -> void:
+	var place := Transform3D(Basis(), Vector3.RIGHT * TRACK).rotated(Vector3.UP, angle)
+	place.origin.y = ground_at(place.origin.x, place.origin.z)
 	var paint := StandardMaterial3D.new()
 	paint.albedo_color = Color(0.93, 0.9, 0.84)
 	var boards: Array[AABB] = []
 	for side: float in [-0.5, 0.5]:
-		var post := Vector3(0.16, FENCE_HEIGHT + 0.4, 0.16)
-		boards.append(AABB(Vector3(side * FENCE_WIDTH, 0.5 * post.y, 0.0), post))
+		# A post goes as far into the ground as it stands out, so that it suits a slope.
+		var post := Vector3(0.16, 2.0 * (FENCE_HEIGHT + 0.4), 0.16)
+		boards.append(AABB(Vector3.RIGHT * side * FENCE_WIDTH, post))
 	for rail: float in [0.35, 0.65, 0.95]:
 		boards.append(AABB(Vector3.UP * rail * FENCE_HEIGHT, Vector3(FENCE_WIDTH, 0.1, 0.07)))
 	for board in boards:
 		var box := CSGBox3D.new()
 		box.size = board.size
-		box.position = board.position + Vector3.RIGHT * TRACK
+		box.transform = place.translated_local(board.position)
 		box.material = paint
 		box.use_collision = true
 		add_child(box)

@@ -41,7 +41,7 @@ func foot_bones() -> PackedInt32Array:
 
 func _build() -> void:
 	_crawler = SkitterRigger.rig_walker(_load.call())
-	_skeleton = _crawler.find_child("Skeleton3D")
+	_skeleton = _crawler.find_child("SpiderLegIK3D").get_parent()
 	var space := SkinPoints.space_within(_skeleton, _crawler)
 	var rest := func(bone): return space * _skeleton.get_bone_global_rest(bone)
 	var legs: SpiderLegIK3D = _crawler.find_child("SpiderLegIK3D")

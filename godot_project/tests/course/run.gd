@@ -6,12 +6,13 @@ const Trial := preload("trial.gd")
 const CONTRACT: PackedStringArray = [
 	"leg_length", "spawn", "drive", "body", "skeleton", "foot_bones"
 ]
-const USAGE := "--adapter=SCRIPT [--only=NAME] [--seed=N] [--speed=X] [--json=FILE]"
+const USAGE := "--adapter=SCRIPT [--model=NAME] [--only=NAME] [--seed=N] [--speed=X] [--json=FILE]"
 
-var _options := {"adapter": "", "only": "", "seed": "0", "speed": "1.5", "json": ""}
+var _options := {"adapter": "", "model": "", "only": "", "seed": "0", "speed": "1.5", "json": ""}
 
 
 func _initialize() -> void:
+	await process_frame
 	var problem := _parse()
 	if problem:
 		printerr("%s\nUsage: %s" % [problem, USAGE])
@@ -24,10 +25,11 @@ func _initialize() -> void:
 	print(
 		"stage          goal  slide%  support%  pen L  rot deg  jump L  knee L  knee%  stretch%  result"
 	)
-	for name in [_options.only] if _options.only else Stage.NAMES:
+	var stages = _new_adapter().get("stages")
+	for name in [_options.only] if _options.only else stages if stages else Stage.NAMES:
 		await physics_frame
 		var trial := Trial.new()
-		trial.adapter = load(_options.adapter).new()
+		trial.adapter = _new_adapter()
 		trial.stage = Stage.new(name, trial.adapter.leg_length(), int(_options.seed))
 		if trial.stage.moving and trial.adapter.get("needs_static_ground"):
 			trial.stage.terrain.node.free()
@@ -79,13 +81,17 @@ func _check_adapter() -> String:
 	)
 	if script == null or not script.can_instantiate():
 		return "Cannot load the adapter '%s'." % _options.adapter
-	var adapter: Object = script.new()
+	var adapter := _new_adapter()
 	for method in CONTRACT:
 		if not adapter.has_method(method):
 			return "The adapter lacks %s()." % method
 	if not adapter.leg_length() > 0.0:
 		return "leg_length() must be positive, even before spawn()."
 	return ""
+
+
+func _new_adapter() -> Object:
+	return load(_options.adapter).callv("new", [_options.model] if _options.model else [])
 
 
 func _print_row(name: String, r: Dictionary) -> void:

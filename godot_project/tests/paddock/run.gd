@@ -12,6 +12,7 @@ func _initialize() -> void:
 	trial.size = float(options.get("size", 1))
 	trial.plays_clips = options.has("clips")
 	trial.keeps_clips = options.has("keep-clips")
+	trial.clip_style = float(options.get("clip-style", 1))
 	root.add_child(trial)
 	await process_frame
 	var keys := Trial.keys_in(options.key)

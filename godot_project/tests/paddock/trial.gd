@@ -62,6 +62,8 @@ var size := 1.0
 ## Whether the rigger sees the model's clips, and whether those are judged in its place.
 var keeps_clips := false
 var plays_clips := false
+## The body's `clip_style`.
+var clip_style := 1.0
 
 
 ## The models in a key file, with their files as full paths.
@@ -108,6 +110,8 @@ func _drive(model: Node3D, figures: Figures, height: float, froude: float) -> Di
 	if not creature:
 		return {"stepping": 0}
 	creature.global_transform = Transform3D.IDENTITY
+	for body in creature.find_children("*", "SkitterBody", true, false):
+		body.clip_style = clip_style
 	var basis := model.global_basis.orthonormalized()
 	var turned := rad_to_deg(basis.get_rotation_quaternion().angle_to(Quaternion(Vector3.UP, PI)))
 	var speed := sqrt(froude * Figures.GRAVITY * height)

@@ -5,6 +5,7 @@ const Manual := preload("../support/manual.gd")
 const SCRIPTS := {
 	"setup": 2,
 	"animals": 1,
+	"animal-life": 1,
 	"aiming": 1,
 	"whole-body": 1,
 	"planning": 3,
@@ -36,7 +37,7 @@ func test_steering_a_rigged_model():
 	below(creature.position.z, -0.7, "its walk")
 
 
-func test_riding_a_horse():
+func test_steering_a_horse():
 	ground()
 	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
 	horse.set_script(Manual.scripts("animals")[0])
@@ -47,6 +48,23 @@ func test_riding_a_horse():
 	Input.action_release("ui_up")
 	above(gaits.size(), 2.5, "how many gaits it takes")
 	above(-horse.basis.z.dot(horse.position), 25.0, "its ride")
+
+
+func test_riding_over_a_fence():
+	ground()
+	block(Vector3(-9, 0.7, -15), Vector3(9, 0.8, -14.9))
+	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	horse.set_script(Manual.scripts("animal-life")[0])
+	horse.transform = Transform3D()
+	var bones := Bones.new(add(horse))
+	var person: Node3D = add(load("res://demos/models/soldier.glb").instantiate())
+	await seconds(3.0)
+	below(bones.at("Head").y, 0.8, "its grazing head")
+	horse.get_on(person)
+	await seconds(6.0)
+	horse.get_off()
+	below(person.global_position.z, -18.0, "the ride")
+	below(absf(person.global_position.y), 0.05, "the person's height over the ground")
 
 
 func test_rigging_at_run_time():

@@ -1,5 +1,5 @@
 extends "../support/menagerie_suite.gd"
-## One call rigs every model soundly.
+## One call rigs every model soundly, and each upright one is agile.
 
 
 func test_with_their_clips():
@@ -12,5 +12,7 @@ func test_without_their_clips():
 
 func _judge_all(trial: Menagerie):
 	var keys := menagerie_keys()
+	trial.plays = true
 	for model in keys:
-		check_sound(model, await trial.judge(keys[model]))
+		var result := await trial.judge(keys[model])
+		same([result.verdict, result.misses], ["agile", []], "the verdict on %s" % model)

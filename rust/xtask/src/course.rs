@@ -28,6 +28,9 @@ pub struct Selection {
     /// Scripts in godot_project/tests/adapters/
     #[arg(long, value_delimiter = ',', default_values = ADAPTERS)]
     adapter: Vec<String>,
+    /// Models of the menagerie in SKITTER_RIGS, to run instead of the adapters
+    #[arg(long, value_delimiter = ',')]
+    model: Vec<String>,
     /// In leg lengths per second
     #[arg(long, value_delimiter = ',', default_values_t = SPEEDS)]
     speed: Vec<f64>,
@@ -47,6 +50,7 @@ pub struct Selection {
 
 /// One run of the course, in one Godot process.
 struct Lap<'a> {
+    /// A colon may follow its name, and then the model that it is given.
     adapter: &'a str,
     speed: f64,
     seed: u32,
@@ -116,7 +120,8 @@ impl StageReport {
 
 pub fn run(godot: &Godot, selection: &Selection) -> Result<bool> {
     let mut laps = Vec::new();
-    for adapter in &selection.adapter {
+    let models: Vec<String> = selection.model.iter().map(|it| format!("menagerie:{it}")).collect();
+    for adapter in if models.is_empty() { &selection.adapter } else { &models } {
         for &speed in &selection.speed {
             for &seed in &selection.seed {
                 for &fps in &selection.fps {
@@ -213,11 +218,13 @@ impl Lap<'_> {
     fn run(&self, godot: &Godot, folder: &Path) -> Result<(Outcome, Vec<StageReport>)> {
         let Self { adapter, speed, seed, fps, physics, only } = *self;
         let name = format!("course --adapter {adapter} --speed {speed} --seed {seed} --fps {fps} --physics {physics:?}").to_lowercase();
-        let file = folder.join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json"));
+        let file = folder.join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json").replace(':', "-"));
+        let (adapter, model) = adapter.split_once(':').unwrap_or((adapter, ""));
         let mut command = godot.simulate(fps, physics.feature());
         command.args(["--script", "res://tests/course/run.gd", "--"]);
         command
             .arg(format!("--adapter=res://tests/adapters/{adapter}.gd"))
+            .arg(format!("--model={model}"))
             .arg(format!("--json={}", file.display()));
         command
             .args([format!("--seed={seed}"), format!("--speed={speed}")])

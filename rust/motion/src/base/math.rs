@@ -162,7 +162,10 @@ pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
     if unscaled.w > MIN_ONE_PLUS_COSINE * lengths && can_normalize {
         return Quat::from_vec4(unscaled.normalize());
     }
-    rarely(|| rotation_by(scaled_axis_between(from.normalize(), to.normalize())))
+    rarely(|| match from.try_normalize().zip(to.try_normalize()) {
+        Some((from, to)) => rotation_by(scaled_axis_between(from, to)),
+        None => Quat::IDENTITY,
+    })
 }
 
 /// Axis times angle of the shortest rotation between unit vectors. Unlike `acos`, exact when tiny.

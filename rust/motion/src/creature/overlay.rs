@@ -147,7 +147,7 @@ impl<'a, T: Tracking> Overlay<'a, T> {
 }
 
 /// The least-squares plane through the footholds. Two feet do not fix one, so their normals count too.
-fn fit_ground(build: &Build, feet: &[Foot<impl Tracking>], root: &Transform) -> Transform {
+pub(super) fn fit_ground(build: &Build, feet: &[Foot<impl Tracking>], root: &Transform) -> Transform {
     let holds = feet.iter().enumerate().filter_map(|(leg, foot)| {
         let hit = foot.foothold()?;
         let point = root.local_point(hit.point) - Vec3::Y * build.rig.home(leg).y;

@@ -43,6 +43,8 @@ pub(super) struct StoredLife {
     manner: Option<Box<StoredManner>>,
     /// Its posture and its actions.
     conduct: Option<Box<StoredConduct>>,
+    /// Seconds for which a crawler that hops still sits.
+    hop_wait: f32,
 }
 
 impl StoredLife {
@@ -57,6 +59,7 @@ impl StoredLife {
             animal: animal.map(|animal| Box::new((*animal).into())),
             manner: natural.map(|natural| Box::new(natural.manner.into())),
             conduct: conduct.map(|conduct| Box::new((*conduct).into())),
+            hop_wait: crawler.map_or(0.0, |crawler| crawler.hop_wait),
         }
     }
 
@@ -67,6 +70,7 @@ impl StoredLife {
         whole_body: Option<&mut WholeBodyState>,
     ) -> Option<Box<Conduct>> {
         if let Some(crawler) = crawler {
+            crawler.hop_wait = self.hop_wait;
             crawler.animal = self.animal.map(|animal| Box::new((*animal).into()));
         }
         if let Some((natural, manner)) =

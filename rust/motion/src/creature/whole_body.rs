@@ -6,7 +6,7 @@
 
 use super::build::{BodyParams, Build};
 use super::conduct::Conduct;
-use super::overlay::Overlay;
+use super::overlay::{Overlay, fit_ground};
 use crate::base::math::{approach, cos_cycles, lerp, ramp};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::locomote::gait::natural::NaturalGait;
@@ -43,6 +43,8 @@ struct Tuning {
     backing_ratio: f32,
     /// Above this speed the gait has the legs, whatever action is playing, in L/s.
     max_acting_speed: f32,
+    /// An arm or a wing that is lower than this is checked against the ground, in L.
+    low_limb: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -57,6 +59,7 @@ const TUNING: Tuning = Tuning {
     weightless_tail_lag: 0.5,
     backing_ratio: 0.5,
     max_acting_speed: 0.15,
+    low_limb: 0.4,
 };
 
 /// The inputs of one tick.
@@ -333,7 +336,6 @@ impl WholeBodyState {
             conduct.advance_actions(is_walking, tick.delta);
             let overlay =
                 Overlay::new(tick.build, feet, self.natural.as_ref(), motion.pose, outputs.frame);
-            targets.ground = overlay.fit;
             for action in &conduct.actions {
                 overlay.act(action, rig, pose, outputs.frame);
                 if action.settings.parts.has(BodyPart::Neck) {
@@ -351,7 +353,9 @@ impl WholeBodyState {
         );
         let is_looked_at = !tick.input.coarse && tick.input.time_to_land.is_none();
         for tip in bulk.iter().filter(|_| is_looked_at).flat_map(|bulk| &bulk.limb_tips) {
-            tip.keep_over(&targets.ground, pose);
+            if tip.place(pose).y < TUNING.low_limb * tick.build.rig.leg_length() {
+                tip.keep_over(&fit_ground(tick.build, feet, &motion.pose), pose);
+            }
         }
     }
 }

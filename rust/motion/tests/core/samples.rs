@@ -131,6 +131,7 @@ fn wounded_spider() -> Vec<u8> {
     let limp_bone = Moving { pose: spider.pose(), velocity: Vec3::X, spin: Vec3::Z };
     let mut snapshot = spider.snapshot();
     snapshot.condition = Condition {
+        mount: None,
         proportions: Some(Proportions::of(&spider.build.rig)),
         route: route.progress().clone(),
         injuries: Injuries {

@@ -1,8 +1,7 @@
 //! Has a crawler cross level ground in hops, as a frog does.
 //!
-//! It sits for as long as makes its mean speed the one that was asked for. Meanwhile its drive rises from
-//! zero, and it hops when that is full. Where there is nowhere to land, it crawls. Tuning has its lengths
-//! in ride heights.
+//! After each hop it sits for as long as makes its mean speed the one that was asked for. Where there is
+//! nowhere to land, it crawls. Tuning has its lengths in ride heights.
 
 use super::prober::Prober;
 use super::{Crawler, Move};
@@ -23,6 +22,8 @@ struct Tuning {
     min_level_cosine: f32,
     /// How far over or under its own ground it lands, against the length of the hop.
     max_climb: f32,
+    /// How far over the root the rays along a hop are.
+    ray_height: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -30,8 +31,9 @@ const TUNING: Tuning = Tuning {
     min_length: 10.0,
     steepness: 0.6,
     min_rest: 0.6,
-    min_level_cosine: 0.8,
-    max_climb: 0.3,
+    min_level_cosine: 0.95,
+    max_climb: 0.12,
+    ray_height: 0.3,
 };
 
 impl<T: Tracking> Crawler<T> {
@@ -47,6 +49,7 @@ impl<T: Tracking> Crawler<T> {
             self.drive.velocity = Vec3::ZERO;
             return Some(Move::default());
         };
+        self.hop_wait = (self.hop_wait - delta).max(0.0);
         let height = settings.ride_height;
         let pull = prober.world.gravity(self.pose.position) * settings.gravity_scale;
         let (down, gravity) = pull.normalize_and_length();
@@ -63,13 +66,10 @@ impl<T: Tracking> Crawler<T> {
         let length =
             (slowness * (speed * (1.0 + TUNING.min_rest)).powi(2)).max(TUNING.min_length * height);
         let flight_time = (slowness * length).sqrt();
-        let charge = self.drive.velocity.length() / asked_speed;
-        let was_crawling = charge >= 1.0;
-        let charge = charge + delta / (length / speed - flight_time);
-        self.drive.velocity = direction * (asked_speed * charge.min(1.001));
-        self.drive.turn_rate = wanted.turn_rate;
+        let rest_time = length / speed - flight_time;
+        self.hop_wait = self.hop_wait.min(rest_time);
         let sitting = Move { yaw: wanted.turn_rate * delta, ..Move::default() };
-        if charge < 1.001 {
+        if self.hop_wait > 0.0 {
             return Some(sitting);
         }
 
@@ -77,18 +77,20 @@ impl<T: Tracking> Crawler<T> {
             * length;
         let landing = self.landing_after(way, -down, prober)?;
         let launch = (landing - self.pose.position) / flight_time - pull * (0.5 * flight_time);
-        let own = if was_crawling { direction * self.walking_speed(height) } else { Vec3::ZERO };
-        self.jump_velocity = Some(self.pose.rotation.conjugate() * launch - own);
+        self.jump_velocity = Some(self.pose.rotation.conjugate() * launch);
+        self.hop_wait = rest_time;
+        self.drive.velocity = Vec3::ZERO;
         Some(sitting)
     }
 
     /// The level ground at the end of a hop along `way`, unless anything is in that way.
     fn landing_after(&self, way: Vec3, up: Vec3, prober: &mut Prober<impl World>) -> Option<Vec3> {
-        let start = self.centre(prober.settings.ride_height);
+        let over_root = up * (TUNING.ray_height * prober.settings.ride_height);
+        let start = self.pose.position + over_root;
         let range = up * (TUNING.max_climb * way.length());
         let apex = start + 0.5 * way + up * (0.25 * TUNING.steepness * way.length());
-        let hit = prober.cast(start + way + range, start + way - range)?;
-        let over_landing = hit.point + up * prober.settings.ride_height;
+        let hit = prober.cast(start + way + range, self.pose.position + way - range)?;
+        let over_landing = hit.point + over_root;
         let can_land =
             hit.normal.dot(up) >= TUNING.min_level_cosine && prober.is_climbable(hit.surface);
         let is_open = |prober: &mut Prober<_>| {

@@ -99,6 +99,8 @@ pub struct Crawler<T = Tracked> {
     pub(crate) climbs: bool,
     /// Whether a path steers it, which may lead over a low rail. Each tick clears this too.
     pub(crate) follows_path: bool,
+    /// Seconds for which a crawler that hops still sits.
+    pub(crate) hop_wait: f32,
     /// Present if it carries an animal on upright legs.
     pub(crate) animal: Option<Box<Animal>>,
 }
@@ -140,6 +142,7 @@ impl<T: Tracking> Crawler<T> {
             blocked: false,
             climbs: false,
             follows_path: false,
+            hop_wait: 0.0,
             animal: None,
         }
     }
@@ -167,6 +170,7 @@ impl<T: Tracking> Crawler<T> {
             blocked: self.blocked,
             climbs: false,
             follows_path: false,
+            hop_wait: self.hop_wait,
             // It looks about afresh. A planned jump goes on as a fall.
             animal: None,
         }
@@ -375,7 +379,7 @@ impl<T: Tracking> Crawler<T> {
 impl<T: Plausible> Plausible for Crawler<T> {
     fn is_plausible(&self) -> bool {
         plausible!(self.pose, self.wanted_drive, self.drive, self.velocity, self.jump_velocity)
-            && plausible!(self.carrier, self.surroundings.patches[..])
+            && plausible!(self.carrier, self.surroundings.patches[..], self.hop_wait)
             && self.animal.as_deref().is_none_or(Animal::is_plausible)
             && match &self.support {
                 Support::Unplaced => true,

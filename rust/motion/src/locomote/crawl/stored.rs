@@ -52,7 +52,8 @@ impl<T, S: From<T>> From<Crawler<T>> for StoredCrawler<S> {
             // These are set for each tick.
             climbs: _,
             follows_path: _,
-            // This is stored after all that version 2 had.
+            // These are stored after all that version 2 had.
+            hop_wait: _,
             animal: _,
         } = live;
         Self {
@@ -83,6 +84,7 @@ impl<S, T: From<S>> From<StoredCrawler<S>> for Crawler<T> {
             blocked: stored.blocked,
             climbs: false,
             follows_path: false,
+            hop_wait: 0.0,
             animal: None,
         }
     }

@@ -376,6 +376,7 @@ fn clearance(leg: usize, context: &StepContext) -> Clearance {
         height: context.settings.step_height * layout.reach,
         length: layout.reach,
         is_rough: context.is_rough,
+        max_vertical_fraction: 0.5,
         mask: (!context.coarse).then_some(layout.search.mask),
     }
 }

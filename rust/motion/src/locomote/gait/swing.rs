@@ -92,6 +92,8 @@ pub(super) struct Clearance {
     pub length: f32,
     /// Whether any foot has met uneven ground, so that there is likely to be more.
     pub is_rough: bool,
+    /// The most of a swing, at each end, in which the foot only rises or falls. It travels faster for that.
+    pub max_vertical_fraction: f32,
     /// The layers to clear, or `None` not to check.
     pub mask: Option<u32>,
 }
@@ -199,7 +201,7 @@ impl<T: Tracking> Swing<T> {
             self.to_lift = to_direction * arc_height;
             // Past the top of the arc, the timing stays as it is.
             if self.progress <= 0.5 {
-                self.vertical_fraction = arc.vertical_fraction;
+                self.vertical_fraction = arc.vertical_fraction.min(clearance.max_vertical_fraction);
             }
             self.pass_through(here);
             if clearance.mask.is_none_or(|mask| self.is_clear(length, mask, world)) {

@@ -29,10 +29,16 @@ impl LimbTip {
         (point.position.y > 0.0).then_some(Self { top, point })
     }
 
+    /// Where it is in a pose.
+    #[inline]
+    pub fn place(&self, pose: &Pose) -> Vec3 {
+        pose.movement(self.point.bone).point(self.point.position)
+    }
+
     /// Raises the limb from its shoulder. `ground` takes level ground to the real one.
     #[inline]
     pub fn keep_over(&self, ground: &Transform, pose: &mut Pose) {
-        let tip = ground.local_point(pose.movement(self.point.bone).point(self.point.position));
+        let tip = ground.local_point(self.place(pose));
         if tip.y >= 0.0 {
             return;
         }

@@ -7,6 +7,9 @@ use glam::{Quat, Vec3};
 /// The ground counts as having a normal with at least this cosine from up.
 const MIN_SLOPE_COSINE: f32 = 0.5;
 
+/// As a fraction of the lowest roof that the body fits under.
+const CHEST_HEIGHT: f32 = 0.8;
+
 /// All is in world space.
 #[derive(Clone, Copy)]
 pub(super) struct Footprint<'a> {
@@ -56,6 +59,11 @@ impl<'a> Footprint<'a> {
     pub fn height_of(&self, point: Vec3) -> f32 {
         let offset = point - self.root;
         offset.dot(self.up) - self.slope.dot(offset)
+    }
+
+    /// A point over the root that is inside the body, even when that ducks.
+    pub fn chest(&self) -> Vec3 {
+        self.root + self.up * (CHEST_HEIGHT * self.shape.ducked_height)
     }
 
     /// How far the front end of the capsule's axis is ahead of the root.

@@ -117,6 +117,8 @@ impl Walls {
         let to = from + body.along_ground(direction * length);
         if let Some(hit) = terrain.prober.cast(from, to)
             && (terrain.is_obstacle(&hit) || is_rail(&hit, body, terrain))
+            // At the foot of a stair, a ray may have started in the ground and hit a buried face.
+            && terrain.prober.cast(body.chest(), from).is_none()
         {
             self.take_hit(&hit, direction, body, terrain);
         }

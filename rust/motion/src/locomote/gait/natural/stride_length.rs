@@ -97,3 +97,8 @@ impl StrideRequest {
         1.0 + TUNING.slope_shortening * self.steepness * self.steepness
     }
 }
+
+/// The Froude number at which a real animal takes strides of this length, in h.
+pub(super) fn froude_for_stride(stride: f32) -> f32 {
+    (stride / TUNING.law_scale).powf(TUNING.law_exponent.recip())
+}

@@ -11,6 +11,7 @@ mod stride;
 pub use names::style_clips;
 
 use super::rig::{FORE, HIND, NaturalLeg, NaturalRig};
+use super::stride_length::froude_for_stride;
 use crate::Transform;
 use crate::base::math::wrap_cycle;
 use crate::base::scaled::Space;
@@ -50,6 +51,10 @@ struct Tuning {
     max_idle_step: f32,
     /// The longest loop, in seconds.
     max_duration: f32,
+    /// A run is in slow motion if a real one with its stride is this many times as fast.
+    max_slow_motion: f32,
+    /// In m/s².
+    gravity: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -67,6 +72,8 @@ const TUNING: Tuning = Tuning {
     max_idle_hip_drop: 0.12,
     max_idle_step: 0.3,
     max_duration: 60.0,
+    max_slow_motion: 3.0,
+    gravity: 9.8,
 };
 
 /// What a style is learnt for. All is in the creature's space.
@@ -187,12 +194,17 @@ impl Pupil<'_> {
         let leg_style = |index: usize| {
             tracks[index].style(&rig.legs[index], &stances[index], start, length, rig.height)
         };
-        let gait = GaitStyle {
+        let mut gait = GaitStyle {
             body: self.body_loop(name, &stride, phases.clone(), bones),
             stride: length / rig.height,
             trunk: phases.map(trunk_at).collect(),
             legs: (0..rig.legs.len()).map(leg_style).collect(),
         };
+        // A leap that is drawn in slow motion belongs to the speed at which a real animal makes it.
+        let usual_speed = (froude_for_stride(gait.stride) * TUNING.gravity * rig.height).sqrt();
+        if !is_walk && usual_speed * gait.body.duration > TUNING.max_slow_motion * length {
+            gait.body.duration = length / usual_speed;
+        }
         (gait.mean_trunk().abs().max_element() < TUNING.max_hip_drop).then_some(gait)
     }
 

@@ -30,6 +30,8 @@ struct Tuning {
     trailing_tuck: f32,
     /// Hind legs are stretched out while the body rises faster than this, in √(g·h).
     trailing_speed: f32,
+    /// The most of a swing, at each end, in which a foot only rises or falls.
+    max_vertical_fraction: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -41,6 +43,7 @@ const TUNING: Tuning = Tuning {
     lame_lift_cut: 0.55,
     trailing_tuck: 0.4,
     trailing_speed: 0.9,
+    max_vertical_fraction: 0.08,
 };
 
 /// The inputs for one leg in one tick.
@@ -140,6 +143,7 @@ impl<'a> LegContext<'a> {
             height: self.step_height() * (1.0 - TUNING.lame_lift_cut * layout.lameness),
             length: self.leg.height,
             is_rough: false,
+            max_vertical_fraction: TUNING.max_vertical_fraction,
             mask: (!self.context.input.coarse).then_some(layout.search.mask),
         }
     }

@@ -48,6 +48,8 @@ struct Tuning {
     look_ahead: f32,
     /// The gap that it keeps from that ground, in the middle of its swing.
     ground_gap: f32,
+    /// How fast it rises for that ground, for each √(h/g).
+    rising_speed: f32,
     /// The half-life of the height that it adds for that, in √(h/g).
     extra_height_half_life: f32,
     /// The fraction of its swing from which it comes down regardless.
@@ -69,8 +71,9 @@ const TUNING: Tuning = Tuning {
     reach_ahead_time: 0.25,
     max_reach_ahead: 0.3,
     free_half_life: 0.12,
-    look_ahead: 0.12,
+    look_ahead: 0.2,
     ground_gap: 0.06,
+    rising_speed: 1.5,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -200,9 +203,12 @@ impl FootStepper {
             None => 0.0,
         };
         let mut needed = 0f32;
-        for offset in [Vec3::ZERO, ahead, heel, 0.5 * heel] {
+        for offset in [Vec3::ZERO, heel, 0.5 * heel] {
             needed = needed.max(height_needed_at(offset));
         }
+        // What is still ahead can be risen to over several ticks.
+        let max_rise = TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
+        needed = needed.max(height_needed_at(ahead).min(self.extra_height + max_rise));
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
             for side in [side, -side] {
