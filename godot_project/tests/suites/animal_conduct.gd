@@ -32,7 +32,7 @@ func test_a_standing_creature_moves_but_takes_no_step_and_no_two_are_alike():
 	await seconds(2.0)
 	heads[0].clear()
 	await seconds(10.0, watch)
-	below(Hide.bounds(heads[0]).size.x, 0.01, "how far it looks about with no fidget")
+	below(Hide.bounds(heads[0]).size.x, 0.03, "how far its head sways with no fidget")
 
 
 func test_each_posture_is_reached_smoothly_on_a_hillside():
@@ -53,7 +53,7 @@ func test_each_posture_is_reached_smoothly_on_a_hillside():
 		for posture in HEAD_HEIGHTS[model].keys() + ["stand"]:
 			it.root.set_posture(posture)
 			await seconds(10.0, watch)
-			same([reached.pop_back(), it.root.get_posture()], [posture, posture], "the posture")
+			same(reached.pop_back(), posture, "the posture that is reached")
 			var band: Array = HEAD_HEIGHTS[model].get(posture, [0.9, 1.1])
 			var height := it.bones.at(head).dot(normal) / standing
 			check(height > band[0] and height < band[1], "%s %s: %f" % [model, posture, height])

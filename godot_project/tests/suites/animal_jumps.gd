@@ -101,6 +101,8 @@ func test_it_takes_a_ledge_a_drop_and_a_gap_but_not_a_high_wall():
 
 func test_a_path_leads_over_a_fence_only_if_it_jumps_or_the_fence_is_low():
 	block(Vector3(-6, -1, -20), Vector3(6, 0, 6))
+	for x in [-6.0, 5.0]:
+		block(Vector3(x, 0, -20), Vector3(x + 1.0, 4, 6))
 	var goal: Node3D = add(Node3D.new())
 	goal.position.z = -15.0
 	for trial in [[1.0, true, true], [1.0, false, false], [0.55, false, true]]:
@@ -115,7 +117,6 @@ func test_a_path_leads_over_a_fence_only_if_it_jumps_or_the_fence_is_low():
 		wander.speed = 3.0
 		var arrivals := heard(wander.arrived)
 		add(wander, horse.root)
-		await frames(2)
 		map.bake()
 		await seconds(25.0, func(): return not arrivals.is_empty())
 		same(horse.root.position.z < -10.0, trial[2], "whether it is across, for %s" % [trial])

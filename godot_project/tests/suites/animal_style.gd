@@ -2,7 +2,7 @@ extends "../support/living_suite.gd"
 ## A gait has the style of its model's clips.
 
 const MODELS := [
-	"m2m_horse", "quat_cow", "quat_deer", "quat_husky", "quat_zombie", "quat_woman", "quat_trex", "quat_raptor"
+	"m2m_horse", "quat_cow", "quat_deer", "quat_husky", "quat_zombie", "ual_rigify", "quat_trex", "quat_raptor"
 ]
 ## The number of poses of a clip that a gait is compared with.
 const CLIP_POSES := 60

@@ -218,7 +218,8 @@ impl Lap<'_> {
     fn run(&self, godot: &Godot, folder: &Path) -> Result<(Outcome, Vec<StageReport>)> {
         let Self { adapter, speed, seed, fps, physics, only } = *self;
         let name = format!("course --adapter {adapter} --speed {speed} --seed {seed} --fps {fps} --physics {physics:?}").to_lowercase();
-        let file = folder.join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json").replace(':', "-"));
+        let file = folder
+            .join(format!("{adapter}-{speed}-{seed}-{fps}-{physics:?}.json").replace(':', "-"));
         let (adapter, model) = adapter.split_once(':').unwrap_or((adapter, ""));
         let mut command = godot.simulate(fps, physics.feature());
         command.args(["--script", "res://tests/course/run.gd", "--"]);

@@ -194,7 +194,10 @@ impl<T: Tracking> Locomotion<T> {
         if let Some(body_params) = &build.body_params {
             let tick = WholeBodyTick { build, body_params, input, delta, is_first };
             let whole_body = self.whole_body.get_or_insert_default();
-            let outputs = &mut Outputs { frame: body, conduct: self.conduct.as_deref_mut() };
+            let is_driven =
+                self.conduct.is_some() && self.crawler.wanted_drive().velocity != Vec3::ZERO;
+            let outputs =
+                &mut Outputs { frame: body, conduct: self.conduct.as_deref_mut(), is_driven };
             whole_body.walk(&mut self.gait, feet, tick, world, &mut report, outputs);
         } else {
             self.whole_body = None;

@@ -142,12 +142,17 @@ impl<'a, T: Tracking> Overlay<'a, T> {
             roll: Some(roll.rotated(into_world.rotation)),
         };
         frame.feet[leg] = frame.feet[leg].lerp(&target, weight);
-        frame.guides[leg] = frame.guides[leg].lerp(guide, weight);
+        frame.guides[leg] =
+            LegGuide { freedom: guide.freedom, ..frame.guides[leg].lerp(guide, weight) };
     }
 }
 
 /// The least-squares plane through the footholds. Two feet do not fix one, so their normals count too.
-pub(super) fn fit_ground(build: &Build, feet: &[Foot<impl Tracking>], root: &Transform) -> Transform {
+pub(super) fn fit_ground(
+    build: &Build,
+    feet: &[Foot<impl Tracking>],
+    root: &Transform,
+) -> Transform {
     let holds = feet.iter().enumerate().filter_map(|(leg, foot)| {
         let hit = foot.foothold()?;
         let point = root.local_point(hit.point) - Vec3::Y * build.rig.home(leg).y;

@@ -55,7 +55,7 @@ impl WholeBodyState {
             natural.support_trunk(gait, feet, mount_movement, guides, context, world, report);
 
         if let Some(conduct) = &mut outputs.conduct {
-            conduct.resting.advance(&natural.resting_cues(context));
+            conduct.resting.advance(&natural.resting_cues(outputs.is_driven, context));
             let movements = &conduct.resting.movements;
             if movements.most() > 0.0 {
                 let grazing_gap = body.as_ref().map_or(0.0, |body| body.rig.grazing_gap());

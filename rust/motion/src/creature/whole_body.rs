@@ -87,6 +87,8 @@ pub(super) struct Outputs<'a> {
     pub frame: &'a mut BodyFrame,
     /// Present once the creature has been given a posture or an action.
     pub conduct: Option<&'a mut Conduct>,
+    /// Whether its crawler has been asked to move, which a posture may keep it from.
+    pub is_driven: bool,
 }
 
 /// What such a creature remembers, besides its gait and its feet.

@@ -17,6 +17,9 @@ const MAX_PREDICTED_TILT: f32 = 0.45;
 /// The fraction of the rate of pitch or roll that is expected to last.
 const TILT_PERSISTENCE: f32 = 0.6;
 
+/// The fraction of its braking that is expected to last, since that eases off.
+const BRAKING_PERSISTENCE: f32 = 0.75;
+
 /// The root's pose and its smoothed rates of change.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Motion {
@@ -85,7 +88,21 @@ impl Motion {
         Transform { rotation, position }
     }
 
-    /// The same for a body that does not pitch or roll with its path.
+    /// How far short of a prediction it falls after `seconds` if it goes on braking, in its own axes.
+    #[inline]
+    pub fn braking_shortfall(&self, seconds: f32) -> Vec3 {
+        let velocity = self.velocity.with_y(0.0);
+        // This is the fraction of its speed that it loses in a second.
+        let rate = -BRAKING_PERSISTENCE * self.acceleration.dot(velocity)
+            / velocity.length_squared().max(1e-12);
+        if rate <= 0.0 {
+            return Vec3::ZERO;
+        }
+        let moving = seconds.min(rate.recip());
+        velocity * (seconds - moving + 0.5 * rate * moving * moving)
+    }
+
+    /// As [`Self::predict`], for a body that does not pitch or roll with its path.
     pub fn predict_level(&self, centre: Vec3, seconds: f32) -> Transform {
         Self { spin: Vec3::Y * self.spin.y, ..*self }.predict(centre, seconds)
     }

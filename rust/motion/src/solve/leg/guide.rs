@@ -32,6 +32,9 @@ pub struct LegGuide {
     /// How far it slides up into the body rather than bend, from 0 to 1. That stands in for an elbow
     /// which has no bone, so that the knee stays straight under weight.
     pub brace: f32,
+    /// How far it takes those bends as they are, wherever that leaves its foot, from 0 to 1. A leg that is
+    /// folded flat has its ankle too near its hip to be aimed.
+    pub freedom: f32,
     /// Radians that its foot is turned to the left.
     pub foot_yaw: f32,
 }
@@ -46,6 +49,7 @@ impl LegGuide {
             bends: self.bends.lerp(&other.bends, share),
             weight,
             brace: lerp(self.brace, other.brace, blend),
+            freedom: lerp(self.freedom, other.freedom, blend),
             foot_yaw: lerp(self.foot_yaw, other.foot_yaw, blend),
         }
     }
@@ -139,9 +143,14 @@ impl UprightLeg {
         let span = Vec3::from(fitted.iter().sum::<Vec3A>());
         let swing = arc(span, direction);
         let turned = shape.iter().zip(spans.iter().zip(&fitted));
-        rotations.extend(
-            turned.map(|(&rotation, (&from, &to))| swing * arc(from.into(), to.into()) * rotation),
-        );
+        let aimed =
+            turned.map(|(&rotation, (&from, &to))| swing * arc(from.into(), to.into()) * rotation);
+        if guide.freedom > 0.0 {
+            rotations
+                .extend(aimed.zip(own).map(|(aimed, &own)| aimed.lerp(mount * own, guide.freedom)));
+        } else {
+            rotations.extend(aimed);
+        }
         span
     }
 

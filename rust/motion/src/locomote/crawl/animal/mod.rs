@@ -35,6 +35,10 @@ struct Tuning {
     tuck: f32,
     /// The fraction of the distance to its farthest feet that must clear a fence along with the root.
     clearing_length: f32,
+    /// How far a biped draws its feet up.
+    biped_tuck: f32,
+    /// How far before and after its root they must be clear.
+    biped_clearing_length: f32,
     /// How high a crawler with no animal's body jumps.
     bare_jump_height: f32,
     /// The height of such a crawler.
@@ -48,6 +52,8 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     tuck: 0.5,
     clearing_length: 0.6,
+    biped_tuck: 0.3,
+    biped_clearing_length: 0.4,
     bare_jump_height: 5.0,
     bare_height: 1.5,
     landing_range: 0.5,
@@ -89,6 +95,15 @@ impl Jumper {
             gravity,
         };
         let Some(shape) = settings.animal_shape() else { return bare };
+        if shape.is_biped {
+            let half_length = TUNING.biped_clearing_length * ride_height;
+            return Self {
+                half_length,
+                tuck: TUNING.biped_tuck * ride_height,
+                height: shape.height,
+                ..bare
+            };
+        }
         let half_length = TUNING.clearing_length * shape.fore_feet.max(shape.hind_feet);
         Self { half_length, height: shape.height, ..bare }
     }

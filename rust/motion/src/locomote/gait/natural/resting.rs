@@ -51,7 +51,7 @@ struct Tuning {
     sleep_time: f32,
     graze_time: f32,
     rear_time: f32,
-    /// How much faster it gets up once it is being moved.
+    /// How much faster it gets up once it is being moved or driven.
     hurry: f32,
     /// A movement starts when the one before it has come this far.
     overlap: f32,
@@ -111,6 +111,8 @@ pub(crate) struct RestingCues {
     pub is_standing: bool,
     /// Whether its root is on the move, or in the air.
     pub is_moving: bool,
+    /// Whether it has been asked to move.
+    pub is_driven: bool,
     /// Whether it goes down on its forelegs first, as a cow does.
     pub kneels: bool,
 }
@@ -173,7 +175,8 @@ impl Resting {
                 true,
             ),
         };
-        let delta = cues.delta * if cues.is_moving { TUNING.hurry } else { 1.0 };
+        let hurries = cues.is_moving || cues.is_driven && self.wanted == Posture::Stand;
+        let delta = cues.delta * if hurries { TUNING.hurry } else { 1.0 };
         let toward = |value: f32, goal: f32, time: f32| {
             let step = delta / time;
             if (goal - value).abs() <= step { goal } else { value + step.copysign(goal - value) }

@@ -47,6 +47,10 @@ struct Tuning {
     sleeping_roll: f32,
     /// How far a foot lifts on its way to its place, against the length of that way.
     step_lift: f32,
+    /// A foreleg lets go of its foot from this fraction of its way down.
+    lying_from: f32,
+    /// It wholly has by this fraction.
+    lying_by: f32,
     /// How a biped with a level body pitches to graze and to rear.
     level_grazing_pitch: f32,
     level_rearing_pitch: f32,
@@ -87,6 +91,8 @@ const TUNING: Tuning = Tuning {
     sleeping_turn: 0.8,
     sleeping_roll: 0.18,
     step_lift: 0.2,
+    lying_from: 0.5,
+    lying_by: 0.85,
     level_grazing_pitch: -0.45,
     level_rearing_pitch: 0.55,
     perching_pitch: -0.25,
@@ -189,7 +195,14 @@ impl<'a> RestingPose<'a> {
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);
         let roll = FootRoll { pitch: folded.pitch, fold: 1.0, ..FootRoll::default() };
-        RestingFoot { toe: toe + Vec3::Y * lift, roll, guide: folded.guide, weight }
+        let freedom =
+            if is_fore { smoothstep(TUNING.lying_from, TUNING.lying_by, weight) } else { 0.0 };
+        RestingFoot {
+            toe: toe + Vec3::Y * lift,
+            roll,
+            guide: LegGuide { freedom, ..folded.guide },
+            weight,
+        }
     }
 
     /// About the height of a leg's hip when its trunk is on the ground.

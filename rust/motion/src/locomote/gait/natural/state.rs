@@ -158,13 +158,14 @@ impl NaturalGait {
     }
 
     /// What a posture has to know of it.
-    pub fn resting_cues(&self, context: &NaturalContext) -> RestingCues {
+    pub fn resting_cues(&self, is_driven: bool, context: &NaturalContext) -> RestingCues {
         let is_leaving = context.is_airborne() || context.input.gather.is_some();
         RestingCues {
             // A small animal lies down less quickly than its strides would suggest.
             delta: context.delta / context.time_unit() * context.rig.height.min(1.0).powf(0.25),
             is_standing: self.rhythm.is_idle && !is_leaving,
             is_moving: is_leaving || self.rhythm.froude > TUNING.max_resting_pace.powi(2),
+            is_driven,
             kneels: context.rig.kneels(),
         }
     }

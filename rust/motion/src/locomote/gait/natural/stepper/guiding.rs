@@ -57,6 +57,7 @@ impl FootStepper {
         let point =
             self.step_point(foot, tick).unwrap_or(StepPoint { is_swinging: true, fraction: 0.0 });
         LegGuide {
+            freedom: 0.0,
             bends: mix.bends_at(index, point),
             weight: mix.weight,
             brace,

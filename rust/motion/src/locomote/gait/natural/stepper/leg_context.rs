@@ -110,7 +110,9 @@ impl<'a> LegContext<'a> {
         let Self { leg, rhythm, context, .. } = *self;
         let mid_stance_root = if rhythm.is_moving {
             let seconds = (strides_to_landing + 0.5 * rhythm.duty) / rhythm.cadence;
-            context.motion.predict_level(context.walker.centre, seconds)
+            let mut root = context.motion.predict_level(context.walker.centre, seconds);
+            root.position -= context.root().rotation * context.motion.braking_shortfall(seconds);
+            root
         } else {
             *context.root()
         };

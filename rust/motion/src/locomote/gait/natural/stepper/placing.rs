@@ -207,7 +207,8 @@ impl FootStepper {
             needed = needed.max(height_needed_at(offset));
         }
         // What is still ahead can be risen to over several ticks.
-        let max_rise = TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
+        let max_rise =
+            TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
         needed = needed.max(height_needed_at(ahead).min(self.extra_height + max_rise));
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
