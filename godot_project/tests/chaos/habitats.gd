@@ -19,6 +19,7 @@ const SCENES := {
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
 	"horse": ["SkitterBody", "SkitterRig"],
+	"ridden horse": ["SkitterRider"],
 	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
@@ -35,6 +36,10 @@ func habitat(type: String) -> Node3D:
 	if scene.ends_with("horse"):
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	if scene == "ridden horse":
+		var person: Node3D = add(load("res://demos/models/soldier.glb").instantiate(), root)
+		var rider: SkitterRider = add(SkitterRider.new(), part(person, "Skeleton3D"))
+		rider.mount = rider.get_path_to(root)
 	if scene == "whole horse":
 		var ik: SkitterFullBodyIK = add(SkitterFullBodyIK.new(), part(root, "Skeleton3D"))
 		add(SkitterReaction.new(), ik.get_parent())
@@ -121,6 +126,10 @@ func _prove_walker(creature: SurfaceCrawler3D, when: String):
 	creature.teleport(Transform3D())
 	await seconds(1.5)
 	above(creature.position.length(), 0.3, "the walk " + when)
+	if creature.find_children("*", "SkitterRider", true, false):
+		var person := Bones.new(part(creature, "SkitterRider").get_parent())
+		await frames(2)
+		below(absf(person.at("mixamorig_Hips").y - 1.65), 0.2, "the rider's hips " + when)
 	if creature.find_children("*", "SkitterBody", true, false):
 		var hooves := ["LeftForePastern", "RightHindPastern", "RightForePastern"].map(bones.at)
 		below(absf(hooves.map(func(hoof): return hoof.y).min() - 0.17), 0.04, "the hooves " + when)

@@ -157,6 +157,8 @@ func _walk_and_judge_the_mesh(creature: SurfaceCrawler3D, what: String):
 	var bones := Bones.new(creature)
 	var length := gait_of(creature).get_leg_length()
 	var start := creature.position
+	# The fox is 50 m long as it is downloaded, and would take long to get going.
+	creature.agility = 20.0
 	var worst := Vector2.ZERO
 	for sample in 6:
 		await seconds(0.37)
@@ -165,7 +167,8 @@ func _walk_and_judge_the_mesh(creature: SurfaceCrawler3D, what: String):
 		worst.x = maxf(worst.x, -points.map(func(point): return point.y).min())
 		for ray in gait_of(creature).get_children().filter(func(ray): return ray.is_planted()):
 			var foot: Vector3 = ray.get_foot_position()
-			var near := points.filter(func(point): return point.distance_to(foot) < 0.2 * length)
+			# This takes in the heel of a foot that has landed with its toe up.
+			var near := points.filter(func(point): return point.distance_to(foot) < 0.3 * length)
 			worst.y = maxf(worst.y, near.map(func(point): return point.y).min() if near else INF)
 	print("  %s: mesh sinks %.3f L, hovers %.3f L" % [what, worst.x / length, worst.y / length])
 	below(worst.x / length, 0.04, "the mesh's depth in the ground, for " + what)

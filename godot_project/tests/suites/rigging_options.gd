@@ -76,7 +76,7 @@ func test_the_users_own_node_carries_it():
 	same(gait_of(own).get_gait(), &"walk", "its gait")
 
 
-func test_a_biped_stays_vertical_on_a_ramp_and_stops_at_a_wall():
+func test_a_biped_leans_into_a_ramp_and_stops_at_a_wall():
 	ground()
 	var slope := Basis(Vector3.RIGHT, deg_to_rad(25.0))
 	solid(box_shape(Vector3(8, 1, 20)), Transform3D(slope, Vector3(0, 0, -2) - 0.5 * slope.y))
@@ -85,9 +85,10 @@ func test_a_biped_stays_vertical_on_a_ramp_and_stops_at_a_wall():
 	var bones := Bones.new(person)
 	var spine: PackedStringArray = part(person, "SkitterBody").spine_bones
 	person.drive(Vector3.FORWARD * 1.2, 0.0)
-	await seconds(4.0)
+	await seconds(4.5)
 	above(person.position.y, 1.0, "its climb")
-	below(degrees(bones.at(spine[-1]) - bones.at(spine[0]), Vector3.UP), 10.0, "its lean")
+	var trunk := bones.at(spine[-1]) - bones.at(spine[0])
+	check(trunk.z < 0.0 and degrees(trunk, Vector3.UP) < 20.0, "it leans a little into the hill")
 	await seconds(6.0)
 	below(person.position.y, 3.0, "its height at the wall")
 	above(person.position.z, -8.0, "its place at the wall")

@@ -110,6 +110,8 @@ func _animal(kind: String) -> Subject:
 		who.hips.append(legs.get("legs/%d/root_bone" % leg))
 		who.feet.append(foot if foot else legs.get("legs/%d/tip_bone" % leg))
 	who.root.find_children("*", "BodyAligner", true, false)[0].breath_depth = 0.0
+	for body in who.root.find_children("*", "SkitterBody", true, false):
+		body.fidget = 0.0
 	who.hand = who.feet[0] if who.feet.size() > 4 or not who.head else who.head
 	if not who.head:
 		var skeleton: Skeleton3D = legs.get_parent()

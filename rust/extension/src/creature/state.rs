@@ -139,6 +139,13 @@ impl CreatureState {
     }
 }
 
+/// How high a rider's head is over the mount's root, in metres.
+#[derive(Clone, Copy)]
+pub struct RiderHeights {
+    pub upright: f32,
+    pub ducked: f32,
+}
+
 /// What a crawler and the controllers and modifiers under it tell each other.
 #[derive(Clone, Copy, Default)]
 pub struct CrawlerLink {
@@ -152,6 +159,8 @@ pub struct CrawlerLink {
     pub walking_velocity: Option<Vec3>,
     /// How far its root has to tilt with the ground, from 0 to 1, since its modifiers are faded out.
     pub ground_tilt: f32,
+    /// Present while someone rides it.
+    pub rider_heights: Option<RiderHeights>,
     /// It sits on another creature, which moves it.
     pub is_riding: bool,
     /// Asks the controller to put the feet at their homes.

@@ -5,7 +5,7 @@
 use crate::base::math::smoothstep;
 use crate::base::plausible::Plausible;
 use crate::locomote::gait::natural::{Posture, Resting};
-use crate::solve::body::{ActionClip, BodyParts};
+use crate::solve::body::{ActionClip, BodyPart, BodyParts};
 use arrayvec::ArrayVec;
 use std::sync::Arc;
 
@@ -92,9 +92,12 @@ impl Conduct {
         self.is_posture_pending = true;
     }
 
-    /// Whether its posture keeps its root where it is.
+    /// Whether its root is kept where it is: by a posture, or by an action that holds the legs.
     pub fn holds_root(&self) -> bool {
-        self.resting.holds_root()
+        let holds_legs = |it: &Action| {
+            it.settings.holds && it.settings.parts.has(BodyPart::Legs) && !it.is_stopped
+        };
+        self.resting.holds_root() || self.actions.iter().any(holds_legs)
     }
 
     /// Whether anything is under way that has an end to report.

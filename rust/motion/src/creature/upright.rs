@@ -56,10 +56,14 @@ impl WholeBodyState {
 
         if let Some(conduct) = &mut outputs.conduct {
             conduct.resting.advance(&natural.resting_cues(outputs.is_driven, context));
-            let movements = &conduct.resting.movements;
+            let mut movements = conduct.resting.movements;
+            if movements.rear > 0.0 {
+                let room = RestingPose::room_to_rear(rig, &gait.motion.pose, build.mask(), world);
+                movements.rear *= room;
+            }
             if movements.most() > 0.0 {
                 let grazing_gap = body.as_ref().map_or(0.0, |body| body.rig.grazing_gap());
-                let resting = RestingPose::new(rig, movements, grazing_gap, natural.time());
+                let resting = RestingPose::new(rig, &movements, grazing_gap, natural.time());
                 let overlay =
                     Overlay::new(build, feet, Some(natural), gait.motion.pose, outputs.frame);
                 trunk = overlay.rest(&resting, &trunk, outputs.frame);

@@ -55,6 +55,12 @@ struct Tuning {
     hand_in: f32,
     /// How far each joint of a finger is closed.
     finger_curl: f32,
+    /// How far the top of the head is over its joint.
+    head_height: f32,
+    /// The lowest that a rider ducks, as a fraction of the sitting height.
+    min_ducked_height: f32,
+    /// How far the chest leans for that, against a straight back. The pelvis leans less.
+    ducking_lean: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -80,6 +86,9 @@ const TUNING: Tuning = Tuning {
     elbow: Vec3::new(0.45, -0.6, 0.65),
     hand_in: 0.35,
     finger_curl: 1.05,
+    head_height: 0.3,
+    min_ducked_height: 0.6,
+    ducking_lean: 1.45,
 };
 
 /// A mount at one moment, and what the game has changed of it.
@@ -95,6 +104,8 @@ pub struct Mount {
     pub half_width: f32,
     /// Its speed, in √(g·h). In a jump it counts as its fastest.
     pub pace: f32,
+    /// The height of a roof over the seat. It is infinite if there is none.
+    pub headroom: f32,
     /// Scales the length of the stirrups.
     pub stirrup_scale: f32,
     /// Added to where the hands are, in the seat's axes.
@@ -119,6 +130,8 @@ pub struct RiderRig {
     /// Between the hip joints, at rest.
     pub hips: Vec3,
     leg_length: f32,
+    /// From the seat to the top of the head.
+    pub sitting_height: f32,
     pelvis: usize,
     /// The left, and then the right.
     legs: [Limb; 2],
@@ -161,10 +174,13 @@ impl RiderRig {
                 && skeleton.carries(pelvis, bone)
                 && ends.iter().any(|&end| skeleton.carries(bone, end))
         };
+        let leg_length = hip.distance(knee) + knee.distance(ankle);
+        let back = head.map_or(leg_length, |head| skeleton.at(head).distance(hip));
         Some(Self {
             facing: rig.facing,
             hips: hip.midpoint(skeleton.at(legs[1].joints[0])),
-            leg_length: hip.distance(knee) + knee.distance(ankle),
+            leg_length,
+            sitting_height: back + (TUNING.seat_height + TUNING.head_height) * leg_length,
             pelvis,
             bones: skeleton.order().iter().copied().filter(is_used).collect(),
             legs,
@@ -172,6 +188,11 @@ impl RiderRig {
             head,
             arms,
         })
+    }
+
+    /// The lowest roof over the seat that it can duck under.
+    pub fn ducked_height(&self) -> f32 {
+        TUNING.min_ducked_height * self.sitting_height
     }
 
     /// Poses the rider wholly. Blend the result with what was there to fade it.
@@ -183,6 +204,9 @@ impl RiderRig {
         let rising = ramp(TUNING.rising_from, TUNING.rising_by, mount.pace);
         let lean = lerp(TUNING.sitting_lean, TUNING.rising_lean, rising)
             + TUNING.bounce_lean * (mount.bounce / length).clamp(-0.3, 0.3);
+        let ducking =
+            (mount.headroom / self.sitting_height).clamp(TUNING.min_ducked_height, 1.0).acos();
+        let lean = lean.max(TUNING.ducking_lean * ducking);
         let leaning = |follow: f32, lean: f32| {
             mount.upright.lerp(mount.seat.rotation, follow)
                 * rotation_by(Vec3::NEG_X * lean)

@@ -36,7 +36,11 @@ impl Animal {
 
     /// With a spine, a tail and loose feet.
     pub fn usual() -> Self {
-        Self::new(&Recipe {
+        Self::new(&Self::usual_recipe())
+    }
+
+    pub fn usual_recipe() -> Recipe {
+        Recipe {
             build: Build::Beast,
             pairs: 2,
             segments: 4,
@@ -45,7 +49,7 @@ impl Animal {
             unevenness: 0.0,
             seed: 1,
             placement: Affine3A::IDENTITY,
-        })
+        }
     }
 
     /// `pace` is the velocity in its own axes, over √(g·h).
@@ -80,7 +84,7 @@ impl Animal {
     }
 }
 
-fn beasts() -> impl Strategy<Value = Recipe> {
+pub fn beasts() -> impl Strategy<Value = Recipe> {
     (recipes(), 0.3..3f32).prop_map(|(recipe, size)| Recipe {
         build: Build::Beast,
         pairs: 2,

@@ -50,7 +50,7 @@ fn assert_near(found: Vec3, expected: Vec3) {
 
 #[test]
 fn snapshots_are_saved_as_they_were_loaded() {
-    for name in ["climbing_spider", "wounded_spider", "horse", "snake"] {
+    for name in ["climbing_spider", "wounded_spider", "horse", "jumping_horse", "snake"] {
         let bytes = sample(&format!("{name}.v3.bin"));
         assert!(Snapshot::from_bytes(&bytes).unwrap().to_bytes() == bytes, "{name}");
     }

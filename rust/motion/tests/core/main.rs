@@ -14,6 +14,7 @@ mod formats;
 mod gaits;
 mod ik;
 mod limits;
+mod living;
 mod long_paths;
 mod paths;
 mod pose;

@@ -6,6 +6,7 @@
 use crate::animals::Animal;
 use crate::creature::Locomotion;
 use crate::figure::Figure;
+use crate::living::Living;
 use crate::revival::Ghost;
 use crate::shapes::Shapes;
 use crate::swarm_kit::{breed, populate, room};
@@ -13,8 +14,10 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use skitter_motion::base::scaled::Space;
 use skitter_motion::base::workers::Workers;
 use skitter_motion::creature::condition::{Condition, Fall, Hurt, Injuries, Proportions};
+use skitter_motion::creature::snapshot::Snapshot;
 use skitter_motion::crowd::{Scatter, Swarm, SwarmExtras, SwarmSettings};
 use skitter_motion::locomote::crawl::Drive;
+use skitter_motion::locomote::gait::natural::Posture;
 use skitter_motion::locomote::route::{Errand, Route};
 use skitter_motion::locomote::steer::{Steering, Wander, WanderSettings};
 use skitter_motion::rig::analyse::{Hints, SkinnedModel};
@@ -42,11 +45,12 @@ pub fn empty_swarm() -> Swarm {
     Swarm::new(breed(4), room(ROOM_HALF_SIZE).build())
 }
 
-fn all() -> [(&'static str, Vec<u8>); 8] {
+fn all() -> [(&'static str, Vec<u8>); 9] {
     [
         ("climbing_spider", climbing_spider()),
         ("wounded_spider", wounded_spider()),
-        ("horse", Animal::usual().run(100, 1.9).save()),
+        ("horse", horse_of_version_2()),
+        ("jumping_horse", jumping_horse()),
         ("snake", snake()),
         ("swarm", swarm()),
         ("tank", tank()),
@@ -131,7 +135,7 @@ fn wounded_spider() -> Vec<u8> {
     let limp_bone = Moving { pose: spider.pose(), velocity: Vec3::X, spin: Vec3::Z };
     let mut snapshot = spider.snapshot();
     snapshot.condition = Condition {
-        mount: None,
+        mount: Some("/root/Beetle".into()),
         proportions: Some(Proportions::of(&spider.build.rig)),
         route: route.progress().clone(),
         injuries: Injuries {
@@ -145,6 +149,24 @@ fn wounded_spider() -> Vec<u8> {
         landmark: Some(named_body("Floor")),
     };
     snapshot.to_bytes()
+}
+
+fn horse_of_version_2() -> Vec<u8> {
+    Snapshot::from_bytes(&std::fs::read(folder().join("horse.v2.bin")).unwrap()).unwrap().to_bytes()
+}
+
+/// It gathers itself before a fence, and has been told to lie down.
+fn jumping_horse() -> Vec<u8> {
+    let mut horse = Living::usual();
+    horse.put_fence(0.6).creature.build.crawl.jumps_barriers = true;
+    horse.go(1.0, 0.0);
+    let mut ticks = 0..1000;
+    while horse.crawler().gathering().is_none() {
+        assert!(ticks.next().is_some(), "it has not jumped, at {:?}", horse.crawler());
+        horse.tick();
+    }
+    horse.conduct().set_posture(Posture::Lie);
+    horse.save()
 }
 
 fn snake() -> Vec<u8> {

@@ -59,7 +59,7 @@ pub struct SkitterBody {
     individuality: Number,
     /// What [member fidget] and [member individuality] are drawn from. At 0 it is taken from the place where the creature is put down.
     #[export]
-    seed: u32,
+    seed: i64,
     /// A heavy body keeps its feet down longer, sinks and sways. At 1 it is as an animal of its size is.
     #[export(range = (0.0, 2.0, 0.01))]
     #[init(val = Number::new(Style::default().weight, 0.0..=3.0))]
@@ -403,7 +403,7 @@ impl SkitterBody {
             clip_style: number!(self.clip_style),
             fidget: number!(self.fidget),
             individuality: number!(self.individuality),
-            seed: self.seed,
+            seed: self.seed as u32,
             weight: number!(self.weight),
             energy: number!(self.energy),
             crouch: number!(self.crouch),

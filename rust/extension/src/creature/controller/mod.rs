@@ -37,6 +37,7 @@ use skitter_motion::creature::snapshot::Snapshot;
 use skitter_motion::creature::{Build, HoldTimer};
 use skitter_motion::locomote::gait::natural::Posture;
 use skitter_motion::locomote::gait::{FootEvent, GaitSettings};
+use skitter_motion::{Hit, World};
 use treadmill::TreadmillState;
 use wiring::Wiring;
 
@@ -209,6 +210,15 @@ impl INode3D for LegGaitController {
             problems.push(ray_problem(&problem));
         }
         report::warnings(problems)
+    }
+}
+
+impl LegGaitController {
+    /// Casts a ray as its feet do. It hits nothing before the first tick.
+    pub(super) fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
+        let mask = self.state.lock().creature.build.mask();
+        let is_ready = Probe::is_ready(&self.probe);
+        self.probe.as_mut().filter(|_| is_ready)?.begin_tick().cast_ray(from, to, mask)
     }
 }
 

@@ -17,6 +17,7 @@ use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit, is_editor};
 use crate::bridge::tint::Tint;
+use crate::creature::rider::throw_off;
 use crate::navigation::{MapUser, Needs};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -270,11 +271,14 @@ impl SurfaceCrawler3D {
         self.state.lock().creature.locomotion.crawler.jump(Vec3::ZERO);
     }
 
-    /// Puts the creature at the global transform [param to], at rest, with its feet at their homes. Its scale is kept.
+    /// Puts the creature at the global transform [param to], at rest, with its feet at their homes. Its scale is kept. A rider leaves the mount.
     #[func]
     pub(crate) fn teleport(&mut self, to: Transform3D) {
         match (Placement::of(to), self.base().is_inside_tree()) {
             (Some(to), true) => {
+                if self.state.lock().crawler_link.is_riding {
+                    throw_off(&self.to_gd().upcast(), Some(to));
+                }
                 self.state.lock().creature.locomotion.crawler.teleport(to.pose);
                 self.jump_to_pose();
                 self.state.lock().crawler_link.teleported = true;
@@ -407,6 +411,10 @@ impl SurfaceCrawler3D {
             settings.corner_radius = radius;
         }
         settings.shape = shape.map(|shape| BodyShape { front: shape.front.max(radius), ..shape });
+        if let Some((shape, rider)) = settings.shape.as_mut().zip(link.rider_heights) {
+            shape.height = shape.height.max(rider.upright);
+            shape.ducked_height = shape.ducked_height.max(rider.ducked);
+        }
         settings.agility = number!(self.agility);
         settings.jump_height =
             Some(number!(self.jump_height) * scale).filter(|&height| height > 0.0);

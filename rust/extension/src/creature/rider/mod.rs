@@ -1,10 +1,12 @@
 //! The modifier that seats a person on a creature.
 
+mod leaving;
 mod seating;
 
 use super::roles::Saved;
+use super::state::RiderHeights;
 use crate::bridge::convert::{ToGlam, invert};
-use crate::bridge::node_ref::{NodeRef, parent_of, space_between};
+use crate::bridge::node_ref::{NodeRef, descendants_of, parent_of, space_between};
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::shared_skeleton::{SkeletonWatch, rig_of};
@@ -24,7 +26,9 @@ use skitter_motion::rig::Rig;
 use skitter_motion::solve::{Mount, RiderRig};
 use std::sync::Arc;
 
-pub(super) use seating::{dismount_all, restore_mount};
+pub(super) use leaving::dismount_all;
+pub use leaving::{throw_off, unseat_all};
+pub(super) use seating::restore_mount;
 
 const NO_PERSON: &str =
     "its skeleton does not stand on two legs, so it cannot ride. Seat a person.";
@@ -32,7 +36,7 @@ const NO_PERSON: &str =
 const VAULT_HEIGHT: f32 = 0.3;
 /// The pace that a mount counts as having in a jump, in √(g·h).
 const JUMPING_PACE: f32 = 2.0;
-/// Seconds in which a rider rises out of the saddle for a jump, and sits down again.
+/// Seconds in which a rider rises out of the saddle for a jump or ducks, and sits up again.
 const JUMP_FADE_TIME: f32 = 0.3;
 
 /// Seats a person on a creature that walks, with the feet in the stirrups and the hands on the reins.
@@ -74,6 +78,11 @@ pub struct SkitterRider {
     is_leaving: bool,
     fade: Fade,
     jump_fade: Fade,
+    duck_fade: Fade,
+    /// The height of the last roof that the mount has ducked under, in metres.
+    roof: f32,
+    /// The mount in the last frame, in the skeleton's space.
+    last_mount: Option<Mount>,
     seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
@@ -146,10 +155,16 @@ impl SkitterRider {
             .ok()
     }
 
-    /// Puts the person on the ground at the mount's left, under the parent that it had before [method seat]. This node then frees itself. It happens by itself if a mount that is a [SurfaceCrawler3D] is freed.
+    /// Puts the person on the ground at the mount's left, or wherever else there is room, under the parent that it had before [method seat]. This node then frees itself. It happens by itself if the mount goes limp, or if one that is a [SurfaceCrawler3D] is freed. A person who goes limp or is teleported leaves the mount too.
     #[func(gd_self)]
     fn dismount(this: Gd<Self>) {
-        seating::dismount(this);
+        leaving::leave(this, leaving::Exit::Beside);
+    }
+
+    /// Returns the rider of [param person], or [code]null[/code] while that person is on foot. Ask again after restoring a snapshot.
+    #[func]
+    fn of(person: Option<Gd<Node>>) -> Option<Gd<Self>> {
+        Self::riding(&person?)
     }
 
     /// Returns the global transform of the seat on the mount's back, as it is now. Put a saddle there.
@@ -191,6 +206,18 @@ impl Saved for SkitterRider {
 }
 
 impl SkitterRider {
+    /// The rider that has a person in the saddle. `person` may be the skeleton, or any node over it.
+    fn riding(person: &Gd<Node>) -> Option<Gd<Self>> {
+        let is_own = |rider: &Gd<Self>| {
+            let mount = NodeRef::find(rider, &rider.bind().mount);
+            let holds = |mount: &Gd<Node3D>| {
+                mount.instance_id() == person.instance_id() || person.is_ancestor_of(mount)
+            };
+            mount.get().is_some_and(|mount| !holds(mount))
+        };
+        descendants_of::<Self>(person).into_iter().find(is_own)
+    }
+
     /// One frame.
     fn ride(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
         let skeleton = self.skeleton().ok_or(NO_SKELETON)?;
@@ -201,7 +228,11 @@ impl SkitterRider {
             self.link = Some(self.find_mount()?);
         }
         if is_mounted != self.guard.is_some() {
-            self.guard = is_mounted.then(|| RidingGuard::new(&skeleton));
+            self.guard = self
+                .link
+                .as_ref()
+                .filter(|_| is_mounted)
+                .map(|link| RidingGuard::new(&skeleton, link));
         }
         let fade_time = if is_editor() { 0.0 } else { number!(self.fade_time) };
         self.fade.switch(is_mounted, fade_time, delta);
@@ -212,7 +243,11 @@ impl SkitterRider {
         if self.bound.as_mut().is_none_or(|bound| bound.watch.take_change(bound.parts.is_none())) {
             self.bound = Some(BoundRider::new(skeleton.clone()));
         }
-        let Some(mut mount) = self.mount_in(&skeleton, delta)? else { return Ok(()) };
+        // A person who gets off swings down from where the saddle was then, though the mount goes on.
+        if is_mounted || self.last_mount.is_none() {
+            self.last_mount = self.mount_in(&skeleton, delta)?;
+        }
+        let Some(mut mount) = self.last_mount else { return Ok(()) };
         let Some(BoundRider { rig, parts: Some((rider, mask)), .. }) = &self.bound else {
             return Err(NO_PERSON.into());
         };
@@ -250,7 +285,22 @@ impl SkitterRider {
         let jumping = self.jump_fade.switch(moment.is_airborne, JUMP_FADE_TIME, delta);
         let at_rest = link.seat() + self.seat_offset.glam();
         let seat = moment.saddle * Transform { position: at_rest, ..Transform::IDENTITY };
+        let ducking = self.duck_fade.switch(moment.headroom.is_some(), JUMP_FADE_TIME, delta);
+        self.roof = moment.headroom.unwrap_or(self.roof);
+        let mut headroom = f32::INFINITY;
+        if let Some(BoundRider { parts: Some((rider, _)), .. }) = &self.bound {
+            let over_root = |height: f32| at_rest.y + height / space.scale();
+            let heights = RiderHeights {
+                upright: over_root(rider.sitting_height),
+                ducked: over_root(rider.ducked_height()),
+            };
+            if let Some(guard) = &self.guard {
+                guard.tell_mount(heights);
+            }
+            headroom = rider.sitting_height.lerp((self.roof - at_rest.y) * space.scale(), ducking);
+        }
         Ok(Some(Mount {
+            headroom,
             seat: space.transform(&seat),
             upright: space.rotation,
             bounce: (seat.position.y - at_rest.y) * space.scale(),

@@ -1,23 +1,23 @@
-//! Moves a person's node onto a mount and off again, and finds what a rider needs of that mount.
+//! Moves a person's node onto a mount, and finds what a rider needs of that mount.
 
+use super::leaving::{Exit, leave};
 use super::{BoundRider, NO_PERSON, SkitterRider};
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, pose_of};
 use crate::bridge::node_ref::{NodeRef, children_of, descendants_of, space_between};
 use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::rigs::record_for;
 use crate::bridge::skeleton::main_skeleton;
-use crate::creature::state::SharedState;
-use crate::creature::{LegGaitController, SurfaceCrawler3D, WalkerHandle};
+use crate::creature::state::{RiderHeights, SharedState};
+use crate::creature::{LegGaitController, WalkerHandle};
 use glam::{Affine3A, Vec3};
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::base::scaled::Space;
+use skitter_motion::locomote::crawl::Drive;
 use skitter_motion::pose::Fade;
 use skitter_motion::solve::Saddle;
 
-/// How far from a mount's flank a person gets off, in the height of that person's hips.
-const DISMOUNT_GAP: f32 = 0.6;
 /// A rider goes before the first modifier of these classes, which work on top of its pose.
 const LATER_MODIFIERS: [&str; 6] =
     ["LookAt", "WeaponAim", "TwoBoneIK", "SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"];
@@ -36,6 +36,8 @@ pub(super) struct MountMoment {
     /// In √(g·h).
     pub pace: f32,
     pub is_airborne: bool,
+    /// The height of a roof over its root, in metres.
+    pub headroom: Option<f32>,
 }
 
 impl MountLink {
@@ -91,6 +93,7 @@ impl MountLink {
         MountMoment {
             saddle: creature.frames.saddle(&creature.build, state.alpha(skeleton)),
             pace: creature.locomotion.pace(&creature.build),
+            headroom: state.crawler_link.headroom,
             is_airborne: state.crawler_link.time_to_land.is_some()
                 || state.crawler_link.gather.is_some(),
         }
@@ -111,22 +114,33 @@ impl MountLink {
     }
 }
 
-/// Keeps a person who is a creature too from walking, until this is dropped.
-pub(super) struct RidingGuard(Option<SharedState>);
+/// Until this is dropped, a person who is a creature too does not walk, and the mount minds the rider's head.
+pub(super) struct RidingGuard {
+    person: Option<SharedState>,
+    mount: SharedState,
+}
 
 impl RidingGuard {
-    pub fn new(skeleton: &Gd<Skeleton3D>) -> Self {
-        let state = WalkerHandle::of(skeleton).map(|walker| walker.shared_state());
-        if let Some(state) = &state {
-            state.lock().crawler_link.is_riding = true;
+    pub fn new(skeleton: &Gd<Skeleton3D>, link: &MountLink) -> Self {
+        let person = WalkerHandle::of(skeleton).map(|walker| walker.shared_state());
+        if let Some(person) = &person {
+            let mut person = person.lock();
+            person.crawler_link.is_riding = true;
+            person.crawler_link.teleported = true;
+            person.creature.locomotion.crawler.drive(Drive::default());
         }
-        Self(state)
+        Self { person, mount: link.controller.bind().state.clone() }
+    }
+
+    pub fn tell_mount(&self, heights: RiderHeights) {
+        self.mount.lock().crawler_link.rider_heights = Some(heights);
     }
 }
 
 impl Drop for RidingGuard {
     fn drop(&mut self) {
-        if let Some(state) = &self.0 {
+        self.mount.lock().crawler_link.rider_heights = None;
+        if let Some(state) = &self.person {
             state.lock().crawler_link.is_riding = false;
         }
     }
@@ -178,9 +192,9 @@ pub(super) fn seat(
     let path = rider.get_path_to(&mount);
     let mut bound = rider.bind_mut();
     bound.mount = path;
-    bound.link = Some(link);
     bound.guard = None;
-    bound.guard = Some(RidingGuard::new(&skeleton));
+    bound.guard = Some(RidingGuard::new(&skeleton, &link));
+    bound.link = Some(link);
     bound.person = NodeRef::from(person);
     bound.home = home;
     bound.start = pose_of((movement * before).inverse() * before);
@@ -202,66 +216,6 @@ fn add_rider(skeleton: &mut Gd<Skeleton3D>) -> Gd<SkitterRider> {
     rider
 }
 
-pub(super) fn dismount(mut rider: Gd<SkitterRider>) {
-    let Some(mount) = NodeRef::find(&rider, &rider.bind().mount).get().cloned() else { return };
-    let mut bound = rider.bind_mut();
-    let link = bound.link.take().filter(MountLink::is_valid).or_else(|| bound.find_mount().ok());
-    let skeleton = bound.skeleton();
-    // In a scene that was saved with its rider on, the person is the mount's child.
-    let under_mount = || {
-        mount
-            .get_children()
-            .iter_shared()
-            .find(|child| child.is_ancestor_of(&*bound.base()))?
-            .try_cast()
-            .ok()
-    };
-    let person = bound.person.get().cloned().or_else(under_mount);
-    let home = bound.home.take().filter(|home| home.is_instance_valid() && home.is_inside_tree());
-    bound.mount = NodePath::default();
-    bound.guard = None;
-    bound.is_leaving = true;
-    drop(bound);
-
-    if let (Some(mut person), Some(link), Some(skeleton)) = (person, &link, skeleton) {
-        let global =
-            beside(link, &skeleton).map(|movement| movement * person.get_global_transform().glam());
-        if let Some(home) = home.or(mount.get_parent()) {
-            person.reparent(&home);
-        }
-        if let Some(global) = global {
-            person.set_global_transform(global.engine());
-            person.reset_physics_interpolation();
-        }
-        if let Ok(mut crawler) = person.clone().try_cast::<SurfaceCrawler3D>() {
-            crawler.bind_mut().teleport(person.get_global_transform());
-        }
-    }
-    rider.bind_mut().link = link;
-}
-
-/// What takes a rider's nodes from the saddle to the ground at the mount's left, in world space.
-fn beside(link: &MountLink, skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
-    let bound = BoundRider::new(skeleton.clone());
-    let (rig, _) = bound.parts?;
-    let into_world = Space::new(skeleton.get_global_transform().glam());
-    let feet = into_world.point(bound.rig.stance.position);
-    let hip_height = feet.distance(into_world.point(rig.hips));
-    let root = Placement::of(link.controller.get_global_transform())?.pose;
-    let place = Vec3::new(-link.half_width() - DISMOUNT_GAP * hip_height, 0.0, link.seat().z);
-    Some(Affine3A::from_translation(root.point(place) - feet))
-}
-
-/// Gets everyone off a mount that is about to be freed, who would otherwise go with it.
-pub(in crate::creature) fn dismount_all(mount: &Gd<Node3D>) {
-    for rider in descendants_of::<SkitterRider>(mount) {
-        let ridden = NodeRef::find(&rider, &rider.bind().mount);
-        if ridden.get() == Some(mount) {
-            dismount(rider);
-        }
-    }
-}
-
 /// Has the creature at `root` ride the mount at a saved `path`, or none. Returns whether it does.
 pub(in crate::creature) fn restore_mount(root: &Gd<Node3D>, path: Option<&str>) -> bool {
     let is_own = |rider: &Gd<SkitterRider>| {
@@ -274,7 +228,7 @@ pub(in crate::creature) fn restore_mount(root: &Gd<Node3D>, path: Option<&str>) 
         None => descendants_of::<SkitterRider>(root)
             .into_iter()
             .find(is_own)
-            .inspect(|it| dismount(it.clone())),
+            .inspect(|it| leave(it.clone(), Exit::Beside)),
     };
     let Some(mut rider) = rider else { return false };
     let mut rider = rider.bind_mut();

@@ -3,7 +3,7 @@
 use super::root_watch::{RootMove, RootWatch};
 use super::simulation::Simulation;
 use super::standing_colliders::StandingColliders;
-use crate::creature::{CrawlerHold, WalkerHandle};
+use crate::creature::{CrawlerHold, WalkerHandle, throw_off, unseat_all};
 use crate::whole_body::body_rig::WholeBodyRig;
 use crate::whole_body::skeleton_space::SkeletonSpace;
 use glam::Vec3;
@@ -212,6 +212,10 @@ impl LimpState {
         } else if self.down.is_none() {
             let standing_colliders = StandingColliders::of(&self.watch.root, skeleton);
             let hold = WalkerHandle::of(skeleton).and_then(|walker| walker.hold());
+            throw_off(&skeleton.clone().upcast(), None);
+            if let Some(root) = WalkerHandle::of(skeleton).and_then(|walker| walker.root()) {
+                unseat_all(&root);
+            }
             self.down = Some(Downed { standing_colliders, _hold: hold });
         }
     }

@@ -141,7 +141,7 @@ impl<T: Tracking> Crawler<T> {
         self.place(centre, self.pose.rotation, prober.settings.ride_height);
         self.attach(centre, contact.normal, prober);
         self.carrier = carrier;
-        self.velocity = Vec3::ZERO;
+        self.velocity = self.pose.rotation * self.animal_velocity().unwrap_or_default();
         Hit { point: contact.point, normal: contact.normal, surface: carrier.surface() }
     }
 

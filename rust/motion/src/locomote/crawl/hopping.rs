@@ -28,7 +28,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_pace: 0.3,
-    min_length: 10.0,
+    min_length: 12.0,
     steepness: 0.6,
     min_rest: 0.6,
     min_level_cosine: 0.95,

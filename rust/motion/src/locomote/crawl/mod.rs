@@ -277,7 +277,9 @@ impl<T: Tracking> Crawler<T> {
 
         let Move { travel, yaw, is_blocked } = self
             .animal_move(delta, prober)
-            .or_else(|| settings.hops.then(|| self.hopping_move(delta, prober))?)
+            .or_else(|| {
+                (settings.hops && !settings.is_resting).then(|| self.hopping_move(delta, prober))?
+            })
             .unwrap_or_else(|| self.eased_move(settings, delta));
         // Half of the turn comes before the move and half after, so that the move follows its arc.
         let half_yaw = rotation_by(Vec3::Y * (0.5 * yaw));
@@ -348,7 +350,8 @@ impl<T: Tracking> Crawler<T> {
     /// How a crawler with no weight moves in this tick.
     #[inline]
     fn eased_move(&mut self, settings: &CrawlSettings, delta: f32) -> Move {
-        let (travel, yaw) = self.accelerate(settings.acceleration_half_life, delta);
+        let (travel, yaw) =
+            self.accelerate(settings.acceleration_half_life, settings.is_resting, delta);
         let mut travel = travel * settings.pace;
         if settings.drift != Vec3::ZERO {
             travel += (self.pose.rotation.conjugate() * settings.drift).with_y(0.0) * delta;
@@ -357,8 +360,8 @@ impl<T: Tracking> Crawler<T> {
     }
 
     /// Eases the drive toward the wanted one. Returns the exact travel and turn over the tick.
-    fn accelerate(&mut self, half_life: f32, delta: f32) -> (Vec3, f32) {
-        let wanted = self.wanted_drive;
+    fn accelerate(&mut self, half_life: f32, is_resting: bool, delta: f32) -> (Vec3, f32) {
+        let wanted = if is_resting { Drive::default() } else { self.wanted_drive };
         let velocity_gap = wanted.velocity - self.drive.velocity;
         let turn_gap = wanted.turn_rate - self.drive.turn_rate;
         if velocity_gap.length_squared() + turn_gap * turn_gap < 1e-10 {

@@ -48,7 +48,7 @@ pub struct CrawlSettings {
     pub jumps_barriers: bool,
     /// Whether a crawler that carries no animal crosses level ground in hops.
     pub hops: bool,
-    /// Whether an animal is in a posture, so that it does not follow its drive.
+    /// Whether it is in a posture or holds an action, so that it does not follow its drive.
     pub is_resting: bool,
     /// How far one that stays upright tilts with its ground after all, from 0 to 1. A clip needs that
     /// where nothing else fits it to the ground.

@@ -130,8 +130,8 @@ impl BodyRig {
         let earlier = earlier.filter(|(earlier, _)| earlier.rotations.len() == count);
         let handed_neck =
             self.neck.as_ref().filter(|_| weights.neck < weights.spine && !self.is_erect());
-        let clip_head = handed_neck.map(|neck| (neck, pose.transform(neck.head_bone())));
-        let bow = clip_head.map_or(0.0, |(neck, head)| {
+        let bow = handed_neck.map_or(0.0, |neck| {
+            let head = pose.transform(neck.head_bone());
             let at_rest = self.space.point(self.skeleton.at(neck.head_bone())).y;
             let height = self.space.point(head.position).y / at_rest.max(1e-6);
             ramp(BOWING_FROM, BOWING_BY, height) * (1.0 - weights.neck / weights.spine)
@@ -148,10 +148,6 @@ impl BodyRig {
         let mut first = 0;
         for (mask, part) in self.masks.iter().zip(BodyPart::ALL) {
             let weight = weights.of(part);
-            // The neck makes up for what the clip's trunk does and this one does not.
-            if let Some((neck, head)) = clip_head.filter(|_| part == BodyPart::Neck) {
-                neck.aim_at(&head, pose);
-            }
             for (index, &bone) in (first..).zip(mask.bones()).filter(|_| weight > 0.0) {
                 let is_bowed = part == BodyPart::Spine && bows(bone);
                 let weight = if is_bowed { weight * (1.0 - bow) } else { weight };

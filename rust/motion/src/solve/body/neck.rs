@@ -7,11 +7,11 @@ use super::carriage::Carriage;
 use super::error::{BodyError, chain_carrier};
 use super::probe::BodyProbe;
 use super::targets::BodyTargets;
-use crate::base::math::{approach, arc, lerp, rotation_by};
+use crate::World;
+use crate::base::math::{approach, lerp, rotation_by};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::pose::Pose;
 use crate::rig::{BodyBones, BonePoint, Skeleton};
-use crate::{Transform, World};
 use glam::{Vec2, Vec3};
 
 /// Lengths are in the distance from the neck's base to the chin.
@@ -36,6 +36,8 @@ struct Tuning {
     lowered_clearance: f32,
     /// The steepest that a lowered neck points down, in radians.
     max_neck_drop: f32,
+    /// The same for a sleeping one.
+    max_sleeping_neck_drop: f32,
     /// How steeply a grazing head points down, from its joint to the chin.
     grazing_head_drop: f32,
     /// The same for a sleeping one.
@@ -57,6 +59,7 @@ const TUNING: Tuning = Tuning {
     lower_half_life: 0.2,
     lowered_clearance: 0.15,
     max_neck_drop: 1.15,
+    max_sleeping_neck_drop: 0.55,
     grazing_head_drop: 1.25,
     sleeping_head_drop: 0.45,
     base_bend: 0.85,
@@ -159,7 +162,9 @@ impl Neck {
         let poll_height =
             TUNING.lowered_clearance * self.clearance + poll.distance(chin) * head_drop.sin();
         let sine = (poll_height - base.y) / base.distance(poll).max(1e-6);
-        let wanted_rise = sine.clamp(-TUNING.max_neck_drop.sin(), 1.0).asin();
+        let max_drop =
+            lerp(TUNING.max_neck_drop, TUNING.max_sleeping_neck_drop, targets.sleep / weight);
+        let wanted_rise = sine.clamp(-max_drop.sin(), 1.0).asin();
         let neck_pitch = (wanted_rise - rise_of(poll - base)).min(0.0) * weight;
         let head_pitch = (-head_drop - rise_of(chin - poll)) * weight;
 
@@ -175,16 +180,6 @@ impl Neck {
             pose.rotate(bone, rotation_by(axis * (pitch - applied)));
             applied = pitch;
         }
-    }
-
-    /// Rotates the neck as a whole so that the head is toward `head`, and gives the head its rotation.
-    pub fn aim_at(&self, head: &Transform, pose: &mut Pose) {
-        let base = pose.transform(self.base_bone()).position;
-        let own = pose.transform(self.head_bone()).position - base;
-        if own != Vec3::ZERO && head.position != base {
-            pose.rotate(self.base_bone(), arc(own, head.position - base));
-        }
-        pose.set_rotation(self.head_bone(), head.rotation);
     }
 
     /// Lowers the neck until the point of the head that is at `crown` at rest is under `ceiling`.

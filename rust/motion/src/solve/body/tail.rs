@@ -184,6 +184,10 @@ impl Tail {
             spring.value = goal + (spring.value - goal).clamp_length_max(max_lag);
 
             pose.set_rotation_from_rest(link.bone, rotation_by(spring.value) * carried);
+            // A body that sits down brings its tail to the ground sooner than the next ray would tell.
+            if targets.is_resting && state.ground.is_none() {
+                state.wait = 0.0;
+            }
             state.keep_clear(link, pose.transform(link.bone).position, self.length, probe);
             previous = state.rotation.value;
             pose.set_rotation_from_rest(link.bone, rotation_by(previous) * carried);

@@ -23,6 +23,8 @@ pub(crate) struct BodyTargets {
     pub sleep: f32,
     /// From level ground to the ground that those two reach for, in the creature's space.
     pub ground: Transform,
+    /// Whether it is in a posture, or on its way into one or out.
+    pub is_resting: bool,
     /// How far an action has the head, from 0 to 1.
     pub acting: f32,
     /// The height that the head keeps under, in metres.

@@ -5,6 +5,7 @@
 use super::guide::LegGuide;
 use super::sagittal::in_plane;
 use super::upright::UprightLeg;
+use crate::base::math::lerp;
 use crate::rig::LegBends;
 use glam::{Quat, Vec2, Vec3};
 
@@ -23,6 +24,8 @@ struct Tuning {
     kneeling_pitch: f32,
     /// How far a folded hind leg's knee is turned out, in radians.
     folded_twist: f32,
+    /// How often the range of a foreleg's fold is halved.
+    bisections: usize,
 }
 
 const TUNING: Tuning = Tuning {
@@ -33,7 +36,24 @@ const TUNING: Tuning = Tuning {
     kneeling_cannon: 0.27,
     kneeling_pitch: 1.7,
     folded_twist: 0.3,
+    bisections: 12,
 };
+
+/// What a leg is to be folded for.
+pub(crate) struct FoldRequest {
+    /// The height of its hip now.
+    pub hip_height: f32,
+    /// The same once the body lies, or now if that is lower.
+    pub lying_height: f32,
+    /// The rotation of the trunk.
+    pub mount: Quat,
+    /// Whether it is the foreleg of a quadruped.
+    pub is_fore: bool,
+    /// The radius of its skin.
+    pub flesh: f32,
+    /// How far the body is on its way down, from 0 to 1.
+    pub progress: f32,
+}
 
 /// A leg that is folded under a body which lies on the ground.
 pub(crate) struct FoldedLeg {
@@ -54,15 +74,9 @@ impl UprightLeg {
         self.has_only_a_knee() || self.spans.cannon.length() > TUNING.kneeling_cannon * self.reach
     }
 
-    /// How it lies with its hip at this height, on a trunk with the rotation `mount`. `is_fore`
-    /// says that it is the foreleg of a quadruped, and `flesh` is the radius of its skin.
-    pub(crate) fn folded(
-        &self,
-        hip_height: f32,
-        mount: Quat,
-        is_fore: bool,
-        flesh: f32,
-    ) -> FoldedLeg {
+    /// How it lies, or how it is on its way there.
+    pub(crate) fn folded(&self, request: &FoldRequest) -> FoldedLeg {
+        let FoldRequest { lying_height: hip_height, mount, is_fore, flesh, .. } = *request;
         let radius = flesh
             .max(TUNING.min_joint_radius * self.reach)
             .min(TUNING.max_joint_radius * self.reach);
@@ -109,11 +123,15 @@ impl UprightLeg {
         };
 
         let rests = [upper, middle, end];
+        let mut angles = [0, 1, 2].map(|section| rests[section].angle_to(wanted[section]));
+        if is_fore {
+            let fraction = self.folding_fraction(&angles, radius, request);
+            angles = angles.map(|angle| angle * fraction);
+        }
         let mut bends = LegBends::default();
         for (index, rotation) in bends.segments.iter_mut().enumerate().take(self.segments.len()) {
             let section = self.section_of(index);
-            let turn = Quat::from_rotation_y(-twist)
-                * Quat::from_rotation_x(rests[section].angle_to(wanted[section]));
+            let turn = Quat::from_rotation_y(-twist) * Quat::from_rotation_x(angles[section]);
             *rotation = (mount.conjugate() * turn).normalize();
         }
         let ankle = mount * self.span_with(&bends.segments) + Vec3::Y * hip_height;
@@ -122,6 +140,26 @@ impl UprightLeg {
             toe.y = toe.y.max(0.0);
         }
         FoldedLeg { toe, pitch, guide: LegGuide { bends, weight: 1.0, ..LegGuide::default() } }
+    }
+
+    /// How far a foreleg has to have turned its sections by these `angles`, to be out of the ground.
+    fn folding_fraction(&self, angles: &[f32; 3], radius: f32, request: &FoldRequest) -> f32 {
+        let sections = self.sections();
+        let depth = |fraction: f32| {
+            let drop = |section: usize| {
+                Vec2::from_angle(angles[section] * fraction).rotate(sections[section]).x
+            };
+            let ankle_height = lerp(self.ankle.y - self.toe.y, radius, fraction);
+            let carpus = drop(0) + drop(1);
+            (carpus + drop(2) + ankle_height).max(carpus + radius * fraction)
+        };
+        let mut low = request.progress;
+        let mut high = 1.0;
+        for _ in 0..TUNING.bisections {
+            let middle = low.midpoint(high);
+            if depth(middle) > request.hip_height { low = middle } else { high = middle }
+        }
+        low
     }
 
     /// 0 for a segment above the knee or the elbow, 2 for one below the hock or the carpus, and else 1.

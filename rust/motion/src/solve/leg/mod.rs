@@ -25,6 +25,7 @@ pub use fold::BendLimit;
 pub use foot_roll::FootRoll;
 pub use guide::LegGuide;
 pub(crate) use guide::LegReading;
+pub(crate) use lying::FoldRequest;
 pub use sole::Sole;
 pub use solver::{FootTarget, LegLimits, LegReach, LegShape, LegSolver, SprawlingSolver};
 pub(crate) use swing::soften;

@@ -115,6 +115,8 @@ pub(super) struct Barrier {
     pub gap: f32,
     /// How far the root is from it along the course.
     pub distance: f32,
+    /// The level offset from the course to where it is met.
+    pub aside: Vec3,
     /// The cosine between the course and the way into it. It is 1 head on.
     pub cosine: f32,
     /// Whether it is the end of the ground, and not something that stands on it.

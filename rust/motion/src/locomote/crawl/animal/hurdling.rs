@@ -93,10 +93,13 @@ impl<'a> Approach<'a> {
         let gravity = jumper.gravity.length();
         let clearance = TUNING.clearance * shape.hip_height;
         let edge = body.root + body.along_ground(direction * barrier.distance);
+        if !terrain.prober.settings.jumps_barriers && !self.is_level_behind(edge, terrain) {
+            return None;
+        }
         let mut take_off = shape.fore_feet;
         let mut flight = speed * TUNING.min_flight * (shape.hip_height / gravity).sqrt();
         if !barrier.is_rim {
-            let rise = self.top_of(edge, terrain)? - 0.5 * jumper.tuck;
+            let rise = self.top_of(edge + barrier.aside, terrain)? - 0.5 * jumper.tuck;
             let rising_time = (2.0 * rise.max(jumper.tuck) / gravity).sqrt();
             take_off = (speed * rising_time).max(shape.front).max(shape.fore_feet + clearance);
             flight = 2.0 * take_off;
@@ -125,13 +128,28 @@ impl<'a> Approach<'a> {
         None
     }
 
+    /// Whether the ground just behind the point `edge` is as high as that before it, as it is at a fence.
+    fn is_level_behind(&self, edge: Vec3, terrain: &mut UprightProber<impl World>) -> bool {
+        let depth = TUNING.depth * self.body.shape.hip_height;
+        let ground = self.ground_at(edge + self.direction * (0.5 * depth), terrain);
+        ground.is_some_and(|ground| self.body.height_of(ground.point).abs() < 0.25 * depth)
+    }
+
     /// The height of what stands at the point `edge` of the ground. `None` if it is too tall.
     fn top_of(&self, edge: Vec3, terrain: &mut UprightProber<impl World>) -> Option<f32> {
         let Self { body, jumper, direction, .. } = *self;
         let depth = direction * (TUNING.depth * body.shape.hip_height);
         let limit = jumper.jump_height + terrain.prober.skin;
         let over = edge + body.up * limit;
-        if terrain.prober.cast(over - depth, over + depth).is_some() {
+        // A post or a tree may stand anywhere across its way.
+        let across = direction.cross(body.up) * body.shape.half_width;
+        let middle = over + 0.25 * depth - self.barrier.aside;
+        let rays = [
+            (over - depth, over + depth),
+            (middle - across, middle + across),
+            (middle + across, middle - across),
+        ];
+        if rays.into_iter().any(|(from, to)| terrain.prober.cast(from, to).is_some()) {
             return None;
         }
         let hurdles = jumper.hurdles(edge - depth, 2.0 * depth, limit, terrain.prober);

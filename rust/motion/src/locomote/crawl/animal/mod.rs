@@ -346,7 +346,7 @@ impl<T: Tracking> Crawler<T> {
         self.pose.position = on.point;
         self.attach(self.centre(height), on.normal, prober);
         self.carrier = T::new(on.surface, prober.world);
-        self.velocity = Vec3::ZERO;
+        self.velocity = self.pose.rotation * self.drive.velocity;
         Some(CrawlEvent::Landed { on, speed })
     }
 }

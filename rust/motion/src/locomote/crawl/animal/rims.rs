@@ -24,6 +24,8 @@ struct Tuning {
     circle: f32,
     /// The gap that toes keep from a rim.
     margin: f32,
+    /// An animal that jumps by itself does so down a drop that is deeper than this.
+    max_step_down: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -33,6 +35,7 @@ const TUNING: Tuning = Tuning {
     bisections: 5,
     circle: 0.3,
     margin: 0.12,
+    max_step_down: 0.85,
 };
 
 /// A line at which the ground ends.
@@ -83,7 +86,10 @@ impl Rims {
             };
             let from = self.scout.filter(is_on_course).unwrap_or(body.root);
             let next = from + direction * step;
-            self.scout = terrain.ground_to_enter(next, direction).map(|ground| ground.point);
+            let ground = terrain.ground_to_enter(next, direction);
+            self.scout = ground
+                .map(|ground| ground.point)
+                .filter(|point| !is_jumped_down(from, *point, terrain));
             if self.scout.is_none() {
                 self.known = Some(find_rim(from, direction, body.up, terrain));
                 return;
@@ -102,6 +108,7 @@ impl Rims {
         (cosine > 1e-3).then(|| Barrier {
             gap: gap / cosine,
             distance: distance / cosine,
+            aside: Vec3::ZERO,
             cosine,
             is_rim: true,
         })
@@ -115,11 +122,20 @@ impl Rims {
     }
 }
 
+/// Whether an animal would rather jump than step from one point of the ground to the next.
+fn is_jumped_down(from: Vec3, to: Vec3, terrain: &UprightProber<impl World>) -> bool {
+    terrain.prober.settings.jumps_barriers
+        && (from - to).dot(terrain.up) > TUNING.max_step_down * terrain.height
+}
+
 /// The rim that is within a scout's step of the point `from`, which is on the ground.
 fn find_rim(from: Vec3, direction: Vec3, up: Vec3, terrain: &mut UprightProber<impl World>) -> Rim {
     let height = terrain.height;
-    let mut has_ground =
-        |point: Vec3| terrain.ground_near(point).is_some_and(|hit| terrain.is_walkable(&hit));
+    let mut has_ground = |point: Vec3| {
+        terrain.ground_near(point).is_some_and(|hit| {
+            terrain.is_walkable(&hit) && !is_jumped_down(from, hit.point, terrain)
+        })
+    };
     let distance = last_true(TUNING.step * height, |along| has_ground(from + direction * along));
     let point = from + direction * distance;
     // Round a circle, the ground ends at an angle to each side of the way back.

@@ -116,7 +116,7 @@ impl Walls {
         let length = body.reach(direction) - on_axis.dot(direction) + sweep.range;
         let to = from + body.along_ground(direction * length);
         if let Some(hit) = terrain.prober.cast(from, to)
-            && (terrain.is_obstacle(&hit) || is_rail(&hit, body, terrain))
+            && is_in_the_way(&hit, body, terrain)
             // At the foot of a stair, a ray may have started in the ground and hit a buried face.
             && terrain.prober.cast(body.chest(), from).is_none()
         {
@@ -181,6 +181,7 @@ impl Walls {
             Some(Barrier {
                 gap: ahead - (radius * radius - aside_squared).sqrt(),
                 distance: (wall.point - body.root).dot(direction),
+                aside: body.level(wall.point - body.root).reject_from_normalized(direction),
                 cosine: (-wall.normal.dot(direction)).max(0.0),
                 is_rim: false,
             })
@@ -263,6 +264,8 @@ impl Wall {
             if let Some(hit) = terrain.prober.cast(from, to)
                 && !terrain.is_walkable(&hit)
                 && body.from_axis(hit.point).length() <= distance + overshoot
+                // It may have met another face on the way, such as a stair's.
+                && ((hit.point - self.point).dot(self.normal).abs() < overshoot && hit.normal.dot(self.normal) > TUNING.same_wall_cosine || is_in_the_way(&hit, body, terrain))
             {
                 self.point = hit.point;
                 self.normal = body.level(hit.normal).normalize_or(self.normal);
@@ -271,6 +274,10 @@ impl Wall {
         }
         false
     }
+}
+
+fn is_in_the_way(hit: &Hit, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
+    terrain.is_obstacle(hit) || is_rail(hit, body, terrain)
 }
 
 /// Whether a hit is on something that is low enough for a step, but too thin to stand on.

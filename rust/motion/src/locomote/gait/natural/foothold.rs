@@ -35,6 +35,8 @@ struct Tuning {
     penetration_cost: f32,
     /// The cost of a metre of air under the heel.
     overhang_cost: f32,
+    /// The tallest step that a foot looks for over the root, in h.
+    max_step: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -50,6 +52,7 @@ const TUNING: Tuning = Tuning {
     elbow_height: 0.12,
     penetration_cost: 8.0,
     overhang_cost: 0.6,
+    max_step: 0.62,
 };
 
 /// A point of a sole at which the ground is tested, besides the heel and the toe.
@@ -86,6 +89,8 @@ pub(super) struct SoleSearch<'a> {
     mask: u32,
     /// A point in the body that is known to be in the open.
     centre: Vec3,
+    /// A point as high as the tallest step that the root takes.
+    step_top: Vec3,
     /// Whether to cast only the ray for the toe.
     is_coarse: bool,
 }
@@ -113,12 +118,19 @@ impl<'a> SoleSearch<'a> {
             below: (layout.search.below + TUNING.extra_depth) * length,
             mask: layout.search.mask,
             centre: context.root().point(context.walker.centre),
+            step_top: context.root().point(Vec3::Y * (TUNING.max_step * context.rig.height)),
             is_coarse: context.input.coarse,
         }
     }
 
     /// Where the toe goes, near `wanted`.
-    pub fn find(&self, mut wanted: Vec3, world: &mut impl World) -> Option<Hit> {
+    pub fn find(&self, wanted: Vec3, world: &mut impl World) -> Option<Hit> {
+        // A search from the foot's own level would start inside a tall step that the root takes.
+        let above = self.above.max((self.step_top - wanted).dot(self.up));
+        Self { above, ..*self }.find_from_above(wanted, world)
+    }
+
+    fn find_from_above(&self, mut wanted: Vec3, world: &mut impl World) -> Option<Hit> {
         let inward = (self.centre - wanted).reject_from_normalized(self.up);
         if !self.is_coarse
             && let Some(wall) =

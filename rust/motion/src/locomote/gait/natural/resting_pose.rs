@@ -6,10 +6,10 @@
 
 use super::resting::Movements;
 use super::rig::{FORE, HIND, NaturalLeg, NaturalRig};
-use crate::Transform;
-use crate::base::math::{cos_cycles, lerp, rotation_by, smoothstep};
+use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
 use crate::solve::body::BodyTargets;
-use crate::solve::leg::{FootRoll, LegGuide};
+use crate::solve::leg::{FoldRequest, FootRoll, LegGuide};
+use crate::{Transform, World};
 use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::FRAC_PI_2;
 
@@ -26,6 +26,8 @@ struct Tuning {
     settling_steps: usize,
     /// How far four legs pitch as they rear.
     rearing_pitch: f32,
+    /// How far the neck of four legs that sit is lowered.
+    sitting_nod: f32,
     /// How far their hips go down for it.
     rearing_drop: f32,
     /// Where a rearing forefoot is held, from its home on the trunk, in its leg's height.
@@ -47,10 +49,8 @@ struct Tuning {
     sleeping_roll: f32,
     /// How far a foot lifts on its way to its place, against the length of that way.
     step_lift: f32,
-    /// A foreleg lets go of its foot from this fraction of its way down.
-    lying_from: f32,
-    /// It wholly has by this fraction.
-    lying_by: f32,
+    /// A foreleg has let go of its foot by this fraction of its way down.
+    letting_go: f32,
     /// How a biped with a level body pitches to graze and to rear.
     level_grazing_pitch: f32,
     level_rearing_pitch: f32,
@@ -80,6 +80,7 @@ const TUNING: Tuning = Tuning {
     max_pitch_sine: 0.68,
     settling_steps: 6,
     rearing_pitch: 0.9,
+    sitting_nod: 0.45,
     rearing_drop: 0.14,
     rearing_foot: Vec3::new(0.0, 0.42, 0.02),
     pawing: Vec3::new(0.0, 0.07, 0.12),
@@ -91,8 +92,7 @@ const TUNING: Tuning = Tuning {
     sleeping_turn: 0.8,
     sleeping_roll: 0.18,
     step_lift: 0.2,
-    lying_from: 0.5,
-    lying_by: 0.85,
+    letting_go: 0.15,
     level_grazing_pitch: -0.45,
     level_rearing_pitch: 0.55,
     perching_pitch: -0.25,
@@ -138,6 +138,22 @@ impl<'a> RestingPose<'a> {
         pose
     }
 
+    /// The most that it can rear under any roof over its `root`, from 0 to 1.
+    pub fn room_to_rear(
+        rig: &NaturalRig,
+        root: &Transform,
+        mask: u32,
+        world: &mut impl World,
+    ) -> f32 {
+        let top = rig.bulk.top();
+        let reach =
+            rig.bulk.nose.map_or(rig.trunk_length(), |nose| nose.distance(rig.girdles[HIND]));
+        let rearing_top = top + reach * TUNING.rearing_pitch.sin();
+        let chest = rig.girdles[FORE];
+        let roof = world.cast_ray(root.point(chest), root.point(chest.with_y(rearing_top)), mask);
+        roof.map_or(1.0, |roof| ramp(top, rearing_top, root.local_point(roof.point).y))
+    }
+
     /// How much of the trunk's pose is the posture's, from 0 to 1.
     pub fn weight(&self) -> f32 {
         smoothstep(0.0, 0.5, self.movements.most())
@@ -152,6 +168,7 @@ impl<'a> RestingPose<'a> {
     pub fn add_targets(&self, targets: &mut BodyTargets) {
         let Movements { hind, fore, sleep, graze, rear } = self.movements;
         let awake = 1.0 - sleep.max(graze);
+        targets.is_resting = true;
         targets.look *= awake;
         targets.wag *= 1.0 - sleep;
         targets.look.y += TUNING.sleeping_turn * sleep;
@@ -162,6 +179,9 @@ impl<'a> RestingPose<'a> {
                 + TUNING.stretching_reach * rear;
             targets.own_arms = targets.own_arms.max(self.movements.most());
         } else {
+            // The neck does not lean back with a trunk that sits.
+            targets.nod +=
+                TUNING.sitting_nod * (hind - fore).max(0.0) * f32::from(!self.rig.is_biped);
             targets.graze = graze;
             targets.sleep = sleep;
             targets.head_follow = 0.5 * rear;
@@ -185,18 +205,19 @@ impl<'a> RestingPose<'a> {
         }
         let weight = if is_fore { fore } else { hind };
         let hip = self.trunk.point(leg.shape.hip);
-        let folded = leg.shape.folded(
-            hip.y.min(self.lying_height(leg)),
-            self.trunk.rotation,
+        let folded = leg.shape.folded(&FoldRequest {
+            hip_height: hip.y,
+            lying_height: hip.y.min(self.lying_height(leg)),
+            mount: self.trunk.rotation,
             is_fore,
-            self.rig.bulk.leg_radius,
-        );
+            flesh: self.rig.bulk.leg_radius,
+            progress: weight,
+        });
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
         let toe = (hip.with_y(0.0) + folded.toe).with_x(leg.home.x);
         let lift = TUNING.step_lift * toe.distance(leg.home) * 4.0 * weight * (1.0 - weight);
         let roll = FootRoll { pitch: folded.pitch, fold: 1.0, ..FootRoll::default() };
-        let freedom =
-            if is_fore { smoothstep(TUNING.lying_from, TUNING.lying_by, weight) } else { 0.0 };
+        let freedom = if is_fore { smoothstep(0.0, TUNING.letting_go, weight) } else { 0.0 };
         RestingFoot {
             toe: toe + Vec3::Y * lift,
             roll,

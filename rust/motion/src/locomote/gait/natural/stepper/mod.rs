@@ -85,7 +85,7 @@ const TUNING: Tuning = Tuning {
     retry_interval: 0.2,
     min_drop_swing: 0.15,
     drop_arc: 0.3,
-    lame_stance_cut: 0.3,
+    lame_stance_cut: 0.36,
     max_stance_cut: 0.5,
 };
 

@@ -73,7 +73,7 @@ const TUNING: Tuning = Tuning {
     free_half_life: 0.12,
     look_ahead: 0.2,
     ground_gap: 0.06,
-    rising_speed: 1.5,
+    rising_speed: 2.0,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -101,7 +101,7 @@ impl FootStepper {
             }
             Support::Free { held, .. } => {
                 let blend = tick.context.blend(TUNING.free_half_life);
-                *held = held.lerp(mount.point(free_toe_goal(tick)), blend);
+                *held = held.lerp(free_toe_goal(mount, tick), blend);
                 let toe = tick.context.root().point(*held);
                 let slack = TUNING.free_slack * TUNING.swing_slack;
                 foot.position = self.pulled_into_reach(toe, slack, 0.0, mount, tick);
@@ -227,9 +227,9 @@ fn hip_in_world(ankle: Vec3, mount: &Transform, tick: &LegContext) -> Vec3 {
     root.point(tick.leg.hip_for(mount, root.local_point(ankle)))
 }
 
-/// Where a free foot is held, in the creature's space with the trunk at rest. It is tucked up in flight,
-/// and reaches ahead for a landing.
-fn free_toe_goal(tick: &LegContext) -> Vec3 {
+/// Where a free foot is held, in the creature's space. It is tucked up in flight, and reaches ahead for
+/// a landing. `mount` takes the leg's top from rest to where it is.
+fn free_toe_goal(mount: &Transform, tick: &LegContext) -> Vec3 {
     let LegContext { leg, context, .. } = *tick;
     let grounded_tuck = if tick.layout().enabled { TUNING.hanging_tuck } else { 1.0 };
     let tuck_weight = tick.tuck().unwrap_or(grounded_tuck);
@@ -237,7 +237,12 @@ fn free_toe_goal(tick: &LegContext) -> Vec3 {
         horizontal(context.motion.velocity) * (TUNING.reach_ahead_time * context.time_unit());
     let reaching = travel.clamp_length_max(TUNING.max_reach_ahead * leg.height);
     let tucked = if leg.girdle() == HIND { TUNING.hind_tuck } else { TUNING.fore_tuck };
-    leg.home + reaching.lerp(tucked * leg.height, tuck_weight)
+    let on_trunk = mount.point(leg.home + reaching.lerp(tucked * leg.height, tuck_weight));
+    if leg.girdle() == HIND || !context.is_airborne() {
+        return on_trunk;
+    }
+    // A forefoot reaches for the ground, however the trunk is pitched.
+    (leg.home + reaching).lerp(on_trunk, tuck_weight)
 }
 
 /// The toe's position on its swing. A hind foot is highest early on.
