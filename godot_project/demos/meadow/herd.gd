@@ -20,7 +20,9 @@ func _ready() -> void:
 	for index in count:
 		var horse := SkitterRigger.rig_walker(model.instantiate())
 		var radius := RADIUS - 1.6 * index
-		var place := Transform3D(Basis(), Vector3.RIGHT * radius).rotated(Vector3.UP, 2.4 * index - 0.7)
+		var place := Transform3D(Basis(), Vector3.RIGHT * radius).rotated(
+			Vector3.UP, 2.4 * index - 0.7
+		)
 		place.origin.y = Pasture.ground_at(place.origin.x, place.origin.z)
 		horse.transform = place
 		add_child(horse)

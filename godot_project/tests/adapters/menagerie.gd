@@ -4,7 +4,9 @@ extends "rigged.gd"
 const Menagerie := preload("../menagerie/trial.gd")
 const Paddock := preload("../paddock/trial.gd")
 ## Those that a creature which stays upright can take.
-const GROUND_STAGES := ["flat", "turn", "ramp", "stairs", "rubble", "platform_ride", "platform_walk"]
+const GROUND_STAGES := [
+	"flat", "turn", "ramp", "stairs", "rubble", "platform_ride", "platform_walk"
+]
 
 ## Reading a model takes longer than a stage does.
 static var _scenes := {}

@@ -5,9 +5,30 @@ extends "../support/living_suite.gd"
 
 ## The head's height in each posture, as fractions of that when it stands: the least and the most.
 const HEAD_HEIGHTS := {
-	"horse": {"sit": [0.85, 1.3], "lie": [0.3, 0.7], "sleep": [0, 0.35], "graze": [0, 0.4], "rear": [1.25, 2]},
-	"soldier": {"sit": [0.35, 0.6], "lie": [0, 0.25], "sleep": [0, 0.25], "graze": [0.3, 0.7], "rear": [0.9, 1.1]},
-	"dinosaur": {"sit": [0.3, 0.75], "lie": [0.3, 0.75], "sleep": [0, 0.45], "graze": [0, 0.45], "rear": [1.05, 2]},
+	"horse":
+	{
+		"sit": [0.85, 1.3],
+		"lie": [0.3, 0.7],
+		"sleep": [0, 0.35],
+		"graze": [0, 0.4],
+		"rear": [1.25, 2]
+	},
+	"soldier":
+	{
+		"sit": [0.35, 0.6],
+		"lie": [0, 0.25],
+		"sleep": [0, 0.25],
+		"graze": [0.3, 0.7],
+		"rear": [0.9, 1.1]
+	},
+	"dinosaur":
+	{
+		"sit": [0.3, 0.75],
+		"lie": [0.3, 0.75],
+		"sleep": [0, 0.45],
+		"graze": [0, 0.45],
+		"rear": [1.05, 2]
+	},
 }
 
 
@@ -122,6 +143,28 @@ func test_an_action_plays_on_its_parts_fades_and_ends():
 	horse.go(0.3)
 	await seconds(2.0)
 	below(horse.bones.at("Head").y, standing - 0.3, "the head that was restored, in a walk")
+
+
+func test_a_whole_action_that_is_held_keeps_it_in_place():
+	ground()
+	var horse := _nodding_horse()
+	await frames(2)
+	horse.root.play_action("nod", [], 0.2, true)
+	horse.go(0.3)
+	await seconds(2.0)
+	below(horse.root.position.length(), 0.01, "its walk while it holds")
+	horse.root.stop_action()
+	await seconds(2.0)
+	above(horse.root.position.length(), 1.0, "its walk afterwards")
+
+
+func test_it_rears_no_higher_than_a_roof():
+	ground()
+	var box := AABB(Vector3(-9, 2.5, -9), Vector3(18, 1, 18))
+	obstacle(box)
+	var horse := beast("horse")
+	horse.root.set_posture("rear")
+	await seconds(3.0, func(): below(horse.depth_in(box), 0.05, "its head in the roof"))
 
 
 func test_a_grazing_clip_is_fitted_to_a_hill():

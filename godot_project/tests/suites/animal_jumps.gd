@@ -160,6 +160,7 @@ func test_a_frog_and_a_rabbit_hop_at_the_speed_that_is_asked_for():
 		below(absf((from - it.root.position.z) / 20.0 / it.speed_at(0.4) - 1.0), 0.1, "its lag")
 		var pair := hind_lifts.values()
 		pair.sort_custom(func(a, b): return a.size() > b.size())
-		var has_partner := func(tick): return pair[1].any(func(other): return absi(other - tick) < 4)
+		var has_partner := func(tick):
+			return pair[1].any(func(other): return absi(other - tick) < 4)
 		above(pair[0].filter(has_partner).size(), 0.8 * pair[0].size(), model + "'s paired pushes")
 		it.root.free()

@@ -75,6 +75,82 @@ func test_a_walker_rides_is_saved_gets_off_and_walks_on():
 	above(person.skin.height_of("mixamorig_Hips"), 1.4, "the restored hips")
 
 
+func test_a_rider_ducks_under_a_beam_and_the_mount_stops_at_a_lower_one():
+	ground()
+	for height in [2.25, 1.8]:
+		var beam: Node3D = block(Vector3(-9, height, -9), Vector3(9, 4, -8.5))
+		var horse := beast("horse")
+		var person := unrigged("soldier")
+		var skin := Hide.new(person)
+		SkitterRider.seat(person, horse.root)
+		horse.go(0.3)
+		var is_in_beam := func(at): return at.y > height + 0.04 and absf(at.z + 8.75) < 0.21
+		var watch := func(): check(not Array(skin.posed()).any(is_in_beam), "the rider is clear")
+		await seconds(8.0, watch)
+		same(horse.root.position.z < -10.0, height > 2.0, "whether it passes at %s m" % height)
+		for node in [person, horse.root, beam]:
+			node.free()
+
+
+func test_a_person_gets_off_where_there_is_room():
+	for obstruction in ["wall", "drop"]:
+		var level := [
+			block(Vector3(-0.6 if obstruction == "drop" else -9.0, -4, -9), Vector3(9, 0, 9))
+		]
+		if obstruction == "wall":
+			level.append(block(Vector3(-1.0, 0, -9), Vector3(-0.7, 3, 9)))
+		var horse := beast("horse")
+		var person := unrigged("soldier")
+		var rider := SkitterRider.seat(person, horse.root)
+		await seconds(1.0)
+		same(SkitterRider.of(person), rider, "the person's rider")
+		rider.dismount()
+		same(SkitterRider.of(person), null, "the rider of a person on foot")
+		above(person.position.x, 0.6, "the place beside a " + obstruction)
+		for node in level + [person, horse.root]:
+			node.free()
+
+
+func test_a_walker_rises_smoothly_into_the_saddle():
+	ground()
+	var horse := beast("horse")
+	var person := beast("soldier")
+	person.root.teleport(Transform3D(Basis(), Vector3.LEFT * 1.2))
+	await seconds(0.5)
+	var last := [person.bones.at("mixamorig_Head")]
+	SkitterRider.seat(person.root, horse.root)
+	var watch := func():
+		below(person.bones.at("mixamorig_Head").distance_to(last[0]), 0.12, "the head's jump")
+		last[0] = person.bones.at("mixamorig_Head")
+	await seconds(1.0, watch)
+
+
+func test_a_fall_or_a_teleport_ends_the_ride():
+	ground()
+	for cause in ["the rider falls", "the mount falls", "the rider is teleported"]:
+		var horse := beast("horse")
+		var person := beast("soldier")
+		var faller := person if cause == "the rider falls" else horse
+		SkitterRigger.rig_whole_body(faller.root)
+		SkitterRider.seat(person.root, horse.root)
+		horse.go(1.0)
+		await seconds(2.0)
+		if cause == "the rider is teleported":
+			person.root.teleport(Transform3D(Basis(), Vector3.RIGHT * 9.0))
+		else:
+			part(faller.root, "SkitterRagdoll").go_limp()
+		await seconds(2.5)
+		part(faller.root, "SkitterRagdoll").recover()
+		await seconds(3.0)
+		same(person.root.get_parent(), self, "the parent after " + cause)
+		var hips := person.bones.at("mixamorig_Hips") - person.root.position
+		below(hips.distance_to(Vector3.UP), 0.15, "the hips over the root after " + cause)
+		if cause == "the rider is teleported":
+			below(person.root.position.distance_to(Vector3.RIGHT * 9.0), 0.01, "the respawn's miss")
+		person.root.free()
+		horse.root.free()
+
+
 func test_a_rider_outlives_its_mount():
 	ground()
 	var horse := beast("horse")

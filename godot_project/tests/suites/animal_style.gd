@@ -2,7 +2,14 @@ extends "../support/living_suite.gd"
 ## A gait has the style of its model's clips.
 
 const MODELS := [
-	"m2m_horse", "quat_cow", "quat_deer", "quat_husky", "quat_zombie", "ual_rigify", "quat_trex", "quat_raptor"
+	"m2m_horse",
+	"quat_cow",
+	"quat_deer",
+	"quat_husky",
+	"quat_zombie",
+	"ual_rigify",
+	"quat_trex",
+	"quat_raptor"
 ]
 ## The number of poses of a clip that a gait is compared with.
 const CLIP_POSES := 60
@@ -70,19 +77,29 @@ func _compare(it: Beast, poses: Array, speed: float) -> Dictionary:
 	await seconds(3.5)
 	var skeleton := it.bones.skeleton
 	var is_joint := func(bone): return skeleton.get_bone_parent(skeleton.get_bone_parent(bone)) >= 0
-	var joints := range(skeleton.get_bone_count()).filter(func(bone): return skeleton.get_bone_parent(bone) >= 0).filter(is_joint)
+	var joints := (
+		range(skeleton.get_bone_count())
+		. filter(func(bone): return skeleton.get_bone_parent(bone) >= 0)
+		. filter(is_joint)
+	)
 	var total := 0.0
 	var slips := []
 	var count := 30
 	for sample in count:
 		await seconds(1.0 / (count * it.gait.get_cadence()))
 		var own := _rotations(it.bones)
-		var squares := func(pose): return joints.reduce(func(sum, bone): return sum + own[bone].angle_to(pose[bone]) ** 2, 0.0)
+		var squares := func(pose):
+			return joints.reduce(
+				func(sum, bone): return sum + own[bone].angle_to(pose[bone]) ** 2, 0.0
+			)
 		total += poses.map(squares).min() / joints.size()
 		if it.skin:
 			slips.append_array(await _slip(it, speed))
 	slips.sort()
-	return {"degrees": rad_to_deg(sqrt(total / count)), "slide": slips[slips.size() / 2] if slips else INF}
+	return {
+		"degrees": rad_to_deg(sqrt(total / count)),
+		"slide": slips[slips.size() / 2] if slips else INF
+	}
 
 
 ## The speed of the stillest skin on the ground over one frame, or nothing if none is there.
@@ -90,7 +107,9 @@ func _slip(it: Beast, speed: float) -> Array:
 	var before := it.skin.posed()
 	await frames()
 	var now := it.skin.posed()
-	var low := range(now.size()).filter(func(i): return maxf(now[i].y, before[i].y) < 0.01 * it.height)
+	var low := range(now.size()).filter(
+		func(i): return maxf(now[i].y, before[i].y) < 0.01 * it.height
+	)
 	var along := func(i): return ((now[i] - before[i]) * Vector3(1, 0, 1)).length()
 	return [low.map(along).min() / (speed * get_process_delta_time())] if low else []
 

@@ -63,7 +63,9 @@ func test_it_stops_before_a_wall_and_before_rails_of_any_height():
 	ground()
 	for model in ["horse", "soldier"]:
 		for top in [3.0, 1.1, 0.55]:
-			var box := AABB(Vector3(-9, 0.0 if top > 2.0 else top - 0.08, -12), Vector3(18, 0, 0.06))
+			var box := AABB(
+				Vector3(-9, 0.0 if top > 2.0 else top - 0.08, -12), Vector3(18, 0, 0.06)
+			)
 			box.end.y = top
 			var wall := obstacle(box)
 			var it := beast(model)
@@ -77,13 +79,14 @@ func test_it_stops_before_a_wall_and_before_rails_of_any_height():
 			wall.free()
 
 
-func test_it_slides_past_a_tree():
+func test_it_slides_past_a_tree_and_does_not_jump_at_it():
 	ground()
 	var trunk := CylinderShape3D.new()
 	trunk.radius = 0.3
 	trunk.height = 8.0
 	solid(trunk, Transform3D(Basis(), Vector3(0.25, 0, -6)))
 	var horse := beast("horse")
+	horse.root.auto_jump = true
 	horse.go(0.3)
 	var keeps_out := func():
 		var distances := Array(horse.skin.posed()).map(
@@ -119,6 +122,37 @@ func test_it_stops_at_a_drop_with_every_foot_down():
 			check(last[0] and last[2].z > -14.0 and absf(last[2].y) < 0.01, "a foot is down")
 		below(horse.root.position.z, -12.5, "its place near the rim")
 		horse.root.free()
+
+
+func test_it_stands_on_a_step_as_high_as_its_ride_height():
+	ground()
+	var horse := beast("horse")
+	var box := AABB(Vector3(-9, 0, -40), Vector3(18, 0.97 * horse.root.ride_height, 36))
+	obstacle(box)
+	horse.go(0.2)
+	await seconds(7.0)
+	above(horse.root.position.y, 0.5, "its climb")
+	below(horse.depth_in(box), 0.03, "its skin in the step")
+
+
+func test_wanderers_stay_in_a_pen_of_rails():
+	ground()
+	var pens := []
+	for pen in 8:
+		var middle := Vector3.RIGHT * (12.0 * pen - 45.0)
+		for height in [0.45, 1.0]:
+			for side in [-4.0, 4.0]:
+				obstacle(AABB(middle + Vector3(-4, height, side), Vector3(8, 0.1, 0.05)))
+				obstacle(AABB(middle + Vector3(side, height, -4), Vector3(0.05, 0.1, 8)))
+		var horse := beast("horse")
+		horse.root.teleport(Transform3D(Basis(), middle))
+		add(CrawlerWander.new(), horse.root).seed = pen + 1
+		pens.append([middle, horse.bones])
+	for second in 60:
+		await seconds(1.0)
+		for pen in pens:
+			var offset: Vector3 = (pen[1].at("Head") - pen[0]).abs()
+			below(maxf(offset.x, offset.z), 4.05, "a head's distance from the middle of its pen")
 
 
 func test_every_upright_download_climbs_stairs():

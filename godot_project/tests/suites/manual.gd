@@ -62,7 +62,7 @@ func test_riding_over_a_fence():
 	below(bones.at("Head").y, 0.8, "its grazing head")
 	horse.get_on(person)
 	await seconds(6.0)
-	horse.get_off()
+	horse.get_off(person)
 	below(person.global_position.z, -18.0, "the ride")
 	below(absf(person.global_position.y), 0.05, "the person's height over the ground")
 

@@ -5,14 +5,13 @@ use crate::bridge::convert::{ToEngine, invert};
 use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::creature::Build;
+use skitter_motion::locomote::crawl::ANIMAL_RIDE_HEIGHT;
 use skitter_motion::rig::{BodyType, Leg, LimbId, UprightBones};
 
 struct Tuning {
-    /// An upright animal's ride height, in heights of its hips.
-    upright_ride_height: f32,
     /// A frog's hind legs are at least this many times as long as its forelegs.
     frog_leg_ratio: f32,
-    /// Its least corner radius, in heights of its hips.
+    /// An upright animal's least corner radius, in heights of its hips.
     upright_min_corner_radius: f32,
     /// The steepest ground that it walks on, in degrees.
     upright_max_slope: f32,
@@ -31,7 +30,6 @@ struct Tuning {
 }
 
 const TUNING: Tuning = Tuning {
-    upright_ride_height: 0.6,
     frog_leg_ratio: 1.3,
     upright_min_corner_radius: 0.3,
     upright_max_slope: 50.0,
@@ -76,7 +74,7 @@ impl RigAnalysis {
             let corner_radius = (-trunk_low.z).max(TUNING.upright_min_corner_radius * size);
             let half_life = TUNING.upright_half_life * (size / TUNING.gravity).sqrt();
             return settings! {
-                ride_height: rounded(TUNING.upright_ride_height * size),
+                ride_height: rounded(ANIMAL_RIDE_HEIGHT * size),
                 corner_radius: rounded(corner_radius),
                 acceleration_half_life: rounded(half_life.min(TUNING.upright_max_half_life)),
                 max_slope: TUNING.upright_max_slope.to_radians(),

@@ -2,7 +2,7 @@
 
 use crate::base::math::lerp;
 use crate::base::scaled::{Space, invert};
-use crate::locomote::crawl::{BodyShape, CrawlSettings};
+use crate::locomote::crawl::{ANIMAL_RIDE_HEIGHT, BodyShape, CrawlSettings};
 use crate::locomote::gait::natural::{NaturalRig, Pupil, Style};
 use crate::locomote::gait::{GaitSettings, LegLayout, PostureSettings, WalkerRig};
 use crate::pose::Clip;
@@ -157,6 +157,9 @@ impl Build {
         build.has_soles = legs.iter().any(LegSolver::has_sole);
         build.body_params = body_params;
         build.crawl.shape = build.shape();
+        if let Some(shape) = build.crawl.shape {
+            build.crawl.ride_height = ANIMAL_RIDE_HEIGHT * shape.hip_height;
+        }
         let trunk = Vec::from_iter(rig.body_bone);
         let legs = legs.into_iter().enumerate().collect();
         build.model = Some(Box::new(PosedModel { skeleton, mounting, trunk, legs }));

@@ -101,14 +101,15 @@ impl Living {
         self.creature.locomotion.crawler.jump_to(target, &settings, &mut self.world)
     }
 
-    /// Plays a clip of one second that holds the rest pose.
+    /// Loops a clip of one second that has the rest pose.
     fn play_still_clip(&mut self) {
         let skeleton = &self.rig.skeleton;
         let frame: Vec<Transform> = (0..skeleton.len()).map(|bone| skeleton.rest(bone)).collect();
         let clip = Clip { name: "still".into(), duration: 1.0, frames: vec![frame; 2] };
-        let action = Arc::new(self.creature.build.action(&self.rig, &clip).unwrap());
-        let settings = ActionSettings { parts: BodyParts::ALL, fade_time: 0.2, holds: true };
-        self.conduct().play(action, settings);
+        let mut action = self.creature.build.action(&self.rig, &clip).unwrap();
+        action.loops = true;
+        let settings = ActionSettings { parts: BodyParts::ALL, fade_time: 0.2, holds: false };
+        self.conduct().play(Arc::new(action), settings);
     }
 }
 
@@ -212,7 +213,7 @@ proptest! {
                 let shape = animal.creature.build.shape().unwrap();
                 for end in [-shape.front, shape.rear] {
                     let point = animal.crawler().pose().point(Vec3::Z * end);
-                    prop_assert!(point.abs().max_element() < half_side + 0.05 * animal.size, "{:?} {:?}", animal.crawler(), shape);
+                    prop_assert!(point.abs().max_element() < half_side + 0.05 * animal.size);
                 }
             }
         }

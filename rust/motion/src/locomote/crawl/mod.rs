@@ -24,7 +24,7 @@ pub(crate) mod stored;
 mod surroundings;
 mod upright;
 
-pub use animal::{BodyShape, Gather};
+pub use animal::{ANIMAL_RIDE_HEIGHT, BodyShape, Gather};
 pub use settings::{COARSE_PROBE_INTERVAL, CrawlSettings, Drive};
 
 use crate::base::Transfer;

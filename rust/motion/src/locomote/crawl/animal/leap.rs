@@ -21,6 +21,9 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning { standing_gather: 1.35, running_gather: 0.55, running_pace: 0.9 };
 
+/// No jump that is planned takes fewer seconds.
+const MIN_FLIGHT_TIME: f32 = 1e-5;
+
 /// Where a jump goes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Aim {
@@ -86,7 +89,7 @@ impl Plausible for Leap {
             Self::Gathering { aim, progress, duration } => {
                 let is_aim_sound = match aim {
                     Aim::Push(push) => push.is_plausible(),
-                    Aim::Along(arc) => arc.is_plausible(),
+                    Aim::Along(arc) => arc.is_plausible() && arc.duration > MIN_FLIGHT_TIME,
                 };
                 is_aim_sound && (0.0..=1.0).contains(&progress) && (1e-9..1e7).contains(&duration)
             }

@@ -15,7 +15,7 @@ pub(crate) mod stored;
 mod walls;
 
 pub use leap::Gather;
-pub use shape::BodyShape;
+pub use shape::{ANIMAL_RIDE_HEIGHT, BodyShape};
 
 use super::arc::{Arc, Jumper};
 use super::prober::Prober;

@@ -28,6 +28,9 @@ const QUADRUPED_JUMP_HEIGHT: f32 = 1.0;
 /// The same on two legs.
 const BIPED_JUMP_HEIGHT: f32 = 0.7;
 
+/// The ride height that suits an animal, in h. It is also the tallest step that it takes.
+pub const ANIMAL_RIDE_HEIGHT: f32 = 0.6;
+
 impl BodyShape {
     /// The tallest thing that an animal of this shape jumps over, in metres.
     pub fn usual_jump_height(&self) -> f32 {

@@ -145,6 +145,12 @@ impl Walls {
             let is_near = gap < TUNING.near_gap * body.shape.hip_height;
             !(is_near || is_due) || wall.follow(body, terrain)
         });
+        // Points on one wall come together as they are followed, and would leave no room for another.
+        if self.known.len() > 1 {
+            for wall in self.known.take() {
+                self.remember(wall, body);
+            }
+        }
     }
 
     /// Call after the body has gone `distance` metres. Keeps a roof for as long as it is overhead.
