@@ -43,7 +43,7 @@ func spawn(parent: Node, at: Transform3D) -> void:
 		_skeleton.skeleton_updated.connect(_mark_toes, CONNECT_ONE_SHOT)
 
 
-## Many of these models do not stand in their rest pose, so the tips are placed on the standing feet.
+## Many of these models do not stand in their rest pose, so tips are placed on the standing feet.
 func _mark_toes() -> void:
 	var homes := _crawler.find_children("*", "StepTargetRay", true, false)
 	for leg in _feet.size():

@@ -1,8 +1,10 @@
 extends "../support/creature_suite.gd"
 
+const MEADOW := preload("res://demos/meadow/meadow.tscn")
+
 
 func test_each_animal_of_the_meadow_keeps_to_the_track_and_the_horse_jumps_the_fences():
-	var demo = add(load("res://demos/meadow/meadow.tscn").instantiate())
+	var demo = add(MEADOW.instantiate())
 	var rider = demo.get_node("Rider")
 	rider.pace.value = 0.9
 	for model in ["Horse", "Dinosaur", "Snake", "Centipede"]:
@@ -12,7 +14,8 @@ func test_each_animal_of_the_meadow_keeps_to_the_track_and_the_horse_jumps_the_f
 		animal.landed.connect(func(..._arguments): landings.append(animal.position))
 		same(animal.name, model + "Walker", "the animal")
 		var watch := func():
-			below(absf(animal.position.length() - 28.5), 3.0, "its distance from the track")
+			var lane := 30.0 if model == "Horse" else 26.6
+			below(absf(animal.position.length() - lane), 2.0, "its distance from its lane")
 			for joint in bones.all().filter(func(it): return absf(it.z) < 0.1 and it.x > 27.8):
 				above(joint.y, 0.9, "a joint of the %s over the fence" % model)
 		await seconds(18.0 if model == "Horse" else 7.0, watch)
@@ -25,7 +28,7 @@ func test_each_animal_of_the_meadow_keeps_to_the_track_and_the_horse_jumps_the_f
 
 
 func test_the_meadows_horse_is_steered_and_rests():
-	var rider = add(load("res://demos/meadow/meadow.tscn").instantiate()).get_node("Rider")
+	var rider = add(MEADOW.instantiate()).get_node("Rider")
 	rider.pace.value = 0.2
 	Input.action_press("turn_left")
 	await seconds(1.5)

@@ -69,8 +69,8 @@ func _poses_of(key: Dictionary, clip: String) -> Array:
 	return poses
 
 
-## The RMS angle between each frame of a walk and the nearest of `poses`, over the joints that have a
-## parent, and the median speed of the stillest skin on the ground against the body's.
+## The RMS angle between each frame of a walk and the nearest of `poses`, over the joints below the
+## top two. Also the median speed of the stillest skin on the ground, against the body's.
 func _compare(it: Beast, poses: Array, speed: float) -> Dictionary:
 	it.root.teleport(Transform3D(Basis(), Vector3.BACK * 55.0))
 	it.root.drive(Vector3.FORWARD * speed, 0.0)

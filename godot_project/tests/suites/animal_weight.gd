@@ -1,7 +1,7 @@
 extends "../support/living_suite.gd"
 # run with: godot_physics
 # run with: jolt
-## Starts and stops, and a body that stays out of solids. The bands are set round captures of people.
+## Starts and stops, in bands round captures of people, and a body that stays out of solids.
 
 
 func test_a_person_starts_and_stops_as_the_captures_do():

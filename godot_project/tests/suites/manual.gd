@@ -1,5 +1,6 @@
 extends "../support/humanoid_suite.gd"
 
+const HORSE := preload("res://demos/models/horse.glb")
 const Manual := preload("../support/manual.gd")
 ## How many scripts each page has. Those that are not run here are run by their feature's suites.
 const SCRIPTS := {
@@ -39,7 +40,7 @@ func test_steering_a_rigged_model():
 
 func test_steering_a_horse():
 	ground()
-	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	var horse := SkitterRigger.rig_walker(HORSE.instantiate())
 	horse.set_script(Manual.scripts("animals")[0])
 	var gait: LegGaitController = add(horse).get_node("LegGaitController")
 	var gaits := {}
@@ -53,7 +54,7 @@ func test_steering_a_horse():
 func test_riding_over_a_fence():
 	ground()
 	block(Vector3(-9, 0.7, -15), Vector3(9, 0.8, -14.9))
-	var horse := SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	var horse := SkitterRigger.rig_walker(HORSE.instantiate())
 	horse.set_script(Manual.scripts("animal-life")[0])
 	horse.transform = Transform3D()
 	var bones := Bones.new(add(horse))

@@ -63,7 +63,7 @@ struct SolePoint {
     back: f32,
 }
 
-const SOLE_POINTS: [SolePoint; 8] = [
+const SOLE_POINTS: [SolePoint; 10] = [
     SolePoint { side: 1.0, back: 0.4 },
     SolePoint { side: -1.0, back: 0.4 },
     SolePoint { side: 0.0, back: 0.2 },
@@ -72,6 +72,8 @@ const SOLE_POINTS: [SolePoint; 8] = [
     SolePoint { side: -1.1, back: -0.1 },
     SolePoint { side: 1.0, back: 0.9 },
     SolePoint { side: -1.0, back: 0.9 },
+    SolePoint { side: 0.7, back: 0.15 },
+    SolePoint { side: -0.7, back: 0.15 },
 ];
 /// A sole that is not broad uses only the first so many.
 const NARROW_SOLE_POINTS: usize = 2;

@@ -28,6 +28,8 @@ struct Tuning {
     rearing_pitch: f32,
     /// How far the neck of four legs that sit is lowered.
     sitting_nod: f32,
+    /// How far a tail is lifted as the hips go down.
+    tail_lift: f32,
     /// How far their hips go down for it.
     rearing_drop: f32,
     /// Where a rearing forefoot is held, from its home on the trunk, in its leg's height.
@@ -81,6 +83,7 @@ const TUNING: Tuning = Tuning {
     settling_steps: 6,
     rearing_pitch: 0.9,
     sitting_nod: 0.45,
+    tail_lift: 0.7,
     rearing_drop: 0.14,
     rearing_foot: Vec3::new(0.0, 0.42, 0.02),
     pawing: Vec3::new(0.0, 0.07, 0.12),
@@ -171,6 +174,9 @@ impl<'a> RestingPose<'a> {
         targets.is_resting = true;
         targets.look *= awake;
         targets.wag *= 1.0 - sleep;
+        // A tail is lifted back, or it would be caught under the rump.
+        targets.whip +=
+            TUNING.tail_lift * hind.max(rear) * (1.0 - 0.5 * fore) * f32::from(!self.rig.is_biped);
         targets.look.y += TUNING.sleeping_turn * sleep;
         if self.rig.bulk.is_person {
             targets.head_follow = fore.max(graze);
