@@ -5,6 +5,7 @@ use super::frames::Frames;
 use super::locomotion::Locomotion;
 use super::posing::Part;
 use crate::locomote::crawl::{CrawlSettings, Drive};
+use crate::locomote::gait::natural::NaturalRig;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent};
 use crate::pose::Pose;
 use crate::rig::Rig;
@@ -36,6 +37,17 @@ impl Creature {
             feet: vec![Foot::UNPLACED; build.rig.leg_count()],
             build,
         }
+    }
+
+    /// The address and the size of each thing on the heap that a body's tick reads, for a prefetch.
+    pub fn body_footprints(&self) -> impl Iterator<Item = (usize, usize)> {
+        fn of<T: ?Sized>(value: &T) -> (usize, usize) {
+            (std::ptr::from_ref(value).addr(), size_of_val(value))
+        }
+        let params = self.build.body_params.as_deref();
+        let natural = params.and_then(|params| params.natural.as_ref());
+        let state = self.locomotion.whole_body.as_deref();
+        [state.map(of), params.map(of), natural.map(NaturalRig::footprint)].into_iter().flatten()
     }
 
     /// Sets how it is to move from now on.

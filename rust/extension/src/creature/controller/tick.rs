@@ -46,6 +46,7 @@ impl Ticked for LegGaitController {
             state.creature.build.rig.footprint(),
             node_footprint(&self.base()),
         ]);
+        footprint.extend(state.creature.body_footprints());
         if let Some(aligner) = self.wiring.aligner.as_ref().filter(|it| it.is_instance_valid()) {
             footprint.push(instance_footprint(&*aligner.bind()));
         }

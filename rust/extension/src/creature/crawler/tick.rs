@@ -36,6 +36,7 @@ impl Ticked for SurfaceCrawler3D {
             footprint_of(self),
             footprint_of(&state.crawler_link),
             footprint_of(&state.creature.locomotion.crawler),
+            state.creature.locomotion.crawler.animal_footprint(),
             node_footprint(&self.base()),
             surfaces,
         ]);

@@ -196,6 +196,11 @@ impl<T: Tracking> Crawler<T> {
         Some(self.animal.as_ref()?.walls.roof?.height)
     }
 
+    /// The address and the size of what it keeps of an animal on the heap, for a prefetch.
+    pub fn animal_footprint(&self) -> (usize, usize) {
+        self.animal.as_deref().map_or((0, 0), |it| (std::ptr::from_ref(it).addr(), size_of_val(it)))
+    }
+
     /// The velocity that it walks at, or will once it has landed, in its own axes.
     #[inline]
     pub fn animal_velocity(&self) -> Option<Vec3> {

@@ -1,6 +1,6 @@
 //! Finds where the ground ends ahead of an animal, in time for it to stop with all of its feet down.
 //!
-//! A scout walks ahead over the ground, one ray a tick, by the same rules as the root. Where it cannot
+//! A scout walks ahead over the ground, as far as it takes to stop, by the same rules as the root. Where it cannot
 //! go on, bisection finds the rim and its direction. All is in world space.
 
 use super::footprint::{Barrier, Footprint};
@@ -79,12 +79,17 @@ impl Rims {
         self.known.take_if(|rim| rim.point.distance(body.root) > 2.0 * (farthest + step));
         let step_count = (TUNING.speed_ratio * travel / step).ceil().clamp(1.0, TUNING.max_steps);
         for _ in 0..step_count as u32 {
+            let ahead = |scout: &Vec3| (*scout - body.root).dot(direction);
             let is_on_course = |scout: &Vec3| {
-                let offset = body.level(*scout - body.root);
-                let ahead = offset.dot(direction);
-                (0.0..farthest).contains(&ahead) && offset.distance(direction * ahead) < step
+                let on_course = direction * ahead(scout).max(0.0);
+                body.level(*scout - body.root).distance(on_course) < step
             };
             let from = self.scout.filter(is_on_course).unwrap_or(body.root);
+            // It waits for the body to come on.
+            if ahead(&from) >= farthest {
+                self.scout.take_if(|_| self.known.is_some());
+                return;
+            }
             let next = from + direction * step;
             let ground = terrain.ground_to_enter(next, direction);
             self.scout = ground

@@ -63,17 +63,15 @@ struct SolePoint {
     back: f32,
 }
 
-const SOLE_POINTS: [SolePoint; 10] = [
+const SOLE_POINTS: [SolePoint; 8] = [
     SolePoint { side: 1.0, back: 0.4 },
     SolePoint { side: -1.0, back: 0.4 },
     SolePoint { side: 0.0, back: 0.2 },
     SolePoint { side: 0.0, back: 0.7 },
     SolePoint { side: 1.1, back: -0.1 },
     SolePoint { side: -1.1, back: -0.1 },
-    SolePoint { side: 1.0, back: 0.9 },
-    SolePoint { side: -1.0, back: 0.9 },
-    SolePoint { side: 0.7, back: 0.15 },
-    SolePoint { side: -0.7, back: 0.15 },
+    SolePoint { side: 0.8, back: 1.0 },
+    SolePoint { side: -0.8, back: 1.0 },
 ];
 /// A sole that is not broad uses only the first so many.
 const NARROW_SOLE_POINTS: usize = 2;

@@ -339,6 +339,11 @@ impl NaturalRig {
         gaits.map(|gait| (gait.body.name.as_str(), gait.stride * self.height / gait.body.duration))
     }
 
+    /// The address and the size of its legs, for a prefetch.
+    pub(crate) fn footprint(&self) -> (usize, usize) {
+        (self.legs.as_ptr().addr(), size_of_val(self.legs.as_slice()))
+    }
+
     pub fn is_biped(&self) -> bool {
         self.is_biped
     }
