@@ -77,7 +77,7 @@ impl<'a> Footprint<'a> {
     }
 
     /// The level offset from the nearest point of the axis to `point`.
-    pub fn from_axis(&self, point: Vec3) -> Vec3 {
+    pub fn offset_from_axis(&self, point: Vec3) -> Vec3 {
         let offset = self.level(point - self.root);
         let along = offset.dot(self.forward).clamp(-self.axis_rear(), self.axis_front());
         offset - self.forward * along
@@ -85,7 +85,7 @@ impl<'a> Footprint<'a> {
 
     /// How far a point is outside the capsule.
     pub fn gap_to(&self, point: Vec3) -> f32 {
-        self.from_axis(point).length() - self.shape.half_width
+        self.offset_from_axis(point).length() - self.shape.half_width
     }
 
     /// The level offset from the root to the end of the axis that is farthest along `direction`.

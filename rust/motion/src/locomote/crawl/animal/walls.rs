@@ -198,7 +198,7 @@ impl Walls {
     /// The shortest level move that takes the body out of the wall that it is deepest in.
     pub fn push_out(&self, body: &Footprint) -> Vec3 {
         let push_of = |wall: &Wall| {
-            let (inward, distance) = body.from_axis(wall.point).normalize_and_length();
+            let (inward, distance) = body.offset_from_axis(wall.point).normalize_and_length();
             let outward = if distance > 0.0 { -inward } else { wall.normal };
             outward * (body.shape.half_width - distance).max(0.0)
         };
@@ -255,7 +255,7 @@ impl Wall {
     fn follow(&mut self, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
         let radius = body.shape.half_width;
         let overshoot = TUNING.overshoot * body.shape.hip_height;
-        let to_wall = body.from_axis(self.point);
+        let to_wall = body.offset_from_axis(self.point);
         let on_axis = self.point - to_wall;
         let rise = body.up * (self.point - body.root).dot(body.up);
         let leading = body.root + body.leading_end(-self.normal) + rise;
@@ -269,7 +269,7 @@ impl Wall {
         for (from, to) in rays {
             if let Some(hit) = terrain.prober.cast(from, to)
                 && !terrain.is_walkable(&hit)
-                && body.from_axis(hit.point).length() <= distance + overshoot
+                && body.offset_from_axis(hit.point).length() <= distance + overshoot
                 // It may have met another face on the way, such as a stair's.
                 && ((hit.point - self.point).dot(self.normal).abs() < overshoot && hit.normal.dot(self.normal) > TUNING.same_wall_cosine || is_in_the_way(&hit, body, terrain))
             {

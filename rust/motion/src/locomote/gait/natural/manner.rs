@@ -132,7 +132,7 @@ impl Manner {
             for (index, clip_weight) in self.clip_weights.iter_mut().enumerate() {
                 let wanted = if own == Some(index) { weight } else { 0.0 };
                 *clip_weight = lerp(*clip_weight, wanted, blend);
-                if wanted < 1e-3 || wanted > 0.999 {
+                if !(1e-3..=0.999).contains(&wanted) {
                     *clip_weight = settled(*clip_weight);
                 }
             }
