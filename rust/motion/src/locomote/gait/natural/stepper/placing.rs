@@ -73,7 +73,7 @@ const TUNING: Tuning = Tuning {
     free_half_life: 0.12,
     look_ahead: 0.2,
     ground_gap: 0.06,
-    rising_speed: 2.0,
+    rising_speed: 1.5,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
