@@ -99,6 +99,38 @@ func test_it_takes_a_ledge_a_drop_and_a_gap_but_not_a_high_wall():
 	below(absf(horse.root.position.z + 43.3), 0.7, "its place before the wall")
 
 
+func test_it_keeps_its_speed_through_a_jump():
+	ground()
+	block(Vector3(-9, 0, -20), Vector3(9, 0.8, -19.9))
+	for speed in [1.5, 3.0, 4.0, 5.0]:
+		var horse := beast("horse")
+		horse.root.auto_jump = true
+		horse.root.drive(Vector3.FORWARD * speed, 0.0)
+		await seconds(2.0)
+		var is_past := func():
+			above(-horse.root.get_velocity().z, 0.7 * speed, "its speed, driven at %s m/s" % speed)
+			return horse.root.position.z < -26.0
+		await seconds(20.0, is_past)
+		horse.root.free()
+
+
+func test_it_does_not_pass_a_wall_that_stands_close_behind_a_fence():
+	ground()
+	block(Vector3(-30, 0, -25), Vector3(30, 0.9, -24.9))
+	for gap in [2.5, 3.5, 4.0, 4.5, 5.0, 6.0]:
+		var box := AABB(Vector3(-30, 0, -25.1 - gap), Vector3(60, 3, 0.1))
+		var wall := obstacle(box)
+		for speed in [8.0, 10.0]:
+			var horse := beast("horse")
+			horse.root.auto_jump = true
+			horse.root.drive(Vector3.FORWARD * speed, 0.0)
+			await seconds(7.0)
+			var nose: float = Hide.bounds(horse.skin.posed()).position.z
+			above(nose, box.end.z - 0.05, "its nose, with a gap of %s m at %s m/s" % [gap, speed])
+			horse.root.free()
+		wall.free()
+
+
 func test_a_path_leads_over_a_fence_only_if_it_jumps_or_the_fence_is_low():
 	block(Vector3(-6, -1, -20), Vector3(6, 0, 6))
 	for x in [-6.0, 5.0]:

@@ -21,6 +21,10 @@ struct Tuning {
     look_ahead: f32,
     /// What is added to that, in √(h/g) of travel.
     look_ahead_time: f32,
+    /// The rays of a scan in each tick.
+    rays: usize,
+    /// The same when it knows nothing of what is ahead, as after a landing.
+    first_rays: usize,
     /// How fast it still pushes at what stops it, so that it gets there.
     creep: f32,
     /// It brakes this many of its half-lives early, since its braking is eased.
@@ -52,6 +56,8 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     look_ahead: 0.9,
     look_ahead_time: 1.2,
+    rays: 2,
+    first_rays: 40,
     creep: 0.05,
     easing_lag: 1.0,
     min_speed: 0.002,
@@ -132,7 +138,14 @@ impl<T: Tracking> Crawler<T> {
         let mean_velocity = rotation * last.velocity.midpoint(self.drive.velocity);
         let step = body.level(mean_velocity * settings.pace + settings.drift) * delta;
         let yaw = last.turn_rate.midpoint(self.drive.turn_rate) * settings.pace.sqrt() * delta;
-        let (clear_step, yaw) = animal.keep_clear(body, step, yaw, terrain.prober.skin);
+        // Its nose comes over what it is about to jump.
+        let is_taking_off =
+            animal.take_off.is_some() && matches!(animal.leap, Leap::Gathering { .. });
+        let (clear_step, yaw) = if is_taking_off {
+            (step, yaw)
+        } else {
+            animal.keep_clear(body, step, yaw, terrain.prober.skin)
+        };
         animal.walls.follow_roof(body, clear_step.length(), terrain);
         let is_blocked = clear_step.length() < 0.5 * step.length();
         if is_blocked {
@@ -168,8 +181,10 @@ impl Animal {
             + speed * (TUNING.look_ahead_time * momentum.time_unit() + delta);
         let sweep = Sweep { velocity: course, turn_rate: drive.turn_rate, range };
         self.walls.follow(body, range, terrain);
-        self.walls.scan(body, &sweep, terrain);
-        self.walls.scan(body, &sweep, terrain);
+        let ray_count = if self.walls.scan_count == 0 { TUNING.first_rays } else { TUNING.rays };
+        for _ in 0..ray_count {
+            self.walls.scan(body, &sweep, terrain);
+        }
 
         // A body that only pivots has its ends go sideways.
         let is_pivoting = course.length() <= min_speed;
@@ -251,6 +266,7 @@ impl Animal {
         if self.walls.known.is_empty() && self.rims.known.is_none() {
             return (step, yaw);
         }
+        let step = self.walls.step_no_deeper(body, step);
         let sweep = step.length() + yaw.abs() * body.shape.length();
         let count = (sweep / (TUNING.max_step * body.shape.half_width)).ceil();
         let count = count.clamp(1.0, TUNING.max_steps);

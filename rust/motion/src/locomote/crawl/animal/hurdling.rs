@@ -156,7 +156,7 @@ impl<'a> Approach<'a> {
         Some(hurdles.last().map_or(terrain.height, |hurdle| hurdle.height))
     }
 
-    /// The ground over or under `place`, if all of its feet can stand there.
+    /// The ground over or under `place`, if all of its feet can stand there and its body has room.
     fn landing_at(&self, place: Vec3, terrain: &mut UprightProber<impl World>) -> Option<Vec3> {
         let shape = self.body.shape;
         let ground = self.ground_at(place, terrain)?;
@@ -168,7 +168,10 @@ impl<'a> Approach<'a> {
                 return None;
             }
         }
-        Some(ground.point)
+        // Nothing may stand where its body will be.
+        let room = self.direction * (shape.front + margin);
+        let hurdles = self.jumper.hurdles(ground.point, room, shape.ducked_height, terrain.prober);
+        hurdles.iter().all(|it| it.height < terrain.height).then_some(ground.point)
     }
 
     fn ground_at(&self, place: Vec3, terrain: &mut UprightProber<impl World>) -> Option<Hit> {

@@ -297,6 +297,7 @@ impl<T: Tracking> Crawler<T> {
             }
         }
         animal.walls.known.clear();
+        animal.walls.scan_count = 0;
         animal.rims = Rims::default();
         animal.take_off = None;
         self.let_go();

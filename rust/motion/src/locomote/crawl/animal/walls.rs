@@ -32,6 +32,8 @@ struct Tuning {
     lintel_depth: f32,
     /// A roof counts up to this many times the body's height, since a head bobs.
     roof_margin: f32,
+    /// A wall is deep in the body from this fraction of its half width.
+    deep: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -44,6 +46,7 @@ const TUNING: Tuning = Tuning {
     overshoot: 0.03,
     lintel_depth: 0.015,
     roof_margin: 1.05,
+    deep: 0.3,
 };
 
 /// The most walls that are remembered.
@@ -193,6 +196,15 @@ impl Walls {
             })
         };
         self.known.iter().filter_map(barrier_of).min_by(|a, b| a.gap.total_cmp(&b.gap))
+    }
+
+    /// The part of a level `step` that goes no farther into any wall that the body is deep in already.
+    /// Such a wall is beside its axis, so it would only be pushed aside.
+    pub fn step_no_deeper(&self, body: &Footprint, step: Vec3) -> Vec3 {
+        let is_inside =
+            |wall: &&Wall| body.gap_to(wall.point) < -TUNING.deep * body.shape.half_width;
+        let without = |step: Vec3, wall: &Wall| step - wall.normal * step.dot(wall.normal).min(0.0);
+        self.known.iter().filter(is_inside).fold(step, without)
     }
 
     /// The shortest level move that takes the body out of the wall that it is deepest in.
