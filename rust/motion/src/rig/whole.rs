@@ -80,7 +80,11 @@ impl Overrides {
             self.carriers.iter().flat_map(|&(bone, carrier)| [bone, carrier]).collect();
         for leg in &self.legs {
             bones.extend([leg.top(), leg.root_bone, leg.tip_bone].into_iter().chain(leg.foot_bone));
-            bones.extend(leg.upright.iter().flat_map(|leg| leg.segments.iter().chain(&leg.toe)));
+            bones.extend(
+                leg.upright
+                    .iter()
+                    .flat_map(|leg| leg.segments.iter().chain(&leg.foot).chain(&leg.toe)),
+            );
         }
         if let Some(body) = &self.body {
             bones.extend(
