@@ -175,6 +175,6 @@ func test_bad_arguments_get_one_message_each():
 	same(SkitterRider.seat(other, horse.root), null, "a horse as a rider")
 	expect_error("SkitterRider")
 	same(SkitterRider.seat(null, horse.root), null, "nobody")
-	expect_error("ride")
+	expect_error("the mount is the person")
 	same(SkitterRider.seat(person.root, person.root), null, "itself")
 	same([person.root.get_parent(), other.get_parent()], [self, self], "their parents")

@@ -241,3 +241,6 @@ func _storm(type: String, root: Node, object: Object):
 		if random.randf() < 0.1:
 			root.transform = Transform3D(Basis.from_scale(Vector3.ONE * pick([1e-3, 1.0, 1e3])))
 		await endure(type + " in a storm", 1)
+		# A rider frees itself once it has dismounted.
+		if type == "SkitterRider" and not is_instance_valid(object):
+			return

@@ -38,7 +38,7 @@ struct Tuning {
 const TUNING: Tuning = Tuning {
     limb_travel: 2.0,
     pattern_limb_speed: 5.6,
-    natural_limb_speed: 3.3,
+    natural_limb_speed: 4.0,
     resting_limb_speed: 0.3,
     surge_factor: 2.0,
     surge_half_life: 0.5,

@@ -26,7 +26,7 @@ struct Easing {
     speed_tolerance: f32,
 }
 
-const EASING: Easing = Easing { pace: 1.3, tolerance: 0.03, speed_tolerance: 0.3 };
+const EASING: Easing = Easing { pace: 1.15, tolerance: 0.03, speed_tolerance: 0.3 };
 
 /// What a creature that has not looked gravity up takes it to be, in m/s².
 const USUAL_GRAVITY: f32 = 9.8;

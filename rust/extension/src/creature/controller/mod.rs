@@ -26,6 +26,7 @@ use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter};
+use crate::bridge::ticking::is_physics_threaded;
 use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, advance_and_emit};
 use air::AirDetector;
 use glam::Vec3;
@@ -214,10 +215,12 @@ impl INode3D for LegGaitController {
 }
 
 impl LegGaitController {
-    /// Casts a ray as its feet do. It hits nothing before the first tick.
+    /// Casts a ray as its feet do. It hits nothing before the first tick, or while physics runs on its own thread.
     pub(super) fn cast(&mut self, from: Vec3, to: Vec3) -> Option<Hit> {
         let mask = self.state.lock().creature.build.mask();
-        let is_ready = Probe::is_ready(&self.probe);
+        let has_space =
+            godot::classes::Engine::singleton().is_in_physics_frame() || !is_physics_threaded();
+        let is_ready = has_space && Probe::is_ready(&self.probe);
         self.probe.as_mut().filter(|_| is_ready)?.begin_tick().cast_ray(from, to, mask)
     }
 }
