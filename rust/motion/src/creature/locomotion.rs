@@ -8,6 +8,7 @@ use crate::base::Transfer;
 use crate::base::plausible::{Plausible, plausible};
 use crate::locomote::crawl::{CrawlEvent, CrawlSettings, Crawler};
 use crate::locomote::gait::natural::GaitKind;
+use crate::locomote::gait::natural::Posture;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait};
 use crate::locomote::steer::Wander;
 use crate::solve::body::BodyFrame;
@@ -113,6 +114,11 @@ impl<T: Tracking> Locomotion<T> {
             gait: self.gait.transferred(by),
             crawler: self.crawler.transferred(by),
         }
+    }
+
+    /// The posture that it is in, or on its way to.
+    pub fn wanted_posture(&self) -> Posture {
+        self.conduct.as_deref().map(Conduct::posture).unwrap_or_default()
     }
 
     /// Swaps the state of its legs and its body with another's.

@@ -26,8 +26,9 @@ use crate::bridge::number::Number;
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter};
-use crate::bridge::ticking::is_physics_threaded;
-use crate::bridge::ticking::{Emission, GAIT_PRIORITY, UpdateMode, advance_and_emit};
+use crate::bridge::ticking::{
+    Emission, GAIT_PRIORITY, UpdateMode, advance_and_emit, is_physics_threaded,
+};
 use air::AirDetector;
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -36,7 +37,6 @@ use godot::prelude::*;
 use overlay::Overlay;
 use skitter_motion::creature::snapshot::Snapshot;
 use skitter_motion::creature::{Build, HoldTimer};
-use skitter_motion::locomote::gait::natural::Posture;
 use skitter_motion::locomote::gait::{FootEvent, GaitSettings};
 use skitter_motion::{Hit, World};
 use treadmill::TreadmillState;
@@ -289,15 +289,7 @@ impl LegGaitController {
     /// Returns the posture that the creature is in, or on its way to.
     #[func]
     fn get_posture(&self) -> StringName {
-        let state = self.state.lock();
-        state
-            .creature
-            .locomotion
-            .conduct
-            .as_ref()
-            .map_or(Posture::Stand, |it| it.posture())
-            .name()
-            .into()
+        self.state.lock().creature.locomotion.wanted_posture().name().into()
     }
 
     /// Plays one of the model's own clips, fitted to the ground, in place of any that is playing. [param parts] lists any of [code]"legs"[/code], [code]"spine"[/code], [code]"neck"[/code], [code]"tail"[/code], [code]"arms"[/code] and [code]"wings"[/code], and is all of them if it is empty. While the creature walks, the gait keeps the legs and what carries them. The clip fades in over [param fade_time], and out again after its end, unless it loops or [param hold] keeps its last pose. Only its bones are played, and not its other tracks. Returns [code]false[/code] after logging why, if it cannot be played.

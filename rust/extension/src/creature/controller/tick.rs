@@ -17,7 +17,6 @@ use glam::Vec3;
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::creature::{Creature, Update, Walk};
-use skitter_motion::locomote::crawl::Gather;
 use skitter_motion::locomote::gait;
 use skitter_motion::locomote::gait::{BodyInput, natural};
 use std::sync::Arc;
@@ -61,37 +60,14 @@ impl Ticked for LegGaitController {
     }
 }
 
-/// What a controller hears from its crawler in a tick.
-#[derive(Default)]
-struct CrawlerReport {
-    /// Whether the crawler moves itself, and so knows when it is in the air.
-    has_ticked: bool,
-    time_to_land: Option<f32>,
-    gather: Option<Gather>,
-    headroom: Option<f32>,
-    walking_velocity: Option<Vec3>,
-    teleported: bool,
-    is_riding: bool,
-}
-
 /// Tells a crawler whether detail is coarse and how far to tilt with its ground, and takes its report.
 #[inline]
-fn exchange(link: &mut CrawlerLink, coarse: bool, ground_tilt: f32) -> CrawlerReport {
+fn exchange(link: &mut CrawlerLink, coarse: bool, ground_tilt: f32) -> CrawlerLink {
     link.ground_tilt = ground_tilt;
     link.coarse = coarse;
-    let teleported = std::mem::take(&mut link.teleported);
-    let CrawlerLink {
-        has_ticked, time_to_land, gather, headroom, walking_velocity, is_riding, ..
-    } = *link;
-    CrawlerReport {
-        has_ticked,
-        time_to_land,
-        gather,
-        headroom,
-        walking_velocity,
-        teleported,
-        is_riding,
-    }
+    let report = *link;
+    link.teleported = false;
+    report
 }
 
 impl LegGaitController {
@@ -200,10 +176,9 @@ impl LegGaitController {
                 exchange(&mut state.crawler_link, coarse, ground_tilt)
             }
             Some(other) => exchange(&mut other.lock().crawler_link, coarse, ground_tilt),
-            None => CrawlerReport {
-                is_riding: state.crawler_link.is_riding,
-                ..CrawlerReport::default()
-            },
+            None => {
+                CrawlerLink { is_riding: state.crawler_link.is_riding, ..CrawlerLink::default() }
+            }
         };
         if detail == Detail::Asleep {
             state.stop_walking(true);
@@ -223,7 +198,7 @@ impl LegGaitController {
         } else {
             crawler.time_to_land
         };
-        let CrawlerReport { gather, headroom, walking_velocity, .. } = crawler;
+        let CrawlerLink { gather, headroom, walking_velocity, .. } = crawler;
         let input =
             BodyInput { root: pose, time_to_land, coarse, gather, headroom, walking_velocity };
         state.walk(&input, tick, probe, |event| self.events.push(event));

@@ -235,15 +235,7 @@ impl SurfaceCrawler3D {
     /// See [method LegGaitController.get_posture].
     #[func]
     fn get_posture(&self) -> StringName {
-        let state = self.state.lock();
-        state
-            .creature
-            .locomotion
-            .conduct
-            .as_ref()
-            .map_or(Posture::Stand, |it| it.posture())
-            .name()
-            .into()
+        self.state.lock().creature.locomotion.wanted_posture().name().into()
     }
 
     /// See [method LegGaitController.play_action].

@@ -290,8 +290,9 @@ impl Animal {
             let clear = is_clear(next_step, next_yaw)
                 .or_else(|| is_clear(clear_step, next_yaw).filter(|_| yaw != 0.0))
                 .or_else(|| is_clear(next_step, clear_yaw));
-            let Some(clear) = clear else { break };
-            (clear_step, clear_yaw) = clear;
+            let Some((reached_step, reached_yaw)) = clear else { break };
+            clear_step = reached_step;
+            clear_yaw = reached_yaw;
         }
         (clear_step, clear_yaw)
     }
