@@ -15,6 +15,7 @@ var _depth := 0.0
 var _stretch := 0.0
 
 
+## Lengths are taken from the pose that the model stands in, before any modifier.
 ## A leg runs up from its foot bone to just below the first bone that another foot hangs from.
 func _init(skeleton: Skeleton3D, feet: PackedInt32Array) -> void:
 	var feet_below := {}
@@ -28,9 +29,9 @@ func _init(skeleton: Skeleton3D, feet: PackedInt32Array) -> void:
 		while feet_below.get(skeleton.get_bone_parent(bone), 0) == 1:
 			if bone != foot:
 				_knees.append(bones.size() - 1)
-			var lower := skeleton.get_bone_global_rest(bone).origin
+			var lower := skeleton.get_bone_global_pose(bone).origin
 			bone = skeleton.get_bone_parent(bone)
-			_rest_lengths.append(lower.distance_to(skeleton.get_bone_global_rest(bone).origin))
+			_rest_lengths.append(lower.distance_to(skeleton.get_bone_global_pose(bone).origin))
 			_segments.append(Vector2i(bones.size() - 1, bones.size()))
 			bones.append(bone)
 

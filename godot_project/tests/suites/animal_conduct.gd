@@ -94,12 +94,54 @@ func test_every_upright_download_lies_down_on_the_ground_and_gets_up():
 		it.root.set_posture("sleep")
 		await it.root.posture_reached
 		below(it.hips(), standing, "the hips of " + model)
-		below(absf(it.depth_under()), 0.15 * it.size, "the depth of " + model)
+		below(absf(it.depth_under()), 0.06 * it.size, "the depth of " + model)
 		it.go(0.2)
 		await seconds(4.0)
 		above(it.hips(), 0.7 * standing, "the hips of %s as it walks off" % model)
 		above(it.root.position.length(), it.height, "the walk of " + model)
 		it.root.free()
+
+
+func test_a_grazing_mouth_is_at_the_ground_however_short_the_neck():
+	var keys := downloads(["tiger_a", "m2m_horse", "quat_cow", "farm_pug", "quat_deer"])
+	ground()
+	for model in keys:
+		var it := beast(keys[model])
+		await seconds(0.3)
+		it.root.set_posture("graze")
+		await it.root.posture_reached
+		await seconds(0.5)
+		var points := Array(it.skin.posed())
+		var front: float = Hide.bounds(points).position.z
+		var nose := points.filter(func(point): return point.z < front + 0.25 * it.height)
+		below(absf(Hide.bounds(nose).position.y), 0.08 * it.size, "the mouth of " + model)
+		it.root.free()
+
+
+func test_eyes_that_no_bone_moves_go_with_the_head():
+	ground()
+	var model := unrigged("horse")
+	var skeleton: Skeleton3D = model.find_children("*", "Skeleton3D")[0]
+	var head := skeleton.to_global(skeleton.get_bone_global_rest(skeleton.find_bone("Head")).origin)
+	var parts := []
+	for place in [head + Vector3(0.07, -0.05, 0.1), Vector3(2, 0, 0)]:
+		var mesh := MeshInstance3D.new()
+		mesh.mesh = BoxMesh.new()
+		mesh.mesh.size = Vector3.ONE * 0.05
+		model.add_child(mesh)
+		mesh.owner = model
+		mesh.global_position = place
+		parts.append(mesh)
+	var distance := head.distance_to(parts[0].global_position)
+	var root: SurfaceCrawler3D = SkitterRigger.rig_walker(model)
+	var bones := Bones.new(skeleton)
+	root.set_posture("graze")
+	await root.posture_reached
+	await seconds(0.5)
+	below(bones.at("Head").y, 0.5 * head.y, "the head's height")
+	var now := bones.at("Head").distance_to(parts[0].global_position)
+	below(absf(now - distance), 0.02, "the eye's drift from the head")
+	below(parts[1].position.distance_to(Vector3(2, 0, 0)), 0.001, "the drift of what lies apart")
 
 
 func test_a_posture_stops_a_walk_and_is_in_snapshots():

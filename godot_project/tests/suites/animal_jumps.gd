@@ -131,6 +131,45 @@ func test_it_does_not_pass_a_wall_that_stands_close_behind_a_fence():
 		wall.free()
 
 
+func test_it_slows_before_a_fence_that_has_little_room_behind_it():
+	ground()
+	block(Vector3(-30, 0, -20), Vector3(30, 0.8, -19.9))
+	for gap in [4.5, 6.0, 8.0, 10.0]:
+		var wall: Node3D = block(Vector3(-30, 0, -20.1 - gap), Vector3(30, 3, -20.0 - gap))
+		var horse := beast("horse")
+		var landings := heard(horse.root.landed)
+		var speeds := []
+		horse.root.auto_jump = true
+		horse.root.drive(Vector3.FORWARD * 8.0, 0.0)
+		var watch := func():
+			if landings:
+				speeds.append(horse.root.get_velocity().length())
+		await seconds(10.0, watch)
+		same(landings.size(), 1, "its jumps, with a gap of %s m" % gap)
+		for frame in range(3, speeds.size()):
+			below(speeds[frame - 1] - speeds[frame], 0.6, "a frame's braking in %s m" % gap)
+		horse.root.free()
+		wall.free()
+
+
+func test_a_runner_hops_over_a_pole_without_being_told_to():
+	ground()
+	for top in [0.2, 0.3, 0.45]:
+		var box := AABB(Vector3(-9, top - 0.08, -20), Vector3(18, 0.08, 0.08))
+		var pole := obstacle(box)
+		for froude in [1.0, 4.0]:
+			var horse := beast("horse")
+			horse.go(froude)
+			var is_past := func():
+				if absf(horse.root.position.z + 20.0) < 1.5:
+					below(horse.depth_in(box), 0.01, "its skin in a pole at %s m" % top)
+				return horse.root.position.z < -24.0
+			await seconds(9.0, is_past)
+			below(horse.root.position.z, -24.0, "its place")
+			horse.root.free()
+		pole.free()
+
+
 func test_a_path_leads_over_a_fence_only_if_it_jumps_or_the_fence_is_low():
 	block(Vector3(-6, -1, -20), Vector3(6, 0, 6))
 	for x in [-6.0, 5.0]:

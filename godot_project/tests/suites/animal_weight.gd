@@ -97,6 +97,30 @@ func test_it_slides_past_a_tree_and_does_not_jump_at_it():
 	below(horse.root.position.z, -9.0, "its place past the tree")
 
 
+func test_it_goes_through_a_wood_without_slowing_or_turning():
+	ground()
+	var trunks := []
+	var random := RandomNumberGenerator.new()
+	random.seed = 1
+	for index in 36:
+		var place := Vector2(index % 6 - 2.5 + 0.5 * (index / 6 % 2), -4.0 - index / 6) * 2.8
+		place.x += random.randf_range(-0.5, 0.5) if index != 8 else 0.0
+		trunks.append(AABB(Vector3(place.x - 0.2, 0, place.y - 0.2), Vector3(0.4, 8, 0.4)))
+		obstacle(trunks[-1])
+	for trial in [["horse", 0.2], ["horse", 1.5], ["soldier", 0.2], ["soldier", 1.5]]:
+		var it := beast(trial[0])
+		it.go(trial[1])
+		var is_through := func():
+			for trunk in trunks:
+				if (trunk.position - it.root.position).length() < 1.8 * it.height:
+					below(it.depth_in(trunk), 0.03, "the skin in a trunk, for %s" % [trial])
+			return it.root.position.z < -28.0
+		await seconds(1.0 + 1.3 * 28.0 / it.speed_at(trial[1]), is_through)
+		below(it.root.position.z, -28.0, "the place of %s" % [trial])
+		below(absf(it.root.rotation.y), 0.001, "its change of heading")
+		it.root.free()
+
+
 func test_it_ducks_under_a_roof():
 	ground()
 	for trial in [["horse", 1.75], ["soldier", 1.65]]:

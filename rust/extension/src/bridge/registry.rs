@@ -64,11 +64,6 @@ impl Tick {
 /// Addresses and sizes. They are only ever hints to the cache, so they may dangle.
 pub type Footprint = arrayvec::ArrayVec<(usize, usize), 16>;
 
-/// The address and the size of a value.
-pub fn footprint_of<T: ?Sized>(value: &T) -> (usize, usize) {
-    (std::ptr::from_ref(value).addr(), size_of_val(value))
-}
-
 /// A node that is ticked in a group.
 pub trait Ticked:
     WithBaseField<Base = Node3D> + Inherits<Node> + Bounds<Declarer = bounds::DeclUser>

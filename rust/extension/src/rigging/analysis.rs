@@ -83,6 +83,11 @@ impl RigAnalysis {
         Ok(Self { rig, record, options, problem, skeleton, placement, from_skeleton, trunk_bounds })
     }
 
+    /// The reading in the skeleton's space, with a sample of the skin.
+    pub fn record(&self) -> &RigRecord {
+        &self.record
+    }
+
     /// Has an edit give the skeleton this reading as its `SkitterRig`.
     pub fn keep(&self, edit: &mut Edit) {
         let problem = self.problem.as_deref().unwrap_or_default();

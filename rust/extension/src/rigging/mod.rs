@@ -5,6 +5,7 @@ pub mod bake;
 pub mod corrections;
 mod edit;
 pub mod humanoid;
+mod loose_meshes;
 pub mod options;
 mod problems;
 mod readings;

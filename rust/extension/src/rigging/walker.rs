@@ -2,6 +2,7 @@
 
 use super::analysis::{Mover, RigAnalysis};
 use super::edit::Edit;
+use super::loose_meshes;
 use super::options::{Carrier, Options};
 use super::settings::Settings;
 use crate::bridge::convert::{ToEngine, invert};
@@ -135,6 +136,7 @@ pub fn rig(model: &Gd<Node3D>, options: &Options) -> Result<RiggedWalker, String
     for modifier in modifiers.iter().flatten() {
         edit.place(modifier, &skeleton, -1, Some(&owner));
     }
+    loose_meshes::attach(model, &analysis, &owner, &mut edit);
     if !matches!(options.carrier, Carrier::Own(_)) {
         if let Some(parent) = model.get_parent() {
             edit.place(&carrier, &parent, model.get_index(), model.get_owner().as_ref());

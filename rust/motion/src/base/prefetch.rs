@@ -23,3 +23,9 @@ pub fn prefetch_bytes(start: *const i8, span: usize) {
         }
     }
 }
+
+/// The address and the size of a value, for a later [`prefetch_bytes`].
+#[inline]
+pub fn footprint_of<T: ?Sized>(value: &T) -> (usize, usize) {
+    (std::ptr::from_ref(value).addr(), size_of_val(value))
+}

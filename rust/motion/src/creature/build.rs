@@ -325,7 +325,7 @@ impl BodyParams {
         let is_erect = body.as_ref().is_some_and(BodyRig::is_erect);
         let mut natural = NaturalRig::new(rig, upright, is_erect).filter(|_| !is_long);
         if let Some((natural, body)) = natural.as_mut().zip(body.as_ref()) {
-            natural.bulk = body.bulk(&[]);
+            natural.take_skin(body, &[]);
         }
         if body.is_none() && natural.is_none() {
             return None;
@@ -336,7 +336,7 @@ impl BodyParams {
     /// Takes the bulk and the style of the model that its body is of. `record` must fit that skeleton.
     pub fn take_record(&mut self, record: &RigRecord) {
         if let Some((natural, body)) = self.natural.as_mut().zip(self.body.as_ref()) {
-            natural.bulk = body.bulk(&record.skin);
+            natural.take_skin(body, &record.skin);
             if self.mounts.iter().all(Option::is_some) {
                 natural.set_clip_style(record.style.as_ref());
             }

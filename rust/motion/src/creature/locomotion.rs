@@ -6,7 +6,7 @@ use super::conduct::Conduct;
 use super::whole_body::{Outputs, WholeBodyState, WholeBodyTick};
 use crate::base::Transfer;
 use crate::base::plausible::{Plausible, plausible};
-use crate::locomote::crawl::{CrawlEvent, CrawlSettings, Crawler};
+use crate::locomote::crawl::{CrawlEvent, CrawlSettings, Crawler, Drive};
 use crate::locomote::gait::natural::GaitKind;
 use crate::locomote::gait::natural::Posture;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent, Gait};
@@ -68,6 +68,19 @@ impl<T: Plausible> Plausible for Locomotion<T> {
 }
 
 impl<T: Tracking> Locomotion<T> {
+    /// Sets how it is to move from now on. A drive that starts from zero gets it out of any posture.
+    pub fn drive(&mut self, drive: Drive) {
+        let was_still = self.crawler.wanted_drive() == Drive::default();
+        self.crawler.drive(drive);
+        if let Some(conduct) = &mut self.conduct
+            && conduct.posture() != Posture::Stand
+            && was_still
+            && self.crawler.wanted_drive() != Drive::default()
+        {
+            conduct.set_posture(Posture::Stand);
+        }
+    }
+
     /// At `root`, with its feet yet to be placed.
     pub fn new(root: Transform) -> Self {
         Self {

@@ -4,6 +4,7 @@ use super::build::{Build, BuildError};
 use super::frames::Frames;
 use super::locomotion::Locomotion;
 use super::posing::Part;
+use crate::base::prefetch::footprint_of;
 use crate::locomote::crawl::{CrawlSettings, Drive};
 use crate::locomote::gait::natural::NaturalRig;
 use crate::locomote::gait::{BodyInput, Foot, FootEvent};
@@ -41,18 +42,17 @@ impl Creature {
 
     /// The address and the size of each thing on the heap that a body's tick reads, for a prefetch.
     pub fn body_footprints(&self) -> impl Iterator<Item = (usize, usize)> {
-        fn of<T: ?Sized>(value: &T) -> (usize, usize) {
-            (std::ptr::from_ref(value).addr(), size_of_val(value))
-        }
         let params = self.build.body_params.as_deref();
         let natural = params.and_then(|params| params.natural.as_ref());
         let state = self.locomotion.whole_body.as_deref();
-        [state.map(of), params.map(of), natural.map(NaturalRig::footprint)].into_iter().flatten()
+        [state.map(footprint_of), params.map(footprint_of), natural.map(NaturalRig::footprint)]
+            .into_iter()
+            .flatten()
     }
 
     /// Sets how it is to move from now on.
     pub fn drive(&mut self, drive: Drive) {
-        self.locomotion.crawler.drive(drive);
+        self.locomotion.drive(drive);
     }
 
     /// Moves the root over `world` for `delta` seconds, and then the feet and the body. `report`

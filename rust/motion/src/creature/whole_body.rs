@@ -346,13 +346,7 @@ impl WholeBodyState {
             }
         }
         let bulk = tick.body_params.natural.as_ref().map(|natural| &natural.bulk);
-        rig.keep_head_clear(
-            &mut self.body,
-            &targets,
-            bulk.and_then(|bulk| bulk.crown),
-            probe,
-            pose,
-        );
+        rig.keep_head_clear(&mut self.body, &targets, bulk, probe, pose);
         let is_looked_at = !tick.input.coarse && tick.input.time_to_land.is_none();
         for tip in bulk.iter().filter(|_| is_looked_at).flat_map(|bulk| &bulk.limb_tips) {
             if tip.place(pose).y < TUNING.low_limb * tick.build.rig.leg_length() {

@@ -29,7 +29,6 @@ use skitter_motion::creature::Build;
 use skitter_motion::locomote::crawl::{
     BodyShape, COARSE_PROBE_INTERVAL, CrawlSettings, Crawler, Drive,
 };
-use skitter_motion::locomote::gait::natural::Posture;
 use std::f32::consts::PI;
 use std::ops::RangeInclusive;
 
@@ -190,16 +189,7 @@ impl SurfaceCrawler3D {
                 velocity: bounded(velocity),
                 turn_rate: turn_rate.clamp(-FASTEST, FASTEST),
             };
-            let locomotion = &mut self.state.lock().creature.locomotion;
-            let was_still = locomotion.crawler.wanted_drive() == Drive::default();
-            locomotion.crawler.drive(drive);
-            if let Some(conduct) = &mut locomotion.conduct
-                && conduct.posture() != Posture::Stand
-                && was_still
-                && locomotion.crawler.wanted_drive() != Drive::default()
-            {
-                conduct.set_posture(Posture::Stand);
-            }
+            self.state.lock().creature.drive(drive);
         }
         flush!(self);
     }

@@ -7,12 +7,13 @@ use crate::bridge::node_ref::{
     children_of, descendant_addresses, node_footprint, prefetch_transform,
 };
 use crate::bridge::physics::{Probe, collider};
-use crate::bridge::registry::{Footprint, Seat, Tick, Ticked, footprint_of};
+use crate::bridge::registry::{Footprint, Seat, Tick, Ticked};
 use crate::bridge::report::{self, flush};
 use crate::bridge::ticking::{Emission, is_on_main_thread};
 use crate::navigation::Needs;
 use glam::Vec3;
 use godot::prelude::*;
+use skitter_motion::base::prefetch::footprint_of;
 use skitter_motion::creature::Locomotion;
 use skitter_motion::locomote::crawl::{CrawlEvent, CrawlSettings};
 

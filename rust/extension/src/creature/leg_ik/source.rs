@@ -1,10 +1,9 @@
 //! The creature that a solver takes its feet from.
 
 use super::leg::BoundLeg;
-use crate::bridge::registry::footprint_of;
 use crate::creature::state::{CreatureState, SharedState};
 use glam::Affine3A;
-use skitter_motion::base::prefetch::prefetch_bytes;
+use skitter_motion::base::prefetch::{footprint_of, prefetch_bytes};
 use std::sync::Arc;
 
 /// A skeleton that is this many leg lengths from where the last tick had it has been put there since,

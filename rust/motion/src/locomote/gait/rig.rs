@@ -5,6 +5,7 @@
 
 use super::layout::{LegLayout, WalkerLeg};
 use super::pattern::{FittedPattern, Pattern};
+use crate::base::prefetch::footprint_of;
 use crate::rig::{MAX_LEGS, MIN_LEGS};
 use glam::Vec3;
 
@@ -136,7 +137,7 @@ impl WalkerRig {
 
     /// The address and the size in bytes of its legs, to be prefetched.
     pub fn footprint(&self) -> (usize, usize) {
-        (self.legs.as_ptr().addr(), size_of_val(self.legs.as_slice()))
+        footprint_of(self.legs.as_slice())
     }
 
     /// The mean height of the homes.

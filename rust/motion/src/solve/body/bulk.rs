@@ -4,7 +4,8 @@ use super::limb_tip::LimbTip;
 use super::part::BodyPart;
 use crate::base::math::bounds_of;
 use crate::rig::BonePoint;
-use glam::{IVec3, Vec3};
+use crate::solve::leg::LegFlesh;
+use glam::{IVec3, Vec2, Vec3};
 use std::ops::Range;
 
 /// The heights between which legs are measured, as fractions of the belly's.
@@ -19,12 +20,18 @@ pub(crate) struct Bulk {
     pub low: Vec3,
     /// The highest corner.
     pub high: Vec3,
+    /// The same as `hull`, for the head.
+    pub head: Vec<Vec3>,
     /// The highest point of the neck and the head.
     pub crown: Option<Vec3>,
     /// Their foremost point.
     pub nose: Option<Vec3>,
     /// Half the thickness of a leg, about its knee.
     pub leg_radius: f32,
+    /// One for each leg, or none if the skin is not known.
+    pub legs: Vec<LegFlesh>,
+    /// The lowest that the hips and the shoulders come on their folded legs.
+    pub folded_heights: Vec2,
     /// One for each arm and wing.
     pub limb_tips: Vec<LimbTip>,
     /// Whether it is built as a person is, and not as a bird that stands on end.
@@ -39,19 +46,16 @@ impl Bulk {
                 |point: &&BonePoint| parts[point.bone].is_some_and(|it| wanted.contains(&it));
             points.iter().filter(is_on).map(|point| point.position).collect()
         };
-        let farthest = |points: &[Vec3], direction: Vec3| {
-            points.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
-        };
         let trunk = points_on(&[BodyPart::Spine]);
         let head = points_on(&[BodyPart::Neck]);
-        // These are the middles of a cube's faces and edges, and its corners.
-        let directions = (0..27).map(|it| IVec3::new(it % 3, it / 3 % 3, it / 9) - IVec3::ONE);
-        let directions = directions.filter(|&direction| direction != IVec3::ZERO);
-        let hull: Vec<Vec3> = directions.filter_map(|it| farthest(&trunk, it.as_vec3())).collect();
+        let hull = hull_of(&trunk);
         let low = hull.iter().copied().reduce(Vec3::min).unwrap_or_default();
         Self {
             low,
             leg_radius: leg_radius(&points_on(&[BodyPart::Legs]), low.y),
+            head: Vec::new(),
+            legs: Vec::new(),
+            folded_heights: Vec2::ZERO,
             limb_tips: Vec::new(),
             is_person: false,
             high: hull.iter().copied().reduce(Vec3::max).unwrap_or_default(),
@@ -65,6 +69,17 @@ impl Bulk {
     pub fn top(&self) -> f32 {
         self.crown.map_or(self.high.y, |crown| crown.y.max(self.high.y))
     }
+}
+
+/// The farthest of some points toward each of a cube's corners, and the middles of its faces and edges.
+pub(super) fn hull_of(points: &[Vec3]) -> Vec<Vec3> {
+    let directions = (0..27).map(|it| IVec3::new(it % 3, it / 3 % 3, it / 9) - IVec3::ONE);
+    let directions = directions.filter(|&direction| direction != IVec3::ZERO);
+    directions.filter_map(|it| farthest(points, it.as_vec3())).collect()
+}
+
+fn farthest(points: &[Vec3], direction: Vec3) -> Option<Vec3> {
+    points.iter().copied().max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
 }
 
 /// Half the width of the foremost right leg's skin, under a belly of this height.

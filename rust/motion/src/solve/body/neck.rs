@@ -7,11 +7,11 @@ use super::carriage::Carriage;
 use super::error::{BodyError, chain_carrier};
 use super::probe::BodyProbe;
 use super::targets::BodyTargets;
-use crate::World;
 use crate::base::math::{approach, lerp, rotation_by};
 use crate::base::plausible::{Plausible, Share, plausible};
 use crate::pose::Pose;
 use crate::rig::{BodyBones, BonePoint, Skeleton};
+use crate::{Transform, World};
 use glam::{Vec2, Vec3};
 
 /// Lengths are in the distance from the neck's base to the chin.
@@ -191,6 +191,25 @@ impl Neck {
             let wanted = ((ceiling - base.y) / length).clamp(-1.0, 1.0).asin();
             let angle = (to_crown.y.atan2(-to_crown.z) - wanted).clamp(0.0, TUNING.max_duck);
             pose.rotate(self.base_bone(), rotation_by(Vec3::NEG_X * angle));
+        }
+    }
+
+    /// Raises the neck until none of these points of the head at rest is under the `ground`. A broad head
+    /// touches that with its cheek or its brow before its chin.
+    pub fn rest_on(&self, ground: &Transform, head: &[Vec3], pose: &mut Pose) {
+        let base = ground.local_point(pose.transform(self.base_bone()).position);
+        let onto_ground = ground.inverse() * pose.movement(self.head_bone());
+        let raise_for = |&point: &Vec3| {
+            let line = onto_ground.point(point) - base;
+            if base.y + line.y >= 0.0 {
+                return 0.0;
+            }
+            let length = Vec2::new(line.y, line.z).length().max(1e-6);
+            (-base.y / length).clamp(-1.0, 1.0).asin() - line.y.atan2(-line.z)
+        };
+        let angle = head.iter().map(raise_for).fold(0.0, f32::max).min(TUNING.max_raise);
+        if angle > 0.0 && self.lean > 0.0 {
+            pose.rotate(self.base_bone(), rotation_by(ground.rotation * Vec3::X * angle));
         }
     }
 

@@ -1,7 +1,7 @@
 //! A body's parts together: which bones they move, and the order in which they are posed.
 
 use super::arms::Arm;
-use super::bulk::Bulk;
+use super::bulk::{Bulk, hull_of};
 use super::carriage::Carriage;
 use super::error::{BodyError, MAX_BODY_BONES};
 use super::frame::{BodyFrame, ExtraBone};
@@ -18,6 +18,7 @@ use crate::base::plausible::{Plausible, plausible};
 use crate::base::scaled::{ScaledTransform, Space};
 use crate::pose::{Mask, PooledPose, Pose};
 use crate::rig::{BodyBones, BonePoint, Skeleton};
+use crate::solve::leg::{LegFlesh, UprightLeg};
 use crate::{Transform, World};
 use glam::Vec3;
 use std::sync::Arc;
@@ -142,12 +143,14 @@ impl BodyRig {
     pub(crate) fn bulk(&self, skin: &[BonePoint]) -> Bulk {
         let joints = self.bones().map(|bone| BonePoint { bone, position: self.skeleton.at(bone) });
         let points: Vec<BonePoint> = if skin.is_empty() { joints.collect() } else { skin.to_vec() };
-        let placed =
-            |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
-        let mut points: Vec<BonePoint> = points.iter().map(placed).collect();
+        let mut points = self.placed_skin(&points);
         points.extend(self.neck.as_ref().map(Neck::chin));
         let mut bulk = Bulk::new(&points, &self.parts);
         let skeleton = &self.skeleton.transformed(&self.space);
+        if let Some(neck) = &self.neck {
+            let on_head = points.iter().filter(|it| skeleton.carries(neck.head_bone(), it.bone));
+            bulk.head = hull_of(&on_head.map(|point| point.position).collect::<Vec<_>>());
+        }
         let is_wing = |bone: usize| self.parts[bone] == Some(BodyPart::Wings);
         let wings = self.wings.iter().filter(|wing| !is_wing(wing.carrier)).map(|wing| wing.bone);
         let tops = self.arms.iter().map(|arm| arm.upper_arm).chain(wings);
@@ -156,6 +159,18 @@ impl BodyRig {
         bulk.is_person =
             self.is_erect() && !self.arms.is_empty() && self.wings.is_empty() && !is_penguin;
         bulk
+    }
+
+    /// The outline of a leg's skin. `skin` is in the skeleton's space.
+    pub(crate) fn flesh_of(&self, leg: &UprightLeg, skin: &[BonePoint]) -> LegFlesh {
+        LegFlesh::new(leg, &self.skeleton, &self.placed_skin(skin))
+    }
+
+    /// Points of the skeleton's space in the creature's.
+    fn placed_skin(&self, skin: &[BonePoint]) -> Vec<BonePoint> {
+        let placed =
+            |point: &BonePoint| BonePoint { position: self.space.point(point.position), ..*point };
+        skin.iter().map(placed).collect()
     }
 
     /// A point of the skeleton's space in the creature's.
@@ -246,21 +261,23 @@ impl BodyRig {
         }
     }
 
-    /// Keeps the head out of the ground and under any roof, once nothing else will move it. `crown` is
-    /// its highest point at rest.
+    /// Keeps the head out of the ground and under any roof, once nothing else will move it.
     pub(crate) fn keep_head_clear(
         &self,
         state: &mut BodyState,
         targets: &BodyTargets,
-        crown: Option<Vec3>,
+        bulk: Option<&Bulk>,
         probe: &mut BodyProbe<impl World>,
         pose: &mut Pose,
     ) {
         let Some(neck) = &self.neck else { return };
-        if let Some((ceiling, crown)) = targets.ceiling.zip(crown) {
+        if let Some((ceiling, crown)) = targets.ceiling.zip(bulk.and_then(|bulk| bulk.crown)) {
             neck.duck(ceiling, crown, pose);
         }
         neck.keep_off_ground(&mut state.neck, targets, probe, pose);
+        if let Some(bulk) = bulk.filter(|_| targets.is_resting) {
+            neck.rest_on(&targets.ground, &bulk.head, pose);
+        }
     }
 
     /// Has `frame` show those of a carriage's `bones` that the body does not pose by itself.

@@ -8,6 +8,7 @@
 //! L is the length of a leg: the sum of its segments. Angles are in radians.
 
 mod chain;
+mod flesh;
 mod fold;
 mod foot_roll;
 mod guide;
@@ -19,8 +20,10 @@ mod solver;
 mod swing;
 mod table;
 mod upright;
+mod upright_solve;
 
 pub use chain::{ChainError, LegChain, LegRest};
+pub(crate) use flesh::LegFlesh;
 pub use fold::BendLimit;
 pub use foot_roll::FootRoll;
 pub use guide::LegGuide;

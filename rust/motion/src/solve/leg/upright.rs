@@ -4,18 +4,15 @@
 //! folded leg is then swung onto the ankle. A shoulder blade follows the leg's swing, and the heel lifts
 //! if the ankle would be out of reach. A leg of one segment is a *strut*. It cannot fold, so it slides up
 //! into the body, as animators have it do. All is in the creature's space, and angles are in radians.
+//! This file measures the leg, and `upright_solve` poses it.
 
 use super::chain::ChainError;
-use super::foot_roll::FootRoll;
-use super::guide::LegGuide;
-use super::sagittal::{bend_cosine, hinge, in_plane, rotation_to_bend};
+use super::sagittal::{bend_cosine, in_plane};
 use super::segment_groups::{Grouping, PerGroup, SegmentGroup};
-use super::swing::REACHED;
-use crate::Transform;
-use crate::base::math::{arc, cos_sin, lerp, renormalize, rotation_by, scale_rotation};
+use crate::base::math::{cos_sin, rotation_by, scale_rotation};
 use crate::rig::{MAX_SEGMENTS, Skeleton, UprightBones};
 use arrayvec::ArrayVec;
-use glam::{Quat, Vec2, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3};
 
 struct Tuning {
     /// The least that a knee or a hock is left bent.
@@ -26,26 +23,17 @@ struct Tuning {
     extra_knee_fold: f32,
     /// The limit on that.
     max_knee_fold: f32,
-    /// The most that a carpus folds.
-    max_carpus_fold: f32,
     /// The fraction of its leg's swing that a shoulder blade rotates by.
     blade_swing: f32,
     /// The most that it does.
     max_blade_swing: f32,
     /// The most that a heel is lifted to keep its ankle in reach.
     max_heel_lift: f32,
-    /// The fraction of a foot's yaw against the body that the whole leg takes.
-    leg_twist: f32,
     /// A gait may always take the toe this many times as far from the hip as it is at rest.
     min_stride_reach: f32,
     /// The shortest and the longest that a strut seems, against its length at rest.
     min_strut_length: f32,
     max_strut_length: f32,
-    /// The fraction of its swing that a strut rotates by. It slides for the rest, so that a foot which
-    /// is part of it stays nearer to flat.
-    strut_swing: f32,
-    /// The farthest that a braced leg slides into the body, as a fraction of its reach.
-    max_brace_slide: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -53,32 +41,16 @@ const TUNING: Tuning = Tuning {
     knee_fold: 2.6,
     extra_knee_fold: 0.8,
     max_knee_fold: 3.0,
-    max_carpus_fold: 1.7,
     blade_swing: 0.55,
     max_blade_swing: 0.42,
     max_heel_lift: 1.3,
-    leg_twist: 0.7,
     min_stride_reach: 1.06,
     min_strut_length: 0.5,
     max_strut_length: 1.06,
-    strut_swing: 0.75,
-    max_brace_slide: 0.16,
 };
 
 /// A segment that is shorter than this fraction of its leg has no length.
 const MIN_SEGMENT_LENGTH: f32 = 1e-3;
-
-/// The most bones that a leg rotates: its blade, its segments, its foot and its toe.
-pub(super) const MAX_UPRIGHT_BONES: usize = 16;
-
-/// A solved leg.
-pub(super) struct UprightSolution {
-    /// Each bone's rotation from rest in the creature's axes, in the order of [`UprightLeg::bones`].
-    pub rotations: ArrayVec<Quat, MAX_UPRIGHT_BONES>,
-    /// How far the top of a strut or of a braced leg is moved.
-    pub slide: Option<Vec3>,
-    pub reached: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ShoulderBlade {
@@ -93,16 +65,6 @@ pub(super) struct UprightSegment {
     pub group: SegmentGroup,
     /// From its start to its end.
     pub span: Vec3,
-}
-
-/// A leg that has been folded to a length, before it is swung about its hip.
-struct FoldedGroups {
-    /// The lower group's rotation from rest against the upper, in the leg's plane.
-    knee: Vec2,
-    /// The same for the cannon against the lower group.
-    carpus: Vec2,
-    /// From the hip to the ankle.
-    span: Vec3,
 }
 
 /// An upright leg at rest, in the creature's space.
@@ -132,7 +94,7 @@ pub struct UprightLeg {
     /// 1 for an elbow, which points back, and −1 for a knee.
     pub(super) bend_side: f32,
     /// The cosine of its straightest bend.
-    straightest_cosine: f32,
+    pub(super) straightest_cosine: f32,
     /// The cosine of its tightest bend.
     tightest_cosine: f32,
     /// The farthest that the ankle gets from the hip.
@@ -323,174 +285,12 @@ impl UprightLeg {
         (leg.angle_to(foot) - max_angle).min(TUNING.max_heel_lift).max(pitch)
     }
 
-    /// Solves the leg so that the toe of its flat foot would be on `target`. `mount` is the movement
-    /// of its top from rest.
-    pub(super) fn solve(
-        &self,
-        target: Vec3,
-        roll: &FootRoll,
-        guide: &LegGuide,
-        mount: &Transform,
-    ) -> UprightSolution {
-        let heading = roll.flat;
-        let roll = &FootRoll { flat: heading * rotation_by(Vec3::Y * guide.foot_yaw), ..*roll };
-        let mut rotations = ArrayVec::new();
-        let mut hip = mount.point(self.hip);
-        if let Some(ShoulderBlade { pivot, .. }) = self.blade {
-            let ankle = target + roll.flat * self.ankle_at(roll.pitch);
-            let ahead = self.ankle.z - mount.local_point(ankle).z;
-            let mut on_mount = self.blade_rotation(pivot, ahead);
-            if guide.weight > 0.0 {
-                on_mount = self.guided_blade(pivot, on_mount, guide, mount.local_point(ankle));
-            }
-            let rotation = mount.rotation * on_mount;
-            rotations.push(rotation);
-            hip = mount.point(pivot) + rotation * (self.hip - pivot);
-        }
-
-        let pitch = self.pitch_in_reach(
-            roll.flat.conjugate() * (hip - target),
-            roll.pitch,
-            self.guided_reach(guide),
-        );
-        let mut wanted_span = target + roll.flat * self.ankle_at(pitch) - hip;
-        let mut slide = None;
-        let length = if self.is_strut() {
-            let span = wanted_span.clamp_length_max(self.reach);
-            let (rotation, offset) = self.place_strut(span, mount.rotation, roll.flat);
-            rotations.push(rotation);
-            slide = Some(offset);
-            span.length()
-        } else {
-            if guide.brace > 0.0 {
-                let offset = self.brace_slide(wanted_span, guide);
-                wanted_span -= offset;
-                slide = Some(offset);
-            }
-            let span = if guide.weight > 0.0 {
-                self.follow_guide(wanted_span, roll.fold, guide, mount.rotation, &mut rotations)
-            } else {
-                self.bend_onto(wanted_span, roll.fold, mount.rotation, heading, &mut rotations)
-            };
-            span.length()
-        };
-
-        let pitched = rotation_by(Vec3::NEG_X * pitch);
-        // A guide has a say in the foot only while that is in the air.
-        let loose = guide.weight * roll.fold;
-        let mut foot = roll.flat * pitched;
-        if loose > 0.0 {
-            foot *= Quat::IDENTITY.lerp(guide.bends.foot, loose);
-        }
-        for _ in &self.foot_bones {
-            rotations.push(foot);
-        }
-        if self.toe_bone.is_some() {
-            // The toes stay flat under a lifted heel, until the foot is in the air.
-            let toe = if pitch > 0.0 { scale_rotation(pitched, roll.fold) } else { pitched };
-            let toe = roll.flat * toe;
-            rotations.push(if loose > 0.0 { toe.lerp(foot * guide.bends.toe, loose) } else { toe });
-        }
-        let error = (length - wanted_span.length()).abs();
-        UprightSolution { rotations, slide, reached: error <= REACHED * self.length() }
-    }
-
-    /// Folds the leg in the usual way and swings it onto `wanted_span`. Adds each segment's rotation, and
-    /// returns the span before that swing. `mount` is the rotation of its top, and `foot` that of its foot.
-    #[inline]
-    pub(super) fn bend_onto(
-        &self,
-        wanted_span: Vec3,
-        carpus_weight: f32,
-        mount: Quat,
-        foot: Quat,
-        rotations: &mut impl Extend<Quat>,
-    ) -> Vec3 {
-        let FoldedGroups { knee, carpus, span } =
-            self.fold(wanted_span.length_squared(), carpus_weight);
-        let swing = swing_onto(span, wanted_span, mount, foot);
-        let cannon = swing * hinge(knee.rotate(carpus));
-        let groups = PerGroup { upper: swing, lower: swing * hinge(knee), cannon };
-        rotations.extend(self.segments.iter().map(|segment| groups.get(segment.group)));
-        span
-    }
-
-    /// A span from the hip to the ankle in the leg's plane, with the ankle's offset to the side added.
-    #[inline]
-    pub(super) fn span_in_space(&self, span: Vec2) -> Vec3 {
-        Vec3::new(self.ankle.x - self.hip.x, -span.x, -span.y)
-    }
-
-    /// How far a braced leg's top slides, so that it need not bend more than at rest or than its guide.
-    fn brace_slide(&self, wanted_span: Vec3, guide: &LegGuide) -> Vec3 {
-        let (direction, length) = wanted_span.normalize_and_length();
-        let guided = self.span_with(&guide.bends.segments).length();
-        let excess = lerp(self.hip.distance(self.ankle), guided, guide.weight) - length;
-        direction * (-guide.brace * excess.clamp(0.0, TUNING.max_brace_slide * self.reach))
-    }
-
-    /// A guide's rotation of the shoulder blade, or as much of it as keeps `ankle` in reach. The gait
-    /// has planned for the `usual` one. All is on the mount at rest.
-    fn guided_blade(&self, pivot: Vec3, usual: Quat, guide: &LegGuide, ankle: Vec3) -> Quat {
-        let guided = usual.lerp(guide.bends.blade, guide.weight);
-        let distance = |blade: Quat| (pivot + blade * (self.hip - pivot)).distance(ankle);
-        let excess = distance(guided) - self.guided_reach(guide);
-        if excess <= 0.0 {
-            return guided;
-        }
-        let gain = (distance(guided) - distance(usual)).max(0.0);
-        guided.lerp(usual, (excess / gain.max(1e-9)).min(1.0).min(gain / excess))
-    }
-
-    /// The rotation of a strut and the slide of its top that put its ankle at `span` from the hip.
-    /// `mount` is the rotation of what carries it, and `flat` is that of the flat foot.
-    fn place_strut(&self, span: Vec3, mount: Quat, flat: Quat) -> (Quat, Vec3) {
-        let at_rest = self.ankle - self.hip;
-        // It is aimed as if it were at full length, or a lifted foot would swing far too much.
-        let wanted = mount.conjugate() * span;
-        let aim = wanted.with_y(wanted.y.min(at_rest.y));
-        let swing = scale_rotation(arc(at_rest, aim), TUNING.strut_swing);
-        let rotation = renormalize(mount * swing);
-        let mut slide = span - rotation * at_rest;
-        if self.foot_bones.is_empty() {
-            // Its sole tilts with it, and must stand on the lower end.
-            let up = flat * Vec3::Y;
-            let depth = |end: Vec3| -(rotation * (end - self.ankle)).dot(up);
-            slide += up * (depth(self.heel).max(depth(self.toe)) - (self.ankle.y - self.toe.y));
-        }
-        (rotation, slide)
-    }
-
     /// The shoulder blade's rotation about `pivot`, for an ankle that is `ahead` of its rest position.
     #[inline]
-    fn blade_rotation(&self, pivot: Vec3, ahead: f32) -> Quat {
+    pub(super) fn blade_rotation(&self, pivot: Vec3, ahead: f32) -> Quat {
         let angle = (TUNING.blade_swing * ahead / self.reach)
             .clamp(-TUNING.max_blade_swing, TUNING.max_blade_swing);
         rotation_by((self.hip - pivot).cross(Vec3::NEG_Z).normalize_or_zero() * angle)
-    }
-
-    /// Folds the leg to span this squared length, as nearly as it can. The carpus takes part by the
-    /// weight `carpus_weight`.
-    #[inline]
-    fn fold(&self, length_squared: f32, carpus_weight: f32) -> FoldedGroups {
-        let PerGroup { upper, lower, cannon } = self.spans;
-        let aside = self.ankle.x - self.hip.x;
-        let planar_squared = length_squared - aside * aside;
-        let mut carpus = Vec2::X;
-        if carpus_weight > 0.0 && cannon != Vec2::ZERO {
-            // In the air, the carpus takes up what the elbow would have had to.
-            let cosine = bend_cosine(upper + lower, cannon, planar_squared)
-                .clamp(TUNING.max_carpus_fold.cos(), 1.0);
-            let full_angle =
-                rotation_to_bend(upper + lower, cannon, cosine, -1.0).to_angle().min(0.0);
-            carpus = Vec2::from_angle(full_angle * carpus_weight);
-        }
-        let lower = lower + carpus.rotate(cannon);
-        let cosine =
-            bend_cosine(upper, lower, planar_squared).max(-1.0).min(self.straightest_cosine);
-        let knee = rotation_to_bend(upper, lower, cosine, self.bend_side);
-        let span = upper + knee.rotate(lower);
-        FoldedGroups { knee, carpus, span: self.span_in_space(span) }
     }
 }
 
@@ -525,19 +325,4 @@ fn foot_bones(skeleton: &Skeleton, bones: &UprightBones) -> Vec<usize> {
     let Some(foot) = bones.foot else { return Vec::new() };
     let toe_carrier = bones.toe.and_then(|toe| skeleton.carrier(toe));
     toe_carrier.and_then(|carrier| skeleton.chain(foot, carrier)).unwrap_or_else(|| vec![foot])
-}
-
-/// The rotation of a folded leg about its hip that takes its `span` onto the `wanted` one. `mount` is
-/// the rotation of the leg's top, and `foot` is that of the flat foot.
-#[inline]
-fn swing_onto(span: Vec3, wanted: Vec3, mount: Quat, foot: Quat) -> Quat {
-    let foot_on_mount = (mount.conjugate() * foot).normalize();
-    let foot_yaw = Vec4::new(0.0, foot_on_mount.y, 0.0, foot_on_mount.w).normalize_or(Vec4::W);
-    let twisted = mount * Quat::IDENTITY.lerp(Quat::from_vec4(foot_yaw), TUNING.leg_twist);
-    // It swings in its own plane first, so that the knee keeps pointing ahead.
-    let from = in_plane(span);
-    let to = in_plane(twisted.conjugate() * wanted);
-    let swung = twisted * hinge(Vec2::new(from.dot(to), from.perp_dot(to)).normalize_or(Vec2::X));
-    let aim = if wanted.length_squared() > 0.0 { wanted } else { Vec3::NEG_Y };
-    renormalize(arc(swung * span, aim) * swung)
 }

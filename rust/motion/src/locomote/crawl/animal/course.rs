@@ -4,11 +4,10 @@
 
 use super::Animal;
 use super::footprint::{Barrier, Footprint};
-use super::hurdling::Approach;
 use super::leap::{Aim, Leap};
+use super::passing::Course;
 use super::walls::Sweep;
 use crate::World;
-use crate::locomote::crawl::arc::Jumper;
 use crate::locomote::crawl::limits::TerrainLimits;
 use crate::locomote::crawl::prober::Prober;
 use crate::locomote::crawl::upright::UprightProber;
@@ -25,10 +24,8 @@ struct Tuning {
     rays: usize,
     /// The same when it knows nothing of what is ahead, as after a landing.
     first_rays: usize,
-    /// How fast it still pushes at what stops it, so that it gets there.
-    creep: f32,
-    /// It brakes this many of its half-lives early, since its braking is eased.
-    easing_lag: f32,
+    /// From this speed it hops over a pole, and does not step over it.
+    hopping_speed: f32,
     /// Below this speed it stands, and does not look.
     min_speed: f32,
     /// The longest move between two tests of its body, in half widths.
@@ -37,10 +34,6 @@ struct Tuning {
     max_steps: f32,
     /// How often it is pushed out in each, since one wall may push it into another.
     push_count: usize,
-    /// How often it thinks about jumping a barrier, in √(h/g).
-    survey_interval: f32,
-    /// The least speed that it has to be driven at to jump by itself.
-    min_jumping_speed: f32,
     /// How fast it turns to face a jump, for each radian that it is off, in 1/√(h/g).
     facing_gain: f32,
     /// It does not take off until it faces within this many radians of its jump.
@@ -49,8 +42,6 @@ struct Tuning {
     facing_progress: f32,
     /// It does not turn for a jump that is shorter than this.
     min_facing_distance: f32,
-    /// The tallest rail that a path may lead over, in ride heights.
-    path_rail: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -58,19 +49,15 @@ const TUNING: Tuning = Tuning {
     look_ahead_time: 1.2,
     rays: 2,
     first_rays: 40,
-    creep: 0.05,
-    easing_lag: 1.0,
+    hopping_speed: 0.75,
     min_speed: 0.002,
     max_step: 0.5,
     max_steps: 64.0,
     push_count: 3,
-    survey_interval: 0.6,
-    min_jumping_speed: 0.2,
     facing_gain: 1.5,
     max_facing_error: 0.3,
     facing_progress: 0.2,
     min_facing_distance: 0.6,
-    path_rail: 1.1,
 };
 
 impl<T: Tracking> Crawler<T> {
@@ -105,25 +92,15 @@ impl<T: Tracking> Crawler<T> {
         let wanted_velocity = body.level(rotation * wanted.velocity);
         let barrier =
             animal.look_ahead(body, velocity, wanted_velocity, self.drive, delta, terrain);
-        let mut jumper = Jumper::new(settings, up * -animal.momentum.gravity);
-        if !settings.jumps_barriers {
-            // A map takes whatever is as low as a step for one.
-            let is_rail = self.follows_path && barrier.is_some_and(|barrier| !barrier.is_rim);
-            jumper.jump_height =
-                if is_rail { TUNING.path_rail * settings.ride_height } else { 0.0 };
-        }
         if let Leap::Gathering { .. } = animal.leap {
             wanted = animal.gather(body, self.drive, delta);
-        } else if let Some(barrier) = barrier
-            && !animal.will_jump(
-                &Approach::new(body, jumper, barrier, velocity, &animal.momentum),
-                wanted_velocity,
-                delta,
-                terrain,
-            )
-        {
-            let lag = TUNING.easing_lag * settings.acceleration_half_life * velocity.length();
-            wanted.velocity = animal.braked(wanted.velocity, barrier, lag);
+        } else if barrier.is_some() || animal.walls.pole.is_some() || animal.detour.lane.is_some() {
+            let course =
+                Course { velocity, wanted_velocity, barrier, follows_path: self.follows_path };
+            let allowed = animal.get_past(body, &course, delta, terrain);
+            wanted.velocity += rotation.conjugate() * (allowed - wanted_velocity);
+        } else {
+            animal.take_off = None;
         }
 
         let last = self.drive;
@@ -150,7 +127,7 @@ impl<T: Tracking> Crawler<T> {
         let is_blocked = clear_step.length() < 0.5 * step.length();
         if is_blocked {
             // It has no speed left to set off with.
-            let creep = TUNING.creep * animal.momentum.speed_unit();
+            let creep = animal.momentum.creeping_speed();
             let speed = (2.0 * clear_step.length() / delta).max(creep);
             self.drive.velocity = self.drive.velocity.clamp_length_max(speed);
         }
@@ -181,7 +158,8 @@ impl Animal {
             + speed * (TUNING.look_ahead_time * momentum.time_unit() + delta);
         let sweep = Sweep { velocity: course, turn_rate: drive.turn_rate, range };
         self.walls.follow(body, range, terrain);
-        let ray_count = if self.walls.scan_count == 0 { TUNING.first_rays } else { TUNING.rays };
+        let ray_count = if self.walls.has_looked { TUNING.rays } else { TUNING.first_rays };
+        self.walls.has_looked = true;
         for _ in 0..ray_count {
             self.walls.scan(body, &sweep, terrain);
         }
@@ -190,53 +168,17 @@ impl Animal {
         let is_pivoting = course.length() <= min_speed;
         let sideways = body.up.cross(body.forward) * drive.turn_rate.signum();
         let direction = if is_pivoting { sideways } else { course.normalize() };
+        let is_coarse = terrain.prober.settings.probe_interval > 0.0;
+        if speed > TUNING.hopping_speed * momentum.speed_unit() && !is_coarse {
+            self.walls.scan_for_pole(body, direction, range, terrain);
+        } else {
+            self.walls.pole = None;
+        }
         self.rims.scout(body, direction, range, speed * delta, terrain);
         let barriers = [self.walls.barrier(body, direction), self.rims.barrier(body, direction)];
         let nearest = barriers.into_iter().flatten().min_by(|a, b| a.gap.total_cmp(&b.gap));
-        if nearest.is_none() {
-            self.take_off = None;
-        }
         // What it is already turning back from needs no braking.
         nearest.filter(|_| wanted_velocity.dot(direction) > 0.0)
-    }
-
-    /// A `wanted` velocity that is slow enough to stop at a barrier, or to slide along it.
-    fn braked(&self, wanted: Vec3, barrier: Barrier, lag: f32) -> Vec3 {
-        let stopping = self.momentum.speed_to_stop_in(barrier.gap - lag);
-        let sliding = wanted.length() * (1.0 - barrier.cosine * barrier.cosine);
-        wanted.clamp_length_max(stopping + sliding + TUNING.creep * self.momentum.speed_unit())
-    }
-
-    /// Whether it means to jump a barrier. It starts to gather itself when that is near enough.
-    fn will_jump(
-        &mut self,
-        approach: &Approach,
-        wanted_velocity: Vec3,
-        delta: f32,
-        terrain: &mut UprightProber<impl World>,
-    ) -> bool {
-        let Approach { body, jumper, barrier, speed, run_up, .. } = *approach;
-        let min_speed = TUNING.min_jumping_speed * self.momentum.speed_unit();
-        if jumper.jump_height <= 0.0 || wanted_velocity.dot(body.forward) < min_speed {
-            self.take_off = None;
-            return false;
-        }
-        let duration = self.momentum.gather_time(speed);
-        let is_due = |take_off: f32| barrier.distance - run_up <= take_off + speed * delta;
-        self.survey_wait -= delta;
-        if self.survey_wait > 0.0 && !self.take_off.is_some_and(is_due) {
-            return self.take_off.is_some();
-        }
-
-        self.survey_wait = TUNING.survey_interval * self.momentum.time_unit();
-        let crossing = approach.crossing(terrain);
-        self.take_off = crossing.as_ref().map(|crossing| crossing.take_off);
-        let Some(crossing) = crossing else { return false };
-        // One that has been stopped is as near as it will get.
-        if is_due(crossing.take_off) || barrier.gap < terrain.prober.skin {
-            self.leap = Leap::Gathering { aim: Aim::Along(crossing.arc), progress: 0.0, duration };
-        }
-        true
     }
 
     /// Moves its gathering on, and returns the drive for that: it keeps its speed, and faces its jump.
@@ -251,7 +193,7 @@ impl Animal {
             let bearing = if is_far { leftward.atan2(body.forward.dot(offset)) } else { 0.0 };
             wanted.turn_rate = TUNING.facing_gain * bearing / self.momentum.time_unit();
             // At a run it has no time to turn, and one that cannot turn must still jump.
-            let is_slow = drive.velocity.length() < TUNING.creep * self.momentum.speed_unit();
+            let is_slow = drive.velocity.length() < self.momentum.creeping_speed();
             if is_slow && bearing.abs() > TUNING.max_facing_error && self.walls.known.is_empty() {
                 limit = progress.max(TUNING.facing_progress);
             }

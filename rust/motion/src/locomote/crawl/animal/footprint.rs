@@ -111,6 +111,8 @@ impl<'a> Footprint<'a> {
 /// Something that will stop a body, if that keeps to its course.
 #[derive(Clone, Copy)]
 pub(super) struct Barrier {
+    /// Where it is met.
+    pub point: Vec3,
     /// How far the body can go until it does, in metres.
     pub gap: f32,
     /// How far the root is from it along the course.

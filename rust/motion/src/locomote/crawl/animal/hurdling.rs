@@ -4,7 +4,9 @@
 
 use super::footprint::{Barrier, Footprint};
 use super::momentum::Momentum;
-use crate::locomote::crawl::arc::{Arc, Jumper};
+use crate::base::math::lerp;
+use crate::base::plausible::{Plausible, plausible};
+use crate::locomote::crawl::arc::{Arc, Hurdle, Jumper};
 use crate::locomote::crawl::upright::UprightProber;
 use crate::{Hit, World};
 use glam::Vec3;
@@ -28,6 +30,12 @@ struct Tuning {
     max_unevenness: f32,
     /// The shortest flight off a rim, in √(h/g).
     min_flight: f32,
+    /// The slowest that it takes a jump for lack of room behind that, in √(g·h).
+    min_speed: f32,
+    /// The number of speeds that it tries, from the wanted one down to that.
+    speed_count: usize,
+    /// How long after a landing it has begun to brake, in √(h/g).
+    reaction_time: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -40,6 +48,9 @@ const TUNING: Tuning = Tuning {
     max_drop: 2.0,
     max_unevenness: 0.6,
     min_flight: 1.3,
+    min_speed: 0.35,
+    speed_count: 12,
+    reaction_time: 0.4,
 };
 
 /// An animal that is on its way to a barrier.
@@ -47,6 +58,7 @@ pub(super) struct Approach<'a> {
     pub body: &'a Footprint<'a>,
     pub jumper: Jumper,
     pub barrier: Barrier,
+    pub momentum: Momentum,
     /// Level, and of unit length.
     pub direction: Vec3,
     /// In m/s.
@@ -55,10 +67,18 @@ pub(super) struct Approach<'a> {
     pub run_up: f32,
 }
 
+/// Where and how fast a jump starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct TakeOff {
+    /// How far before the barrier the root is then, in metres.
+    pub distance: f32,
+    /// At any more m/s, it would land too fast for what comes next.
+    pub max_speed: Option<f32>,
+}
+
 /// A way over a barrier.
 pub(super) struct Crossing {
-    /// How far before the barrier the root takes off, in metres.
-    pub take_off: f32,
+    pub take_off: TakeOff,
     pub arc: Arc,
 }
 
@@ -77,14 +97,19 @@ impl<'a> Approach<'a> {
             body,
             jumper,
             barrier,
+            momentum: *momentum,
             direction,
             speed,
             run_up: speed * momentum.gather_time(speed),
         }
     }
 
-    /// `None` if it is too tall, or if there is nowhere to land.
-    pub fn crossing(&self, terrain: &mut UprightProber<impl World>) -> Option<Crossing> {
+    /// `None` if it is too tall, or if there is nowhere to land. It is driven at `wanted_speed`.
+    pub fn crossing(
+        &self,
+        wanted_speed: f32,
+        terrain: &mut UprightProber<impl World>,
+    ) -> Option<Crossing> {
         let Self { body, jumper, barrier, direction, speed, .. } = *self;
         if barrier.cosine < TUNING.min_cosine {
             return None;
@@ -118,7 +143,8 @@ impl<'a> Approach<'a> {
                 continue;
             };
             if let Some(arc) = jumper.plan(start, direction * speed, target, terrain.prober) {
-                return Some(Crossing { take_off, arc });
+                let max_speed = self.max_speed(target, beyond, wanted_speed, terrain);
+                return Some(Crossing { take_off: TakeOff { distance: take_off, max_speed }, arc });
             }
             plan_count += 1;
             if plan_count == TUNING.max_plans {
@@ -126,6 +152,46 @@ impl<'a> Approach<'a> {
             }
         }
         None
+    }
+
+    /// The speed from which it could still stop for what stands behind its landing, or jump that too.
+    /// `None` if it can from `wanted_speed`. It lands on `target`, which is `beyond` metres past the barrier.
+    fn max_speed(
+        &self,
+        target: Vec3,
+        beyond: f32,
+        wanted_speed: f32,
+        terrain: &mut UprightProber<impl World>,
+    ) -> Option<f32> {
+        let Self { body, jumper, momentum, .. } = *self;
+        let shape = body.shape;
+        let clearance = TUNING.clearance * shape.hip_height;
+        let reaction = |speed: f32| speed * TUNING.reaction_time * momentum.time_unit();
+        let to_stop =
+            |speed: f32| shape.front + reaction(speed) + momentum.stopping_distance(speed);
+        let range = self.direction * to_stop(wanted_speed.max(self.speed));
+        let hurdles = jumper.hurdles(target, range, shape.ducked_height, terrain.prober);
+        let walls = hurdles.iter().filter(|hurdle| hurdle.height > terrain.height);
+        let nearest = walls.clone().map(|wall| wall.distance).reduce(f32::min)?;
+        let can_jump =
+            |wall: &Hurdle| wall.distance > nearest + clearance || wall.height < jumper.jump_height;
+        let jumps_again = terrain.prober.settings.jumps_barriers && walls.clone().all(can_jump);
+
+        // A slower jump is a shorter one, down to the length of the body.
+        let shortest = (shape.hind_feet + clearance).max(shape.front).min(beyond);
+        let has_room = |&speed: &f32| {
+            let flight = (beyond * speed / self.speed.max(1e-6)).max(shortest);
+            let to_jump = flight + reaction(speed) + speed * momentum.gather_time(speed);
+            let needed = if jumps_again { to_jump.min(to_stop(speed)) } else { to_stop(speed) };
+            flight + needed <= beyond + nearest
+        };
+        let slowest = TUNING.min_speed * momentum.speed_unit();
+        if has_room(&wanted_speed) || wanted_speed < slowest {
+            return None;
+        }
+        let speed_at =
+            |step: usize| lerp(wanted_speed, slowest, step as f32 / TUNING.speed_count as f32);
+        Some((1..TUNING.speed_count).map(speed_at).find(has_room).unwrap_or(slowest))
     }
 
     /// Whether the ground just behind the point `edge` is as high as that before it, as it is at a fence.
@@ -179,5 +245,11 @@ impl<'a> Approach<'a> {
         let above = place + rise + self.body.up * terrain.height;
         let hit = terrain.prober.cast(above, place - rise * TUNING.max_drop)?;
         terrain.is_walkable(&hit).then_some(hit)
+    }
+}
+
+impl Plausible for TakeOff {
+    fn is_plausible(&self) -> bool {
+        plausible!(self.distance, self.max_speed)
     }
 }

@@ -1,14 +1,17 @@
 //! What a crawler does besides, when it carries an animal on upright legs.
 //!
 //! It has weight (`momentum`), and a body with a length, a width and a height (`shape`, `footprint`). It
-//! looks ahead for `walls` and `rims`, and brakes, slides past or ducks. It gathers itself before a jump
-//! (`leap`), and can jump what is in its way (`hurdling`). `course` puts those together in each tick.
+//! looks ahead for `walls` and `rims`, and brakes, slides past, ducks or makes a `detour`. It gathers itself before a jump
+//! (`leap`), and can jump what is in its way (`hurdling`). `passing` chooses among those, and `course` puts all
+//! together in each tick.
 
 mod course;
+mod detour;
 mod footprint;
 mod hurdling;
 mod leap;
 mod momentum;
+mod passing;
 mod rims;
 mod shape;
 pub(crate) mod stored;
@@ -21,9 +24,12 @@ use super::arc::{Arc, Jumper};
 use super::prober::Prober;
 use super::{CrawlEvent, CrawlSettings, Crawler, Support};
 use crate::base::plausible::{Plausible, plausible};
+use crate::base::prefetch::footprint_of;
 use crate::world::Tracking;
 use crate::{Transform, World};
+use detour::Detour;
 use glam::Vec3;
+use hurdling::TakeOff;
 use leap::{Aim, Leap};
 use momentum::Momentum;
 use rims::Rims;
@@ -68,8 +74,9 @@ pub(crate) struct Animal {
     walls: Walls,
     rims: Rims,
     leap: Leap,
-    /// How far before the barrier ahead it means to take off, if it can jump that.
-    take_off: Option<f32>,
+    detour: Detour,
+    /// Present if it can jump the barrier ahead.
+    take_off: Option<TakeOff>,
     /// Seconds until it thinks about that again.
     survey_wait: f32,
 }
@@ -80,6 +87,7 @@ impl Animal {
         self.walls.carry(movement);
         self.rims.carry(movement);
         self.leap.carry(movement);
+        self.detour.carry(movement);
     }
 }
 
@@ -198,7 +206,7 @@ impl<T: Tracking> Crawler<T> {
 
     /// The address and the size of what it keeps of an animal on the heap, for a prefetch.
     pub fn animal_footprint(&self) -> (usize, usize) {
-        self.animal.as_deref().map_or((0, 0), |it| (std::ptr::from_ref(it).addr(), size_of_val(it)))
+        self.animal.as_deref().map_or((0, 0), footprint_of)
     }
 
     /// The velocity that it walks at, or will once it has landed, in its own axes.
@@ -242,6 +250,7 @@ impl<T: Tracking> Crawler<T> {
                 walls: Walls::default(),
                 rims: Rims::default(),
                 leap: Leap::None,
+                detour: Detour::default(),
                 take_off: None,
                 survey_wait: 0.0,
             })
@@ -296,8 +305,8 @@ impl<T: Tracking> Crawler<T> {
                 animal.leap = Leap::Flying(arc);
             }
         }
-        animal.walls.known.clear();
-        animal.walls.scan_count = 0;
+        animal.walls.forget();
+        animal.detour = Detour::default();
         animal.rims = Rims::default();
         animal.take_off = None;
         self.let_go();
@@ -359,6 +368,7 @@ impl<T: Tracking> Crawler<T> {
 
 impl Plausible for Animal {
     fn is_plausible(&self) -> bool {
-        plausible!(self.momentum, self.walls, self.rims, self.leap, self.take_off, self.survey_wait)
+        plausible!(self.momentum, self.walls, self.rims, self.leap, self.detour)
+            && plausible!(self.take_off, self.survey_wait)
     }
 }

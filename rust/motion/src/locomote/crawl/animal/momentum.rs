@@ -24,6 +24,8 @@ struct Tuning {
     quadruped_turn_rate: f32,
     /// The time in which it gets to that rate, in √(h/g).
     turn_time: f32,
+    /// The pace at which it still pushes at what stops it, so that it gets there.
+    creep: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -35,6 +37,7 @@ const TUNING: Tuning = Tuning {
     biped_turn_rate: 1.1,
     quadruped_turn_rate: 0.8,
     turn_time: 0.9,
+    creep: 0.05,
 };
 
 /// What the limits follow from.
@@ -58,6 +61,11 @@ impl Momentum {
     /// √(h/g), in seconds.
     pub fn time_unit(&self) -> f32 {
         (self.hip_height / self.gravity).sqrt()
+    }
+
+    /// The speed that it never brakes below for a barrier, in m/s.
+    pub fn creeping_speed(&self) -> f32 {
+        TUNING.creep * self.speed_unit()
     }
 
     /// The metres that it takes to stop from this speed.

@@ -111,6 +111,7 @@ impl Rims {
         let distance = (rim.point - body.root).dot(rim.outward);
         let gap = distance - body.feet_reach(rim.outward);
         (cosine > 1e-3).then(|| Barrier {
+            point: rim.point,
             gap: gap / cosine,
             distance: distance / cosine,
             aside: Vec3::ZERO,

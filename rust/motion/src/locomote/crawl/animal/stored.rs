@@ -1,6 +1,8 @@
 //! The stored form of what a crawler remembers of an animal. [`crate::base::stored`] has the rules.
 
 use super::Animal;
+use super::detour::{Detour, Lane};
+use super::hurdling::TakeOff;
 use super::leap::{Aim, Leap};
 use super::momentum::Momentum;
 use super::rims::{Rim, Rims};
@@ -17,11 +19,15 @@ pub(crate) struct StoredAnimal {
     momentum: StoredMomentum,
     walls: ArrayVec<StoredWall, 4>,
     roof: Option<StoredRoof>,
+    pole: Option<StoredWall>,
     scan_count: u16,
+    has_looked: bool,
     rim: Option<StoredRim>,
     scout: Option<Vec3>,
     leap: StoredLeap,
-    take_off: Option<f32>,
+    lane: Option<StoredLane>,
+    lane_wait: f32,
+    take_off: Option<StoredTakeOff>,
     survey_wait: f32,
 }
 
@@ -52,6 +58,18 @@ struct StoredRim {
 }
 
 #[derive(Serialize, Deserialize)]
+struct StoredLane {
+    obstacle: Vec3,
+    abreast: Vec3,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTakeOff {
+    distance: f32,
+    max_speed: Option<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
 struct StoredArc {
     target: Vec3,
     duration: f32,
@@ -69,16 +87,20 @@ convert_fields!(Momentum, StoredMomentum: hip_height, gravity, agility, is_biped
 convert_fields!(Wall, StoredWall: point, normal);
 convert_fields!(Roof, StoredRoof: height, distance_left);
 convert_fields!(Rim, StoredRim: point, outward);
+convert_fields!(Lane, StoredLane: obstacle, abreast);
+convert_fields!(TakeOff, StoredTakeOff: distance, max_speed);
 convert_fields!(Arc, StoredArc: target, duration);
 
 impl From<Animal> for StoredAnimal {
-    fn from(Animal { momentum, walls, rims, leap, take_off, survey_wait }: Animal) -> Self {
-        let Walls { known, roof, scan_count } = walls;
+    fn from(Animal { momentum, walls, rims, leap, detour, take_off, survey_wait }: Animal) -> Self {
+        let Walls { known, roof, pole, scan_count, has_looked } = walls;
         Self {
             momentum: momentum.into(),
             walls: convert_bounded(known),
             roof: roof.map(Into::into),
+            pole: pole.map(Into::into),
             scan_count,
+            has_looked,
             rim: rims.known.map(Into::into),
             scout: rims.scout,
             leap: match leap {
@@ -91,7 +113,9 @@ impl From<Animal> for StoredAnimal {
                 }
                 Leap::Flying(arc) => StoredLeap::Flying(arc.into()),
             },
-            take_off,
+            lane: detour.lane.map(Into::into),
+            lane_wait: detour.wait,
+            take_off: take_off.map(Into::into),
             survey_wait,
         }
     }
@@ -104,7 +128,9 @@ impl From<StoredAnimal> for Animal {
             walls: Walls {
                 known: convert_bounded(stored.walls),
                 roof: stored.roof.map(Into::into),
+                pole: stored.pole.map(Into::into),
                 scan_count: stored.scan_count,
+                has_looked: stored.has_looked,
             },
             rims: Rims { known: stored.rim.map(Into::into), scout: stored.scout },
             leap: match stored.leap {
@@ -117,7 +143,8 @@ impl From<StoredAnimal> for Animal {
                 }
                 StoredLeap::Flying(arc) => Leap::Flying(arc.into()),
             },
-            take_off: stored.take_off,
+            detour: Detour { lane: stored.lane.map(Into::into), wait: stored.lane_wait },
+            take_off: stored.take_off.map(Into::into),
             survey_wait: stored.survey_wait,
         }
     }

@@ -16,6 +16,8 @@ use glam::Vec3;
 struct Tuning {
     /// The lowest ray, in ride heights. The legs step over what is lower.
     lowest_ray: f32,
+    /// The lowest ray for a pole, in ride heights. Any running stride clears what is lower.
+    lowest_pole: f32,
     /// A wall is forgotten once its point is lower than this, in ride heights.
     lowest_wall: f32,
     /// Something is a rail, and not a step, if it has no top at this depth behind its face, in ride heights.
@@ -38,6 +40,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     lowest_ray: 0.6,
+    lowest_pole: 0.18,
     lowest_wall: 0.4,
     tread_depth: 0.35,
     near_gap: 0.3,
@@ -77,8 +80,12 @@ pub(super) struct Roof {
 pub(super) struct Walls {
     pub known: ArrayVec<Wall, MAX_WALLS>,
     pub roof: Option<Roof>,
+    /// Something ahead that is too low to be a wall, and too thin to be a step. A runner hops over it.
+    pub pole: Option<Wall>,
     /// Counts the rays of the scan.
     pub scan_count: u16,
+    /// False until it has scanned from the ground that it is on.
+    pub has_looked: bool,
 }
 
 /// How a body is about to move, for a scan.
@@ -94,7 +101,7 @@ pub(super) struct Sweep {
 impl Walls {
     /// Moves along with a platform.
     pub fn carry(&mut self, movement: &Transform) {
-        for wall in &mut self.known {
+        for wall in self.known.iter_mut().chain(&mut self.pole) {
             wall.point = movement.point(wall.point);
             wall.normal = (movement.rotation * wall.normal).normalize();
         }
@@ -125,6 +132,38 @@ impl Walls {
         {
             self.take_hit(&hit, direction, body, terrain);
         }
+    }
+
+    /// Casts a ray for a pole along a level `direction`, unless it knows of one there.
+    pub fn scan_for_pole(
+        &mut self,
+        body: &Footprint,
+        direction: Vec3,
+        range: f32,
+        terrain: &mut UprightProber<impl World>,
+    ) {
+        self.pole = self.pole.filter(|pole| pole.barrier(body, direction).is_some());
+        if self.pole.is_some() {
+            return;
+        }
+        let fraction = (SCAN_STEP.x * f32::from(self.scan_count)).fract();
+        let lowest = TUNING.lowest_pole * terrain.height;
+        let from = body.root + body.up * lerp(lowest, TUNING.lowest_ray * terrain.height, fraction);
+        let to = from + body.along_ground(direction * (body.reach(direction) + range));
+        let aside = direction.cross(body.up) * body.shape.half_width;
+        if let Some(hit) = terrain.prober.cast(from, to)
+            && drop_behind(&hit, body, terrain) > lowest
+            // A stone is not as wide as the body.
+            && [aside, -aside].into_iter().all(|by| terrain.prober.cast(from + by, to + by).is_some())
+        {
+            let normal = body.level(hit.normal).normalize_or(-direction);
+            self.pole = Some(Wall { point: hit.point, normal });
+        }
+    }
+
+    /// Forgets all but a roof, as the body leaves the ground.
+    pub fn forget(&mut self) {
+        *self = Self { roof: self.roof, ..Self::default() };
     }
 
     /// Follows the walls that are near, checks one of the others, and forgets those that are gone or
@@ -178,23 +217,7 @@ impl Walls {
 
     /// The first wall that the body meets if it goes along a level `direction`.
     pub fn barrier(&self, body: &Footprint, direction: Vec3) -> Option<Barrier> {
-        let radius = body.shape.half_width;
-        let leading = body.root + body.leading_end(direction);
-        let barrier_of = |wall: &Wall| {
-            let offset = body.level(wall.point - leading);
-            let ahead = offset.dot(direction);
-            let aside_squared = offset.length_squared() - ahead * ahead;
-            if ahead <= 0.0 || aside_squared >= radius * radius {
-                return None;
-            }
-            Some(Barrier {
-                gap: ahead - (radius * radius - aside_squared).sqrt(),
-                distance: (wall.point - body.root).dot(direction),
-                aside: body.level(wall.point - body.root).reject_from_normalized(direction),
-                cosine: (-wall.normal.dot(direction)).max(0.0),
-                is_rim: false,
-            })
-        };
+        let barrier_of = |wall: &Wall| wall.barrier(body, direction);
         self.known.iter().filter_map(barrier_of).min_by(|a, b| a.gap.total_cmp(&b.gap))
     }
 
@@ -263,6 +286,25 @@ impl Walls {
 }
 
 impl Wall {
+    /// How it stops a body that goes along a level `direction`, if it does.
+    pub fn barrier(&self, body: &Footprint, direction: Vec3) -> Option<Barrier> {
+        let radius = body.shape.half_width;
+        let offset = body.level(self.point - body.root - body.leading_end(direction));
+        let ahead = offset.dot(direction);
+        let aside_squared = offset.length_squared() - ahead * ahead;
+        if ahead <= 0.0 || aside_squared >= radius * radius {
+            return None;
+        }
+        Some(Barrier {
+            point: self.point,
+            gap: ahead - (radius * radius - aside_squared).sqrt(),
+            distance: (self.point - body.root).dot(direction),
+            aside: body.level(self.point - body.root).reject_from_normalized(direction),
+            cosine: (-self.normal.dot(direction)).max(0.0),
+            is_rim: false,
+        })
+    }
+
     /// Moves to a point of the wall that is nearer to the body. Returns false if the wall has gone.
     fn follow(&mut self, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
         let radius = body.shape.half_width;
@@ -300,13 +342,17 @@ fn is_in_the_way(hit: &Hit, body: &Footprint, terrain: &mut UprightProber<impl W
 
 /// Whether a hit is on something that is low enough for a step, but too thin to stand on.
 fn is_rail(hit: &Hit, body: &Footprint, terrain: &mut UprightProber<impl World>) -> bool {
+    drop_behind(hit, body, terrain) > TUNING.lowest_ray * terrain.height
+}
+
+/// How far the ground just behind a face is under a hit on it. It is 0 for a hit on the ground.
+fn drop_behind(hit: &Hit, body: &Footprint, terrain: &mut UprightProber<impl World>) -> f32 {
     if terrain.is_walkable(hit) {
-        return false;
+        return 0.0;
     }
     let inward = -body.level(hit.normal).normalize_or_zero();
     let behind = terrain.ground_near(hit.point + inward * (TUNING.tread_depth * terrain.height));
-    let depth = behind.map_or(f32::INFINITY, |ground| (hit.point - ground.point).dot(body.up));
-    depth > TUNING.lowest_ray * terrain.height
+    behind.map_or(f32::INFINITY, |ground| (hit.point - ground.point).dot(body.up))
 }
 
 /// The height of what is over a place on the ground, if that is low enough to matter.
@@ -322,8 +368,9 @@ fn roof_over(
 
 impl Plausible for Walls {
     fn is_plausible(&self) -> bool {
-        self.known.iter().all(|wall| plausible!(wall.point, Unit(wall.normal)))
-            && self.known.iter().all(|wall| wall.normal != Vec3::ZERO)
+        let is_sound =
+            |wall: &Wall| plausible!(wall.point, Unit(wall.normal)) && wall.normal != Vec3::ZERO;
+        self.known.iter().chain(&self.pole).all(is_sound)
             && self.roof.is_none_or(|roof| plausible!(roof.height, roof.distance_left))
             && self.scan_count < SCAN_PERIOD
     }

@@ -26,7 +26,9 @@
 
 mod body_targets;
 mod context;
+mod folding;
 mod foothold;
+mod gait_choice;
 mod gait_kind;
 mod ground;
 mod idle;
@@ -39,6 +41,7 @@ mod rhythm;
 mod ride;
 mod rig;
 mod shape;
+mod sinking;
 mod state;
 mod stepper;
 pub(crate) mod stored;

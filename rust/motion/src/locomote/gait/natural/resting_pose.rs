@@ -8,18 +8,15 @@ use super::resting::Movements;
 use super::rig::{FORE, HIND, NaturalLeg, NaturalRig};
 use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
 use crate::solve::body::BodyTargets;
-use crate::solve::leg::{FoldRequest, FootRoll, LegGuide};
+use crate::solve::leg::{FoldRequest, FootRoll, LegFlesh, LegGuide};
 use crate::{Transform, World};
 use glam::{Quat, Vec2, Vec3};
 use std::f32::consts::FRAC_PI_2;
 
 struct Tuning {
-    /// The lowest that a hip or a shoulder comes, in its own height.
+    /// The lowest that a person's hips come, in their own height. A leg is folded for a hip this much over
+    /// where that will lie.
     min_girdle_height: f32,
-    /// A thick leg keeps it higher, by this many times its radius.
-    folded_leg_height: f32,
-    /// The highest that it does.
-    max_girdle_height: f32,
     /// The sine of the steepest pitch of a trunk that sits or kneels.
     max_pitch_sine: f32,
     /// How often the trunk is raised to bring its skin out of the ground.
@@ -42,6 +39,8 @@ struct Tuning {
     rearing_foot_pitch: f32,
     /// The most that the shoulders go down for a short neck to graze.
     max_grazing_drop: f32,
+    /// The most that they go down without the hips.
+    max_grazing_bow: f32,
     /// How far a grazing head moves as it crops, and how often in a second.
     cropping: f32,
     cropping_rate: f32,
@@ -77,8 +76,6 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_girdle_height: 0.14,
-    folded_leg_height: 2.6,
-    max_girdle_height: 0.45,
     max_pitch_sine: 0.68,
     settling_steps: 6,
     rearing_pitch: 0.9,
@@ -89,7 +86,8 @@ const TUNING: Tuning = Tuning {
     pawing: Vec3::new(0.0, 0.07, 0.12),
     pawing_rate: 1.4,
     rearing_foot_pitch: 1.3,
-    max_grazing_drop: 0.36,
+    max_grazing_drop: 0.55,
+    max_grazing_bow: 0.36,
     cropping: 0.04,
     cropping_rate: 0.7,
     sleeping_turn: 0.8,
@@ -216,7 +214,8 @@ impl<'a> RestingPose<'a> {
             lying_height: hip.y.min(self.lying_height(leg)),
             mount: self.trunk.rotation,
             is_fore,
-            flesh: self.rig.bulk.leg_radius,
+            radius: self.rig.bulk.leg_radius,
+            flesh: self.rig.bulk.legs.get(index).unwrap_or(&LegFlesh::default()),
             progress: weight,
         });
         // A knee that is on the ground stays there, so the foot is found from where the hip is now.
@@ -234,15 +233,9 @@ impl<'a> RestingPose<'a> {
 
     /// About the height of a leg's hip when its trunk is on the ground.
     fn lying_height(&self, leg: &NaturalLeg) -> f32 {
-        let lowest = self.lowest_hip(leg.height);
+        let lowest = self.rig.bulk.folded_heights[leg.girdle()];
         (leg.shape.hip.y - self.rig.belly_height()).max(lowest)
             + TUNING.min_girdle_height * leg.height
-    }
-
-    /// The lowest that a hip comes which stands at this `height`. Its folded leg is under it.
-    fn lowest_hip(&self, height: f32) -> f32 {
-        let on_leg = TUNING.folded_leg_height * self.rig.bulk.leg_radius;
-        on_leg.clamp(TUNING.min_girdle_height * height, TUNING.max_girdle_height * height)
     }
 
     fn rearing_foot(&self, leg: &NaturalLeg) -> RestingFoot {
@@ -272,7 +265,9 @@ impl<'a> RestingPose<'a> {
         let anchor = 0.5 + 0.5 * (hind - fore);
         let lowest = if down == Vec2::ZERO { rest } else { self.lowest_heights(anchor) };
         let mut heights = rest + (lowest - rest) * down;
-        heights[FORE] -= graze * grazing_gap.clamp(0.0, TUNING.max_grazing_drop * rig.height);
+        let drop = grazing_gap.clamp(0.0, TUNING.max_grazing_drop * rig.height);
+        heights[FORE] -= graze * drop;
+        heights[HIND] -= graze * (drop - TUNING.max_grazing_bow * rig.height).max(0.0);
         let lowered = self.trunk_at(heights, anchor);
 
         let hips = lowered.point(rig.girdles[HIND]);
@@ -290,7 +285,7 @@ impl<'a> RestingPose<'a> {
         let down = Vec2::new(self.movements.hind, self.movements.fore);
         // Each is found with the other where that is now, so neither jumps as the other starts.
         let lowest_of = |girdle: usize| {
-            let floor = rest.map(|height| self.lowest_hip(height.max(0.0)));
+            let floor = rig.bulk.folded_heights;
             let on_belly = (rest - rig.belly_height()).max(floor);
             let mut heights = rest + (on_belly - rest) * down;
             heights[girdle] =
@@ -325,7 +320,7 @@ impl<'a> RestingPose<'a> {
         let lowest = if rig.bulk.is_person {
             TUNING.min_girdle_height * hips.y
         } else {
-            self.lowest_hip(hips.y.max(0.0))
+            rig.bulk.folded_heights[HIND]
         };
         let mut drop = hind * (hips.y - lowest);
         let mut back = 0.0;

@@ -3,6 +3,7 @@
 use super::style_mix::BoundStyle;
 use crate::Transform;
 use crate::base::math::{lerp, ramp};
+use crate::base::prefetch::footprint_of;
 use crate::locomote::gait::WalkerRig;
 use crate::rig::{ClipStyle, MAX_UPRIGHT_LEGS};
 use crate::solve::body::Bulk;
@@ -341,7 +342,7 @@ impl NaturalRig {
 
     /// The address and the size of its legs, for a prefetch.
     pub(crate) fn footprint(&self) -> (usize, usize) {
-        (self.legs.as_ptr().addr(), size_of_val(self.legs.as_slice()))
+        footprint_of(self.legs.as_slice())
     }
 
     pub fn is_biped(&self) -> bool {

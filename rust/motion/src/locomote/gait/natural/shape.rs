@@ -21,7 +21,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     hip_flesh: 0.1,
-    arm_width: 0.08,
+    arm_width: 0.11,
     lowered_reach: 0.25,
     level_roof: -0.06,
     erect_roof: -0.3,

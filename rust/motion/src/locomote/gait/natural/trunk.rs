@@ -8,12 +8,10 @@ use super::context::{GirdleGround, NaturalContext};
 use super::ground::{HEIGHT_HALF_LIFE, follow_feet};
 use super::rhythm::Rhythm;
 use super::ride::{Bob, ride_heights};
-use super::rig::{FORE, HIND, height_within, horizontal};
+use super::rig::{FORE, HIND, horizontal};
 use super::stepper::FootStepper;
-use super::style_mix::StepPoint;
-use crate::base::math::{cos_cycles, lerp, ramp, rotation_by, smoothstep};
+use crate::base::math::{cos_cycles, lerp, rotation_by, smoothstep};
 use crate::base::plausible::{Plausible, Share, plausible};
-use crate::locomote::gait::foot::Support;
 use crate::locomote::gait::{Foot, PostureSettings};
 use crate::world::Tracking;
 use crate::{Transform, World};
@@ -22,28 +20,12 @@ use glam::{Vec2, Vec3, Vec4};
 struct Tuning {
     /// How far a slope of 45° lowers the girdles, in h.
     slope_crouch: f32,
-    /// The most that a girdle sinks to keep a leading foot in reach, in h.
-    max_sink: f32,
     /// The half-life with which it comes back up.
     sink_half_life: f32,
     /// The same in a stride that is a clip's, which is to keep its own heights.
     styled_sink_half_life: f32,
-    /// The most that it sinks for a trailing foot there, in h.
-    styled_trailing_sink: f32,
-    /// The fraction of a swing from which a girdle sinks for its landing.
-    sink_from: f32,
-    /// The fraction of a stance at which a foot starts to count as trailing.
-    trailing_from: f32,
-    /// The fraction at which it wholly does.
-    trailing_by: f32,
     /// The lowest that a hip comes over a planted toe, in its leg's height.
     min_hip_height: f32,
-    /// The lowest that a stride takes it over its ground, in the same unit.
-    min_carried_height: f32,
-    /// The same for a leg that is folded at rest, whose hock is near the ground.
-    min_folded_height: f32,
-    /// How much lower a full crouch may take it.
-    crouch_room: f32,
     /// How far ahead of its hips a level biped looks at the ground, in h.
     look_ahead: f32,
     /// How far above its hips that ray starts, in h.
@@ -99,17 +81,9 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     slope_crouch: 0.06,
-    max_sink: 0.35,
     sink_half_life: 0.35,
     styled_sink_half_life: 0.15,
-    styled_trailing_sink: 0.08,
-    sink_from: 0.25,
-    trailing_from: 0.4,
-    trailing_by: 0.7,
     min_hip_height: 0.62,
-    min_carried_height: 0.75,
-    min_folded_height: 0.82,
-    crouch_room: 0.35,
     look_ahead: 1.1,
     look_ahead_height: 0.3,
     look_ahead_pitch: 0.6,
@@ -268,30 +242,6 @@ impl NaturalTrunk {
         self.movement(heights - sink + for_all(propping), rhythm, context) * jolt
     }
 
-    /// How much lower a leg's hip may go, from where `mount` has it. However the root is moved, a body
-    /// does not collapse for its feet: they lift early instead. Only lower ground takes it farther down.
-    fn room_to_sink(
-        &self,
-        index: usize,
-        foot: &Foot<impl Tracking>,
-        mount: &Transform,
-        context: &NaturalContext,
-    ) -> f32 {
-        let NaturalContext { rig, style, posture, walker, .. } = context;
-        let leg = &rig.legs[index];
-        let root = context.root();
-        let hip = mount.point(leg.shape.hip);
-        let ground =
-            self.girdles[leg.girdle()].ground.height_above(root.point(hip.with_y(0.0)), root.up());
-        let foothold =
-            foot.destination().map_or(ground, |contact| root.local_point(contact.point).y);
-        let asked_height =
-            posture.height.map_or(1.0, |asked| asked / (walker.pivot.y - walker.ground).max(1e-6));
-        let lowest = lerp(TUNING.min_carried_height, TUNING.min_folded_height, leg.rest_fold);
-        let floor = lowest * asked_height.min(1.0) - TUNING.crouch_room * style.crouch;
-        hip.y - ground.min(foothold) - floor * leg.height
-    }
-
     /// How far a standing body has shifted its weight to the right, from −1 to 1 at the usual depth of
     /// breath.
     pub fn weight_shift(&self, rhythm: &Rhythm, context: &NaturalContext) -> f32 {
@@ -391,68 +341,6 @@ impl NaturalTrunk {
         let slope = self.girdles[HIND].ground.slope.dot(context.root().rotation * Vec3::NEG_Z);
         let fraction = if slope > 0.0 { TUNING.hill_lean } else { TUNING.downhill_lean };
         fraction * slope * rhythm.fullness * context.posture.lean.abs().min(TUNING.max_stoop_scale)
-    }
-
-    /// How much further a girdle must sink for one foot: now if it is planted, and by its landing if not.
-    fn sink_needed(
-        &self,
-        foot: &Foot<impl Tracking>,
-        stepper: &FootStepper,
-        index: usize,
-        mount: &Transform,
-        rhythm: &Rhythm,
-        context: &NaturalContext,
-    ) -> f32 {
-        let leg = &context.rig.legs[index];
-        let mix = context.mix;
-        // A clip may use all of a leg's reach, and more.
-        let reach = lerp(leg.reach, leg.shape.reach * mix.stretch(index), mix.weight);
-        let root = context.root();
-        let girdle = &self.girdles[leg.girdle()];
-        let height = context.rig.height;
-        // How much too high the hip is to reach an ankle.
-        let excess_height = |ankle: Vec3| {
-            let to_hip = leg.hip_for(mount, ankle) - ankle;
-            to_hip.y - height_within(reach, horizontal(to_hip).length_squared())
-        };
-        let limited = |sink: f32, max_sink: f32| sink.min(max_sink * height - girdle.sink).max(0.0);
-        match &foot.support {
-            Support::Planted(_) => {
-                // A trailing foot raises its heel or lifts early, and does not pull the girdle down.
-                let trailing = if rhythm.is_moving {
-                    ramp(TUNING.trailing_from, TUNING.trailing_by, foot.phase / rhythm.duty)
-                } else {
-                    0.0
-                };
-                let ankle = root.local_point(stepper.ankle(foot.position, leg));
-                let heel_lift = leg.shape.ankle_at(rhythm.pitches(leg).lift_off)
-                    - leg.shape.ankle_at(stepper.pitch);
-                let needed = excess_height(ankle + heel_lift * trailing);
-                limited(
-                    needed,
-                    lerp(TUNING.max_sink, TUNING.styled_trailing_sink * mix.weight, trailing),
-                )
-            }
-            Support::Swinging(swing) => {
-                let strides_left = stepper.strides_to_landing(swing.progress, rhythm);
-                let travel = horizontal(context.motion.velocity) * (strides_left / rhythm.cadence);
-                let bob = Bob::new(rhythm, context);
-                let bob_then = bob.of_girdle(leg.girdle(), rhythm.clock + strides_left);
-                let bob_now = bob.of_girdle(leg.girdle(), rhythm.clock);
-                let rise = girdle.ground.slope.dot(root.rotation * travel) + bob_then - bob_now;
-                let mut pitch = rhythm.pitches(leg).landing;
-                if mix.weight > 0.0 {
-                    let landing = StepPoint { is_swinging: false, fraction: 0.0 };
-                    pitch = lerp(pitch, mix.foot_at(index, landing).w, mix.weight);
-                }
-                let ankle = root.local_point(swing.to.point) + leg.shape.ankle_at(pitch);
-                let at_landing = (excess_height(ankle - travel) + rise + girdle.sink)
-                    .min(TUNING.max_sink * height);
-                let by_now = at_landing * smoothstep(TUNING.sink_from, 1.0, swing.progress);
-                limited(by_now - girdle.sink, TUNING.max_sink)
-            }
-            Support::Free { .. } => 0.0,
-        }
     }
 }
 
