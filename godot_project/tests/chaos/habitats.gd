@@ -1,6 +1,7 @@
 extends "../support/creature_suite.gd"
 ## A working scene for each public class, and a trial of whether it still works.
 
+const Guns := preload("../support/guns.gd")
 const DOMAIN := """{"version": 1, "facts": {"hungry": true}, "root": {"select": [{"slot": "errand"},
 	{"if": "hungry", "do": "eat", "effects": "not hungry"}, {"do": "rest"}]}}"""
 const SCENES := {
@@ -18,6 +19,7 @@ const SCENES := {
 	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder", "SkitterStride"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
+	"armed": ["SkitterWeaponHolder"],
 	"horse": ["SkitterBody", "SkitterRig"],
 	"ridden horse": ["SkitterRider"],
 	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
@@ -36,6 +38,8 @@ func habitat(type: String) -> Node3D:
 	if scene.ends_with("horse"):
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	if scene == "armed":
+		_arm(add(load("res://demos/models/soldier.glb").instantiate(), root))
 	if scene == "ridden horse":
 		var person: Node3D = add(load("res://demos/models/soldier.glb").instantiate(), root)
 		var rider: SkitterRider = add(SkitterRider.new(), part(person, "Skeleton3D"))
@@ -94,6 +98,8 @@ func prove_it_works(root: Node3D, when: String):
 		await _prove_walker(root, when)
 	elif root is TrackedVehicle3D:
 		await _prove_tank(root, when)
+	elif root.has_node("Armed"):
+		await _prove_holder(root, when)
 	elif root.has_node("AimTarget"):
 		await _prove_soldier(root, when)
 	elif root.get_child(0) is SkitterSurfaceMap3D:
@@ -171,6 +177,23 @@ func _prove_soldier(soldier: Node3D, when: String):
 	var grip: Vector3 = soldier.find_child("Foregrip", true, false).global_position
 	below(bones.at("mixamorig_LeftHand").distance_to(grip), 0.001, "the grip " + when)
 	below(absf(bones.at("mixamorig_LeftFoot").y - 0.1), 0.01, "the foot " + when)
+
+
+func _arm(person: Node3D):
+	person.name = "Armed"
+	var skeleton: Skeleton3D = part(person, "Skeleton3D")
+	add(WeaponAim.new(), skeleton)
+	add(Guns.make("rifle"), add(SkitterWeaponHolder.new(), skeleton))
+
+
+func _prove_holder(root: Node3D, when: String):
+	var bones := Bones.new(root)
+	var gun := Guns.make("pistol")
+	var holder: SkitterWeaponHolder = part(root, "SkitterWeaponHolder")
+	holder.equip(gun)
+	await seconds(2.0)
+	var finger := bones.at("mixamorig_RightHandMiddle2")
+	below(Guns.distance(gun, finger, "Handle"), 0.025, "the finger's gap " + when)
 
 
 func _feed(agent: HTNAgent):

@@ -22,6 +22,53 @@ func test_the_body_turns_smoothly_and_the_aim_is_kept():
 	below(absf(rad_to_deg(headings[-1]) - 100.0), 3.0, "how far it ends from facing the target")
 
 
+func test_a_target_under_the_character_is_faced_and_not_chased():
+	var who := figure("soldier")
+	who.target.reparent(who.model)
+	weapon_aim(who).turn_node = who.model.get_path()
+	var place := bearing(100.0, 0.0, 8.0)
+	who.target.position = place
+	await seconds(3.0)
+	below(absf(rad_to_deg(who.model.rotation.y) - 100.0), 3.0, "how far it ends from facing it")
+	below(who.target.global_position.distance_to(place), 0.001, "how far the target has moved")
+	below(who.miss(), 0.1, "the miss")
+
+	# One that a script or a camera holds to the side can never be faced.
+	var heading := who.model.basis
+	await follow(who, 1.0, func(_time): return place)
+	who.target.reparent(add(Node3D.new(), who.model))
+	await seconds(1.0)
+	below(degrees_between(heading, who.model.basis), 1.0, "the turn after such a target")
+
+
+func test_with_aiming_off_the_off_arm_stays_out_of_the_trunk():
+	var trunks := {
+		"ual_rigify": ["DEF-hips", "DEF-neck", "DEF-forearm.L"],
+		"mannequiny": ["pelvis", "neck_01", "lowerarm.l"]
+	}
+	for rig in trunks:
+		var who := figure(rig)
+		if not who:
+			return
+		var aim := weapon_aim(who)
+		var watch := func():
+			var joints: Array = trunks[rig].map(who.bones.at)
+			var pair := Geometry3D.get_closest_points_between_segments(
+				joints[0], joints[1], joints[2], who.bones.at(who.hands[1])
+			)
+			above(pair[0].distance_to(pair[1]), 0.13, "the gap between spine and forearm of " + rig)
+			above(pair[1].z - pair[0].z, 0.0, "how far ahead of the spine it is")
+		for clip in [WALK, RUN]:
+			who.player.get_animation(RIGS[rig][clip]).loop_mode = Animation.LOOP_LINEAR
+			who.player.play(RIGS[rig][clip])
+			aim.aiming = true
+			await seconds(0.5)
+			aim.aiming = false
+			await seconds(2.5, watch)
+			check_grip(who)
+		who.model.free()
+
+
 func test_a_sudden_turn_of_the_root_does_not_throw_the_aim():
 	var who := figure("soldier")
 	weapon_aim(who)

@@ -113,18 +113,24 @@ func test_adding_weapon_aim():
 	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")
 	var target: Node3D = aim.get_node(aim.aim_target)
-	var bones := Bones.new(scene())
+	var guns := preload("../support/guns.gd")
+	var gun := guns.make("rifle", Transform3D(Basis(Vector3.UP, PI / 2.0) * 100.0))
+	scene().find_child("SkitterWeaponHolder").add_child(gun)
+	for node in [gun] + gun.get_children():
+		node.owner = scene()
 	target.position = Vector3(1, 2, 4)
-	aim.reset()
 	await frames(5)
-	var muzzle: Node3D = aim.get_node(aim.muzzle)
-	below(
-		degrees(-muzzle.global_basis.z, target.global_position - muzzle.global_position),
-		0.1,
-		"the miss"
-	)
-	var grip: Node3D = aim.get_node(aim.foregrip)
-	below(bones.at("mixamorig_LeftHand").distance_to(grip.global_position), 0.001, "the grip")
+	await reopen()
+	var bones := Bones.new(scene())
+	await frames(5)
+	gun = scene().find_child("Rifle")
+	var muzzle := guns.muzzle(gun)
+	below(degrees(-muzzle.basis.z, Vector3(1, 2, 4) - muzzle.origin), 0.1, "the miss")
+	above(muzzle.basis.y.y, 0.95, "how upright it is")
+	for hold in [["Right", "Handle"], ["Left", "Handguard"]]:
+		var finger := bones.at("mixamorig_%sHandMiddle2" % hold[0])
+		below(guns.distance(gun, finger, hold[1]), 0.025, "the gap at the " + hold[1])
+	check("GripPoint" in await saved(), "the markers are saved")
 
 
 func test_adding_foot_grounding_puts_it_first():

@@ -19,6 +19,8 @@ pub mod pose;
 
 pub mod solve;
 
+pub mod weapon;
+
 pub mod locomote;
 
 pub mod creature;

@@ -12,6 +12,7 @@ mod root_turner;
 mod stride;
 mod two_bone_ik;
 mod weapon_aim;
+mod weapon_holder;
 
 pub use binding::{BoundRig, RigBinding, skeleton_of};
 pub use foot_grounder::FootGrounder;
@@ -20,3 +21,4 @@ pub use owner::character_of;
 pub use playback::time_scales;
 pub use stride::SkitterStride;
 pub use weapon_aim::WeaponAim;
+pub use weapon_holder::SkitterWeaponHolder;

@@ -2,6 +2,10 @@
 //!
 //! The aim is known in drawn frames, but a body must be moved in physics ticks. So a frame notes the
 //! yaw that is needed, and the ticks use that up. Angles are in radians, positive to the left.
+//!
+//! A target under the node that turns would flee from the turn for ever. One that hangs from the
+//! character keeps its place in the world instead. One that a camera or a script holds beside the
+//! character cannot be faced, so nothing is turned.
 
 use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::node_ref::NodeRef;
@@ -22,12 +26,40 @@ pub(super) struct RootTurner {
     forward: Option<Vec3>,
     /// The node to turn.
     pub node: NodeRef,
+    /// What it turns toward.
+    pub target: NodeRef,
+    /// The local position that a target under the node had before the last step moved it.
+    target_before_step: Option<Vector3>,
     /// How far it has yet to turn, while it is turning.
     remaining_yaw: Option<f32>,
     /// How fast it is turning, in rad/s.
     rate: f32,
     /// The character's up, in world space.
     up: Vec3,
+}
+
+/// One tick's turn.
+pub(super) struct TurnStep {
+    node: Gd<Node3D>,
+    turned: Transform3D,
+    /// A target that must not go along.
+    target: Option<Gd<Node3D>>,
+}
+
+impl TurnStep {
+    pub fn apply(mut self) {
+        let place = self.target.as_ref().map(|target| target.get_global_position());
+        self.node.set_global_transform(self.turned);
+        let target = self.target.filter(|it| it.is_instance_valid() && it.is_inside_tree());
+        if let Some((mut target, place)) = target.zip(place) {
+            target.set_global_position(place);
+        }
+    }
+}
+
+/// Whether `target` moves when `node` does.
+fn is_carried_by(target: &Gd<Node3D>, node: &Gd<Node3D>) -> bool {
+    std::iter::successors(Some(target.clone()), |it| it.get_parent_node_3d()).any(|it| it == *node)
 }
 
 impl RootTurner {
@@ -50,8 +82,8 @@ impl RootTurner {
             yaw.filter(|yaw| is_needed || (is_turning && yaw.abs() > FACING_TOLERANCE));
     }
 
-    /// Call in each physics tick. Returns the node and its new global transform, if it is turning.
-    pub fn tick(&mut self, max_rate: f32, delta: f32) -> Option<(Gd<Node3D>, Transform3D)> {
+    /// Call in each physics tick. `modifier` is under the character's skeleton.
+    pub fn tick(&mut self, max_rate: f32, modifier: &Gd<Node>, delta: f32) -> Option<TurnStep> {
         let remaining_yaw = self.remaining_yaw.unwrap_or(0.0);
         let wanted_rate = (remaining_yaw / ARRIVAL_TIME).clamp(-max_rate, max_rate);
         let max_change = max_rate * delta / ACCELERATION_TIME;
@@ -63,8 +95,18 @@ impl RootTurner {
         if self.rate == 0.0 || self.up == Vec3::ZERO {
             return None;
         }
+        let target = self.target.get().filter(|target| is_carried_by(target, node)).cloned();
+        if let Some(target) = &target {
+            let is_free = target.get_parent().is_some_and(|it| it.is_ancestor_of(modifier));
+            let position = target.get_position();
+            let was_put_back = self.target_before_step.replace(position) == Some(position);
+            if !is_free || was_put_back {
+                self.rate = 0.0;
+                return None;
+            }
+        }
         let mut transform = node.get_global_transform().glam();
         transform.matrix3 = Mat3A::from_axis_angle(self.up, self.rate * delta) * transform.matrix3;
-        Some((node.clone(), transform.engine()))
+        Some(TurnStep { node: node.clone(), turned: transform.engine(), target })
     }
 }

@@ -2,45 +2,23 @@
 
 use super::analysis::{keep_character_rig, skeleton_to_rig};
 use super::edit::Edit;
-use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
-use crate::bridge::node_ref::{children_of, descendants_of};
+use crate::bridge::convert::{Placement, ToEngine};
+use crate::bridge::node_ref::{children_of, descendants_of, space_between, world_transform};
 use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::skeleton::{model_in, model_of};
-use crate::character::{FootGrounder, SkitterStride, WeaponAim, time_scales};
-use glam::{Affine3A, Quat, Vec3};
+use crate::character::{FootGrounder, SkitterStride, SkitterWeaponHolder, WeaponAim, time_scales};
+use glam::{Affine3A, Vec3};
 use godot::classes::{
     AnimationPlayer, AnimationTree, BoneAttachment3D, Marker3D, Skeleton3D, SkeletonModifier3D,
 };
 use godot::prelude::*;
 use skitter_motion::solve::grounding::MAX_FEET;
-use std::f32::consts::FRAC_PI_2;
 
-/// Where the markers start out, which suits a rifle.
-struct Tuning {
-    /// From the wrist of the hand that holds the weapon, in arm lengths.
-    muzzle: Vec3,
-    /// The same for the other hand.
-    foregrip: Vec3,
-    /// Radians. The other hand comes from the left.
-    foregrip_yaw: f32,
-    /// Radians. Its palm is nearly up.
-    foregrip_roll: f32,
-    /// From the shoulder forward to the aim target, in arm lengths.
-    target_distance: f32,
-    /// The half size of a marker's gizmo, in metres.
-    marker_size: f32,
-}
-
-const TUNING: Tuning = Tuning {
-    muzzle: Vec3::new(0.0, 0.15, -1.2),
-    foregrip: Vec3::new(-0.15, 0.0, -0.45),
-    foregrip_yaw: -0.6,
-    foregrip_roll: 0.8 * FRAC_PI_2,
-    target_distance: 6.0,
-    marker_size: 0.06,
-};
-
+/// From the shoulder forward to the aim target, in arm lengths.
+const TARGET_DISTANCE: f32 = 6.0;
+/// The half size of the target's gizmo, in metres.
+const MARKER_SIZE: f32 = 0.06;
 /// The wrist, the elbow and the shoulder.
 const ARM_JOINTS: usize = 3;
 
@@ -50,64 +28,91 @@ struct WeaponPaths {
     foregrip: String,
 }
 
+/// The nodes that [`arm`] adds.
+pub struct Armament {
+    pub aim: Gd<Node>,
+    pub holder: Gd<Node>,
+    pub target: Gd<Node>,
+}
+
 /// The edit, and the modifier that it adds. A weapon that hangs from a hand already, with nodes
-/// named for its muzzle and grip, is used. Otherwise markers are made, to be moved onto one.
+/// named for its muzzle and grip, is used. Otherwise a holder is added, for a gun to be put under.
 pub fn add_weapon_aim(
     skeleton: &Gd<Skeleton3D>,
     owner: &Gd<Node>,
 ) -> Result<(Edit, Gd<Node>), String> {
+    let mut edit = Edit::default();
+    keep_character_rig(skeleton, &mut edit);
+    let Some(weapon) = mounted_weapon(skeleton) else {
+        let armament = arm(skeleton, None, Some(owner), &mut edit)?;
+        return Ok((edit, armament.holder));
+    };
+    let (mut aim, _) = add_aim(skeleton, Some(owner), &mut edit)?;
+    aim.set("muzzle", &NodePath::from(&weapon.muzzle).to_variant());
+    aim.set("foregrip", &NodePath::from(&weapon.foregrip).to_variant());
+    Ok((edit, aim))
+}
+
+/// Adds a `WeaponAim`, its target, and a holder with `weapon` under it. It works outside the tree too.
+pub fn arm(
+    skeleton: &Gd<Skeleton3D>,
+    weapon: Option<&Gd<Node3D>>,
+    owner: Option<&Gd<Node>>,
+    edit: &mut Edit,
+) -> Result<Armament, String> {
+    let scale =
+        Placement::of(world_transform(&skeleton.clone().upcast())).ok_or(BAD_TRANSFORM)?.scale.y;
+    let (aim, target) = add_aim(skeleton, owner, edit)?;
+    let holder = children_of::<SkitterWeaponHolder>(skeleton).pop().unwrap_or_else(|| {
+        let mut holder = SkitterWeaponHolder::new_alloc();
+        holder.set_name("SkitterWeaponHolder");
+        // It is in metres, whatever the armature's scale, so that a weapon under it has its own size.
+        holder.set_scale(Vector3::ONE / scale);
+        holder
+    });
+    let holder = holder.upcast::<Node>();
+    edit.place(&holder, &skeleton.clone().upcast(), -1, owner);
+    if let Some(weapon) = weapon {
+        edit.place(&weapon.clone().upcast(), &holder, 0, owner);
+    }
+    Ok(Armament { aim, holder, target })
+}
+
+/// A `WeaponAim` with no weapon, and its target.
+fn add_aim(
+    skeleton: &Gd<Skeleton3D>,
+    owner: Option<&Gd<Node>>,
+    edit: &mut Edit,
+) -> Result<(Gd<Node>, Gd<Node>), String> {
     if !children_of::<WeaponAim>(skeleton).is_empty() {
         return Err("it has a WeaponAim already. Select that to change it.".into());
     }
     let rig = rig_of(skeleton);
-    let ((hand, hand_axes), (_, off_hand_axes)) = rig.hand(true).zip(rig.hand(false)).ok_or(
+    let ((hand, _), _) = rig.hand(true).zip(rig.hand(false)).ok_or(
         "it has no bones named as a left and a right hand. Add a WeaponAim by hand, and set its bones.",
     )?;
-    let rest_position = |bone: usize| rig.skeleton.affine(Some(bone)).translation;
     let arm_bones = std::iter::successors(Some(hand), |&bone| rig.skeleton.joint_above(bone));
-    let joints: Vec<_> = arm_bones.take(ARM_JOINTS).map(rest_position).collect();
+    let joints: Vec<_> = arm_bones.take(ARM_JOINTS).map(|bone| rig.skeleton.at(bone)).collect();
     let arm_length = joints.windows(2).map(|pair| pair[0].distance(pair[1])).sum::<f32>();
-    let scale = Placement::of(skeleton.get_global_transform()).ok_or(BAD_TRANSFORM)?.scale.y;
-
-    let mut edit = Edit::default();
-    keep_character_rig(skeleton, &mut edit);
-    let parent = skeleton.clone().upcast::<Node>();
-    let weapon = match mounted_weapon(skeleton) {
-        Some(weapon) => weapon,
-        None => {
-            let mut attachment = BoneAttachment3D::new_alloc();
-            attachment.set_name(&unused_name(&parent, "WeaponHand"));
-            attachment.set_bone_name(&skeleton.get_bone_name(hand as i32));
-            attachment.add_child(&placeholder_weapon(hand_axes, off_hand_axes, arm_length, scale));
-            let path = format!("../{}/Weapon", attachment.get_name());
-            edit.place(&attachment.upcast(), &parent, -1, Some(owner));
-            WeaponPaths { muzzle: format!("{path}/Muzzle"), foregrip: format!("{path}/Foregrip") }
-        }
-    };
 
     let model = model_of(skeleton);
-    let into_model = invert(&model.get_global_transform().glam()).unwrap_or_default()
-        * skeleton.get_global_transform().glam();
-    let shoulder = Vec3::from(joints[joints.len() - 1]);
-    let forward = rig.facing * Vec3::NEG_Z;
-    let ahead = shoulder + forward * (TUNING.target_distance * arm_length);
+    let into_model = space_between(&skeleton.clone().upcast(), &model).ok_or(BAD_TRANSFORM)?;
+    let ahead =
+        joints[joints.len() - 1] + rig.facing * Vec3::NEG_Z * (TARGET_DISTANCE * arm_length);
     let name = unused_name(&model.clone().upcast(), "AimTarget");
     let target = marker(&name, Affine3A::from_translation(into_model.transform_point3(ahead)));
-    edit.place(&target, &model.clone().upcast(), -1, Some(owner));
+    edit.place(&target, &model.clone().upcast(), -1, owner);
 
     let mut aim = WeaponAim::new_alloc().upcast::<Node>();
     aim.set_name("WeaponAim");
-    let paths = [
-        ("aim_target", format!("../{}/{name}", skeleton.get_path_to(&model))),
-        ("muzzle", weapon.muzzle),
-        ("foregrip", weapon.foregrip),
-    ];
-    for (property, path) in paths {
-        aim.set(property, &NodePath::from(&path).to_variant());
+    let path = format!("../{}/{name}", skeleton.get_path_to(&model));
+    aim.set("aim_target", &NodePath::from(&path).to_variant());
+    let parent = skeleton.clone().upcast::<Node>();
+    edit.place(&aim, &parent, -1, owner);
+    if let Some(owner) = owner {
+        edit.open(&parent, owner);
     }
-    edit.place(&aim, &parent, -1, Some(owner));
-    edit.open(&parent, owner);
-    Ok((edit, aim))
+    Ok((aim, target))
 }
 
 /// The weapon that is attached to a bone already, if any.
@@ -122,31 +127,6 @@ fn mounted_weapon(skeleton: &Gd<Skeleton3D>) -> Option<WeaponPaths> {
         muzzle: path_of("muzzle")?,
         foregrip: path_of("foregrip").unwrap_or_default(),
     })
-}
-
-/// An empty weapon with its two markers, to go under the hand's attachment. `arm_length` is in the
-/// skeleton's units, and `scale` is the skeleton's.
-fn placeholder_weapon(
-    hand_axes: Quat,
-    off_hand_axes: Quat,
-    arm_length: f32,
-    scale: f32,
-) -> Gd<Node3D> {
-    let mut weapon = Node3D::new_alloc();
-    weapon.set_name("Weapon");
-    // It is in metres, whatever the armature's scale, so that a weapon can be dropped under it.
-    let to_metres = Vec3::splat(1.0 / scale);
-    let transform = Affine3A::from_scale_rotation_translation(to_metres, hand_axes, Vec3::ZERO);
-    weapon.set_transform(transform.engine());
-    let muzzle = Affine3A::from_translation(TUNING.muzzle * arm_length * scale);
-    weapon.add_child(&marker("Muzzle", muzzle));
-    let grip_rotation = Quat::from_rotation_y(TUNING.foregrip_yaw)
-        * Quat::from_rotation_z(TUNING.foregrip_roll)
-        * off_hand_axes.conjugate();
-    let foregrip =
-        Affine3A::from_rotation_translation(grip_rotation, TUNING.foregrip * arm_length * scale);
-    weapon.add_child(&marker("Foregrip", foregrip));
-    weapon
 }
 
 /// The edit, and the modifier that it adds ahead of the others.
@@ -251,7 +231,7 @@ fn marker(name: &str, transform: Affine3A) -> Gd<Node> {
     let mut marker = Marker3D::new_alloc();
     marker.set_name(name);
     marker.set_transform(transform.engine());
-    marker.set_gizmo_extents(TUNING.marker_size);
+    marker.set_gizmo_extents(MARKER_SIZE);
     marker.upcast()
 }
 

@@ -90,7 +90,7 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
 
 /// `from` at a weight of 0, and `to` at 1. The weight is not clamped.
 #[inline]
-pub(crate) fn lerp(from: f32, to: f32, weight: f32) -> f32 {
+pub fn lerp(from: f32, to: f32, weight: f32) -> f32 {
     from + (to - from) * weight
 }
 

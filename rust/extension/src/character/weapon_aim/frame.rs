@@ -1,6 +1,7 @@
 //! One frame of aiming: finds the tracked nodes and the walls, and poses the body.
 
-use super::{WeaponAim, WeaponFit};
+use super::WeaponAim;
+use super::weapon::{NO_MUZZLE, Weapon};
 use crate::bridge::checks;
 use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::number;
@@ -9,7 +10,7 @@ use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::skeleton::{bone_list, optional_bone};
 use crate::bridge::ticking::{Emission, is_editor};
 use crate::bridge::turn::Turn;
-use crate::character::binding::{RigBinding, skeleton_of};
+use crate::character::binding::skeleton_of;
 use crate::character::node_tracker::{NodeTracker, drawn_transform};
 use crate::character::order;
 use crate::character::owner::character_of;
@@ -21,14 +22,11 @@ use skitter_motion::rig::analyse::AimBones;
 use skitter_motion::solve::aim::{AimInput, AimSettings, Handling, TargetTracking};
 use skitter_motion::{Hit, World};
 
-/// A trunk's radius, as a fraction of half its width.
-const TRUNK_RADIUS: f32 = 0.9;
 /// Metres before a wall from which a muzzle that has passed it fires.
 const WALL_MARGIN: f32 = 0.01;
 /// A turn counts as needed until the target is back within this fraction of `turn_threshold`.
 const TURN_HYSTERESIS: f32 = 0.8;
 const MAX_SPINE_BONES: usize = 16;
-const NO_MUZZLE: &str = "`muzzle` is not a node that a hand carries. Point it at a Node3D under a BoneAttachment3D on the hand that holds the weapon.";
 
 /// Creatures and loose bodies are no walls, so that a weapon can fire at an enemy who has come close.
 fn is_wall(hit: &Hit) -> bool {
@@ -42,18 +40,8 @@ impl WeaponAim {
     pub(super) fn pose(&mut self, turn: &Turn, delta: f32) -> Result<(), String> {
         let mut settings = self.settings();
         let modifier = self.base().clone();
-        let skeleton = self.binding.skeleton().ok_or(NO_MUZZLE)?;
-        self.muzzle_tracker.follow(&modifier, &self.muzzle, skeleton);
-        // The weapon may have changed hands.
-        if self.carrier != self.muzzle_tracker.bone() {
-            self.carrier = self.muzzle_tracker.bone();
-            self.binding = RigBinding::new(&modifier, |skeleton| self.find_rig(skeleton));
-            self.fit = None;
-        }
-        let bound = self.binding.bound()?;
-        let muzzle = self.muzzle_tracker.pose(&modifier, "muzzle", &self.muzzle, &bound, turn)?;
-        let muzzle = muzzle.ok_or(NO_MUZZLE)?;
-        settings.handling = self.handling()?;
+        let Some(weapon) = self.weapon(turn)? else { return Ok(()) };
+        settings.handling = self.handling(&weapon)?;
         let bound = self.binding.bound()?;
         let rig = bound.part;
         // A broken path is reported, and then counts as empty.
@@ -66,15 +54,13 @@ impl WeaponAim {
         };
         let aim_target = locate(&mut self.aim_target_tracker, "aim_target", &self.aim_target);
         let look_target = locate(&mut self.look_target_tracker, "look_target", &self.look_target);
-        let grip = locate(&mut self.foregrip_tracker, "foregrip", &self.foregrip);
-        if grip.is_some() && (rig.off_arm.is_none() || self.foregrip_tracker.bone() != self.carrier)
-        {
-            return Err("`foregrip` is not on the weapon, or there is no other hand. Put it beside the muzzle, and set `off_hand_bone`.".into());
-        }
+        let aim_at = aim_target.filter(|_| self.aiming && weapon.is_in_use).map(|it| it.position);
+        // A pistol at rest swings in one hand.
+        let needs_both_hands = weapon.pistol < 0.5 || aim_at.is_some() || self.lowered;
         let input = AimInput {
-            muzzle,
-            grip: grip.filter(|_| self.gripping),
-            aim_at: aim_target.filter(|_| self.aiming).map(|target| target.position),
+            muzzle: weapon.muzzle,
+            grip: weapon.grip.filter(|_| self.gripping && weapon.is_in_use && needs_both_hands),
+            aim_at,
             look_at: look_target
                 .or(aim_target)
                 .filter(|_| self.looking)
@@ -84,7 +70,7 @@ impl WeaponAim {
             bound.solve(turn, |pose| self.aim.solve(rig, &input, &settings, delta, pose))?;
         self.posed_muzzle = Some(posed);
 
-        let is_two_handed = self.gripping && !self.foregrip.is_empty();
+        let is_two_handed = input.grip.is_some();
         turn.set_gripped_bone(self.carrier.filter(|_| is_two_handed).map(|bone| bone as usize));
         self.request_turn(input.aim_at.is_some());
         Ok(())
@@ -97,6 +83,9 @@ impl WeaponAim {
             number!(self.turn_threshold) * if wanted_turn { TURN_HYSTERESIS } else { 1.0 };
         let yaw = self.aim.target_yaw();
         self.wants_turn = is_aiming && yaw.abs() > threshold;
+        if self.wants_turn && self.root_turner.target.get().is_none() {
+            self.root_turner.target = NodeRef::find(&self.base(), &self.aim_target);
+        }
         self.root_turner.aim(is_aiming.then_some(yaw), self.wants_turn);
         if self.wants_turn && !wanted_turn {
             Emission("turn_needed".into(), vec![yaw.to_variant()]).defer(&mut self.base().clone());
@@ -114,34 +103,25 @@ impl WeaponAim {
     }
 
     /// Measures the body's turn, the weapon and the walls for this frame.
-    fn handling(&mut self) -> Result<Handling, String> {
+    fn handling(&mut self, weapon: &Weapon) -> Result<Handling, String> {
         let bound = self.binding.bound()?;
         let mut skeleton = bound.skeleton.clone();
         let to_world = drawn_transform(&mut skeleton);
         let body_turn =
             self.root_turner.measure(to_world.matrix3 * Mat3A::from_quat(bound.part.body));
         let cant = if self.level { Some(number!(self.cant)) } else { None };
-        let fit = self.weapon_fit(&skeleton);
         self.find_turn_node(&skeleton);
         Ok(Handling {
             tracking: TargetTracking { body_turn, is_instant: self.instant_tracking },
-            raises: self.raise,
+            raises: self.raise || weapon.is_seated,
+            always_carries: weapon.is_seated,
+            pistol: weapon.pistol,
             raises_if_needed: true,
-            is_lowered: self.lowered,
+            is_lowered: self.lowered && weapon.is_in_use,
             cant,
-            length: fit.weapon_length,
-            girth: fit.trunk_radius,
-            wall: self.wall_ahead(&skeleton, &to_world),
-        })
-    }
-
-    fn weapon_fit(&mut self, skeleton: &Gd<Skeleton3D>) -> WeaponFit {
-        *self.fit.get_or_insert_with(|| {
-            let girth = rig_of(skeleton).if_upright().map_or(0.0, |rig| rig.body.girth);
-            WeaponFit {
-                weapon_length: self.muzzle_tracker.extent_behind(),
-                trunk_radius: TRUNK_RADIUS * girth,
-            }
+            length: weapon.fit.weapon_length,
+            girth: weapon.fit.trunk_radius,
+            wall: self.wall_ahead(&skeleton, &to_world).filter(|_| weapon.is_in_use),
         })
     }
 
@@ -205,7 +185,7 @@ impl WeaponAim {
     }
 
     pub(super) fn find_rig(&self, skeleton: &Gd<Skeleton3D>) -> Result<AimRig, String> {
-        let carrier = NodeTracker::carrier_of(&self.base(), "muzzle", &self.muzzle, skeleton)?;
+        let carrier = self.find_carrier(skeleton)?;
         let chosen = AimBones {
             weapon_hand: optional_bone(skeleton, "weapon_hand_bone", &self.weapon_hand_bone)?,
             off_hand: optional_bone(skeleton, "off_hand_bone", &self.off_hand_bone)?,
@@ -219,8 +199,7 @@ impl WeaponAim {
     /// What is wrong with where it is in the scene.
     pub(super) fn placement_problems(&self) -> Vec<String> {
         let Some(skeleton) = skeleton_of(&self.base()) else { return Vec::new() };
-        let carrier = NodeTracker::carrier_of(&self.base(), "muzzle", &self.muzzle, &skeleton)
-            .unwrap_or(None);
+        let carrier = self.find_carrier(&skeleton).unwrap_or(None);
         let scale = checks::uneven_scale(&self.base());
         let order = order::conflict_with_later(&self.base(), &skeleton, carrier.as_slice());
         scale.into_iter().chain(order).collect()

@@ -1,14 +1,17 @@
 //! The modifier that aims a weapon with the whole upper body.
 
 mod frame;
+mod weapon;
 
 use super::binding::{BoundRig, RigBinding, skeleton_of};
 use super::node_tracker::{NodeTracker, drawn_transform};
 use super::root_turner::RootTurner;
+use super::weapon_holder::SkitterWeaponHolder;
 use crate::bridge::bones::present_pose;
-use crate::bridge::convert::{Placement, ToEngine};
+use crate::bridge::convert::{Placement, ToEngine, affine_of};
 use crate::bridge::gizmo::{Ink, Sketch, Sketched};
 use crate::bridge::monitors::Stage;
+use crate::bridge::node_ref::NodeRef;
 use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Rays;
 use crate::bridge::report::{self, Reporter, flush};
@@ -40,7 +43,7 @@ struct WeaponFit {
 
 /// Aims a weapon with spine, shoulder and arm, turns the head, and keeps the off hand on the foregrip.
 ///
-/// Set [member aim_target], [member muzzle] and [member foregrip]. Bones that are left empty are found, for either hand.
+/// Set [member aim_target], and put a [SkitterWeaponHolder] below it. For a weapon that you have fixed to a hand yourself, set [member muzzle] and [member foregrip] instead. Bones that are left empty are found, for either hand.
 #[derive(GodotClass)]
 #[class(init, tool, base = SkeletonModifier3D)]
 pub struct WeaponAim {
@@ -48,7 +51,7 @@ pub struct WeaponAim {
     #[export(node_path = ("Node3D"))]
     #[var(set)]
     aim_target: NodePath,
-    /// The weapon's muzzle, which fires along its -Z. It must hang under a [BoneAttachment3D] on a hand.
+    /// The weapon's muzzle, which fires along its -Z. It must hang under a [BoneAttachment3D] on a hand. If empty, the weapon of a [SkitterWeaponHolder] on this skeleton is aimed.
     #[export(node_path = ("Node3D"))]
     #[var(set)]
     muzzle: NodePath,
@@ -61,7 +64,7 @@ pub struct WeaponAim {
     #[var(set)]
     look_target: NodePath,
 
-    /// Whether the weapon is aimed.
+    /// Whether the weapon is aimed. Otherwise one that is in both hands is carried low, unless the clip holds it in both.
     #[export_group(name = "Layers")]
     #[export]
     #[init(val = true)]
@@ -125,7 +128,7 @@ pub struct WeaponAim {
     #[export(range = (0.0, 180.0, 0.1, radians_as_degrees))]
     #[init(val = Number::new(65f32.to_radians(), 0.0..=PI + 1e-3))]
     turn_threshold: Number,
-    /// A node to turn in physics ticks, from [member turn_threshold] until the character faces its target. It is the character's body or root. The aim is kept meanwhile.
+    /// A node to turn in physics ticks, from [member turn_threshold] until the character faces its target. It is the character's body or root. The aim is kept meanwhile. A target that is a child of the character keeps its place in the world.
     #[export(node_path = ("Node3D"))]
     #[var(set)]
     turn_node: NodePath,
@@ -188,6 +191,8 @@ pub struct WeaponAim {
     look_target_tracker: NodeTracker,
     /// The bone that the muzzle hung from when the rig was found.
     carrier: Option<i32>,
+    /// What holds the weapon, if `muzzle` is empty.
+    holder: Option<Gd<SkitterWeaponHolder>>,
     seat: StackSeat,
     reporter: Reporter,
     base: Base<SkeletonModifier3D>,
@@ -204,6 +209,9 @@ impl ISkeletonModifier3D for WeaponAim {
         prefetch(self);
         for tracker in [&self.muzzle_tracker, &self.foregrip_tracker, &self.aim_target_tracker] {
             tracker.prefetch();
+        }
+        if turn.is_rearranged || self.binding.skeleton().is_none() {
+            self.holder = self.find_holder();
         }
         if self.binding.is_stale() {
             self.muzzle_tracker = NodeTracker::default();
@@ -244,12 +252,13 @@ impl ISkeletonModifier3D for WeaponAim {
             && godot::sys::is_main_thread()
         {
             self.rays.tick();
+            let modifier = self.base().clone().upcast();
             let speed = number!(self.turn_speed);
             let delta = self.base().get_physics_process_delta_time();
-            if let Some((mut node, turned)) = self.root_turner.tick(speed, delta as f32) {
+            if let Some(step) = self.root_turner.tick(speed, &modifier, delta as f32) {
                 // Moving the node can run the game's scripts, which may call this one.
                 let _reentrant = self.base_mut();
-                node.set_global_transform(turned);
+                step.apply();
             }
         }
     }
@@ -293,6 +302,12 @@ impl WeaponAim {
             node.is_class("SkitterRagdoll") && node.call("is_limp", &[]).booleanize()
         };
         let has_fallen = skeleton.get_children().iter_shared().any(is_limp);
+        if let Some(holder) =
+            self.holder().filter(|it| has_fallen || !it.bind().has_weapon_in_use())
+            && let Some(shown) = holder.bind().shown_muzzle().and_then(Placement::of)
+        {
+            return affine_of(&shown.pose).engine();
+        }
         let shown = self.muzzle_tracker.last_shown(&skeleton).filter(|_| has_fallen);
         let muzzle = shown.or(self.posed_muzzle).unwrap_or_default();
         let to_world = drawn_transform(&mut skeleton);
@@ -319,6 +334,7 @@ impl WeaponAim {
     #[func]
     fn set_aim_target(&mut self, path: NodePath) {
         self.aim_target = path;
+        self.root_turner.target = NodeRef::default();
         self.aim_target_tracker = NodeTracker::default();
     }
 

@@ -5,6 +5,7 @@
 
 use super::bearing::{Bearing, rotation_facing};
 use super::follower::TargetTracking;
+use super::weapon::AimInput;
 use crate::base::math::{eased, lerp, rotation_by, scale_rotation, scaled_axis_between};
 use crate::pose::Fade;
 use crate::rig::{AimRig, Arm, Limb};
@@ -20,12 +21,27 @@ struct BarrelOffset {
     up: f32,
 }
 
+impl BarrelOffset {
+    fn lerp(&self, other: &Self, weight: f32) -> Self {
+        Self {
+            inward: lerp(self.inward, other.inward, weight),
+            up: lerp(self.up, other.up, weight),
+        }
+    }
+}
+
 /// Lengths are in those of the weapon arm, and angles are in radians.
 struct Tuning {
     /// Where the barrel of a weapon in one hand is.
     one_handed_barrel: BarrelOffset,
     /// Where the barrel of a weapon in two hands is.
     two_handed_barrel: BarrelOffset,
+    /// Where the barrel of a pistol in two hands is.
+    pistol_barrel: BarrelOffset,
+    /// How far ahead of the shoulder its wrist is.
+    pistol_wrist: f32,
+    /// How far the chest stands side-on for it.
+    pistol_side_on_angle: f32,
     /// How far ahead of the shoulder the wrist is, with one hand.
     one_handed_wrist: f32,
     /// The least that it is ahead with two hands, where the stock's length decides.
@@ -61,11 +77,18 @@ struct Tuning {
     max_ready_drop: f32,
     /// Seconds for which it then counts as not ready, so that an arm's swing does not undo that.
     unready_time: f32,
+    /// A clip does not hold a weapon in both hands if the off hand is this far from its grip.
+    max_grip_gap: f32,
+    /// A trunk lies or rolls if the cosine of its angle from upright is less than this.
+    min_upright_cosine: f32,
 }
 
 const TUNING: Tuning = Tuning {
     one_handed_barrel: BarrelOffset { inward: 0.15, up: 0.12 },
     two_handed_barrel: BarrelOffset { inward: 0.12, up: 0.02 },
+    pistol_barrel: BarrelOffset { inward: 0.28, up: 0.25 },
+    pistol_wrist: 0.8,
+    pistol_side_on_angle: 0.2,
     one_handed_wrist: 0.85,
     min_two_handed_wrist: 0.42,
     max_two_handed_wrist: 0.8,
@@ -85,6 +108,8 @@ const TUNING: Tuning = Tuning {
     max_ready_angle: 1.05,
     max_ready_drop: 0.85,
     unready_time: 1.5,
+    max_grip_gap: 0.4,
+    min_upright_cosine: 0.35,
 };
 
 /// A weapon is tested against the trunk at the ends of this many equal parts of its length.
@@ -99,6 +124,10 @@ pub struct Handling {
     pub raises: bool,
     /// Whether they do so over a clip that does not hold it toward the front.
     pub raises_if_needed: bool,
+    /// Whether no clip is trusted to carry it in both hands while it is not aimed.
+    pub always_carries: bool,
+    /// 1 for a weapon that two hands hold out at arm's length, and 0 for one at the shoulder.
+    pub pistol: f32,
     /// Whether it points down and across the body, instead of at the target.
     pub is_lowered: bool,
     /// The roll to hold it at, in radians to the left. `None` keeps the clip's.
@@ -120,6 +149,14 @@ pub(super) struct AimedWeapon {
     pub aim_weight: f32,
 }
 
+/// How a weapon for two hands is held while it is not in use.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rest {
+    AsInClip,
+    CarriedLow,
+    InOneHand,
+}
+
 /// What carrying a weapon remembers between frames.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct WeaponCarry {
@@ -128,6 +165,8 @@ pub(super) struct WeaponCarry {
     lowered: Fade,
     /// Seconds for which the clip still counts as not holding the weapon ready.
     unready_time_left: f32,
+    /// Seconds for which it still counts as swinging the weapon in one hand.
+    swinging_time_left: f32,
     /// How much less far the weapon must reach, because of a wall.
     wall_retreat: f32,
     /// From beside the shoulder to just past the muzzle, before any retreat from a wall.
@@ -135,8 +174,9 @@ pub(super) struct WeaponCarry {
 }
 
 impl WeaponCarry {
-    /// Notes whether the clip holds the weapon ready. `muzzle` and `pose` are as it has left them.
-    pub fn observe_clip(&mut self, rig: &AimRig, muzzle: &Transform, delta: f32, pose: &Pose) {
+    /// Notes whether the clip holds the weapon ready. `input` and `pose` are as it has left them.
+    pub fn observe_clip(&mut self, rig: &AimRig, input: &AimInput, delta: f32, pose: &Pose) {
+        let muzzle = &input.muzzle;
         let arm = &rig.weapon_arm.limb;
         let (shoulder, length) = arm.root_and_length(pose);
         let wrist_drop =
@@ -146,6 +186,34 @@ impl WeaponCarry {
             && wrist_drop < TUNING.max_ready_drop * length;
         self.unready_time_left =
             if is_ready { (self.unready_time_left - delta).max(0.0) } else { TUNING.unready_time };
+
+        let gap = rig.off_arm.zip(input.grip).map_or(0.0, |(off_arm, grip)| {
+            pose.transform(off_arm.limb.joints[2]).position.distance(grip.position)
+        });
+        let is_behind =
+            (pose.transform(arm.joints[2]).position - shoulder).dot(rig.body * Vec3::Z) > 0.0;
+        let is_swinging = gap > TUNING.max_grip_gap * length && (!is_ready || is_behind);
+        self.swinging_time_left = if is_swinging {
+            TUNING.unready_time
+        } else {
+            (self.swinging_time_left - delta).max(0.0)
+        };
+    }
+
+    /// How a weapon with a grip is held while it is neither aimed nor lowered. An off hand that
+    /// followed a swinging weapon would pass through the body.
+    pub fn at_rest(&self, rig: &AimRig, handling: &Handling, pose: &Pose) -> Rest {
+        if !handling.always_carries && self.swinging_time_left == 0.0 {
+            return Rest::AsInClip;
+        }
+        let shoulder = pose.transform(rig.weapon_arm.collar.unwrap_or(rig.chest())).position;
+        let trunk = (shoulder - pose.transform(rig.spine[0]).position).try_normalize();
+        let up = rig.body * Vec3::Y;
+        if trunk.is_none_or(|trunk| trunk.dot(up) > TUNING.min_upright_cosine) {
+            Rest::CarriedLow
+        } else {
+            Rest::InOneHand
+        }
     }
 
     /// Advances raising and lowering by `delta` seconds. Each takes `fade_time` in all.
@@ -168,7 +236,7 @@ impl WeaponCarry {
 
     /// Rotates the chest from where the clip has it to a shooter's stance. `two_handed` is 0 for one
     /// hand, and 1 for two.
-    pub fn take_stance(&self, rig: &AimRig, two_handed: f32, pose: &mut Pose) {
+    pub fn take_stance(&self, rig: &AimRig, handling: &Handling, two_handed: f32, pose: &mut Pose) {
         let Some(off_arm) = rig.off_arm.filter(|_| self.is_raised()) else {
             return;
         };
@@ -178,7 +246,8 @@ impl WeaponCarry {
         let weapon_shoulder = top_of(rig.weapon_arm);
         let off_shoulder = top_of(off_arm);
         let shoulder_line = (weapon_shoulder - off_shoulder).reject_from_normalized(up);
-        let side_on = rotation_by(up * (-side * TUNING.side_on_angle * two_handed));
+        let angle = lerp(TUNING.side_on_angle, TUNING.pistol_side_on_angle, handling.pistol);
+        let side_on = rotation_by(up * (-side * angle * two_handed));
         let wanted_line = side_on * rig.body * Vec3::X * side;
         let twist = scaled_axis_between(shoulder_line.normalize_or(wanted_line), wanted_line);
         let per_bone = rotation_by(twist * (self.raised.eased() / rig.spine.len() as f32));
@@ -211,10 +280,10 @@ impl WeaponCarry {
         let stock = (handling.length - wrist_to_muzzle) / length + TUNING.shoulder_pad;
         let two_handed_wrist =
             stock.clamp(TUNING.min_two_handed_wrist, TUNING.max_two_handed_wrist);
+        let two_handed_wrist = lerp(two_handed_wrist, TUNING.pistol_wrist, handling.pistol);
         let wrist_ahead = lerp(TUNING.one_handed_wrist, two_handed_wrist, two_handed) * length;
-        let inward =
-            lerp(TUNING.one_handed_barrel.inward, TUNING.two_handed_barrel.inward, two_handed);
-        let up = lerp(TUNING.one_handed_barrel.up, TUNING.two_handed_barrel.up, two_handed);
+        let barrel = TUNING.two_handed_barrel.lerp(&TUNING.pistol_barrel, handling.pistol);
+        let BarrelOffset { inward, up } = TUNING.one_handed_barrel.lerp(&barrel, two_handed);
         let offset =
             Vec3::new(-side * inward * length, up * length, -wrist_ahead - wrist_to_muzzle);
 
@@ -260,6 +329,9 @@ impl WeaponCarry {
         // The weapon retreats by being drawn back, and beyond that by dipping about its butt.
         let wrist = pose.transform(arm.joints[2]).position;
         let weapon_length = handling.length.max((wrist - muzzle.position).dot(back));
+        // A pistol has no butt at the shoulder, so the arms swing with it.
+        let weapon_length =
+            lerp(weapon_length, (shoulder - muzzle.position).dot(back), handling.pistol);
         let butt = muzzle.position + back * weapon_length;
         let pullback = self.wall_retreat.min(TUNING.max_wall_pullback * length);
         let dip_cosine = 1.0 - (self.wall_retreat - pullback) / weapon_length.max(1e-6);
@@ -269,8 +341,10 @@ impl WeaponCarry {
         let body_up = rig.body * Vec3::Y;
         let pitch = (-back.dot(body_up)).clamp(-1.0, 1.0).asin();
         let down = dip.max(lowered * (TUNING.lowered_pitch + pitch).max(0.0));
-        let inward =
-            weapon_side(rig, pose) * TUNING.lowered_yaw * lowered.max(dip / TUNING.max_wall_dip);
+        let inward = weapon_side(rig, pose)
+            * TUNING.lowered_yaw
+            * (1.0 - handling.pistol)
+            * lowered.max(dip / TUNING.max_wall_dip);
         let swing = rotation_by(body_up * inward) * rotation_by(back.cross(level_up) * down);
         Transform { position: back * pullback, ..Transform::IDENTITY }
             * Transform::about(butt, swing)

@@ -5,7 +5,7 @@
 //! recoil, lowering and walls come next. The off hand is last, as it follows wherever the weapon ends.
 
 use super::bearing::{Bearing, bearing_of, line_of_sight, rotation_facing};
-use super::carry::{AimedWeapon, Handling, WeaponCarry, push_out_of_trunk};
+use super::carry::{AimedWeapon, Handling, Rest, WeaponCarry, push_out_of_trunk};
 use super::follower::{FollowParams, TargetFollower};
 use super::grip::{Grip, WeaponPlacement};
 use super::look::{Look, LookSettings};
@@ -145,23 +145,24 @@ impl Aim {
         pose: &mut Pose,
     ) -> Transform {
         let arm = &rig.weapon_arm.limb;
-        let handling = &settings.handling;
         let mount = pose.transform(arm.joints[2]).inverse() * input.muzzle;
         // While the off hand has let go, as for a reload, the clip may point the weapon anywhere.
         let has_let_go = input.grip.is_none() && self.grip.is_some();
         if !has_let_go {
-            self.carry.observe_clip(rig, &input.muzzle, delta, pose);
+            self.carry.observe_clip(rig, input, delta, pose);
         }
         if let Some(grip) = input.grip {
             self.grip = Some(input.muzzle.inverse() * grip);
         }
+        let (input, settings) = &self.with_rest(rig, *input, *settings, pose);
+        let handling = &settings.handling;
         self.advance(input, settings, delta);
         let aim_weight = self.aim_fade.eased();
         let grip_weight = self.grip_fade.eased();
 
         // The stance stays two-handed while the off hand has let go.
         let two_handed = if self.grip.is_some() { 1.0 } else { 0.0 };
-        self.carry.take_stance(rig, two_handed, pose);
+        self.carry.take_stance(rig, handling, two_handed, pose);
         self.follow_target(rig, input, settings, delta, pose);
         let bearing = self.follower.map_or(Vec2::ZERO, |follower| follower.bearing * aim_weight);
         let target = self.follower.map(|follower| follower.point(Vec2::ZERO, rig.body));
@@ -199,6 +200,28 @@ impl Aim {
             self.place_off_hand(rig, &(muzzle * grip.pose), grip.weight, pose);
         }
         muzzle
+    }
+
+    /// Lowers a weapon that is gripped and not aimed, or lets go of it, if the clip does not hold it.
+    #[inline]
+    fn with_rest(
+        &self,
+        rig: &AimRig,
+        mut input: AimInput,
+        mut settings: AimSettings,
+        pose: &Pose,
+    ) -> (AimInput, AimSettings) {
+        if input.aim_at.is_none() && input.grip.is_some() && !settings.handling.is_lowered {
+            match self.carry.at_rest(rig, &settings.handling, pose) {
+                Rest::AsInClip => {}
+                Rest::CarriedLow => {
+                    settings.handling.raises = true;
+                    settings.handling.is_lowered = true;
+                }
+                Rest::InOneHand => input.grip = None,
+            }
+        }
+        (input, settings)
     }
 
     /// Advances the fades and the recoil by `delta` seconds.
