@@ -2,8 +2,9 @@ extends Node3D
 ## Horses inside the track, which graze, rest and stroll as they please.
 
 const Pasture := preload("pasture.gd")
-## Each is a posture, but for strolling.
-const PASTIMES: Array[StringName] = [&"graze", &"graze", &"stand", &"stroll", &"lie", &"sleep"]
+const Shake := preload("shake.gd")
+## Each is a posture, but for strolling and shaking.
+const PASTIMES: Array[StringName] = [&"graze", &"graze", &"shake", &"stroll", &"lie", &"sleep"]
 ## The radius of the circle that they stand and stroll on, in metres.
 const RADIUS := 21.0
 ## In metres a second.
@@ -18,7 +19,9 @@ var _random := RandomNumberGenerator.new()
 func _ready() -> void:
 	_random.seed = 3
 	for index in count:
-		var horse := SkitterRigger.rig_walker(model.instantiate())
+		var body: Node3D = model.instantiate()
+		Shake.add_to(body)
+		var horse := SkitterRigger.rig_walker(body)
 		var radius := RADIUS - 1.6 * index
 		var place := Transform3D(Basis(), Vector3.RIGHT * radius).rotated(
 			Vector3.UP, 2.4 * index - 0.7
@@ -36,6 +39,8 @@ func _change_pastime(horse: SurfaceCrawler3D, radius: float, timer: Timer) -> vo
 	var pastime := PASTIMES[_random.randi() % PASTIMES.size()]
 	if pastime == &"stroll":
 		horse.drive(Vector3.FORWARD * STROLL_SPEED, STROLL_SPEED / radius)
+	elif pastime == &"shake":
+		horse.play_action("Shake", ["neck"])
 	else:
 		horse.drive(Vector3.ZERO, 0.0)
 		horse.set_posture(pastime)

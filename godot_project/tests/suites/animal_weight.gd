@@ -27,6 +27,29 @@ func test_a_person_starts_and_stops_as_the_captures_do():
 		check(steps.size() >= 2 and steps.size() <= 6, "a stop takes %d steps" % steps.size())
 
 
+func test_a_person_slows_for_a_right_angle_and_turns_back_as_the_captures_do():
+	ground()
+	# The speed, and the most sideways acceleration in the captures.
+	for take in [[1.25, 3.0], [3.0, 5.5]]:
+		var person := beast("soldier")
+		var speeds := []
+		person.root.drive(Vector3.FORWARD * take[0], 0.0)
+		await seconds(2.5)
+		var heading := [0.0]
+		var has_turned := func():
+			var rate: float = (person.root.rotation.y - heading[0]) / get_process_delta_time()
+			heading[0] = person.root.rotation.y
+			speeds.append(person.root.get_velocity().length())
+			below(rate * speeds[-1], 1.1 * take[1], "the sideways acceleration")
+			below(rad_to_deg(rate), 210.0, "the rate of the turn")
+			return heading[0] > PI / 2.0
+		person.root.drive(Vector3.FORWARD * take[0], 3.0)
+		await seconds(1.2, has_turned)
+		above(heading[0], PI / 2.0, "the turn")
+		check(speeds.min() > 0.45 * take[0] and speeds.min() < 0.8 * take[0], str(speeds.min()))
+		person.root.free()
+
+
 func test_agility_shortens_a_stop():
 	ground()
 	var distances := []

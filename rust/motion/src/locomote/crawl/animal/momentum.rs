@@ -18,6 +18,10 @@ struct Tuning {
     mean_braking_speed: f32,
     /// The most that it accelerates sideways in a turn, in g.
     grip: f32,
+    /// Two legs turn more gently when they mean to go slowly. This is their limit at a pace of 0.
+    biped_base_grip: f32,
+    /// What each unit of pace adds to that.
+    biped_grip_per_pace: f32,
     /// The fastest that two legs pivot, in radians for each √(h/g).
     biped_turn_rate: f32,
     /// The same for four.
@@ -34,6 +38,8 @@ const TUNING: Tuning = Tuning {
     max_acceleration: 0.5,
     mean_braking_speed: 0.6,
     grip: 0.75,
+    biped_base_grip: 0.1,
+    biped_grip_per_pace: 0.42,
     biped_turn_rate: 1.1,
     quadruped_turn_rate: 0.8,
     turn_time: 0.9,
@@ -87,7 +93,7 @@ impl Momentum {
     pub fn approach(&self, drive: Drive, wanted: Drive, half_life: f32, delta: f32) -> Drive {
         let rate = if self.is_biped { TUNING.biped_turn_rate } else { TUNING.quadruped_turn_rate };
         let max_turn_rate = self.agility * rate / self.time_unit();
-        let grip = self.agility * TUNING.grip * self.gravity;
+        let grip = self.grip(wanted.velocity.length().max(drive.velocity.length()));
         let turn_rate = wanted.turn_rate.clamp(-max_turn_rate, max_turn_rate);
         let velocity = wanted.velocity.clamp_length_max(grip / turn_rate.abs().max(1e-6));
         let speed = drive.velocity.length();
@@ -104,6 +110,14 @@ impl Momentum {
             velocity: drive.velocity + velocity_change,
             turn_rate: drive.turn_rate + turn_change,
         }
+    }
+
+    /// The most that it accelerates sideways, in m/s².
+    fn grip(&self, speed: f32) -> f32 {
+        let pace = speed / self.speed_unit();
+        let of_biped = TUNING.biped_base_grip + TUNING.biped_grip_per_pace * pace;
+        let in_gravities = if self.is_biped { of_biped.min(TUNING.grip) } else { TUNING.grip };
+        self.agility * self.gravity * in_gravities
     }
 
     /// In m/s².

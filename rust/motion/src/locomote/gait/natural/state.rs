@@ -27,6 +27,10 @@ struct Tuning {
     landing_arm_swing: f32,
     /// Radians that they are forward by in the air.
     flying_arm_swing: f32,
+    /// Radians that they are thrown up by besides, in a jump from a standstill, for each √(g·h) that it rises at.
+    rising_arm_swing: f32,
+    /// A faster rise throws them no higher.
+    max_rising_pace: f32,
     /// A creature that is faster than this pace cannot stay in a posture.
     max_resting_pace: f32,
 }
@@ -35,7 +39,9 @@ const TUNING: Tuning = Tuning {
     breath_spread: 0.15,
     gathering_arm_swing: 4.0,
     landing_arm_swing: 2.5,
-    flying_arm_swing: 0.5,
+    flying_arm_swing: 0.7,
+    rising_arm_swing: 2.2,
+    max_rising_pace: 0.5,
     max_resting_pace: 0.05,
 };
 
@@ -130,8 +136,13 @@ impl NaturalGait {
         let leaping = &self.manner.leaping;
         let depths = TUNING.landing_arm_swing * leaping.sink[HIND]
             - TUNING.gathering_arm_swing * leaping.crouch[HIND];
-        targets.arm_reach = depths / context.rig.height + TUNING.flying_arm_swing * self.trunk.air;
-        targets.own_arms = (1.0 - self.rhythm.fullness) * targets.arm_reach.abs().min(1.0);
+        let rising = (context.motion.velocity.y * context.time_unit() / context.rig.height)
+            .clamp(0.0, TUNING.max_rising_pace);
+        let thrown = TUNING.rising_arm_swing * rising * (1.0 - self.rhythm.run);
+        targets.arm_reach =
+            depths / context.rig.height + (TUNING.flying_arm_swing + thrown) * self.trunk.air;
+        targets.own_arms =
+            ((1.0 - self.rhythm.fullness) * targets.arm_reach.abs()).max(self.trunk.air).min(1.0);
         targets.ceiling = self.manner.ceiling(context);
         targets
     }
