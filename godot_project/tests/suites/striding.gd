@@ -131,7 +131,7 @@ func _turns(rig: String, who: Figure, _judge):
 		below(farthest(ankles.call().map(who.model.to_local), stance), 0.03, "the stance of " + rig)
 
 
-## Risers of 17 cm and treads of 28, up and then down, at the pace of a walk.
+## Risers of 17 cm and treads of 28, up and then down, at a pace that allows a tread a step.
 func _stairs(rig: String, who: Figure, judge):
 	var rise := 0.17
 	var run := 0.28
@@ -140,7 +140,7 @@ func _stairs(rig: String, who: Figure, judge):
 		var half := (20 - step) * run
 		block(Vector3(-2, 0, middle - half), Vector3(2, (step + 1) * rise, middle + half))
 	var ramp := func(z): return clampf(20.5 - absf(z - middle) / run, 0.0, 14.0) * rise
-	var speed := minf(judge.clip_speed(), 1.2)
+	var speed := minf(judge.clip_speed(), 0.95)
 	for flight in [[23.0, 32.0], [49.0, 58.0]]:
 		var until := func(tread): return (tread * run - who.model.position.z) / speed
 		await judge.travel(self, Vector3.BACK * speed, until.call(flight[0]), ramp)

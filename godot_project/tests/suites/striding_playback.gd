@@ -67,7 +67,7 @@ func test_with_no_player_no_grounder_or_root_motion_the_rate_is_left_alone():
 			await _move(who.model, velocity, 1.5)
 			var what := "with no %s at %s" % [lacks, velocity]
 			below(await _slide(who.model, who.bones, velocity), 0.02, "the slide " + what)
-			same(who.player.speed_scale == 1.0, lacks != "grounder", "the rate " + what)
+			same(is_equal_approx(await _rate(who.player), 1.0), lacks != "grounder", "the rate " + what)
 		below(absf(stride.get_clip_speed() - 1.3), 0.08, "the error in the clip's speed")
 		who.model.free()
 
@@ -81,10 +81,11 @@ func test_the_games_own_rate_comes_back():
 		stride.active = true
 		who.player.play("walk")
 		await _move(who.model, Vector3.BACK * 2.0, 1.5)
-		above(who.player.speed_scale, 1.3, "the rate on the move")
+		above(await _rate(who.player), 1.3, "the rate on the move")
+		below(absf(who.player.speed_scale - 0.8), 1e-6, "the change in the game's own")
 		stop.call()
 		await seconds(1.0)
-		below(absf(who.player.speed_scale - 0.8), 0.01, "the rate afterwards")
+		below(absf(await _rate(who.player) - 0.8), 0.01, "the rate afterwards")
 
 
 func test_bad_set_ups_are_named():
@@ -97,12 +98,21 @@ func test_bad_set_ups_are_named():
 	stride.animation = ^"Nowhere"
 	await seconds(1.0)
 	expect_error("`time_scale` does not name")
+	stride.time_scale = "nothing"
 	stride.animation = add(AnimationTree.new()).get_path()
 	await seconds(1.0)
 	expect_error("its FootGrounder is not the next")
 	who.skeleton.move_child(stride, -1)
 	await seconds(1.0)
 	check(who.bones.is_finite(), "the pose is finite")
+
+
+## The seconds of its clip that a player gets through in a second, as of the next frame.
+func _rate(player: AnimationPlayer) -> float:
+	var before := player.current_animation_position
+	await frames()
+	var half := player.current_animation_length / 2.0
+	return wrapf(player.current_animation_position - before, -half, half) / get_process_delta_time()
 
 
 func _move(node: Node3D, velocity: Vector3, duration: float, each_frame := Callable()):

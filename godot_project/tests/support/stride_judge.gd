@@ -10,6 +10,9 @@ var drop := 0.0
 var prints := []
 
 var _open := {}
+## Where the clip was in the last frame, and the seconds of it that have played since.
+var _clip_time := 0.0
+var _played := 0.0
 
 
 func clip_speed() -> float:
@@ -38,6 +41,9 @@ func forget():
 
 
 func _look(last: Array):
+	var half: float = _who.player.current_animation_length / 2.0
+	_played = wrapf(_who.player.current_animation_position - _clip_time, -half, half)
+	_clip_time = _who.player.current_animation_position
 	var now := [_clip_points(), _legs.map(func(leg): return leg.slice(1).map(_who.bones.at))]
 	var hips := _legs.map(func(leg): return _who.bones.at(leg[0]))
 	var across: Vector3 = (hips[0] - hips[1]).slide(Vector3.UP).normalized()
@@ -62,8 +68,7 @@ func _look(last: Array):
 
 ## Low in both frames, and going against the clip's travel.
 func _is_down(leg: int, before: Array, now: Array) -> bool:
-	var rate: float = _who.player.get_playing_speed()
-	var speed: float = (before[1].z - now[1].z) / rate / _who.model.get_process_delta_time()
+	var speed: float = (before[1].z - now[1].z) / _played
 	return maxf(_lift(leg, before), _lift(leg, now)) < PLANTED * length and speed > 0.5 * _speed
 
 

@@ -7,7 +7,7 @@ use crate::bridge::node_ref::{children_of, descendants_of, space_between, world_
 use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::shared_skeleton::rig_of;
 use crate::bridge::skeleton::{model_in, model_of};
-use crate::character::{FootGrounder, SkitterStride, SkitterWeaponHolder, WeaponAim, time_scales};
+use crate::character::{FootGrounder, SkitterStride, SkitterWeaponHolder, WeaponAim};
 use glam::{Affine3A, Vec3};
 use godot::classes::{
     AnimationPlayer, AnimationTree, BoneAttachment3D, Marker3D, Skeleton3D, SkeletonModifier3D,
@@ -168,7 +168,7 @@ pub fn rig_character(model: &Gd<Node3D>, owner: &Gd<Node>) -> Result<(Edit, Gd<N
     Ok((edit, stride))
 }
 
-/// The tree that poses `skeleton`, if it has a rate to set, or with no tree the model's player.
+/// The tree that poses `skeleton`, or with no tree the model's player.
 fn mixer_of(model: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>) -> Option<Gd<Node>> {
     let beside = model.get_parent().map(|parent| children_of::<AnimationTree>(&parent));
     let mut trees =
@@ -178,7 +178,7 @@ fn mixer_of(model: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>) -> Option<Gd<Node>> {
             .is_some_and(|root| root.is_ancestor_of(skeleton))
     };
     match trees.find(poses_it) {
-        Some(tree) => (time_scales(&tree).len() == 1).then(|| tree.upcast()),
+        Some(tree) => Some(tree.upcast()),
         None => descendants_of::<AnimationPlayer>(model).into_iter().next().map(Gd::upcast),
     }
 }

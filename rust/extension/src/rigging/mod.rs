@@ -93,7 +93,7 @@ impl SkitterRigger {
         }
     }
 
-    /// Gives [param model], a character with clips of its own, a [SkitterStride] and a [FootGrounder], and returns the first. The stride is given the model's [AnimationPlayer], or the [AnimationTree] in or beside it if that has one [AnimationNodeTimeScale]. On failure it logs why, changes nothing and returns [code]null[/code].
+    /// Gives [param model], a character with clips of its own, a [SkitterStride] and a [FootGrounder], and returns the first. The stride is given the model's [AnimationPlayer], or the [AnimationTree] in or beside it. On failure it logs why, changes nothing and returns [code]null[/code].
     #[func]
     fn rig_character(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterStride>> {
         let model = non_null(model, "rig_character")?;

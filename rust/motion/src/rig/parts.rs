@@ -92,6 +92,8 @@ pub struct StrideRig {
     pub spine: Vec<usize>,
     /// The direction in which the chest faces, in its own space.
     pub chest_forward: Vec3,
+    /// The arms of such a trunk.
+    pub arms: Vec<Limb>,
     /// From each hip to the middle of its foot, at rest.
     pub homes: Vec<Vec3>,
 }

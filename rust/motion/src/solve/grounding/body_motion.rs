@@ -39,6 +39,9 @@ pub(super) struct BodyMotion {
     timer: MoveTimer,
     /// Along the ground, in m/s.
     pub velocity: Vec3,
+    rise_timer: MoveTimer,
+    /// Upward, in m/s.
+    pub vertical_speed: f32,
     /// To the left, in rad/s.
     pub turn_rate: f32,
     /// How far the model has jumped up in this frame, as a character body does on a step.
@@ -80,6 +83,10 @@ impl BodyMotion {
         }
 
         let rise = moved.dot(up);
+        let has_risen = rise.abs() > rounding_error(leg_length, model.position);
+        if let Some(duration) = self.rise_timer.advance(has_risen, delta) {
+            self.vertical_speed = rise / duration;
+        }
         let max_rise_speed =
             TUNING.max_climb_slope * self.velocity.length() + TUNING.max_climb_speed * leg_length;
         // One frame may carry a whole tick's rise.

@@ -112,6 +112,19 @@ impl<'a> ClipFoot<'a> {
         self.lift += offset.dot(self.up).max(0.0);
     }
 
+    /// Gives the ankle another place and rotation, and leaves the hip. The toe is kept off the floor.
+    pub fn move_to(&mut self, ankle: &Transform) {
+        let toe = ankle.point(self.ankle.local_point(self.points[TOE]));
+        self.points = [ankle.position, toe];
+        self.ankle = *ankle;
+        let lift_of = |point: usize| {
+            (self.points[point] - self.origin).dot(self.up) - self.rest_heights[point]
+        };
+        let lift = lift_of(ANKLE).min(lift_of(TOE));
+        self.lift = lift;
+        self.shift(self.up * (-lift).max(0.0));
+    }
+
     /// Rotates the whole leg. The axis must be upright, so that heights do not change.
     pub fn rotate_leg(&mut self, rotation: &Transform) {
         self.points = self.points.map(|point| rotation.point(point));

@@ -1,14 +1,13 @@
-//! Estimates the velocity and the period of a clip from its feet, as it plays.
+//! Estimates the velocity of a clip from its feet as it plays, where it could not be learnt beforehand.
 //!
-//! A foot on the ground moves backward as fast as the clip travels. So no contact curves are needed, and
-//! a blend of clips is no special case. Everything is for a playback rate of 1, in the model's axes.
+//! A foot on the ground moves backward as fast as the clip travels. Everything is in the model's axes.
 
 use super::clip::{CONTACT_HEIGHT, ClipFootMotion};
 use crate::base::math::{eased, smoothstep};
 use glam::Vec3;
 
 /// A clip that is slower than this is standing, in L/s.
-pub(super) const STANDING_CLIP_SPEED: f32 = 0.1;
+const STANDING_CLIP_SPEED: f32 = 0.1;
 
 struct Tuning {
     /// Seconds of contact that the velocity is averaged over.
@@ -19,69 +18,39 @@ struct Tuning {
     change_start: f32,
     /// It is forgotten entirely at this fraction.
     change_end: f32,
-    /// A stride that is shorter than this is only a scuff, in L.
-    min_stride: f32,
-    /// One that is longer than this has a stand in it, in L.
-    max_stride: f32,
 }
 
-const TUNING: Tuning = Tuning {
-    averaging_time: 0.7,
-    recent_time: 0.04,
-    change_start: 0.4,
-    change_end: 0.7,
-    min_stride: 0.5,
-    max_stride: 7.0,
-};
+const TUNING: Tuning =
+    Tuning { averaging_time: 0.7, recent_time: 0.04, change_start: 0.4, change_end: 0.7 };
 
 /// What is known so far of the clip that is playing.
 #[derive(Clone, Debug, Default)]
 pub(super) struct ClipGait {
     /// How fast the clip travels, in m/s.
-    pub velocity: Vec3,
+    velocity: Vec3,
     /// The same over a much shorter time, which shows when the clip has changed.
     recent_velocity: Vec3,
     /// The seconds of contact that `velocity` is the average of.
     observed_time: f32,
-    /// The clip's seconds between the last two lifts of the first foot.
-    pub period: Option<f32>,
-    /// The clip's seconds since that foot last lifted.
-    since_lift: f32,
 }
 
 impl ClipGait {
-    /// Observes one frame, in which the clip has played at `rate`.
-    pub fn update(&mut self, motions: &[ClipFootMotion], rate: f32, leg_length: f32, delta: f32) {
-        self.since_lift += delta * rate.abs();
-        let (sum, weight) = self.weighted_velocity_sum(motions, rate, leg_length);
+    /// Observes one frame, and returns how fast the clip travels, in m/s.
+    pub fn update(&mut self, motions: &[ClipFootMotion], leg_length: f32, delta: f32) -> Vec3 {
+        let (sum, weight) = self.weighted_velocity_sum(motions, leg_length);
         if weight > 0.0 && delta > 0.0 {
             self.add_sample(sum / weight, delta * weight.min(1.0), leg_length);
         }
-    }
-
-    /// Call as the first foot lifts, which ends a stride.
-    pub fn note_lift(&mut self, leg_length: f32) {
-        let stride = self.since_lift * self.velocity.length() / leg_length;
-        if stride > TUNING.min_stride {
-            if stride < TUNING.max_stride {
-                self.period = Some(self.since_lift);
-            }
-            self.since_lift = 0.0;
-        }
+        self.velocity
     }
 
     /// The weighted sum of the clip's velocity as each foot on the ground shows it, and the sum of the
     /// weights. The lower a foot is, the more it counts.
-    fn weighted_velocity_sum(
-        &self,
-        motions: &[ClipFootMotion],
-        rate: f32,
-        leg_length: f32,
-    ) -> (Vec3, f32) {
+    fn weighted_velocity_sum(&self, motions: &[ClipFootMotion], leg_length: f32) -> (Vec3, f32) {
         let contact_height = CONTACT_HEIGHT * leg_length;
         let shown_by = |motion: &ClipFootMotion| {
             let is_low = motion.start_lift.max(motion.end_lift) < contact_height;
-            if is_low { Some(-motion.velocity? / rate) } else { None }
+            if is_low { Some(-motion.velocity?) } else { None }
         };
         let agrees = |velocity: Vec3| velocity.dot(self.velocity) >= 0.0;
         let does_any_agree = motions.iter().filter_map(shown_by).any(agrees);

@@ -5,12 +5,14 @@
 //! then locked to its surface, and in the swing its offset and twist decay.
 
 use super::clip::{ANKLE, CONTACT_HEIGHT, ClipFoot, FootPoints, TOE};
-use super::foot_height::FootGround;
+use super::foot_height::{FootGround, FootHeights};
 use super::probe::{FootHits, HitCache, ground_under, tip_of};
 use super::shuffle::{ShuffleStep, step_urgency};
 use super::stairs::Tread;
+use super::stepping::{Clearance, OtherFoot, is_strained};
 use super::target::FootTarget;
 use crate::base::math::{eased, rotation_by, scaled_axis_between};
+use crate::pose::Decay;
 use crate::world::{Change, Contact, Tracked, Tracking};
 use crate::{Hit, Transform, World};
 use glam::{Quat, Vec3};
@@ -36,8 +38,14 @@ struct Tuning {
     max_look_ahead: f32,
     /// A step is not shortened to less than this from the hip, as a fraction of the reach, squared.
     min_step_squared: f32,
-    /// Seconds in which a swinging foot loses half of its offset and its twist.
+    /// Seconds in which a swinging foot loses half of its twist.
     release_half_life: f32,
+    /// Of the spring that takes its offset away, in rad/s.
+    release_frequency: f32,
+    /// A swinging foot waits in front of an edge that is this far above it, in L.
+    min_blocking_height: f32,
+    /// The most seconds that it waits there in one swing.
+    max_wait: f32,
     /// Seconds in which it gives up half of the distance that is out of reach.
     shorten_half_life: f32,
     /// The least time in which it covers half of the distance to its tread, in seconds.
@@ -56,6 +64,9 @@ const TUNING: Tuning = Tuning {
     max_look_ahead: 0.5,
     min_step_squared: 0.06,
     release_half_life: 0.06,
+    release_frequency: 24.0,
+    min_blocking_height: 0.02,
+    max_wait: 0.12,
     shorten_half_life: 0.01,
     tread_half_life: 0.015,
     leeway_per_lift: 4.0,
@@ -77,6 +88,10 @@ pub(super) struct BodyInput {
     /// The most that a foot may pull the pelvis down, in L.
     pub max_pull: f32,
     pub is_airborne: bool,
+    /// Whether steps may be added to the clip's, and its swings lifted and moved aside.
+    pub cleans_steps: bool,
+    /// Whether a planted foot stays so for as long as the clip has it low.
+    pub holds_low_feet: bool,
 }
 
 /// How one foot moves in this frame, in m/s.
@@ -111,6 +126,10 @@ pub(super) struct FootState {
     pub tread: Option<Tread>,
     /// How far it is held from where the clip has it, horizontally.
     pub offset: Vec3,
+    /// How fast that offset changes as it swings.
+    release_velocity: Vec3,
+    /// Seconds for which it has waited in front of an edge, since it lifted.
+    wait_time: f32,
     /// How far it is rotated to the left of the clip's pose, in radians.
     twist: f32,
     /// The rotation that lays the sole on its slope, as axis times angle.
@@ -123,6 +142,9 @@ pub(super) struct FootState {
     last_points: FootPoints,
     /// Whether it was low enough to plant then.
     was_low: bool,
+    /// How fast it swings over the ground, in m/s.
+    speed: f32,
+    clearance: Clearance,
     cache: HitCache,
 }
 
@@ -168,26 +190,40 @@ impl FootState {
         mut foot: ClipFoot,
         body: &BodyInput,
         speeds: &FootSpeeds,
+        other: Option<&OtherFoot>,
         world: &mut impl World,
     ) -> FootTarget {
         let clip_ankle = foot.ankle;
         let is_first = self.ground_height.is_none();
         self.move_with_surface(foot.up, world);
 
-        let mut is_down = !body.is_airborne && self.is_down(&foot, speeds);
+        let mut is_down = !body.is_airborne && self.is_down(&foot, body, speeds);
+        let is_low = foot.lift < CONTACT_HEIGHT * foot.leg_length;
         if !is_down {
             self.lock = None;
-            self.shuffle = None;
+            if let Some(shuffle) = self.shuffle.take() {
+                self.clearance.start_from(shuffle.height() * foot.leg_length);
+            }
         }
-        if self.is_shuffling() {
-            self.advance_shuffle(&mut foot, body);
-            is_down = !self.is_shuffling();
-        } else if self.is_planted() {
+        if self.is_planted() {
+            self.release_velocity = Vec3::ZERO;
             self.hold_twist(&foot, body);
             self.hold_position(&foot, &foot.rotated_points(self.rotation(foot.up)));
-        } else {
+            let twist = self.twist / TUNING.max_twist;
+            if body.cleans_steps && is_strained(&foot, self.offset, twist, other) {
+                self.start_shuffle();
+            }
+        }
+        if self.is_shuffling() {
+            self.advance_shuffle(&foot, body);
+            is_down = !self.is_shuffling();
+        } else if !self.is_planted() {
             self.swing(&foot, body);
         }
+        if let Some(other) = other.filter(|_| !is_down) {
+            self.offset += other.avoid(&foot, self.offset);
+        }
+        self.clear_ground(&mut foot, body.cleans_steps && !is_down && !self.is_shuffling());
 
         let ground = self.probe(&foot, is_down, speeds, world);
         let blend = if is_first { 1.0 } else { eased(0.5 * foot.settings.half_life, foot.delta) };
@@ -200,8 +236,9 @@ impl FootState {
         let points = rotated.map(|point| point + self.offset);
         let moved = points[ANKLE] - self.last_points[ANKLE];
         let speed = body.velocity.length();
-        self.ground_height =
-            Some(ground.follow_height(self.ground_height, &foot, points, moved, blend, speed));
+        let heights = ground.follow_height(self.ground_height, &foot, points, moved, blend, speed);
+        let may_wait = body.cleans_steps && !is_down && !is_first;
+        self.ground_height = Some(self.meet_edge(&foot, &heights, &rotated, may_wait));
 
         if let Some(support) = &ground.support {
             if support.surface != self.surface.surface() {
@@ -214,7 +251,7 @@ impl FootState {
             self.lock = None;
         }
         self.last_points = rotated.map(|point| point + self.offset);
-        self.was_low = foot.lift < CONTACT_HEIGHT * foot.leg_length && !self.is_shuffling();
+        self.was_low = is_low && !self.is_shuffling();
         self.target(&foot, clip_ankle, &rotated, ground.support.is_some(), body)
     }
 
@@ -255,11 +292,11 @@ impl FootState {
     }
 
     /// A foot is down while it is low and slow. One that swings low outruns the body.
-    fn is_down(&self, foot: &ClipFoot, speeds: &FootSpeeds) -> bool {
+    fn is_down(&self, foot: &ClipFoot, body: &BodyInput, speeds: &FootSpeeds) -> bool {
         let was_down = self.is_planted() || self.is_shuffling();
         let limits = if was_down { TUNING.stay } else { TUNING.plant };
         let is_low = foot.lift < limits.height * foot.leg_length;
-        if speeds.velocity.is_none() {
+        if speeds.velocity.is_none() || was_down && body.holds_low_feet {
             return is_low;
         }
         if foot.delta <= 0.0 {
@@ -268,8 +305,19 @@ impl FootState {
         is_low && speeds.slip < limits.slip * (speeds.body + TUNING.idle_speed * foot.leg_length)
     }
 
-    /// Advances a shuffle, which lifts `foot`, and ends it once the foot has landed.
-    fn advance_shuffle(&mut self, foot: &mut ClipFoot, body: &BodyInput) {
+    /// Lifts `foot` for a shuffle. One that `is_free` is also lifted if it would scrape the ground.
+    fn clear_ground(&mut self, foot: &mut ClipFoot, is_free: bool) {
+        if foot.delta > 0.0 {
+            let moved = foot.points[ANKLE] + self.offset - self.last_points[ANKLE];
+            let distance = moved.reject_from_normalized(foot.up).length();
+            self.speed = if is_free { distance / foot.delta } else { 0.0 };
+        }
+        let step_height = self.shuffle.map_or(0.0, |shuffle| shuffle.height() * foot.leg_length);
+        self.clearance.lift(foot, self.speed, step_height);
+    }
+
+    /// Advances a shuffle, and ends it once the foot has landed.
+    fn advance_shuffle(&mut self, foot: &ClipFoot, body: &BodyInput) {
         let Some(shuffle) = &mut self.shuffle else { return };
         let start_twist = twist_of(shuffle.start_heading, foot, body);
         let (offset, twist) = shuffle.advance(foot, start_twist, body.velocity, body.turn_rate);
@@ -302,11 +350,18 @@ impl FootState {
     fn swing(&mut self, foot: &ClipFoot, body: &BodyInput) {
         let release = eased(TUNING.release_half_life, foot.delta);
         self.twist *= 1.0 - release;
-        self.offset = self.offset.lerp(body.uphill_offset * foot.leg_length, release);
-        if let Some(height) = self.ground_height {
+        let mut offset = Decay { value: self.offset, velocity: self.release_velocity };
+        let goal = body.uphill_offset * foot.leg_length;
+        offset.advance(goal, TUNING.release_frequency, foot.delta.max(0.0));
+        self.offset = offset.value;
+        self.release_velocity = offset.velocity;
+        if let Some(height) = self.ground_height.filter(|_| !body.is_airborne) {
             // A step that the leg could not reach is shortened, which spares the pelvis a lurch.
             let excess = self.overreach(foot, height, body);
-            self.offset -= excess * eased(TUNING.shorten_half_life, foot.delta);
+            // A foot that trails is about to catch up anyway.
+            if !(body.cleans_steps && excess.dot(body.velocity) < 0.0) {
+                self.offset -= excess * eased(TUNING.shorten_half_life, foot.delta);
+            }
         }
         if let Some(tread) = &mut self.tread {
             // The foot slows as it nears its tread, and never passes it.
@@ -359,6 +414,28 @@ impl FootState {
         FootGround::new(hits, ground_under(ahead, foot, height, world), foot)
     }
 
+    /// Returns the height to follow. A foot that would meet a riser waits where it was, and rises first.
+    fn meet_edge(
+        &mut self,
+        foot: &ClipFoot,
+        heights: &FootHeights,
+        rotated: &FootPoints,
+        may_wait: bool,
+    ) -> f32 {
+        if self.is_planted() {
+            self.wait_time = 0.0;
+        }
+        let margin = TUNING.min_blocking_height * foot.leg_length;
+        let is_blocked = heights.touching > heights.smoothed + margin;
+        if !(may_wait && is_blocked && self.wait_time < TUNING.max_wait) {
+            return heights.smoothed.max(heights.touching);
+        }
+        self.wait_time += foot.delta;
+        let moved = tip_of(*rotated) + self.offset - tip_of(self.last_points);
+        self.offset -= moved.reject_from_normalized(foot.up);
+        heights.smoothed
+    }
+
     /// Locks the point that bears the foot's weight to `support`, unless it is locked already.
     fn plant(&mut self, foot: &ClipFoot, rotated: &FootPoints, support: &Hit, body: &BodyInput) {
         let pivot = foot.pivot;
@@ -397,6 +474,7 @@ impl FootState {
             leg_length: foot.leg_length,
             rise,
             has_ground,
+            lift: foot.lift,
             leeway: if self.is_planted() { 0.0 } else { TUNING.leeway_per_lift * off_ground },
             max_pull: body.max_pull * foot.leg_length,
             pace: body.velocity / foot.leg_length,

@@ -24,6 +24,14 @@ pub(super) struct FootGround {
     pub ahead: Option<Hit>,
 }
 
+/// Heights of the ground that a foot may follow.
+pub(super) struct FootHeights {
+    /// Eased over edges.
+    pub smoothed: f32,
+    /// The lowest at which the foot is not in the ground.
+    pub touching: f32,
+}
+
 impl FootGround {
     pub fn new(hits: FootHits, ahead: Option<Hit>, foot: &ClipFoot) -> Self {
         let support = hits.support(foot.pivot);
@@ -40,7 +48,7 @@ impl FootGround {
         moved: Vec3,
         blend: f32,
         body_speed: f32,
-    ) -> f32 {
+    ) -> FootHeights {
         let floor = foot.floor_height();
         let rise = self.rise_to_clear(foot, points);
         let rise_ahead =
@@ -53,12 +61,12 @@ impl FootGround {
         });
         let start = last_height.map_or(goal, |height| height + climbed);
         let smoothed = start + (goal - start) * blend;
-        let Some(rise) = rise else { return smoothed };
+        let Some(rise) = rise else { return FootHeights { smoothed, touching: f32::MIN } };
 
         let drop_speed = MAX_DROP_SPEED * foot.leg_length + body_speed;
         let highest = (goal + MAX_LAG_PER_LIFT * foot.lift).max(start - drop_speed * foot.delta);
         let touching = floor + rise - foot.lift;
-        smoothed.min(highest).max(touching)
+        FootHeights { smoothed: smoothed.min(highest), touching }
     }
 
     /// How far a foot at `points` must rise to have the clip's height over every hit, if there is any.

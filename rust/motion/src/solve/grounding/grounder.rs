@@ -7,6 +7,7 @@ use super::gradient::GroundGradient;
 use super::input::{CharacterPlacement, GroundSettings, MAX_FEET};
 use super::pelvis::{PelvisInput, PelvisOffset};
 use super::stairs::{StepRange, Tread, next_tread};
+use super::stepping::OtherFoot;
 use super::stride::{StrideWarp, WarpInput, WarpOutput};
 use super::target::{FootTarget, mean_hip};
 use crate::base::math::{eased, lerp, rotation_by, scale_rotation};
@@ -52,11 +53,22 @@ pub struct GroundInput<'a> {
     pub stride: Option<StrideWarp<'a>>,
 }
 
+/// How much of the result is shown.
+#[derive(Clone, Copy)]
+struct Blend {
+    /// How far grounding has faded in.
+    weight: f32,
+    /// A stride moves the feet even where there is no ground.
+    has_stride: bool,
+}
+
 /// What grounding remembers between frames.
 #[derive(Clone, Debug, Default)]
 pub struct Grounder {
     /// Eases to 1 on the ground, and to 0 off it. `None` in the first frame, which needs no smoothing.
     weight: Option<f32>,
+    /// Whether the feet had no ground in the last frame.
+    is_unsupported: bool,
     motion: BodyMotion,
     pelvis: PelvisOffset,
     gradient: GroundGradient,
@@ -78,26 +90,32 @@ impl Grounder {
     pub fn solve(
         &mut self,
         rig: &GroundRig,
-        input: GroundInput,
+        mut input: GroundInput,
         settings: &GroundSettings,
         delta: f32,
         world: &mut impl World,
         pose: &mut Pose,
     ) {
-        let placement = input.placement;
+        let mut placement = *input.placement;
+        if let Some(StrideWarp { stride, rig, settings }) = &mut input.stride {
+            stride.settle(rig, settings.influence, delta, pose);
+        }
         let mut feet = ArrayVec::<ClipFoot, MAX_FEET>::new();
         for leg in rig.legs.iter().take(MAX_FEET) {
-            feet.push(ClipFoot::read(leg, placement, settings, delta, pose));
+            feet.push(ClipFoot::read(leg, &placement, settings, delta, pose));
         }
         let Some(&ClipFoot { leg_length, .. }) = feet.first() else { return };
-        self.measure_motion(&feet, placement, world);
+        self.measure_motion(&feet, &placement, world);
         self.shuffle_if_needed(feet.len(), leg_length, delta);
-
-        let mut warp = None;
-        if let Some(StrideWarp { stride, rig, settings }) = input.stride {
-            let warp_input = self.warp_input(feet.len());
-            warp = Some(stride.warp(rig, settings, &warp_input, placement, &mut feet, pose));
+        if let Some(StrideWarp { stride, .. }) = &mut input.stride {
+            placement.is_airborne =
+                stride.follow_jump(placement.is_airborne, &self.motion, &feet[0]);
         }
+        let placement = &placement;
+        let warp = input.stride.map(|StrideWarp { stride, rig: stride_rig, settings }| {
+            let warp_input = self.warp_input(rig, placement, feet.len());
+            stride.warp(stride_rig, settings, &warp_input, &mut feet, pose)
+        });
 
         let pelvis = placement.world_point(pose.transform(rig.pelvis).position);
         let targets = self.update_feet(&feet, pelvis, warp.as_ref(), placement, world);
@@ -105,11 +123,20 @@ impl Grounder {
 
         let is_first = self.weight.is_none();
         let has_ground = !placement.is_airborne && targets.iter().any(|target| target.has_ground);
+        let has_landed = has_ground && self.is_unsupported;
+        self.is_unsupported = !has_ground;
+        if has_landed {
+            self.pelvis.land(self.weight.unwrap_or(0.0));
+        }
         let weight = self.advance_weight(has_ground, settings.half_life, delta);
+        let blend = Blend { weight, has_stride: warp.is_some() };
         if weight == 0.0 {
+            if blend.has_stride {
+                self.pose_bones(rig, placement, pelvis, &targets, blend, pose);
+            }
             return;
         }
-        if has_ground {
+        if has_ground && !has_landed {
             let max_jump = settings.step_height * leg_length;
             self.absorb_height_jump(max_jump, if is_first { 0.0 } else { delta });
         }
@@ -118,7 +145,8 @@ impl Grounder {
             targets: &targets,
             model: placement.model,
             gradient: self.gradient.smoothed,
-            stride_scale: warp.map_or(1.0, |warp| warp.scale),
+            stride_scale: warp.as_ref().map_or(1.0, |warp| warp.scale),
+            spares_knees: blend.has_stride,
             half_life: settings.half_life,
             delta: if is_first { None } else { Some(delta) },
         });
@@ -126,7 +154,7 @@ impl Grounder {
             *self = Self::default();
             return;
         }
-        self.pose_bones(rig, placement, pelvis, &targets, weight, pose);
+        self.pose_bones(rig, placement, pelvis, &targets, blend, pose);
     }
 
     /// Measures how the body and the clip move. After a teleport, everything starts afresh.
@@ -170,12 +198,19 @@ impl Grounder {
         }
     }
 
-    fn warp_input(&self, foot_count: usize) -> WarpInput<'_> {
+    fn warp_input<'a>(
+        &'a self,
+        ground: &'a GroundRig,
+        placement: &'a CharacterPlacement,
+        foot_count: usize,
+    ) -> WarpInput<'a> {
         WarpInput {
+            ground,
+            placement,
             clip_motions: &self.clip_motions[..foot_count],
             foot_states: &self.foot_states[..foot_count],
             velocity: self.motion.velocity,
-            weight: self.weight.unwrap_or(0.0),
+            has_ground: !placement.is_airborne && !self.is_unsupported,
             latest_tread: self.latest_tread(),
         }
     }
@@ -199,9 +234,10 @@ impl Grounder {
         let mut targets = ArrayVec::new();
         for (index, foot) in feet.iter().enumerate() {
             let speeds = foot_speeds(&self.clip_motions[index], body.velocity, warp, placement);
+            let other = self.other_foot(index, feet).filter(|_| body.cleans_steps);
             let state = &mut self.foot_states[index];
             let was_planted = state.is_planted();
-            targets.push(state.update(*foot, &body, &speeds, world));
+            targets.push(state.update(*foot, &body, &speeds, other.as_ref(), world));
             if was_planted && !state.is_planted() {
                 self.last_lifted = index;
                 self.foot_states[index].tread =
@@ -212,6 +248,20 @@ impl Grounder {
         let supporting = states.iter().find(|state| state.is_planted()).unwrap_or(&states[0]);
         self.motion.surface = supporting.surface;
         targets
+    }
+
+    /// For a biped, the foot that is not the one at `index`.
+    fn other_foot(&self, index: usize, feet: &[ClipFoot]) -> Option<OtherFoot> {
+        if feet.len() != 2 {
+            return None;
+        }
+        let foot = &feet[index];
+        let other = &feet[1 - index];
+        Some(OtherFoot {
+            outward: (foot.hip - other.hip).reject_from_normalized(foot.up).try_normalize()?,
+            clip_ankle: other.ankle.position,
+            offset: self.foot_states[1 - index].offset,
+        })
     }
 
     fn body_input(
@@ -242,6 +292,8 @@ impl Grounder {
             heading: rotation_by(up * pelvis_yaw) * placement.model.rotation * Vec3::Z,
             max_pull: if is_easy { TUNING.easy_stride_pull } else { f32::INFINITY },
             is_airborne: placement.is_airborne,
+            cleans_steps: warp.is_some_and(|warp| warp.is_gait),
+            holds_low_feet: warp.is_some_and(|warp| warp.is_changing),
         }
     }
 
@@ -283,9 +335,10 @@ impl Grounder {
         placement: &CharacterPlacement,
         pelvis: Vec3,
         targets: &[FootTarget],
-        weight: f32,
+        blend: Blend,
         pose: &mut Pose,
     ) {
+        let weight = blend.weight;
         let up = placement.model.up();
         let to_skeleton = placement.skeleton.rotation.conjugate();
         let PelvisOffset { rise, tilt, .. } = self.pelvis;
@@ -299,7 +352,15 @@ impl Grounder {
             let hip = tilt.point(target.hip) + up * rise;
             let ankle = target.raised_for(hip, up).ankle_for(hip);
             let clip = &target.clip_ankle;
-            let position = clip.position.lerp(ankle.position, weight);
+            let mut position = clip.position.lerp(ankle.position, weight);
+            if blend.has_stride && weight < 1.0 {
+                // A foot that has landed from a jump is held at once, and none goes through the ground.
+                let missing = target.ankle.position - position;
+                position += missing + up * (-missing.dot(up)).max(0.0);
+            }
+            if blend.has_stride {
+                position = target.unfolded(position, target.hip.lerp(hip, weight), up);
+            }
             let rotation =
                 scale_rotation(ankle.rotation * clip.rotation.conjugate(), weight) * clip.rotation;
             let goal = LimbGoal {

@@ -55,6 +55,8 @@ pub(super) struct PelvisInput<'a> {
     pub gradient: Vec3,
     /// The stride's length over the clip's.
     pub stride_scale: f32,
+    /// Whether it stays high enough for the upper leg not to fold up, even if the lower one then hangs.
+    pub spares_knees: bool,
     /// Seconds in which the pelvis closes half the gap to its height.
     pub half_life: f32,
     /// The frame's time in seconds. `None` in the first frame, which needs no smoothing.
@@ -103,6 +105,13 @@ impl PelvisOffset {
         self.jump_offset = self.jump_offset * (1.0 - eased(TUNING.jump_half_life, delta)) - jump;
     }
 
+    /// Starts afresh from what is shown of it, which is `weight` times its rise.
+    pub fn land(&mut self, weight: f32) {
+        let rise = self.rise * weight;
+        *self =
+            Self { rise, trough: rise, tilt: self.tilt, tilt_goal: self.tilt, ..Self::default() };
+    }
+
     /// Advances the rise and the tilt by one frame.
     pub fn update(&mut self, input: &PelvisInput) {
         let blend = input.blend(input.half_life);
@@ -110,9 +119,11 @@ impl PelvisOffset {
         self.tilt_goal += (ground_tilt(input.targets, input.model.up()) - self.tilt_goal) * blend;
         self.tilt += (self.tilt_goal - self.tilt) * blend;
 
+        let lowest = lowest_rise(input);
         let (wanted, highest) = self.wanted_and_highest_rise(input);
         self.update_trough(wanted, input);
-        let rise = (self.rise + (self.trough - self.rise) * blend).min(highest);
+        self.trough = self.trough.max(lowest);
+        let rise = (self.rise + (self.trough - self.rise) * blend).min(highest).max(lowest);
         let Some(delta) = input.delta else {
             self.rise = rise;
             return;
@@ -172,6 +183,15 @@ impl PelvisOffset {
         };
         self.trough = (self.trough + (wanted - self.trough) * input.blend(half_life)).min(wanted);
     }
+}
+
+/// The least rise at which no leg of a biped folds up.
+fn lowest_rise(input: &PelvisInput) -> f32 {
+    if !input.spares_knees || input.targets.len() != 2 {
+        return f32::NEG_INFINITY;
+    }
+    let needed = |target: &FootTarget| target.needed_hip_rise(target.hip, input.model.up());
+    input.targets.iter().map(needed).fold(f32::NEG_INFINITY, f32::max)
 }
 
 /// How a long body should tilt to follow the ground under its hips, as axis times angle. It is a fit of

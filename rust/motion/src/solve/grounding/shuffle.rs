@@ -88,11 +88,17 @@ impl ShuffleStep {
         self.progress >= 1.0
     }
 
-    /// Advances by one frame and lifts `foot`. Returns its horizontal offset and its twist from the
+    /// How high the foot is now, in L.
+    pub fn height(&self) -> f32 {
+        // This is sin(π × progress).
+        TUNING.height * cos_cycles(0.5 * self.progress - 0.25).max(0.0)
+    }
+
+    /// Advances by one frame. Returns the foot's horizontal offset and its twist from the
     /// clip's pose. `start_twist` is that of the pose that it left, and the rest is the body's movement.
     pub fn advance(
         &mut self,
-        foot: &mut ClipFoot,
+        foot: &ClipFoot,
         start_twist: f32,
         velocity: Vec3,
         turn_rate: f32,
@@ -111,9 +117,6 @@ impl ShuffleStep {
         let lead_travel = velocity * (TUNING.lead_fraction * duration);
         let end = lead_turn.point(ankle) + lead_travel.clamp_length_max(max_travel);
 
-        // This is sin(π × progress).
-        let arch = cos_cycles(0.5 * self.progress - 0.25).max(0.0);
-        foot.shift(foot.up * (TUNING.height * foot.leg_length * arch));
         let travelled = smoothstep(TUNING.travel_start, TUNING.travel_end, self.progress);
         let offset = (self.start.lerp(end, travelled) - ankle).reject_from_normalized(foot.up);
         (offset, start_twist + (lead_angle - start_twist) * travelled)

@@ -4,6 +4,8 @@
 //! foot goes to the middle between two risers, so that it never hangs over an edge.
 
 use super::clip::ClipFoot;
+use super::foot::FootState;
+use super::input::MAX_FEET;
 use crate::World;
 use glam::Vec3;
 
@@ -24,6 +26,17 @@ struct Tuning {
     riser_margin: f32,
     /// A step ends before the first riser only if it is then at least this fraction of the longest.
     min_approach_fraction: f32,
+
+    /// The quickest step in seconds, where L is a metre. A faster body takes two treads, or more.
+    min_step_time: f32,
+    /// The overshoot that is aimed for, in L. So a foot always gets to its tread, and waits over it.
+    overshoot: f32,
+    /// The fraction of the error in that overshoot that the next step corrects.
+    overshoot_gain: f32,
+    /// The shortest corrected step, as a fraction of the distance to its tread.
+    min_corrected_step: f32,
+    /// The longest, likewise.
+    max_corrected_step: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -35,6 +48,12 @@ const TUNING: Tuning = Tuning {
     max_tread_depth: 0.9,
     riser_margin: 0.2,
     min_approach_fraction: 0.5,
+
+    min_step_time: 0.3,
+    overshoot: 0.06,
+    overshoot_gain: 0.5,
+    min_corrected_step: 0.6,
+    max_corrected_step: 1.4,
 };
 
 /// The lengths of step that can be taken, in metres.
@@ -42,6 +61,44 @@ const TUNING: Tuning = Tuning {
 pub(super) struct StepRange {
     pub shortest: f32,
     pub longest: f32,
+}
+
+impl StepRange {
+    /// From what the clip can do, for a body at `speed`, in m/s.
+    pub fn new(shortest: f32, longest: f32, speed: f32, leg_length: f32) -> Self {
+        let quickest = speed * TUNING.min_step_time * leg_length.sqrt();
+        Self { shortest: shortest.max(quickest.min(longest)), longest }
+    }
+}
+
+/// Corrects the length of each step on stairs by how the last one landed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct StairPace {
+    was_planted: [bool; MAX_FEET],
+    /// How far the last foot would have gone past its tread, in metres.
+    overshoot: Option<f32>,
+}
+
+impl StairPace {
+    pub fn note_landings(&mut self, feet: &[FootState]) {
+        for (foot, was_planted) in feet.iter().zip(&mut self.was_planted) {
+            if foot.is_planted() && !*was_planted {
+                self.overshoot =
+                    foot.tread.map(|tread| -foot.offset.dot(tread.direction) - tread.remaining);
+            }
+            *was_planted = foot.is_planted();
+        }
+    }
+
+    /// The length of step that keeps the body over its feet, in metres.
+    pub fn step_to(&self, tread: &Tread, leg_length: f32) -> f32 {
+        let step = tread.step_length;
+        let wanted = TUNING.overshoot * leg_length;
+        let error = self.overshoot.map_or(0.0, |overshoot| overshoot - wanted);
+        (step - TUNING.overshoot_gain * error)
+            .max(TUNING.min_corrected_step * step)
+            .min(TUNING.max_corrected_step * step)
+    }
 }
 
 /// Where a swinging foot stops. Distances are horizontal, and in metres.

@@ -2,29 +2,38 @@
 //!
 //! The legs turn toward the body's velocity, and the spine turns the chest back. A difference in speed
 //! is split between the stride's length and the playback rate, since either alone soon looks wrong.
-//! Velocities are in the model's axes and m/s, and angles are in radians to the left, about up.
+//! The length changes slowly, and the rate makes up the rest at once, so that a planted foot keeps
+//! still. Velocities are in the model's axes and m/s, and angles are in radians to the left, about up.
 
+use super::body_motion::BodyMotion;
+use super::carriage::{Carriage, CarriageInput};
 use super::clip::{ClipFoot, ClipFootMotion};
-use super::clip_gait::{ClipGait, STANDING_CLIP_SPEED};
+use super::clip_blend::ClipBlend;
+use super::clip_gait::ClipGait;
 use super::foot::FootState;
-use super::input::{CharacterPlacement, MAX_FEET};
-use super::stairs::{StepRange, Tread};
-use crate::base::math::{
-    eased, lerp, rotation_by, scale_rotation, scaled_axis_between, smoothstep, wrap_cycle,
-};
-use crate::rig::StrideRig;
+use super::foot_warp::{FootWarp, twist_trunk};
+use super::heading::LegHeading;
+use super::input::CharacterPlacement;
+use super::jump::{Jump, JumpInput};
+use super::lean::{Lean, LeanInput};
+use super::stairs::{StairPace, StepRange, Tread};
+use crate::base::math::{eased, lerp, rotation_by};
+use crate::pose::Decay;
+use crate::rig::{GroundRig, StrideRig};
 use crate::{Pose, Transform};
 use glam::Vec3;
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::FRAC_PI_2;
 
 /// A scale is a stride's length over the clip's.
 struct Tuning {
-    /// A clip that is this fast is warped at full weight, in L/s.
+    /// A clip that is slower than this is not warped, in L/s.
     travelling_speed: f32,
-    /// Above this weight the warp is active: it may reverse the clip, and fit steps to stairs.
-    active_weight: f32,
     /// The half-life of the body's velocity, in seconds.
     velocity_half_life: f32,
+    /// The half-life of a change in the clip's direction, and in how far it is a gait, in seconds.
+    clip_half_life: f32,
+    /// Seconds after a cut for which a foot that is low stays planted, however the clips move it.
+    cut_time: f32,
 
     /// The largest scale that is chosen going forward. Any larger would pull the pelvis down.
     max_forward_scale: f32,
@@ -34,77 +43,41 @@ struct Tuning {
     easy_scale: f32,
     /// The largest scale where the rate cannot make up the rest.
     max_scale: f32,
+    /// Of the spring that the scale follows by, in rad/s.
+    scale_frequency: f32,
+    /// The same where the rate cannot be set.
+    unaided_scale_frequency: f32,
 
-    /// The slowest playback rate.
+    /// The slowest playback rate on the ground.
     min_rate: f32,
     /// The fastest playback rate.
     max_rate: f32,
     /// The fastest on stairs, where steps are short.
     max_stair_rate: f32,
-    /// The half-life of the playback rate, in seconds.
-    rate_half_life: f32,
-
-    /// Under this speed the legs keep the clip's heading, in L/s.
-    standing_speed: f32,
-    /// The half-life of the legs' heading, in seconds.
-    heading_half_life: f32,
-    /// The fastest that the legs turn under the chest, in rad/s.
-    max_turn_rate: f32,
-    /// It walks backward once it moves at more than this angle to the direction that it faces.
-    reverse_angle: f32,
-    /// It walks forward again within this angle.
-    forward_angle: f32,
-    /// How much the yaw of a chest that stands side-on counts in the direction that it faces.
-    chest_weight: f32,
-    /// The half-life of the chest's yaw, in seconds.
-    chest_half_life: f32,
+    /// The rate in a jump, so that the arms do not run on.
+    air_rate: f32,
     /// The fraction of the legs' heading that the pelvis takes.
     pelvis_fraction: f32,
-    /// How much wider each foot stands for a stride that runs straight across the pelvis, in L.
-    widening: f32,
-
-    /// The quickest step on stairs in seconds, where L is a metre. A faster body takes two treads.
-    min_stair_step_time: f32,
-    /// The overshoot that is aimed for, in L. So a foot always gets to its tread, and waits over it.
-    stair_overshoot: f32,
-    /// The fraction of the error in that overshoot that the next step corrects.
-    stair_gain: f32,
-    /// The shortest corrected step, as a fraction of the distance to its tread.
-    min_stair_step: f32,
-    /// The longest, likewise.
-    max_stair_step: f32,
 }
 
 const TUNING: Tuning = Tuning {
-    travelling_speed: 0.25,
-    active_weight: 0.5,
-    velocity_half_life: 0.03,
+    travelling_speed: 0.15,
+    velocity_half_life: 0.02,
+    clip_half_life: 0.05,
+    cut_time: 0.4,
 
     max_forward_scale: 1.04,
     max_sideways_scale: 0.85,
     easy_scale: 1.3,
     max_scale: 1.8,
+    scale_frequency: 16.0,
+    unaided_scale_frequency: 30.0,
 
     min_rate: 0.4,
     max_rate: 2.6,
     max_stair_rate: 5.0,
-    rate_half_life: 0.05,
-
-    standing_speed: 0.08,
-    heading_half_life: 0.05,
-    max_turn_rate: 8.0,
-    reverse_angle: 1.85,
-    forward_angle: 1.45,
-    chest_weight: 0.6,
-    chest_half_life: 0.7,
+    air_rate: 0.1,
     pelvis_fraction: 0.85,
-    widening: 0.3,
-
-    min_stair_step_time: 0.18,
-    stair_overshoot: 0.06,
-    stair_gain: 0.5,
-    min_stair_step: 0.6,
-    max_stair_step: 1.4,
 };
 
 /// How a stride is warped.
@@ -114,15 +87,23 @@ pub struct StrideSettings {
     pub stride_share: f32,
     /// The most that the pelvis rotates from the clip's pose, in radians.
     pub max_twist: f32,
-    /// Whether [`Stride::rate`] is applied to the clip.
-    pub sets_rate: bool,
-    /// How much of the warp to apply, 0 to 1.
+    /// How far the body leans as it accelerates, as a multiple of what people do.
+    pub lean: f32,
+    /// How much of a jump is posed, 0 to 1.
+    pub jump_pose: f32,
+    /// How much of all this to apply, 0 to 1.
     pub influence: f32,
 }
 
 impl Default for StrideSettings {
     fn default() -> Self {
-        Self { stride_share: 0.5, max_twist: 80f32.to_radians(), sets_rate: false, influence: 1.0 }
+        Self {
+            stride_share: 0.5,
+            max_twist: 80f32.to_radians(),
+            lean: 1.0,
+            jump_pose: 1.0,
+            influence: 1.0,
+        }
     }
 }
 
@@ -136,14 +117,16 @@ pub struct StrideWarp<'a> {
 
 /// What grounding tells the warp in one frame.
 pub(super) struct WarpInput<'a> {
+    pub ground: &'a GroundRig,
+    pub placement: &'a CharacterPlacement,
     /// How the clip moves each foot.
     pub clip_motions: &'a [ClipFootMotion],
     /// Each foot as the last frame left it.
     pub foot_states: &'a [FootState],
     /// The body's velocity over the ground, in world space.
     pub velocity: Vec3,
-    /// How far grounding has faded in.
-    pub weight: f32,
+    /// Whether the feet had any ground in the last frame.
+    pub has_ground: bool,
     /// The tread of the step that is being taken, or was last.
     pub latest_tread: Option<Tread>,
 }
@@ -160,10 +143,14 @@ pub(super) struct WarpOutput {
     pub warped_axis: Vec3,
     /// The stride's length over the clip's.
     pub scale: f32,
-    /// Whether the warp has faded in far enough to decide how the feet move.
+    /// Whether the clip travels, so that the warp decides how the feet move.
     pub is_active: bool,
     /// Whether the stride is one that the legs can span with the pelvis where the clip has it.
     pub is_easy: bool,
+    /// Whether the legs simply stand or travel, so that steps may be added to the clip's.
+    pub is_gait: bool,
+    /// Whether the pose is on its way from one clip to another, or out of a jump.
+    pub is_changing: bool,
     /// The steps that it can take on stairs, if it can fit them to treads.
     pub stair_steps: Option<StepRange>,
 }
@@ -171,249 +158,263 @@ pub(super) struct WarpOutput {
 /// What stride warping remembers between frames.
 #[derive(Clone, Debug, Default)]
 pub struct Stride {
-    gait: ClipGait,
+    /// What is playing. Without it, the clip is watched by `watched_gait`.
+    clips: Option<ClipBlend>,
+    watched_gait: ClipGait,
+    /// How fast the clip travels at its own rate.
+    clip_velocity: Vec3,
+    /// The line that it travels along, smoothed. Its sign means nothing.
+    axis: Vec3,
+    /// How far the clips are a gait, smoothed. `None` in the first frame.
+    gait_weight: Option<f32>,
+    /// How far they keep their feet above the floor, smoothed, in the skeleton's units.
+    hover: Option<f32>,
+    cut_time_left: f32,
     /// The body's velocity, smoothed.
     velocity: Vec3,
-    /// The magnitude of the playback rate, minus 1.
+    /// The scale, minus 1.
+    extra_scale: Decay<f32>,
+    /// The playback rate, minus 1.
     extra_rate: f32,
-    /// The rate that the clip has played at in this frame.
-    played_rate: Option<f32>,
-    /// The rate that it will play at in the next.
-    next_rate: Option<f32>,
-    /// Whether the legs face away from the body's velocity.
-    is_reversed: bool,
-    /// Whether the clip was last told to play backward.
-    plays_backward: bool,
-    /// The angle from the clip's direction to the legs'.
-    heading: f32,
-    /// The angle from the model's forward to the chest's, smoothed.
-    chest_yaw: f32,
-    was_planted: [bool; MAX_FEET],
-    /// On stairs, how far the last foot would have gone past its tread, in metres.
-    overshoot: Option<f32>,
+    heading: LegHeading,
+    stairs: StairPace,
+    lean: Lean,
+    jump: Jump,
+    carriage: Carriage,
 }
 
 impl Stride {
-    /// How fast the clip should play, as a multiple of its own rate. It is negative to walk backward.
+    /// How fast clips that travel should play, as a multiple of their own rate. It is negative to
+    /// walk backward.
     pub fn rate(&self) -> f32 {
-        let magnitude = 1.0 + self.extra_rate;
-        if self.plays_backward { -magnitude } else { magnitude }
+        1.0 + self.extra_rate
     }
 
-    /// Says what rate the clip plays at from the next frame on.
-    pub fn note_rate(&mut self, rate: f32) {
-        self.played_rate = self.next_rate;
-        self.next_rate = Some(rate);
+    /// Says what poses the legs in this frame, if that is known. Its retimed clips have played at
+    /// [`Self::rate`].
+    pub fn set_clips(&mut self, clips: Option<ClipBlend>) {
+        self.clips = clips;
+    }
+
+    /// Says that the clip has been cut to another.
+    pub fn note_cut(&mut self) {
+        self.cut_time_left = TUNING.cut_time;
+    }
+
+    /// Crouches for a jump until the body leaves the ground, or for `time` seconds.
+    pub fn gather(&mut self, time: f32) {
+        self.jump.gather(time);
     }
 
     /// How fast the clip travels at its own rate, in m/s.
     pub fn clip_speed(&self) -> f32 {
-        self.gait.velocity.length()
+        self.clip_velocity.length()
     }
 
-    /// Rotates the pelvis in `pose`, and moves `feet` to where the warped stride has them.
+    /// Lowers a clip whose feet never meet the floor, so that they do.
+    pub(super) fn settle(&mut self, rig: &StrideRig, weight: f32, delta: f32, pose: &mut Pose) {
+        let goal = self.clips.map_or(0.0, |clips| clips.hover);
+        let blend = eased(TUNING.clip_half_life, delta);
+        let hover = self.hover.map_or(goal, |last| lerp(last, goal, blend));
+        let hover = if (hover - goal).abs() < 1e-6 { goal } else { hover };
+        self.hover = Some(hover);
+        if hover > 0.0 {
+            pose.translate(rig.pelvis, rig.body * Vec3::NEG_Y * (hover * weight));
+        }
+    }
+
+    /// Follows a jump. Returns whether the body is in the air for longer than a stair takes.
+    pub(super) fn follow_jump(
+        &mut self,
+        is_off_floor: bool,
+        motion: &BodyMotion,
+        foot: &ClipFoot,
+    ) -> bool {
+        self.jump.update(&JumpInput {
+            is_off_floor,
+            vertical_speed: motion.vertical_speed / foot.leg_length,
+            horizontal_speed: motion.velocity.length() / foot.leg_length,
+            leg_length: foot.leg_length,
+            delta: foot.delta.max(0.0),
+        });
+        self.jump.is_airborne
+    }
+
+    /// Poses the trunk, and moves `feet` to where the warped stride has them.
     pub(super) fn warp(
         &mut self,
         rig: &StrideRig,
         settings: &StrideSettings,
         input: &WarpInput,
-        placement: &CharacterPlacement,
         feet: &mut [ClipFoot],
         pose: &mut Pose,
     ) -> WarpOutput {
-        let ClipFoot { leg_length, delta, up, .. } = feet[0];
+        let ClipFoot { leg_length, up, .. } = feet[0];
+        let delta = feet[0].delta.max(0.0);
+        let placement = input.placement;
         let model_rotation = placement.model.rotation;
 
         // Measure the clip and the body.
-        let played_rate = self.played_rate.unwrap_or(1.0);
-        self.gait.update(input.clip_motions, played_rate, leg_length, delta);
-        self.note_contacts(input.foot_states, leg_length);
-        let velocity = model_rotation.conjugate() * input.velocity;
-        self.velocity = self.velocity.lerp(velocity, eased(TUNING.velocity_half_life, delta));
-        let clip_direction = self.gait.velocity.normalize_or(Vec3::Z);
-        let clip_speed = self.gait.velocity.length().max(1e-9);
-        let travelling =
-            smoothstep(STANDING_CLIP_SPEED, TUNING.travelling_speed, clip_speed / leg_length);
-        let weight = travelling * input.weight * settings.influence;
-        let is_active = weight > TUNING.active_weight;
+        let follows_rate = self.clips.is_some_and(|clips| clips.follows_rate());
+        let played_rate = if follows_rate { self.rate() } else { 1.0 };
+        self.measure(input, leg_length, delta);
+        let clip_speed = self.clip_speed();
+        let is_supported = input.has_ground || self.jump.is_in_free_fall();
+        let is_active = clip_speed > TUNING.travelling_speed * leg_length
+            && is_supported
+            && settings.influence > 0.0;
+        let clip_direction = if is_active { self.clip_velocity / clip_speed } else { self.axis };
+        let gait_weight = self.follow_gait(is_active, clip_direction, delta);
 
-        // Choose the legs' direction.
-        self.follow_chest(rig, delta, pose);
-        self.turn_legs(clip_direction, placement.is_airborne, leg_length, delta);
-        let leg_direction = rotation_by(Vec3::Y * self.heading) * clip_direction;
-        let speed_ratio = self.velocity.dot(leg_direction) / clip_speed;
-
-        // Choose a stride's length, and ease the rate toward the one that goes with it.
-        let max_scale = self.max_chosen_scale();
-        let usual_scale = speed_ratio.abs().powf(settings.stride_share).min(max_scale);
-        let can_fit_stairs = settings.sets_rate && feet.len() == 2 && is_active;
-        let period = self.gait.period.filter(|_| can_fit_stairs);
-        let clip_step = period.map(|period| 0.5 * clip_speed * period);
-        let wanted_rate = match (clip_step, input.latest_tread) {
-            (Some(clip_step), Some(tread)) => {
-                let stair_scale = self.stair_step(&tread, leg_length) / clip_step;
-                rate_for(speed_ratio, stair_scale.min(max_scale), TUNING.max_stair_rate)
-            }
-            _ => rate_for(speed_ratio, usual_scale, TUNING.max_rate),
-        };
-        let wanted_extra = if settings.sets_rate { (wanted_rate - 1.0) * weight } else { 0.0 };
-        self.extra_rate = lerp(self.extra_rate, wanted_extra, eased(TUNING.rate_half_life, delta));
-        self.plays_backward = settings.sets_rate && self.is_reversed && is_active;
-        // The stride makes up whatever the rate does not, so that the feet do not slide.
-        let rate = if settings.sets_rate { self.rate() } else { 1.0 };
-        let scale = (speed_ratio / rate).clamp(-TUNING.max_scale, TUNING.max_scale);
+        // Choose the legs' direction, and then the stride's length and rate.
+        self.heading.follow_chest(rig, delta, pose);
+        self.heading.turn(is_active.then_some(clip_direction), self.velocity / leg_length, delta);
+        let leg_turn = rotation_by(Vec3::Y * self.heading.angle());
+        let jump_weight = gait_weight * settings.jump_pose * settings.influence;
+        let mut stair_steps = None;
+        let speed_ratio = self.velocity.dot(leg_turn * clip_direction) / clip_speed;
+        if !is_active {
+            self.extra_scale.advance(0.0, TUNING.scale_frequency, delta);
+            self.extra_rate = 0.0;
+        } else if follows_rate {
+            stair_steps = self.share_speed(speed_ratio, settings, input, feet);
+            let in_air = self.jump.air_weight() * jump_weight;
+            let air_rate = TUNING.air_rate.copysign(self.rate());
+            self.extra_rate = lerp(self.rate(), air_rate, in_air) - 1.0;
+        } else {
+            let scale = speed_ratio.clamp(-TUNING.max_scale, TUNING.max_scale);
+            self.extra_scale.advance(scale - 1.0, TUNING.unaided_scale_frequency, delta);
+            self.extra_rate = 0.0;
+        }
+        let scale = 1.0 + self.extra_scale.value;
 
         // Pose the trunk and the feet.
         let max_twist = if rig.spine.is_empty() { 0.0 } else { settings.max_twist };
-        let pelvis_yaw =
-            (TUNING.pelvis_fraction * self.heading).clamp(-max_twist, max_twist) * weight;
+        let pelvis_yaw = (TUNING.pelvis_fraction * self.heading.angle())
+            .clamp(-max_twist, max_twist)
+            * settings.influence;
         let pelvis = placement.world_point(pose.transform(rig.pelvis).position);
         twist_trunk(rig, placement.skeleton.rotation.conjugate() * up * pelvis_yaw, pose);
         let pelvis_movement = Transform::about(pelvis, rotation_by(up * pelvis_yaw));
         let foot_warp = FootWarp {
             pelvis,
             pelvis_movement,
-            from_axis: pelvis_movement.rotation * model_rotation * clip_direction,
-            to_axis: model_rotation * leg_direction * scale,
-            weight,
+            from_axis: pelvis_movement.rotation * model_rotation * self.axis,
+            to_axis: model_rotation * leg_turn * self.axis * scale,
+            weight: settings.influence,
         };
         foot_warp.apply(rig, placement, feet);
 
-        let stair_steps = clip_step.map(|clip_step| {
-            let at_max_rate = clip_step * speed_ratio.abs() / TUNING.max_stair_rate;
-            let quickest = self.velocity.length() * TUNING.min_stair_step_time * leg_length.sqrt();
-            StepRange { shortest: at_max_rate.max(quickest), longest: clip_step * usual_scale }
+        let may_lean = input.has_ground && !rig.spine.is_empty();
+        let to_model = model_rotation.conjugate();
+        self.lean.update(&LeanInput {
+            velocity: input.velocity,
+            to_model,
+            forward: to_model * placement.skeleton.rotation * rig.body * Vec3::NEG_Z,
+            weight: if may_lean { gait_weight * settings.lean * settings.influence } else { 0.0 },
+            leg_length,
+            delta,
         });
+        let carriage = CarriageInput {
+            rig,
+            ground: input.ground,
+            placement,
+            lean: &self.lean,
+            jump: &self.jump,
+            jump_weight,
+            pelvis_yaw: pelvis_movement.rotation,
+            velocity: input.velocity,
+        };
+        self.carriage.pose(&carriage, feet, pose);
+
         WarpOutput {
             pelvis_yaw,
-            clip_velocity: self.gait.velocity * played_rate,
-            clip_direction,
-            warped_axis: foot_warp.from_axis.lerp(foot_warp.to_axis, weight),
-            scale: lerp(1.0, scale.abs(), weight),
+            clip_velocity: self.clip_velocity * played_rate,
+            clip_direction: self.axis,
+            warped_axis: foot_warp.from_axis.lerp(foot_warp.to_axis, settings.influence),
+            scale: lerp(1.0, scale.abs(), settings.influence),
             is_active,
             is_easy: is_active && scale.abs() < TUNING.easy_scale,
+            is_gait: gait_weight > 0.5,
+            is_changing: self.cut_time_left > 0.0 || self.jump.air_weight() > 0.0,
             stair_steps,
         }
     }
 
-    /// Notes the overshoot of a foot that has landed, and times the first foot's lifts.
-    fn note_contacts(&mut self, feet: &[FootState], leg_length: f32) {
-        for (index, foot) in feet.iter().enumerate() {
-            let has_landed = foot.is_planted() && !self.was_planted[index];
-            let has_lifted = !foot.is_planted() && self.was_planted[index];
-            self.was_planted[index] = foot.is_planted();
-            if has_landed {
-                self.overshoot =
-                    foot.tread.map(|tread| -foot.offset.dot(tread.direction) - tread.remaining);
-            }
-            if has_lifted && index == 0 {
-                self.gait.note_lift(leg_length);
-            }
+    fn measure(&mut self, input: &WarpInput, leg_length: f32, delta: f32) {
+        let placement = input.placement;
+        self.clip_velocity = match self.clips.and_then(|clips| clips.velocity()) {
+            Some(velocity) => velocity * placement.scale,
+            None => self.watched_gait.update(input.clip_motions, leg_length, delta),
+        };
+        let velocity = placement.model.rotation.conjugate() * input.velocity;
+        self.velocity = self.velocity.lerp(velocity, eased(TUNING.velocity_half_life, delta));
+        self.cut_time_left -= delta;
+        self.stairs.note_landings(input.foot_states);
+        if !(self.velocity + self.clip_velocity).is_finite() || !self.extra_scale.value.is_finite()
+        {
+            *self = Self::default();
         }
     }
 
-    /// Measures how far the clip has the chest side-on.
-    fn follow_chest(&mut self, rig: &StrideRig, delta: f32, pose: &Pose) {
-        let Some(&chest) = rig.spine.last() else { return };
-        let up = rig.body * Vec3::Y;
-        let forward = rig.body * Vec3::NEG_Z;
-        let facing =
-            (pose.transform(chest).rotation * rig.chest_forward).reject_from_normalized(up);
-        let yaw = scaled_axis_between(forward, facing.normalize_or(forward)).dot(up);
-        self.chest_yaw = lerp(self.chest_yaw, yaw, eased(TUNING.chest_half_life, delta));
+    /// Eases what a cut would make jump. Returns how far the clips are a gait.
+    fn follow_gait(&mut self, is_active: bool, clip_direction: Vec3, delta: f32) -> f32 {
+        let blend = eased(TUNING.clip_half_life, delta);
+        let direction = clip_direction * 1f32.copysign(clip_direction.dot(self.axis));
+        self.axis = self.axis.lerp(direction, blend).normalize_or_zero();
+        let goal = match self.clips.filter(ClipBlend::is_known) {
+            Some(clips) => clips.gait_weight(),
+            // Of a clip that is only watched, nothing but its travel is known.
+            None => f32::from(u8::from(is_active)),
+        };
+        let weight = self.gait_weight.map_or(goal, |last| lerp(last, goal, blend));
+        self.gait_weight = Some(weight);
+        weight
     }
 
-    /// Turns the legs toward the body's velocity, or away from it to walk backward.
-    fn turn_legs(&mut self, clip_direction: Vec3, is_airborne: bool, leg_length: f32, delta: f32) {
-        let speed = self.velocity.length();
-        let goal = if speed > TUNING.standing_speed * leg_length && !is_airborne {
-            let angle =
-                clip_direction.cross(self.velocity).y.atan2(clip_direction.dot(self.velocity));
-            let from_facing = wrap_angle(angle - TUNING.chest_weight * self.chest_yaw);
-            let limit = if self.is_reversed { TUNING.forward_angle } else { TUNING.reverse_angle };
-            self.is_reversed = from_facing.abs() > limit;
-            if self.is_reversed { wrap_angle(angle + PI) } else { angle }
-        } else {
-            // It stays reversed until it is well under the standing speed.
-            self.is_reversed &= speed > 0.5 * TUNING.standing_speed * leg_length;
-            0.0
+    /// Splits the body's speed over the clip's between the scale and the rate. Returns the steps that
+    /// a biped can take on stairs.
+    fn share_speed(
+        &mut self,
+        speed_ratio: f32,
+        settings: &StrideSettings,
+        input: &WarpInput,
+        feet: &[ClipFoot],
+    ) -> Option<StepRange> {
+        let ClipFoot { leg_length, delta, .. } = feet[0];
+        let clip_speed = self.clip_speed();
+        // The scale goes by the whole speed, so that it does not collapse as the body reverses.
+        let whole_ratio = input.velocity.length() / clip_speed;
+        let max_scale = self.max_chosen_scale();
+        let usual_scale = whole_ratio.powf(settings.stride_share).min(max_scale);
+        let cadence = self.clips.filter(|_| feet.len() == 2).map(|clips| clips.cadence());
+        let clip_step = cadence.map(|cadence| 0.5 * clip_speed / cadence);
+        let mut chosen_scale = usual_scale;
+        let mut max_rate = TUNING.max_rate;
+        if let (Some(clip_step), Some(tread)) = (clip_step, input.latest_tread) {
+            chosen_scale = (self.stairs.step_to(&tread, leg_length) / clip_step).min(max_scale);
+            max_rate = TUNING.max_stair_rate;
+        }
+        let rate_for = |ratio: f32, scale: f32| {
+            (ratio.abs() / scale.max(1e-3)).clamp(TUNING.min_rate, max_rate)
         };
-        // A negative or NaN `delta` counts as 0, since `clamp` would panic on it.
-        let max_turn = TUNING.max_turn_rate * delta.max(0.0);
-        let turn = (goal - self.heading) * eased(TUNING.heading_half_life, delta);
-        self.heading += turn.clamp(-max_turn, max_turn);
+        let scale = (whole_ratio / rate_for(whole_ratio, chosen_scale)).min(TUNING.max_scale);
+        self.extra_scale.advance(scale - 1.0, TUNING.scale_frequency, delta.max(0.0));
+        let rate =
+            lerp(1.0, rate_for(speed_ratio, 1.0 + self.extra_scale.value), settings.influence);
+        self.extra_rate = if self.heading.is_reversed { -rate } else { rate } - 1.0;
+
+        let speed = input.velocity.length();
+        clip_step.map(|clip_step| {
+            let at_max_rate = clip_step * whole_ratio / TUNING.max_stair_rate;
+            StepRange::new(at_max_rate, clip_step * usual_scale, speed, leg_length)
+        })
     }
 
     /// The largest scale to choose at the legs' present heading.
     fn max_chosen_scale(&self) -> f32 {
-        let sideways =
-            if self.is_reversed { 1.0 } else { (self.heading / FRAC_PI_2).abs().min(1.0) };
+        let aside = (self.heading.angle() / FRAC_PI_2).abs().min(1.0);
+        let sideways = if self.heading.is_reversed { 1.0 } else { aside };
         lerp(TUNING.max_forward_scale, TUNING.max_sideways_scale, sideways)
-    }
-
-    /// The length of step that keeps the body over its feet on stairs, in metres.
-    fn stair_step(&self, tread: &Tread, leg_length: f32) -> f32 {
-        let step = tread.step_length;
-        let wanted_overshoot = TUNING.stair_overshoot * leg_length;
-        let error = self.overshoot.map_or(0.0, |overshoot| overshoot - wanted_overshoot);
-        (step - TUNING.stair_gain * error)
-            .clamp(TUNING.min_stair_step * step, TUNING.max_stair_step * step)
-    }
-}
-
-/// How the feet are moved in one frame, in world space.
-struct FootWarp {
-    pelvis: Vec3,
-    /// The pelvis's yaw about its own position, which the legs follow.
-    pelvis_movement: Transform,
-    /// The clip's direction of travel after that yaw.
-    from_axis: Vec3,
-    /// The legs' direction of travel, times the stride's scale.
-    to_axis: Vec3,
-    weight: f32,
-}
-
-impl FootWarp {
-    /// Moves each foot's distance from its rest position off one axis and onto the other.
-    fn apply(&self, rig: &StrideRig, placement: &CharacterPlacement, feet: &mut [ClipFoot]) {
-        let skeleton_rotation = self.pelvis_movement.rotation * placement.skeleton.rotation;
-        let right = skeleton_rotation * rig.body * Vec3::X;
-        // In a stride that runs across the pelvis, feet that keep their own tracks would cross.
-        let across = (self.to_axis.dot(right).abs() - self.from_axis.dot(right).abs()).max(0.0);
-        let widening = TUNING.widening * feet[0].leg_length * across;
-        for (foot, &home) in feet.iter_mut().zip(&rig.homes) {
-            foot.rotate_leg(&self.pelvis_movement);
-            let rest_position = foot.hip + skeleton_rotation * home * placement.scale;
-            let along = (foot.middle() - rest_position).dot(self.from_axis);
-            let side = (foot.hip - self.pelvis).dot(right);
-            let offset = (self.to_axis - self.from_axis) * along + right * widening.copysign(side);
-            foot.shift(offset * self.weight);
-        }
-    }
-}
-
-/// The magnitude of the playback rate at which a stride of `scale` moves at `speed_ratio` times the
-/// clip's speed.
-#[inline]
-fn rate_for(speed_ratio: f32, scale: f32, max_rate: f32) -> f32 {
-    (speed_ratio.abs() / scale.max(1e-3)).clamp(TUNING.min_rate, max_rate)
-}
-
-/// The same angle, within ±π.
-#[inline]
-fn wrap_angle(angle: f32) -> f32 {
-    TAU * wrap_cycle(angle / TAU)
-}
-
-/// Rotates the pelvis by `twist`, as axis times angle, and has the spine rotate the chest back.
-fn twist_trunk(rig: &StrideRig, twist: Vec3, pose: &mut Pose) {
-    if twist == Vec3::ZERO {
-        return;
-    }
-    let rotation = rotation_by(twist);
-    pose.rotate(rig.pelvis, rotation);
-    let per_bone = scale_rotation(rotation.conjugate(), 1.0 / rig.spine.len() as f32);
-    for &bone in &rig.spine {
-        pose.rotate(bone, per_bone);
     }
 }

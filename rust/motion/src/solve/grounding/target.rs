@@ -11,6 +11,14 @@ const MAX_HEEL_LIFT: f32 = 0.6;
 /// However far aside a foot is, the hip may be this far above it, as a fraction of the reach, squared.
 const MIN_HIP_HEIGHT_SQUARED: f32 = 0.25;
 
+/// The least that an ankle is under its hip, unless the clip has it higher, in L. A leg that folded
+/// further would have no clear way to point its knee.
+const MIN_DROP: f32 = 0.36;
+/// That shrinks by this much for each unit that the ankle is aside.
+const DROP_PER_ASIDE: f32 = 0.35;
+/// How much more than that a planted foot keeps the hip up by, in L.
+const PLANTED_MARGIN: f32 = 0.06;
+
 /// All in world space and metres.
 pub(super) struct FootTarget {
     /// The ankle as the clip has it, after any warp of the stride.
@@ -27,6 +35,8 @@ pub(super) struct FootTarget {
     /// How far the ground has raised the foot.
     pub rise: f32,
     pub has_ground: bool,
+    /// How far the ankle could come down before the foot met the ground.
+    pub lift: f32,
     /// How far out of reach it may be left, since it is in the air.
     pub leeway: f32,
     /// The most that it pulls the hip below the clip's height over it, which may be infinite. Beyond
@@ -41,6 +51,28 @@ impl FootTarget {
     pub fn allowed_hip_rise(&self, hip: Vec3, up: Vec3) -> f32 {
         let lowest = self.rise - (hip - self.hip).dot(up) - self.max_pull;
         self.rise_within_reach(hip, up).max(lowest)
+    }
+
+    /// The least that `hip` must rise for this foot to stay above the ground, unfolded.
+    pub fn needed_hip_rise(&self, hip: Vec3, up: Vec3) -> f32 {
+        let ankle = self.ankle.position;
+        let margin = (PLANTED_MARGIN * self.leg_length).min(self.spare_drop_in_clip(up));
+        self.min_drop(ankle, hip, up) + margin - (hip - ankle).dot(up) - self.lift
+    }
+
+    /// `ankle`, lowered as far as it takes for the leg not to fold up under `hip`.
+    pub fn unfolded(&self, ankle: Vec3, hip: Vec3, up: Vec3) -> Vec3 {
+        ankle - up * (self.min_drop(ankle, hip, up) - (hip - ankle).dot(up)).max(0.0)
+    }
+
+    fn min_drop(&self, ankle: Vec3, hip: Vec3, up: Vec3) -> f32 {
+        let aside = (hip - ankle).reject_from_normalized(up).length();
+        let in_clip = (self.hip - self.clip_ankle.position).dot(up);
+        (MIN_DROP * self.leg_length - DROP_PER_ASIDE * aside).min(in_clip)
+    }
+
+    fn spare_drop_in_clip(&self, up: Vec3) -> f32 {
+        ((self.hip - self.clip_ankle.position).dot(up) - MIN_DROP * self.leg_length).max(0.0)
     }
 
     /// The same target, raised into the reach of a `hip` that does not come down for it.

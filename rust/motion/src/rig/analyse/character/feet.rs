@@ -37,14 +37,17 @@ impl Rig {
         let skeleton = &self.skeleton;
         let pelvis = ground.pelvis;
         let aim = self.hand(true).and_then(|(hand, _)| self.aim(hand, &AimBones::default()));
-        let chest = aim.map(|aim| aim.chest());
+        let chest = aim.as_ref().map(|aim| aim.chest());
         let mut spine = Vec::new();
+        let mut arms = Vec::new();
         if let Some(chest) = chest
             && ground.legs.len() == 2
             && self.is_erect_trunk(pelvis, chest)
         {
             spine.extend(skeleton.ancestry(chest).take_while(|&bone| bone != pelvis));
             spine.reverse();
+            let both = aim.iter().flat_map(|aim| [Some(aim.weapon_arm), aim.off_arm]);
+            arms.extend(both.flatten().map(|arm| arm.limb));
         }
         let home = |leg: &GroundedLeg| {
             let [hip, _, ankle] = leg.limb.joints.map(|bone| skeleton.at(bone));
@@ -55,6 +58,7 @@ impl Rig {
             body: self.facing,
             pelvis,
             spine,
+            arms,
             chest_forward: into_chest * self.facing * Vec3::NEG_Z,
             homes: ground.legs.iter().map(home).collect(),
         }
