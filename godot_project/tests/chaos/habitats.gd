@@ -22,7 +22,7 @@ const SCENES := {
 	"armed": ["SkitterWeaponHolder"],
 	"horse": ["SkitterBody", "SkitterRig"],
 	"ridden horse": ["SkitterRider"],
-	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"],
+	"whole horse": ["SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll", "SkitterHit"],
 	"planner": ["HTNAgent", "HTNDomain", "HTNTask"],
 	"swarm": ["CrawlerSwarm3D"],
 	"map": ["SkitterSurfaceMap3D", "SkitterSurfaceMapData"],
@@ -88,8 +88,9 @@ func subject(type: String, root: Node) -> Object:
 		"SkitterSurfaceMapData":
 			root.get_child(0).bake()
 			return root.get_child(0).data
-		"SkitterRig", "SkitterRigger":
-			return SkitterRig.of(root) if type == "SkitterRig" else null
+		"SkitterHit", "SkitterRig", "SkitterRigger":
+			var hit := SkitterHit.cast_ray(get_world_3d(), Vector3.UP * 5.0, Vector3.DOWN, null)
+			return {"SkitterHit": hit, "SkitterRig": SkitterRig.of(root)}.get(type)
 	return root if root.is_class(type) else part(root, type)
 
 

@@ -151,6 +151,83 @@ func test_a_fall_or_a_teleport_ends_the_ride():
 		horse.root.free()
 
 
+func test_a_limp_rider_slides_off_and_the_mount_goes_on():
+	ground()
+	for froude in [0.0, 0.3, 3.0]:
+		var horse := beast("horse")
+		var person := unrigged("soldier")
+		var bones := Bones.new(person)
+		SkitterRigger.rig_whole_body(person)
+		var rider := SkitterRider.seat(person, horse.root)
+		horse.go(froude)
+		await seconds(3.0)
+		var seat := horse.root.to_local(rider.get_seat_transform().origin)
+		part(person, "SkitterRagdoll").go_limp()
+		# The spine is taken to be at rest, though a galloping one rises and falls.
+		var watch := func():
+			for bone in ["Hips", "Spine2", "Head"]:
+				var at := horse.root.to_local(bones.at("mixamorig_" + bone)) - seat
+				var from_spine := at.distance_to(Vector3(0, -0.3, clampf(at.z, -0.3, 0.3)))
+				above(from_spine, 0.2, "how far the %s stay out at %s" % [bone, froude])
+			var speed := horse.root.get_velocity().length()
+			below(absf(speed - horse.speed_at(froude)), 0.1, "the mount's change of speed")
+		await seconds(3.5, watch)
+		below(bones.at("mixamorig_Hips").y, 0.4, "the hips after a fall at %s" % froude)
+		await seconds(2.0)
+		same(horse.root.find_children("SkitterMountBody", "", true, false), [], "what is left")
+		person.free()
+		horse.root.free()
+
+
+func test_a_walker_takes_a_corpse_for_neither_ground_nor_wall():
+	ground()
+	var corpse := beast("horse")
+	corpse.root.teleport(Transform3D(Basis(Vector3.UP, PI / 2.0), Vector3.FORWARD * 6.0))
+	SkitterRigger.rig_whole_body(corpse.root)
+	await frames(2)
+	part(corpse.root, "SkitterRagdoll").go_limp()
+	await seconds(2.0)
+	var horse := beast("horse")
+	horse.go(0.3)
+	await seconds(1.5)
+	var watch := func():
+		below(absf(horse.root.position.y), 0.01, "the walker's height")
+		above(horse.root.get_velocity().length(), 0.95 * horse.speed_at(0.3), "its speed")
+	await seconds(4.0, watch)
+	below(horse.root.position.z, -8.0, "its way")
+
+
+func test_a_person_who_gets_off_at_speed_runs_it_off():
+	ground()
+	for kind in ["walker", "body", "model"]:
+		var horse := beast("horse")
+		var person: Node3D = beast("soldier").root if kind == "walker" else unrigged("soldier")
+		if kind == "body":
+			var body: CharacterBody3D = solid(
+				CapsuleShape3D.new(), Transform3D(), CharacterBody3D.new()
+			)
+			body.get_child(0).position.y = 1.0
+			person.reparent(body)
+			person = body
+		if kind != "walker":
+			SkitterRigger.rig_character(person)
+		var rider := SkitterRider.seat(person, horse.root)
+		horse.go(2.0)
+		await seconds(4.0)
+		rider.dismount()
+		await frames(2)
+		var speeds := [horse.speed_at(2.0)]
+		for frame in 180:
+			var before := person.global_position
+			await frames()
+			speeds.append(60.0 * (before.z - person.global_position.z))
+			below(absf(speeds[-1] - speeds[-2]), 0.6, "the change in a tick of a %s's speed" % kind)
+		below(absf(speeds[-1]), 0.05, "the last speed of a " + kind)
+		check(not is_instance_valid(rider), "the rider node has gone")
+		person.free()
+		horse.root.free()
+
+
 func test_a_rider_outlives_its_mount():
 	ground()
 	var horse := beast("horse")

@@ -25,6 +25,7 @@ pub mod rigs;
 pub mod shader_code;
 pub mod shapes;
 pub mod shared_skeleton;
+pub mod shown;
 pub mod skeleton;
 pub mod stack;
 pub mod ticking;

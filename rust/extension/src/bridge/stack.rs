@@ -7,6 +7,7 @@
 
 use super::bones::EngineBones;
 use super::node_ref::children_of;
+use super::shown::ShownChanges;
 use godot::classes::{Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
 use skitter_motion::pose::{PooledPose, Pose};
@@ -32,6 +33,8 @@ struct Member {
     is_busy: bool,
     /// Whether it is waiting for a later modifier that aims.
     is_postponed: bool,
+    /// Whether it is a ragdoll's simulator, which only holds the bodies.
+    is_body_holder: bool,
 }
 
 impl Member {
@@ -55,6 +58,10 @@ pub struct Stack {
     handed: Option<Handover>,
     /// The bone that carries a weapon which both hands hold, as the last modifier to aim has left it.
     pub gripped_bone: Option<usize>,
+    /// What has been written in the last update.
+    pub shown: ShownChanges,
+    /// The member that has last started to run.
+    running: usize,
     writes_scales: bool,
     writes: u8,
     /// Made once, since making a name takes a global lock.
@@ -75,6 +82,8 @@ impl Stack {
             pose: None,
             handed: None,
             gripped_bone: None,
+            shown: ShownChanges::default(),
+            running: 0,
             writes_scales: false,
             writes: 0,
             signal: "modification_processed".into(),
@@ -83,9 +92,22 @@ impl Stack {
 
     /// Lists the modifiers again, after the skeleton's children have changed.
     pub fn list_members(&mut self, skeleton: &Skeleton3D) {
-        let member = |node| Member { node, role: None, is_busy: false, is_postponed: false };
+        let member = |node: Gd<SkeletonModifier3D>| Member {
+            is_body_holder: node.is_class("PhysicalBoneSimulator3D") && !node.is_active(),
+            node,
+            role: None,
+            is_busy: false,
+            is_postponed: false,
+        };
         self.members = children_of(skeleton).into_iter().map(member).collect();
         self.handed = None;
+        self.running = usize::MAX;
+    }
+
+    /// Whether a modifier that is not ours may move the bones.
+    #[inline]
+    pub fn has_foreign_member(&self) -> bool {
+        self.members.iter().any(|it| it.role.is_none() && !it.is_body_holder && it.is_active())
     }
 
     /// Notes that a modifier is one of ours, and returns its index.
@@ -99,6 +121,9 @@ impl Stack {
     /// Call as a member starts to run.
     #[inline]
     pub fn begin(&mut self, index: usize) {
+        if index <= std::mem::replace(&mut self.running, index) {
+            self.shown.clear();
+        }
         // A pose from an earlier update was never taken, so a script has replaced that member's code.
         if let Some(stale) = self.handed.take_if(|handed| handed.from >= index) {
             self.members[stale.to].role = None;
@@ -165,6 +190,8 @@ impl Stack {
             self.writes_scales |= self.bones.has_hidden_mirror(&pose);
         }
         self.writes = self.writes.wrapping_add(1);
+        let writer = self.members.get(self.running).map(|it| it.node.instance_id_unchecked());
+        self.shown.note(&pose, writer);
         self.bones.write(&pose, self.writes_scales);
     }
 

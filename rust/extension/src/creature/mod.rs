@@ -41,7 +41,7 @@ pub use leg_ik::LEG_FIELDS;
 pub use leg_ik::SpiderLegIK3D;
 pub use measured_walker::MeasuredWalker;
 pub use measuring::into_creature;
-pub use rider::{throw_off, unseat_all};
+pub use rider::{MountLink, mount_under, throw_off, unseat_all};
 pub use roles::{Maimed, Saved};
 pub use step_target_ray::StepTargetRay;
 pub use walker_handle::{CrawlerHold, WalkerHandle};

@@ -8,11 +8,10 @@ use crate::creature::WalkerHandle;
 use godot::classes::Skeleton3D;
 use godot::prelude::*;
 use skitter_motion::rig::{Articulation, Rig};
+use skitter_motion::solve::whole::estimated_mass;
 use std::sync::Arc;
 
 const NO_BODY: &str = "it finds no body in this skeleton. It needs two or more legs, or a snake's, a swimmer's or a flyer's spine.";
-/// In kg/m³. It is less than that of flesh, since the links' shapes are larger than the skin.
-const DENSITY: f32 = 700.0;
 /// The least that a body or a severed part weighs, in kg.
 pub(super) const MIN_MASS: f32 = 1e-3;
 /// The most that a body weighs, in kg.
@@ -48,9 +47,9 @@ impl WholeBodyRig {
         Ok(Self { body, rig })
     }
 
-    /// In kg. If `given` is 0, it is estimated from the volume, with `scale` metres to a unit.
+    /// In kg. If `given` is 0, it is estimated from the skin, with `scale` metres to a unit.
     pub fn mass(&self, given: f32, scale: f32) -> f32 {
-        let mass = if given > 0.0 { given } else { DENSITY * self.body.volume * scale.powi(3) };
+        let mass = if given > 0.0 { given } else { estimated_mass(&self.body, scale) };
         mass.clamp(MIN_MASS, MAX_MASS)
     }
 }

@@ -2,6 +2,7 @@
 
 mod body_rig;
 mod full_body_ik;
+pub mod hit;
 mod limits;
 mod ragdoll;
 mod reaction;

@@ -11,9 +11,6 @@ use godot::classes::{CharacterBody3D, Engine, PhysicsServer3D};
 use godot::prelude::*;
 use std::cell::RefCell;
 
-/// The metadata that marks the body of a severed part.
-pub(super) const SEVERED_PART: &str = "_skitter_part";
-
 /// A character is let through from this many metres away, besides what it covers in `LOOK_AHEAD`.
 const MARGIN: f32 = 3.0;
 /// Seconds.

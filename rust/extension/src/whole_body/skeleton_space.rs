@@ -43,6 +43,11 @@ impl SkeletonSpace {
         self.pose * Transform { position: local.position * self.scale, ..local }
     }
 
+    /// Takes a point from the skeleton's space to world space.
+    pub fn world_point(&self, point: Vec3) -> Vec3 {
+        self.pose.point(point * self.scale)
+    }
+
     /// Takes a pose from world space to the skeleton's space.
     pub fn skeleton_pose(&self, global: Transform) -> Transform {
         let local = self.pose.inverse() * global;

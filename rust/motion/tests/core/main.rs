@@ -4,6 +4,7 @@ mod aiming;
 mod allocation;
 mod anatomy;
 mod animals;
+mod being_shot;
 mod bestiary;
 mod counting;
 mod crawling;

@@ -304,6 +304,10 @@ impl DirectRun {
         }
         // The engine, too, leaves the skin as it is if no bone has been set.
         if let Some(pose) = pose.filter(|pose| pose.has_changes()) {
+            let mut stack = owner.stack.borrow_mut();
+            stack.shown.clear();
+            stack.shown.note(&pose, None);
+            drop(stack);
             let mut renderer = RenderingServer::singleton();
             for skin in &self.skins {
                 skin.write(&pose, &mut renderer);

@@ -7,6 +7,7 @@ mod landmark;
 mod probe;
 mod rays;
 mod relay;
+mod remains;
 mod riders;
 mod surfaces;
 
@@ -15,4 +16,5 @@ pub use gravity::{override_of, pull_of, usual_gravity};
 pub use landmark::{find_landmark, landmark_at, landmark_of, movement_of};
 pub use probe::{CastRay, Probe};
 pub use rays::Rays;
+pub use remains::{FITTED_SCALE, SEVERED_PART};
 pub use surfaces::{collider, share_surfaces, surface_of};

@@ -1,7 +1,7 @@
 //! One node's view of the physics world.
 //!
-//! Its rays are in world space. They pass through the creature's own bodies and its riders, and meet
-//! a surface where its node is now, even if the physics server has not caught up.
+//! Its rays are in world space. They pass through the creature's own bodies, its riders and corpses,
+//! and meet a surface where its node is now, even if the physics server has not caught up.
 //!
 //! Godot Physics misses a triangle whose area times the ray's length, both in the shape's own units,
 //! is tiny. So now and then a miss is audited with a very long ray. If that finds such a fine mesh,
@@ -9,6 +9,7 @@
 
 use super::caster::Caster;
 use super::gravity::gravity_at;
+use super::remains::is_remains;
 use super::riders::{self, CrawlerStatus};
 use super::surfaces::{Surfaces, collider};
 use crate::bridge::checks::blind_mask;
@@ -66,7 +67,7 @@ pub struct Probe {
     /// Bodies at or under this node are the creature's own.
     creature: Gd<Node>,
     /// What rays pass through: the first `own_count` are its own bodies, and the rest, for this
-    /// tick, those of its riders.
+    /// tick, those of its riders and of corpses.
     passed: Vec<Rid>,
     own_count: usize,
     /// All the rays that have missed.
@@ -214,8 +215,8 @@ impl Probe {
         None
     }
 
-    /// The surface that the ray has hit. For a body of its own or of a rider it returns `None`, and
-    /// later rays pass through that.
+    /// The surface that the ray has hit. For a body of its own, of a rider or of a corpse it returns
+    /// `None`, and later rays pass through that.
     fn identify(&mut self, body: Rid) -> Option<SurfaceId> {
         let surface = match self.surfaces.with_body(body) {
             Some(known) => known,
@@ -230,6 +231,10 @@ impl Probe {
                     self.passed.truncate(self.own_count % TUNING.max_passed);
                     self.passed.push(body);
                     self.own_count = self.passed.len();
+                    return None;
+                }
+                if is_remains(&node) {
+                    self.passed.push(body);
                     return None;
                 }
                 self.surfaces.learn(node, body)

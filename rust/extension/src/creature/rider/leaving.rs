@@ -1,9 +1,11 @@
 //! Takes a person off a mount: onto the ground beside it, or in a fall.
 
+use super::run_off::{Footing, RunOff};
 use super::seating::MountLink;
 use super::{BoundRider, SkitterRider};
 use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::node_ref::{NodeRef, descendants_of};
+use crate::bridge::ticking::GAIT_PRIORITY;
 use crate::creature::SurfaceCrawler3D;
 use glam::{Affine3A, Vec3};
 use godot::classes::Skeleton3D;
@@ -71,17 +73,49 @@ pub(super) fn leave(mut rider: Gd<SkitterRider>, exit: Exit) {
             crawler.bind_mut().teleport(person.get_global_transform());
         }
     }
+    if matches!(exit, Exit::Beside) {
+        keep_speed(&mut rider, person, &skeleton, link.velocity());
+    }
     rider.bind_mut().link = Some(link);
+}
+
+/// Has a person who has just got off go on at the mount's `velocity`.
+fn keep_speed(
+    rider: &mut Gd<SkitterRider>,
+    person: Gd<Node3D>,
+    skeleton: &Gd<Skeleton3D>,
+    velocity: Vec3,
+) {
+    if let Ok(crawler) = person.clone().try_cast::<SurfaceCrawler3D>() {
+        return crawler.bind().state.lock().creature.locomotion.crawler.start_running(velocity);
+    }
+    let Some(footing) = footing_of(skeleton) else { return };
+    let can_step =
+        |child: Gd<Node>| child.is_class("FootGrounder") || child.is_class("SpiderLegIK3D");
+    let max_time = if skeleton.get_children().iter_shared().any(can_step) {
+        f32::INFINITY
+    } else {
+        rider.bind().fade_time.usable()
+    };
+    rider.bind_mut().run_off = RunOff::begin(person, &footing, velocity, max_time);
+    // After the game's scripts, and after the mount has made its rays ready.
+    rider.set_physics_process_priority(GAIT_PRIORITY + 1);
+    rider.set_physics_process_internal(true);
+}
+
+/// `None` if it is not a person.
+fn footing_of(skeleton: &Gd<Skeleton3D>) -> Option<Footing> {
+    let bound = BoundRider::new(skeleton.clone());
+    let (rig, _) = bound.parts?;
+    let into_world = Space::new(skeleton.get_global_transform().glam());
+    let feet = into_world.point(bound.rig.stance.position);
+    Some(Footing { feet, height: feet.distance(into_world.point(rig.hips)) })
 }
 
 /// What takes a rider's nodes from the saddle to the ground, in world space. That is at the mount's left
 /// or its right, or else behind it. With no room anywhere, it is where the mount stands.
 fn beside(link: &MountLink, skeleton: &Gd<Skeleton3D>) -> Option<Affine3A> {
-    let bound = BoundRider::new(skeleton.clone());
-    let (rig, _) = bound.parts?;
-    let into_world = Space::new(skeleton.get_global_transform().glam());
-    let feet = into_world.point(bound.rig.stance.position);
-    let height = feet.distance(into_world.point(rig.hips));
+    let Footing { feet, height } = footing_of(skeleton)?;
     let root = Placement::of(link.controller.get_global_transform())?.pose;
     let mut controller = link.controller.clone();
     let mut cast =
@@ -117,6 +151,11 @@ pub(in crate::creature) fn dismount_all(mount: &Gd<Node3D>) {
     for rider in riders_of(mount) {
         leave(rider, Exit::Beside);
     }
+}
+
+/// What a person is riding.
+pub fn mount_under(person: &Gd<Node>) -> Option<MountLink> {
+    SkitterRider::riding(person)?.bind().link.clone()
 }
 
 /// Takes a person who falls, or who is teleported `to` a place, off any mount.

@@ -1,6 +1,7 @@
 //! The modifier that seats a person on a creature.
 
 mod leaving;
+mod run_off;
 mod seating;
 
 use super::roles::Saved;
@@ -17,7 +18,8 @@ use glam::{Affine3A, Vec3};
 use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, Skeleton3D, SkeletonModifier3D};
 use godot::prelude::*;
-use seating::{MountLink, RidingGuard};
+use run_off::RunOff;
+use seating::RidingGuard;
 use skitter_motion::Transform;
 use skitter_motion::base::scaled::Space;
 use skitter_motion::creature::condition::Condition;
@@ -27,7 +29,8 @@ use skitter_motion::solve::{Mount, RiderRig};
 use std::sync::Arc;
 
 pub(super) use leaving::dismount_all;
-pub use leaving::{throw_off, unseat_all};
+pub use leaving::{mount_under, throw_off, unseat_all};
+pub use seating::MountLink;
 pub(super) use seating::restore_mount;
 
 const NO_PERSON: &str =
@@ -76,6 +79,8 @@ pub struct SkitterRider {
     start: Option<Transform>,
     /// Whether it frees itself once the person is off.
     is_leaving: bool,
+    /// Present while a person who has got off at speed is carried on.
+    run_off: Option<RunOff>,
     fade: Fade,
     jump_fade: Fade,
     duck_fade: Fade,
@@ -116,7 +121,7 @@ impl ISkeletonModifier3D for SkitterRider {
         if let Err(problem) = self.ride(&turn, delta as f32) {
             self.reporter.problem(&problem);
         }
-        if self.is_leaving && self.fade.weight() <= 0.0 {
+        if self.is_leaving && self.fade.weight() <= 0.0 && self.run_off.is_none() {
             self.base_mut().queue_free();
         }
         if is_editor() { self.reporter.discard() } else { flush!(self) }
@@ -124,6 +129,7 @@ impl ISkeletonModifier3D for SkitterRider {
 
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.run_on(),
             Node3DNotification::EXIT_TREE => {
                 self.bound = None;
                 self.guard = None;
@@ -155,7 +161,7 @@ impl SkitterRider {
             .ok()
     }
 
-    /// Puts the person on the ground at the mount's left, or wherever else there is room, under the parent that it had before [method seat]. This node then frees itself. It happens by itself if the mount goes limp, or if one that is a [SurfaceCrawler3D] is freed. A person who goes limp or is teleported leaves the mount too.
+    /// Puts the person on the ground at the mount's left, or wherever else there is room, under the parent that it had before [method seat]. The person keeps the mount's speed and runs it off. This node then frees itself. It happens by itself if the mount goes limp, or if one that is a [SurfaceCrawler3D] is freed. A person who goes limp or is teleported leaves the mount too.
     #[func(gd_self)]
     fn dismount(this: Gd<Self>) {
         leaving::leave(this, leaving::Exit::Beside);
@@ -216,6 +222,18 @@ impl SkitterRider {
             mount.get().is_some_and(|mount| !holds(mount))
         };
         descendants_of::<Self>(person).into_iter().find(is_own)
+    }
+
+    /// One tick of running off the mount's speed.
+    fn run_on(&mut self) {
+        let Some(mut run_off) = self.run_off.take() else { return };
+        let delta = self.base().get_physics_process_delta_time() as f32;
+        let link = self.link.clone().filter(MountLink::is_valid);
+        // Moving the person can run the game's scripts, which may call this node.
+        let reentrant = self.base_mut();
+        let goes_on = run_off.advance(link.as_ref(), delta);
+        drop(reentrant);
+        self.run_off = Some(run_off).filter(|_| goes_on && self.is_leaving);
     }
 
     /// One frame.

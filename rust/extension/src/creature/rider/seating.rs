@@ -3,14 +3,14 @@
 use super::leaving::{Exit, leave};
 use super::{BoundRider, NO_PERSON, SkitterRider};
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, pose_of};
-use crate::bridge::node_ref::{NodeRef, children_of, descendants_of, space_between};
+use crate::bridge::node_ref::{NodeRef, children_of, descendants_of, parent_of, space_between};
 use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::rigs::record_for;
 use crate::bridge::skeleton::main_skeleton;
 use crate::creature::state::{RiderHeights, SharedState};
 use crate::creature::{LegGaitController, WalkerHandle};
 use glam::{Affine3A, Vec3};
-use godot::classes::Skeleton3D;
+use godot::classes::{CharacterBody3D, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::base::scaled::Space;
@@ -23,8 +23,11 @@ const LATER_MODIFIERS: [&str; 6] =
     ["LookAt", "WeaponAim", "TwoBoneIK", "SkitterFullBodyIK", "SkitterReaction", "SkitterRagdoll"];
 
 /// A creature that is ridden.
-pub(super) struct MountLink {
+#[derive(Clone)]
+pub struct MountLink {
     pub controller: Gd<LegGaitController>,
+    /// It may have been freed.
+    pub skeleton: Gd<Skeleton3D>,
     /// In the controller's own units.
     saddle: Saddle,
 }
@@ -63,7 +66,7 @@ impl MountLink {
         let saddle = saddle.ok_or_else(|| {
             format!("the mount \"{name}\" has no back to sit on. Choose one with a trunk.")
         })?;
-        Ok(Self { controller, saddle })
+        Ok(Self { controller, skeleton, saddle })
     }
 
     pub fn is_valid(&self) -> bool {
@@ -86,7 +89,7 @@ impl MountLink {
     }
 
     /// `skeleton` is the rider's.
-    pub fn moment(&self, skeleton: &Node) -> MountMoment {
+    pub(super) fn moment(&self, skeleton: &Node) -> MountMoment {
         let shared_state = self.controller.bind().state.clone();
         let state = shared_state.lock();
         let creature = &state.creature;
@@ -96,6 +99,16 @@ impl MountLink {
             headroom: state.crawler_link.headroom,
             is_airborne: state.crawler_link.time_to_land.is_some()
                 || state.crawler_link.gather.is_some(),
+        }
+    }
+
+    /// How fast it goes over its ground, in world space.
+    pub(super) fn velocity(&self) -> Vec3 {
+        match parent_of::<CharacterBody3D>(&self.controller) {
+            Some(body) => body.get_velocity().glam().reject_from(body.get_up_direction().glam()),
+            None => {
+                self.controller.bind().state.lock().creature.locomotion.crawler.walking_velocity()
+            }
         }
     }
 
@@ -199,6 +212,7 @@ pub(super) fn seat(
     bound.home = home;
     bound.start = pose_of((movement * before).inverse() * before);
     bound.is_leaving = false;
+    bound.run_off = None;
     bound.fade = Fade::at(0.0);
     drop(bound);
     Ok(rider)
@@ -233,5 +247,6 @@ pub(in crate::creature) fn restore_mount(root: &Gd<Node3D>, path: Option<&str>) 
     let Some(mut rider) = rider else { return false };
     let mut rider = rider.bind_mut();
     rider.fade = Fade::default();
+    rider.run_off = None;
     !rider.is_leaving
 }

@@ -2,6 +2,7 @@
 
 use crate::bridge::convert::{ToEngine, affine_of, invert};
 use crate::bridge::node_ref::children_of;
+use crate::bridge::physics::FITTED_SCALE;
 use crate::whole_body::body_rig::WholeBodyRig;
 use crate::whole_body::limits::JointLimits;
 use crate::whole_body::skeleton_space::SkeletonSpace;
@@ -11,16 +12,16 @@ use godot::classes::{
     Skeleton3D,
 };
 use godot::prelude::*;
-use skitter_motion::rig::articulation::Shape;
+use skitter_motion::rig::articulation::{Link, Role, Shape};
 
 pub const SIMULATOR_NAME: &str = "SkitterBones";
-/// The simulator's metadata that holds the skeleton's scale when the shapes were fitted.
-const FITTED_SCALE: &str = "skitter_scale";
 
 struct Tuning {
     /// The least that a body weighs, as a fraction of the mean. Joints between very unequal masses
     /// stretch.
     min_mass_fraction: f32,
+    /// The most that a person's head weighs, as a fraction of the rest. A cartoon would stand on its own.
+    max_head_fraction: f32,
     /// The friction of most bodies.
     friction: f32,
     /// The friction of sprawling legs, which must slide in over the ground to curl.
@@ -31,6 +32,7 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     min_mass_fraction: 0.4,
+    max_head_fraction: 0.2,
     friction: 0.8,
     sprawling_leg_friction: 0.1,
     angular_damp: 1.0,
@@ -71,8 +73,12 @@ pub fn build_bodies(skeleton: &Gd<Skeleton3D>, mass: f32) -> Result<Gd<Node>, St
     simulator.set_meta(FITTED_SCALE, &scale.to_variant());
     // The ragdoll poses the bones itself, and idle bodies then cost nothing and touch nothing.
     simulator.set_active(false);
-    let fractions =
-        links.iter().map(|link| link.mass.max(TUNING.min_mass_fraction / links.len() as f32));
+    let fraction_of = |link: &Link| {
+        let is_persons_head = body_rig.body.is_erect && link.role == Role::Head;
+        let most = if is_persons_head { TUNING.max_head_fraction * (1.0 - link.mass) } else { 1.0 };
+        link.mass.min(most).max(TUNING.min_mass_fraction / links.len() as f32)
+    };
+    let fractions = links.iter().map(fraction_of);
     let mass_per_fraction = body_rig.mass(mass, scale) / fractions.clone().sum::<f32>();
     for (link, fraction) in links.iter().zip(fractions) {
         let mut body = PhysicalBone3D::new_alloc();

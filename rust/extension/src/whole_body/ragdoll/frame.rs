@@ -14,21 +14,10 @@ use skitter_motion::Pose;
 use skitter_motion::base::math::smoothstep;
 use skitter_motion::pose::PooledPose;
 use skitter_motion::rig::Articulation;
-use skitter_motion::solve::whole::{self, Lying, MIN_STANDING_STRENGTH};
+use skitter_motion::solve::whole::{self, GettingUp, Lying, MIN_STANDING_STRENGTH};
 
-struct Tuning {
-    /// Seconds in which legs curl.
-    curl_time: f32,
-    /// The last fraction of a recovery, in which the ground stops holding the body up.
-    release_fraction: f32,
-    /// A person gets up through a squat. Gathering into one takes this first fraction of a recovery.
-    gather_fraction: f32,
-    /// Standing up takes this last fraction. The two overlap, so that there is no pause.
-    stand_fraction: f32,
-}
-
-const TUNING: Tuning =
-    Tuning { curl_time: 0.7, release_fraction: 0.2, gather_fraction: 0.62, stand_fraction: 0.55 };
+/// Seconds in which legs curl.
+const CURL_TIME: f32 = 0.7;
 
 impl SkitterRagdoll {
     /// All that an idle ragdoll does: follows how its skeleton moves as a whole.
@@ -79,8 +68,7 @@ impl SkitterRagdoll {
         // Note what the animation asks for.
         let has_fallen = state.limp.is_some() || !state.restored.is_empty();
         let curls = body.is_sprawling && is_down && has_fallen;
-        state.curled =
-            if curls { (state.curled + delta / TUNING.curl_time).min(max_curl) } else { 0.0 };
+        state.curled = if curls { (state.curled + delta / CURL_TIME).min(max_curl) } else { 0.0 };
         let recovery_time = bound.solve(turn, |pose| {
             // The muscles pull the legs in, and the pose shows only as much of that as they manage.
             let mut curled = (state.curled > 0.0).then(|| PooledPose::copy_of(pose));
@@ -89,9 +77,9 @@ impl SkitterRagdoll {
             }
             let goal = curled.as_deref().unwrap_or(pose);
             state.note_goals(body_rig, &space, tick, goal);
-            let recovery = state.recovery?;
+            let recovery = state.recovery.as_ref()?;
             let suitable_time =
-                || whole::rising_time(body, space.scale, recovery.floor.is_some(), goal);
+                || whole::rising_time(body, space.scale, recovery.getting_up.is_some(), goal);
             Some(recovery.time.unwrap_or_else(suitable_time))
         })?;
 
@@ -172,13 +160,13 @@ impl RagdollState {
     }
 
     /// Blends the fallen links into the pose, by their weight.
-    fn blend_into(&self, body: &Articulation, strength: f32, pose: &mut Pose) {
-        let floor = self.recovery.and_then(|recovery| recovery.floor);
-        let eased = |from: f32, to: f32| smoothstep(from, to, self.weight);
-        let squats = floor.is_some() && body.is_erect;
-        let fallen_weight =
-            if squats { eased(1.0 - TUNING.gather_fraction, 1.0) } else { eased(0.0, 1.0) };
-        let squat_weight = if squats { eased(0.0, TUNING.stand_fraction) } else { 0.0 };
+    fn blend_into(&mut self, body: &Articulation, strength: f32, pose: &mut Pose) {
+        let getting_up = self.recovery.as_mut().and_then(|recovery| recovery.getting_up.as_mut());
+        let progress = 1.0 - self.weight;
+        let fallen_weight = match getting_up {
+            Some(_) => GettingUp::fallen_weight(body, progress),
+            None => smoothstep(0.0, 1.0, self.weight),
+        };
         let frozen_weight = fallen_weight * (1.0 - strength);
         if let Some(frozen) = &self.frozen
             && frozen_weight > 0.0
@@ -186,14 +174,9 @@ impl RagdollState {
         {
             pose.blend(&frozen.pose, &frozen.mask, frozen_weight);
         }
-        if squat_weight > 0.0 {
-            whole::rise(body, &self.fallen, fallen_weight, squat_weight, pose);
-        } else {
-            whole::blend_to_ragdoll(body, &self.fallen, fallen_weight, pose);
-        }
-        if let Some(floor) = &floor {
-            let weight = (eased(0.0, 1.0) / TUNING.release_fraction).min(1.0);
-            whole::keep_above(body, floor, weight, pose);
+        match getting_up {
+            Some(getting_up) => getting_up.pose(body, &self.fallen, progress, pose),
+            None => whole::blend_to_ragdoll(body, &self.fallen, fallen_weight, pose),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Rays and shape tests against the level, which pass through corpses. All is in world space.
 
 use crate::bridge::convert::{ToEngine, ToGlam};
-use crate::whole_body::remains::SEVERED_PART;
+use crate::bridge::physics::SEVERED_PART;
+use crate::whole_body::skeleton_space::SkeletonSpace;
 use glam::{Affine3A, Vec3};
 use godot::classes::{
     PhysicsDirectSpaceState3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D, Shape3D,
@@ -49,6 +50,12 @@ impl LevelQuery {
             }
         }
         None
+    }
+
+    /// The same with all points in a skeleton's space.
+    pub fn cast_in(&mut self, space: &SkeletonSpace, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let hit = self.cast(space.world_point(from), space.world_point(to))?;
+        Some(space.skeleton_point(hit.point))
     }
 
     /// Whether a shape touches nothing.

@@ -1,12 +1,16 @@
 //! The modifier that hands a body to physics and takes it back: its properties, methods and signals.
 
 mod bodies;
+mod driving;
 mod falling;
 mod frame;
+mod hit_boxes;
 mod idle_bodies;
 mod joints;
 mod level_query;
+mod mount_body;
 mod preview;
+mod protection;
 mod rising;
 mod root_watch;
 mod saving;
@@ -17,6 +21,7 @@ mod tick;
 
 pub(super) use bodies::collider;
 pub use bodies::{SIMULATOR_NAME, build_bodies};
+pub(super) use hit_boxes::{BodyHit, HITTABLE_GROUP};
 pub(super) use standing_colliders::solids_of;
 
 use super::body_rig::{self, WholeBodyRig};
@@ -35,10 +40,12 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
+use hit_boxes::HitWatch;
 use idle_bodies::IdleBodies;
 use preview::SkitterBodyKeeper;
-use simulation::CollisionLayers;
+use simulation::{CollisionLayers, MAX_KICK};
 use skitter_motion::rig::articulation::MAX_LINKS;
+use skitter_motion::solve::whole::MIN_STANDING_STRENGTH;
 use state::{RagdollRequest, RagdollState};
 
 /// The `time` that has `recover` choose one.
@@ -53,7 +60,7 @@ struct PendingImpulse {
 
 /// Hands a creature, or some of its limbs, to physics, and blends it back from wherever it lies.
 ///
-/// Its bodies are the engine's [PhysicalBone3D]s, under a [PhysicalBoneSimulator3D] beside it. Their shapes and masses can be edited, and they touch nothing until it is limp. Bones are only turned, so the skin cannot stretch. Put it after all other modifiers. Until it goes limp, it reads no bones.
+/// Its bodies are the engine's [PhysicalBone3D]s, under a [PhysicalBoneSimulator3D] beside it. Their shapes and masses can be edited, and they touch nothing until it is limp. Bones are only turned, so the skin cannot stretch. Put it after all other modifiers. Until it goes limp, it reads no bones. The shapes are also the hit boxes of [method SkitterHit.cast_ray].
 ///
 /// While the whole body is down, the creature's own colliders are on no layer, and [CharacterBody3D]s walk through the body. If the game puts the creature's root somewhere else, the body goes along.
 ///
@@ -65,6 +72,10 @@ pub struct SkitterRagdoll {
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = Number::new(0.0, 0.0..=1.0))]
     strength: Number,
+    /// If [code]true[/code], a living person who falls takes steps to stay up, puts the hands out and guards the head. One is alive after [method knock_down], and while [member strength] is above 0.
+    #[export]
+    #[init(val = true)]
+    protects_itself: bool,
     /// How far legs that sprawl, as a spider's do, draw in once the body has fallen.
     #[export(range = (0.0, 1.0, 0.01))]
     #[init(val = Number::new(1.0, 0.0..=1.0))]
@@ -94,6 +105,7 @@ pub struct SkitterRagdoll {
     /// Present in the editor.
     keeper: Option<Gd<SkitterBodyKeeper>>,
     idle_bodies: IdleBodies,
+    hit_watch: HitWatch,
     binding: RigBinding<WholeBodyRig>,
     seat: StackSeat,
     reporter: Reporter,
@@ -106,6 +118,7 @@ impl ISkeletonModifier3D for SkitterRagdoll {
         let Some(turn) = begin_turn!(self) else { return };
         if !is_editor() && godot::sys::is_main_thread() {
             self.idle_bodies.update(turn.shared().skeleton(), turn.is_rearranged, self.is_idle());
+            self.hit_watch.update(&turn);
         }
         if self.is_idle() {
             self.watch_skeleton();
@@ -124,6 +137,7 @@ impl ISkeletonModifier3D for SkitterRagdoll {
             Node3DNotification::ENTER_TREE => self.enter_tree(),
             Node3DNotification::EXIT_TREE => {
                 self.keeper = None;
+                self.hit_watch = HitWatch::default();
                 self.leave_tree();
             }
             // Its bodies belong to the skeleton that it has left.
@@ -183,7 +197,25 @@ impl SkitterRagdoll {
     #[func]
     fn go_limp(&mut self, #[opt(default = &PackedStringArray::new())] bones: PackedStringArray) {
         let outcome = self.add_limp_bones(&bones);
+        self.state.is_conscious &= !bones.is_empty();
         self.report_outcome("go_limp", outcome);
+    }
+
+    /// Has a living creature fall, and adds the global [param velocity] to it, in m/s. A person stumbles that way, puts the hands out and guards the head. A [member strength] that would keep it standing is set to 0. Call [method recover] to get up, or [method go_limp] to die.
+    #[func]
+    pub fn knock_down(&mut self, #[opt(default = Vector3::ZERO)] velocity: Vector3) {
+        if !self.reporter.finite("knock_down", velocity.is_finite()) {
+            return flush!(self);
+        }
+        let outcome = self.add_limp_bones(&PackedStringArray::new());
+        if self.report_outcome("knock_down", outcome) {
+            // A body that has the strength to stand would only be jolted.
+            if self.strength.usable() >= MIN_STANDING_STRENGTH {
+                self.strength = Number::new(0.0, 0.0..=1.0);
+            }
+            self.state.is_conscious = true;
+            self.state.shove = (self.state.shove + velocity.glam()).clamp_length_max(MAX_KICK);
+        }
     }
 
     /// Blends back to the clip or the gait over [param time] seconds, or at -1 over as long as suits the creature's size and how it lies.
@@ -216,10 +248,22 @@ impl SkitterRagdoll {
         flush!(self);
     }
 
-    /// Returns [code]true[/code] from [method go_limp] until [method recover].
+    /// Returns [code]true[/code] from [method go_limp] or [method knock_down] until [method recover].
     #[func]
     pub fn is_limp(&self) -> bool {
         self.limp_bones.is_some()
+    }
+
+    /// Returns [code]true[/code] from when the whole body falls until it has got up. The game should not walk the creature meanwhile.
+    #[func]
+    pub fn is_down(&self) -> bool {
+        let state = &self.state;
+        let is_falling = self.is_wholly_limp() && self.strength.usable() < MIN_STANDING_STRENGTH;
+        let is_about_to_rise = self.limp_bones.is_none()
+            && state.limp.as_ref().is_some_and(|limp| limp.down.is_some());
+        is_falling
+            || is_about_to_rise
+            || state.recovery.as_ref().is_some_and(|it| it.getting_up.is_some())
     }
 
     /// Returns [code]true[/code] if a person's chest, or an animal's belly, faces the sky, or did as it began to recover. Choose a clip to get up with by this.

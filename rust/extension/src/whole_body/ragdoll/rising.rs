@@ -34,8 +34,6 @@ struct Tuning {
     slope_lift: f32,
     /// How far it is lifted last, to clear a stair.
     stair_lift: f32,
-    /// The root is put at a lift that is more than this many times `flat_lift`.
-    kept_lift_factor: f32,
     /// The line to another place must be clear at this height over the floor.
     sight_height: f32,
     /// That place may be this much lower.
@@ -52,7 +50,6 @@ const TUNING: Tuning = Tuning {
     flat_lift: 0.01,
     slope_lift: 0.1,
     stair_lift: 0.25,
-    kept_lift_factor: 1.5,
     sight_height: 0.4,
     max_drop: 0.8,
     min_slope_cosine: 0.5,
@@ -152,16 +149,26 @@ impl FallenBody<'_> {
             let Some(ground) = self.ground_beside(start, offset, floor.is_some(), level) else {
                 continue;
             };
-            for height in [TUNING.flat_lift, TUNING.slope_lift, TUNING.stair_lift] {
-                let lift = self.up * (height * self.size());
-                let lifted = affine_of(&place_over(ground + lift).movement);
-                if required.iter().all(|it| level.is_clear(&it.shape, lifted * it.transform)) {
-                    // Gravity brings a collider down again. Anything else stands on its legs.
-                    let min_kept_lift = TUNING.kept_lift_factor * TUNING.flat_lift * self.size();
-                    let needs_lift = has_collider && lift.length() > min_kept_lift;
-                    return Some(place_over(if needs_lift { ground + lift } else { ground }));
-                }
+            let mut has_room = |height: f32| {
+                let lifted =
+                    affine_of(&place_over(ground + self.up * (height * self.size())).movement);
+                required.iter().all(|it| level.is_clear(&it.shape, lifted * it.transform))
+            };
+            let lifts = [TUNING.flat_lift, TUNING.slope_lift, TUNING.stair_lift];
+            let Some(mut lift) = lifts.into_iter().find(|&height| has_room(height)) else {
+                continue;
+            };
+            // Anything but a collider stands on its legs.
+            if !has_collider || lift == TUNING.flat_lift {
+                return Some(place_over(ground));
             }
+            // Gravity would bring the root down by any excess, and the lying body with it.
+            let mut too_low = TUNING.flat_lift;
+            while lift - too_low > TUNING.flat_lift {
+                let middle = too_low.midpoint(lift);
+                if has_room(middle) { lift = middle } else { too_low = middle }
+            }
+            return Some(place_over(ground + self.up * (lift * self.size())));
         }
         (!has_collider).then(|| place_over(start))
     }

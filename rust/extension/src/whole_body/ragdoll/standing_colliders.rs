@@ -12,6 +12,13 @@ pub(in crate::whole_body) fn solids_of(
     all.filter(|body| !body.is_class("PhysicalBone3D"))
 }
 
+/// Whether one of those only stands for the creature. That leaves out the bodies that a bone carries,
+/// which fall with it, and those with a mesh of their own, which can be seen.
+pub(super) fn is_unseen(body: &Gd<Node>, skeleton: &Gd<Skeleton3D>) -> bool {
+    body.is_ancestor_of(skeleton)
+        || !skeleton.is_ancestor_of(body) && descendants_of::<GeometryInstance3D>(body).is_empty()
+}
+
 /// Keeps those colliders on no layer until it is dropped. Their masks stay, so they still stand on the
 /// floor. Only the physics server is told, so the game's own settings are never lost.
 pub(super) struct StandingColliders {
@@ -19,15 +26,12 @@ pub(super) struct StandingColliders {
 }
 
 impl StandingColliders {
-    /// Leaves out the bodies that a bone carries, which fall with it, and those with a mesh of their
-    /// own, which can still be seen.
     pub fn of(root: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>) -> Self {
-        let is_unseen = |body: &Gd<PhysicsBody3D>| {
-            body.is_ancestor_of(skeleton)
-                || !skeleton.is_ancestor_of(body)
-                    && descendants_of::<GeometryInstance3D>(body).is_empty()
-        };
-        Self { bodies: solids_of(root).filter(is_unseen).collect() }
+        Self {
+            bodies: solids_of(root)
+                .filter(|body| is_unseen(&body.clone().upcast(), skeleton))
+                .collect(),
+        }
     }
 
     /// Takes them off their layers. Call it in each tick, since the game may set a layer at any time.

@@ -1,9 +1,11 @@
 //! What a ragdoll remembers from frame to frame.
 
+use super::mount_body::MountBody;
+use super::protection::Protection;
 use super::root_watch::{RootMove, RootWatch};
 use super::simulation::Simulation;
 use super::standing_colliders::StandingColliders;
-use crate::creature::{CrawlerHold, WalkerHandle, throw_off, unseat_all};
+use crate::creature::{CrawlerHold, WalkerHandle, mount_under, throw_off, unseat_all};
 use crate::whole_body::body_rig::WholeBodyRig;
 use crate::whole_body::skeleton_space::SkeletonSpace;
 use glam::Vec3;
@@ -11,7 +13,7 @@ use godot::classes::{Engine, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Transform;
 use skitter_motion::pose::{Mask, Pose};
-use skitter_motion::solve::whole::Moving;
+use skitter_motion::solve::whole::{GettingUp, Moving};
 
 /// A link that moves this many leg lengths in a tick has been teleported.
 const TELEPORT_DISTANCE: f32 = 3.0;
@@ -58,6 +60,8 @@ pub(super) struct LimpState {
 /// Holds a crawler still, and takes the creature's colliders off their layers.
 pub(super) struct Downed {
     pub standing_colliders: StandingColliders,
+    /// Present while it slides off a mount.
+    pub mount: Option<MountBody>,
     _hold: Option<CrawlerHold>,
 }
 
@@ -71,12 +75,11 @@ pub(super) struct TreeAbsence {
 }
 
 /// From the start of a recovery until its end.
-#[derive(Clone, Copy)]
 pub(super) struct Recovery {
     /// Seconds, if the game has said.
     pub time: Option<f32>,
-    /// The ground under it in the skeleton's space, if the whole body lay on some.
-    pub floor: Option<Transform>,
+    /// Present if the whole body lay on the ground. It is in the skeleton's space.
+    pub getting_up: Option<GettingUp>,
 }
 
 /// The pose as the whole body went limp, so that fingers stop with the rest.
@@ -93,6 +96,12 @@ pub(super) struct RagdollState {
     pub limp: Option<LimpState>,
     pub recovery: Option<Recovery>,
     pub is_face_up: bool,
+    /// Whether it has been knocked down, and is alive at any strength.
+    pub is_conscious: bool,
+    /// The change of velocity that waits for the next tick, in world space.
+    pub shove: Vec3,
+    /// Present from when a living person starts to fall.
+    pub protection: Option<Protection>,
     /// Bones from a snapshot, in world space, which the next frame's bodies start from.
     pub restored: Vec<(String, Moving)>,
     /// The skeleton in world space, as of the physics frame `skeleton_frame`. It is followed even while
@@ -212,11 +221,13 @@ impl LimpState {
         } else if self.down.is_none() {
             let standing_colliders = StandingColliders::of(&self.watch.root, skeleton);
             let hold = WalkerHandle::of(skeleton).and_then(|walker| walker.hold());
+            let mount = mount_under(&skeleton.clone().upcast());
+            let mount = mount.and_then(|link| MountBody::new(link, &self.simulation));
             throw_off(&skeleton.clone().upcast(), None);
             if let Some(root) = WalkerHandle::of(skeleton).and_then(|walker| walker.root()) {
                 unseat_all(&root);
             }
-            self.down = Some(Downed { standing_colliders, _hold: hold });
+            self.down = Some(Downed { standing_colliders, mount, _hold: hold });
         }
     }
 }

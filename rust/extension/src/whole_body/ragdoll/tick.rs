@@ -1,22 +1,21 @@
 //! A ragdoll's physics tick, and what it does as it leaves the world and comes back.
 
+use super::SkitterRagdoll;
 use super::level_query::{FloorHit, LevelQuery};
 use super::rising::{FallenBody, StandingPlace};
 use super::simulation::{CollisionLayers, LimpBone};
 use super::state::{LimpState, NEAR_DISTANCE, RagdollRequest, RagdollState, Recovery, TreeAbsence};
-use super::{PendingImpulse, SkitterRagdoll};
 use crate::bridge::report::flush;
 use crate::bridge::ticking::{Emission, defer, is_on_main_thread};
 use crate::whole_body::skeleton_space::SkeletonSpace;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use godot::classes::{Engine, Skeleton3D};
 use godot::prelude::*;
 use skitter_motion::Transform;
+use skitter_motion::base::math::facing;
 use skitter_motion::rig::Articulation;
-use skitter_motion::solve::whole::MIN_STANDING_STRENGTH;
+use skitter_motion::solve::whole::GettingUp;
 
-/// The tension that holds legs curled.
-const CURL_TENSION: f32 = 0.8;
 /// How far under the body its ground is looked for, in leg lengths.
 const GROUND_SEARCH_DEPTH: f32 = 500.0;
 /// A body that has the strength to stand is on its feet within this many leg lengths of its pose.
@@ -50,45 +49,9 @@ impl SkitterRagdoll {
         CollisionLayers { layer, mask: self.collision_mask as u32 }
     }
 
-    fn drive(&mut self, delta: f32) {
-        let strength = self.strength.usable();
-        let layers = self.layers();
-        let is_down = self.is_wholly_limp() && strength < MIN_STANDING_STRENGTH;
-        let state = &mut self.state;
-        let Some(limp) = &mut state.limp else { return };
-        let Some(skeleton) = self.binding.skeleton() else { return };
-        let was_down = limp.down.is_some();
-        limp.set_down(is_down, skeleton);
-        if let Some(down) = &limp.down {
-            down.standing_colliders.clear_layers();
-        }
-        if limp.simulation.prepare_tick(delta, layers) {
-            let tension = strength.max(CURL_TENSION * state.curled);
-            limp.simulation.drive(&state.goals, tension, strength, delta);
-            if state.lacks_limb_motion
-                && state.has_goal_motion
-                && let Some(carrier) = &state.skeleton_motion
-            {
-                limp.simulation.add_limb_motion(&state.goals, carrier);
-                state.lacks_limb_motion = false;
-            }
-            for PendingImpulse { point, impulse } in self.hits.drain(..) {
-                limp.simulation.hit(point, impulse);
-            }
-        }
-        let ground = limp.ground_below(skeleton, layers.mask);
-        limp.simulation.let_characters_through(ground.as_ref().map(Gd::instance_id));
-        if let Some(ground) = ground {
-            limp.watch.set_ground(ground);
-        }
-        if is_down && !was_down {
-            self.move_root(|limp| limp.watch.nudge());
-        }
-    }
-
     /// Makes a `change` that moves the root. That can run the game's scripts, which may call this node,
     /// and may even stop it.
-    fn move_root(&mut self, change: impl FnOnce(&mut LimpState)) {
+    pub(super) fn move_root(&mut self, change: impl FnOnce(&mut LimpState)) {
         let Some(mut limp) = self.state.limp.take() else { return };
         let reentrant = self.base_mut();
         change(&mut limp);
@@ -104,7 +67,10 @@ impl SkitterRagdoll {
         self.move_root(|limp| limp.watch.undo_nudge());
         self.state.request = None;
         self.state.restored.clear();
-        self.state.recovery = Some(Recovery { time, floor: None });
+        self.state.recovery = Some(Recovery { time, getting_up: None });
+        self.state.protection = None;
+        self.state.is_conscious = false;
+        self.state.shove = Vec3::ZERO;
         let Some(mut limp) = self.state.limp.take() else { return };
         let Ok(bound) = self.binding.bound() else { return };
         let skeleton = bound.skeleton.clone();
@@ -116,6 +82,8 @@ impl SkitterRagdoll {
             let mask = self.collision_mask as u32;
             site = limp.recovery_site(&skeleton, &bound.part.body, pelvis.pose, animated, mask);
         }
+        let up = limp.simulation.up();
+        let level = limp.level_query(&skeleton, self.collision_mask as u32);
         drop(limp);
         if let Some(place) = &site.place {
             // Moving the root can run the game's scripts, which may call this node or free the skeleton.
@@ -134,11 +102,16 @@ impl SkitterRagdoll {
             }
         }
         if let Some(recovery) = &mut state.recovery
+            && time != Some(0.0)
             && let Some(floor) = site.floor
+            && let Some(mut level) = level
+            && let Ok(bound) = self.binding.bound()
         {
-            let rotation = Quat::from_rotation_arc(Vec3::Y, floor.normal);
-            recovery.floor =
-                Some(space.skeleton_pose(Transform { rotation, position: floor.point }));
+            let rotation = facing(Vec3::NEG_Z, up);
+            let floor = space.skeleton_pose(Transform { rotation, position: floor.point });
+            let cast = |from: Vec3, to: Vec3| level.cast_in(&space, from, to);
+            recovery.getting_up =
+                Some(GettingUp::begin(&bound.part.body, &state.fallen, floor, cast));
         }
     }
 
@@ -170,8 +143,9 @@ impl SkitterRagdoll {
         }
     }
 
-    /// Has a creature that is back by the next frame stay limp.
+    /// Lets shots find it, and has a creature that is back by the next frame stay limp.
     pub(super) fn enter_tree(&mut self) {
+        self.base_mut().add_to_group(super::HITTABLE_GROUP);
         if let Some(LimpState { absence: Some(absence), .. }) = &mut self.state.limp {
             absence.stays_limp |= Engine::singleton().get_process_frames() <= absence.frame + 1;
         }
@@ -203,12 +177,12 @@ struct RecoverySite {
 
 impl LimpState {
     /// A query that passes through the creature's own bodies.
-    fn level_query(&self, node: &Node3D, mask: u32) -> Option<LevelQuery> {
+    pub fn level_query(&self, node: &Node3D, mask: u32) -> Option<LevelQuery> {
         LevelQuery::new(node, mask, self.simulation.rids().iter().chain(&self.own_solids).copied())
     }
 
     /// What the body lies on or falls toward.
-    fn ground_below(&self, skeleton: &Node3D, mask: u32) -> Option<Gd<Node3D>> {
+    pub fn ground_below(&self, skeleton: &Node3D, mask: u32) -> Option<Gd<Node3D>> {
         let centre = self.simulation.centre();
         let down = -self.simulation.up();
         let mut level = self.level_query(skeleton, mask)?;

@@ -24,7 +24,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{ISkeletonModifier3D, SkeletonModifier3D};
 use godot::prelude::*;
 use severed::Cut;
-use skitter_motion::solve::whole::{Flinch, Stagger, Wounds};
+use skitter_motion::solve::whole::{Flinch, Stagger, Wounds, startle};
 
 /// The most blows that are taken in one frame.
 const MAX_HITS: usize = 64;
@@ -34,7 +34,7 @@ const MAX_KICK: f32 = 1e3;
 /// A blow that waits for the next frame. It is in world space.
 struct PendingHit {
     point: Vec3,
-    /// The impulse divided by the body's mass, in m/s.
+    /// The change of velocity that it flinches by, in m/s.
     kick: Vec3,
 }
 
@@ -130,9 +130,9 @@ impl SkitterReaction {
     #[signal]
     fn part_dropped(bone_name: GString, body: Gd<godot::classes::RigidBody3D>);
 
-    /// Strikes the part that is nearest to the global [param point] with the global [param impulse], in N·s. For a person, a bullet is about 10, a punch 30 and a shove 100. While a [SkitterRagdoll] beside it is limp, that takes the blow.
+    /// Strikes the part that is nearest to the global [param point] with the global [param impulse], in N·s. For a person, a bullet is about 10, a punch 30 and a shove 100. A bullet makes a creature of any size flinch, and only its momentum moves the root. While a [SkitterRagdoll] beside it is limp, that takes the blow.
     #[func]
-    fn hit(&mut self, point: Vector3, impulse: Vector3) {
+    pub(super) fn hit(&mut self, point: Vector3, impulse: Vector3) {
         if self.reporter.finite("hit", point.is_finite() && impulse.is_finite()) {
             self.run_method("hit", |this| this.take_hit(point, impulse));
         }
@@ -275,7 +275,11 @@ impl SkitterReaction {
         let mass = bound.part.mass(given, space.scale);
         let kick = (impulse.glam() / mass).clamp(-Vec3::splat(MAX_KICK), Vec3::splat(MAX_KICK));
         if self.hits.len() < MAX_HITS && self.base().is_active() {
-            self.hits.push(PendingHit { point: point.glam(), kick });
+            // A body that has been made heavier than it looks is startled less.
+            let lightness = bound.part.mass(0.0, space.scale) / mass;
+            let jerk = startle(&bound.part.body, impulse.glam()) * (space.scale * lightness);
+            let flinch = if jerk.length() > kick.length() { jerk } else { kick };
+            self.hits.push(PendingHit { point: point.glam(), kick: flinch });
             self.shove(kick, &space);
         }
         Ok(())

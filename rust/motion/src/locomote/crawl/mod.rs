@@ -19,6 +19,7 @@ mod prober;
 mod probing;
 mod riding;
 mod rolling;
+mod running_start;
 mod settings;
 pub(crate) mod stored;
 mod surroundings;

@@ -23,6 +23,8 @@ struct Tuning {
     squat_lean: f32,
     /// The hips rise by the blend's progress to this power, so that they lag behind the feet.
     hip_rise_exponent: i32,
+    /// The progress by which the feet are led along the ground.
+    feet_take_over: f32,
     /// The fraction of their standing height from which the hips start to count as upright.
     upright_from_height: f32,
     /// The fraction from which they count fully.
@@ -44,6 +46,7 @@ const TUNING: Tuning = Tuning {
     squat_offset: Vec3::new(0.0, -0.55, 0.14),
     squat_lean: 0.7,
     hip_rise_exponent: 4,
+    feet_take_over: 0.1,
     upright_from_height: 0.6,
     fully_upright_height: 0.9,
     person_rising_time: 1.6,
@@ -92,7 +95,7 @@ fn blend_about(pivot: Vec3, from: &Transform, to: &Transform, weight: f32) -> Tr
 /// Does what [`blend_to_ragdoll`] does with `fallen_weight`, for a person who gets up through a
 /// squat. `squat_weight` is how deep that is. A pose that is low already, as in a clip of getting up,
 /// gets no squat.
-pub fn rise(
+pub(super) fn rise(
     body: &Articulation,
     fallen: &[Option<Transform>],
     fallen_weight: f32,
@@ -123,6 +126,8 @@ pub fn rise(
     let lag = upright * climb * (progress - progress.powi(TUNING.hip_rise_exponent));
     translate_body(body, -up * lag, pose);
 
+    // A ragdoll's joints stretch, so its feet are not quite where they are shown.
+    let upright = upright * ramp(0.0, TUNING.feet_take_over, progress);
     for standing in &pinned_feet.legs {
         let foot = body.chains[standing.chain].end;
         let Some(fallen_foot) = foot.and_then(|foot| fallen[foot]) else { continue };
@@ -148,7 +153,7 @@ fn standing_hip_height(body: &Articulation) -> f32 {
 }
 
 /// 1 for a pose that stands, and 0 for one whose hips are low.
-fn uprightness(body: &Articulation, pose: &Pose) -> f32 {
+pub(super) fn uprightness(body: &Articulation, pose: &Pose) -> f32 {
     let height = body.stance.local_point(hips_position(body, pose)).y;
     let fraction = height / standing_hip_height(body).max(1e-9);
     ramp(TUNING.upright_from_height, TUNING.fully_upright_height, fraction)
@@ -166,19 +171,6 @@ pub fn rising_time(body: &Articulation, scale: f32, is_lying: bool, pose: &Pose)
     };
     // Under gravity, times go with the square root of size.
     at_one_metre * (body.size * scale).sqrt()
-}
-
-/// Lifts the body by `weight` times its depth under the plane through `floor`.
-pub fn keep_above(body: &Articulation, floor: &Transform, weight: f32, pose: &mut Pose) {
-    let up = floor.up();
-    let mut depth = 0.0_f32;
-    for link in &body.links {
-        let movement = link.movement(pose);
-        let centre = movement.point(link.shape.frame.position) - floor.position;
-        let extent = link.shape.extent(movement.rotation.conjugate() * up);
-        depth = depth.max(extent - centre.dot(up));
-    }
-    translate_body(body, up * (depth * weight), pose);
 }
 
 /// Draws the legs in under the body by `weight`, as a dead spider's are.

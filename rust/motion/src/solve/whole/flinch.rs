@@ -49,6 +49,26 @@ const FLINCH: FlinchTuning = FlinchTuning {
     settled_amplitude: 2e-4,
 };
 
+struct StartleTuning {
+    /// The kick that each N·s of a small blow startles a body by, in L/s.
+    gain: f32,
+    /// The most that any blow startles it by, in L/s.
+    max_kick: f32,
+    /// The fraction of both for an animal, whose long neck and tail show a smaller jerk.
+    level_fraction: f32,
+}
+
+const STARTLE: StartleTuning = StartleTuning { gain: 0.06, max_kick: 1.2, level_fraction: 0.35 };
+
+/// The kick that a living body gives itself as it is struck by `impulse`, in N·s.
+///
+/// A bullet has too little momentum to move anything large. A body is seen to be hit because its
+/// muscles jerk, by about the same angles at any size.
+pub fn startle(body: &Articulation, impulse: Vec3) -> Vec3 {
+    let size = if body.is_erect { body.size } else { STARTLE.level_fraction * body.size };
+    soft_clamp_length(impulse * STARTLE.gain, STARTLE.max_kick) * size
+}
+
 struct StaggerTuning {
     /// The change of speed beyond which a body has to take steps, in √(g·L).
     threshold_speed: f32,

@@ -16,13 +16,34 @@ const MAX_LOCAL_KICK: f32 = 1.5;
 /// The g in that, in m/s².
 const STANDARD_GRAVITY: f32 = 9.8;
 /// The most that a blow changes the whole ragdoll's speed by along each axis, in m/s.
-const MAX_KICK: f32 = 50.0;
+pub const MAX_KICK: f32 = 50.0;
+/// How much more of a push a body gets for each leg length that it is over the centre of mass.
+const PUSH_BY_HEIGHT: f32 = 0.7;
 
 impl Simulation {
+    /// Asks physics for the gravity. Call it in each tick, after [`Self::prepare_tick`].
+    pub fn read_gravity(&mut self) {
+        self.gravity = self.bodies[0].node.get_gravity().glam();
+    }
+
+    /// Changes the velocity of the ragdoll as a whole by `change`. Its higher bodies get the most, so
+    /// that it tips over.
+    pub fn push_upper_body(&mut self, change: Vec3) {
+        self.rest.note_blow();
+        self.guard.expect_blow();
+        let up = self.up();
+        let centre = self.centre();
+        let mut server = PhysicsServer3D::singleton();
+        for (body, state) in self.limp_bodies() {
+            let height = (state.now.pose.position - centre).dot(up) / self.size;
+            let impulse = change * (state.mass * (1.0 + PUSH_BY_HEIGHT * height));
+            server.body_apply_central_impulse(body.rid, impulse.engine());
+        }
+    }
+
     /// One tick, after [`Self::prepare_tick`]. `goals` has each link's bone as the animation has it.
     /// `tension` holds the shape, and `strength` the place.
     pub fn drive(&mut self, goals: &[Moving], tension: f32, strength: f32, delta: f32) {
-        self.gravity = self.bodies[0].node.get_gravity().glam();
         let is_corpse = self.states[0].is_limp && strength == 0.0;
         self.is_slack = is_corpse && tension == 0.0;
         if is_corpse {

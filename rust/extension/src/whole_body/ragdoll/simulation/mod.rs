@@ -8,6 +8,7 @@ mod forces;
 mod rest;
 
 pub use body::{BodyStart, CollisionLayers, LimpBone, LinkJoint};
+pub use forces::MAX_KICK;
 
 use super::joints::SkitterJoints;
 use crate::bridge::convert::{ToEngine, ToGlam, affine_of, pose_of};
@@ -143,11 +144,7 @@ impl Simulation {
     /// from, and through any that they start inside, since those would fly apart. With `ignores_all`,
     /// they all pass through each other.
     pub fn ignore_overlaps(&mut self, own: &[Rid], ignores_all: bool) {
-        let placed = |(body, state): (&EngineBody, &RagdollBody)| Shape {
-            frame: state.now.pose,
-            ..body.shape
-        };
-        let shapes: Vec<Shape> = self.bodies.iter().zip(&self.states).map(placed).collect();
+        let shapes: Vec<Shape> = self.shapes().collect();
         for (index, (body, shape)) in self.bodies.iter().zip(&shapes).enumerate() {
             for &other in own {
                 self.exceptions.push(CollisionException { body: body.rid, other });
@@ -161,6 +158,12 @@ impl Simulation {
             }
         }
         self.add_exceptions();
+    }
+
+    /// Each body's shape, where it is now.
+    pub fn shapes(&self) -> impl Iterator<Item = Shape> {
+        let bodies = self.bodies.iter().zip(&self.states);
+        bodies.map(|(body, state)| Shape { frame: state.now.pose, ..body.shape })
     }
 
     /// Adds every exception again, since freeing a joint takes away the one between its bodies.
@@ -410,6 +413,16 @@ impl Simulation {
         Some(LinkJoint { parent_link: self.bodies[parent].link, joint })
     }
 
+    /// In kg.
+    pub fn mass(&self) -> f32 {
+        self.states.iter().map(|state| state.mass).sum()
+    }
+
+    /// As of the last tick, in m/s².
+    pub fn gravity(&self) -> Vec3 {
+        self.gravity
+    }
+
     /// The centre of mass.
     pub fn centre(&self) -> Vec3 {
         self.mean_by_mass(|now| now.pose.position)
@@ -421,7 +434,7 @@ impl Simulation {
     }
 
     fn mean_by_mass(&self, value: impl Fn(&Moving) -> Vec3) -> Vec3 {
-        let mass: f32 = self.states.iter().map(|state| state.mass).sum();
+        let mass = self.mass();
         self.states.iter().map(|state| value(&state.now) * (state.mass / mass)).sum()
     }
 
