@@ -50,7 +50,7 @@ const TUNING: Tuning = Tuning {
     min_flight: 1.3,
     min_speed: 0.35,
     speed_count: 12,
-    reaction_time: 0.4,
+    reaction_time: 0.7,
 };
 
 /// An animal that is on its way to a barrier.
