@@ -142,8 +142,9 @@ impl<'a, T: Tracking> Overlay<'a, T> {
             roll: Some(roll.rotated(into_world.rotation)),
         };
         frame.feet[leg] = frame.feet[leg].lerp(&target, weight);
-        frame.guides[leg] =
-            LegGuide { freedom: guide.freedom, ..frame.guides[leg].lerp(guide, weight) };
+        // A leg that has let go of its foot is kept out of the ground by its bends alone.
+        let blended = frame.guides[leg].lerp(guide, weight.max(guide.freedom));
+        frame.guides[leg] = LegGuide { freedom: guide.freedom, ..blended };
     }
 }
 

@@ -95,8 +95,13 @@ impl<T: Tracking> Crawler<T> {
         if let Leap::Gathering { .. } = animal.leap {
             wanted = animal.gather(body, self.drive, delta);
         } else if barrier.is_some() || animal.walls.pole.is_some() || animal.detour.lane.is_some() {
-            let course =
-                Course { velocity, wanted_velocity, barrier, follows_path: self.follows_path };
+            let course = Course {
+                velocity,
+                wanted_velocity,
+                turn_rate: wanted.turn_rate,
+                barrier,
+                follows_path: self.follows_path,
+            };
             let allowed = animal.get_past(body, &course, delta, terrain);
             wanted.velocity += rotation.conjugate() * (allowed - wanted_velocity);
         } else {

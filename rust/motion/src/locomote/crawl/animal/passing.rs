@@ -30,6 +30,8 @@ const TUNING: Tuning =
 pub(super) struct Course {
     pub velocity: Vec3,
     pub wanted_velocity: Vec3,
+    /// The wanted one, in rad/s.
+    pub turn_rate: f32,
     /// The first thing that will stop it.
     pub barrier: Option<Barrier>,
     /// A map takes whatever is as low as a step for one, so a path may lead over a low rail.
@@ -60,7 +62,12 @@ impl Animal {
         }
 
         let direction = wanted_velocity.normalize_or_zero();
-        let wall = barrier.filter(|barrier| !barrier.is_rim).map(|barrier| barrier.point);
+        // What is straight ahead of an animal in a bend is not in its way.
+        let is_on_course = |barrier: &Barrier| {
+            let curvature = course.turn_rate.abs() / wanted_velocity.length().max(1e-6);
+            0.5 * curvature * barrier.gap * barrier.gap < body.shape.half_width
+        };
+        let wall = barrier.filter(|it| !it.is_rim && is_on_course(it)).map(|it| it.point);
         if let Some(obstacle) =
             self.detour.due_obstacle(wall, body, direction, &self.momentum, delta)
         {

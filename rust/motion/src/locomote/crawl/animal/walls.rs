@@ -150,11 +150,15 @@ impl Walls {
         let lowest = TUNING.lowest_pole * terrain.height;
         let from = body.root + body.up * lerp(lowest, TUNING.lowest_ray * terrain.height, fraction);
         let to = from + body.along_ground(direction * (body.reach(direction) + range));
+        let flatness = TUNING.overshoot * body.shape.hip_height;
         let aside = direction.cross(body.up) * body.shape.half_width;
         if let Some(hit) = terrain.prober.cast(from, to)
             && drop_behind(&hit, body, terrain) > lowest
-            // A stone is not as wide as the body.
-            && [aside, -aside].into_iter().all(|by| terrain.prober.cast(from + by, to + by).is_some())
+            // A stone's face is not as wide as the body.
+            && [aside, -aside].into_iter().all(|by| {
+                let beside = terrain.prober.cast(from + by, to + by);
+                beside.is_some_and(|it| (it.point - hit.point).dot(hit.normal).abs() < flatness)
+            })
         {
             let normal = body.level(hit.normal).normalize_or(-direction);
             self.pole = Some(Wall { point: hit.point, normal });

@@ -50,6 +50,8 @@ struct Tuning {
     ground_gap: f32,
     /// How fast it rises for that ground, for each √(h/g).
     rising_speed: f32,
+    /// It rises no faster than this far in a whole swing, which is what counts for a small animal.
+    rise_per_swing: f32,
     /// The half-life of the height that it adds for that, in √(h/g).
     extra_height_half_life: f32,
     /// The fraction of its swing from which it comes down regardless.
@@ -74,6 +76,7 @@ const TUNING: Tuning = Tuning {
     look_ahead: 0.2,
     ground_gap: 0.06,
     rising_speed: 1.5,
+    rise_per_swing: 1.8,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -209,13 +212,17 @@ impl FootStepper {
         // What is still ahead can be risen to over several ticks.
         let max_rise =
             TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
-        needed = needed.max(height_needed_at(ahead).min(self.extra_height + max_rise));
+        let swing_delta = self.phase_delta(tick.rhythm) / (1.0 - self.duty(tick.rhythm));
+        let max_rise = max_rise.min(TUNING.rise_per_swing * leg.height * swing_delta);
+        let mut needed_ahead = height_needed_at(ahead);
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
             for side in [side, -side] {
-                needed = needed.max(height_needed_at(side + 0.5 * ahead));
+                needed = needed.max(height_needed_at(side));
+                needed_ahead = needed_ahead.max(height_needed_at(side + ahead));
             }
         }
+        needed = needed.max(needed_ahead.min(self.extra_height + max_rise));
         let kept = 1.0 - tick.context.blend(TUNING.extra_height_half_life);
         self.extra_height = needed.max(self.extra_height * kept);
     }
