@@ -1,13 +1,10 @@
 extends Node3D
 ## Blends the soldier's clips by how fast it is moved. Its SkitterStride fits them. It faces -Z.
 
-const StandIn := preload("stand_in.gd")
 ## Seconds that each clip takes for a cycle, and the speeds at which the run takes over, in m/s.
 const CYCLES := Vector2(1.0, 0.7)
 const RUN_SPEEDS := Vector2(1.8, 2.8)
 
-## Any humanoid that faces +Z, to take the soldier's place.
-@export var character: PackedScene
 ## These fade in and out. A soldier that moves stands up.
 @export var crouching := false
 @export var at_ease := false
@@ -24,11 +21,6 @@ var _speed := 0.0
 @onready var rifle: Node3D = $Model/Skeleton3D/RightHand/Rifle
 @onready var aim_target: Marker3D = $AimTarget
 @onready var _tree: AnimationTree = $AnimationTree
-
-
-func _ready() -> void:
-	if character:
-		_swap()
 
 
 func _physics_process(delta: float) -> void:
@@ -71,35 +63,6 @@ func fire() -> void:
 	if not is_reloading():
 		weapon_aim.apply_recoil()
 		rifle.call("flash")
-
-
-## Moves the modifiers and the rifle over to `character`, and gives it the clips.
-func _swap() -> void:
-	var stand_in := StandIn.new(character.instantiate(), skeleton)
-	if not stand_in.model:
-		push_error(
-			"%s: `character` is no humanoid with two legs and two hands. Choose another." % name
-		)
-		return
-	var clips := stand_in.retarget(_tree.get_animation_library(""))
-	var grip: Node3D = rifle.get_node("Foregrip")
-	grip.basis *= stand_in.into_bone("mixamorig_LeftHand").inverse().orthonormalized()
-	rifle.transform = Transform3D(stand_in.into_bone("mixamorig_RightHand")) * rifle.transform
-	var model: Node3D = $Model
-	var own := skeleton.get_children().filter(func(node: Node) -> bool: return node.owner == self)
-	remove_child(model)
-	for node: Node in own:
-		node.reparent(stand_in.skeleton, false)
-	(rifle.get_parent() as BoneAttachment3D).bone_name = "mixamorig_RightHand"
-	skeleton = stand_in.skeleton
-	stand_in.model.transform = model.transform
-	stand_in.model.name = "Model"
-	add_child(stand_in.model)
-	model.free()
-	_tree.remove_animation_library("")
-	_tree.add_animation_library("", clips)
-	# The clips' arms are the soldier's length.
-	weapon_aim.raise = true
 
 
 func _fade(blend: String, to: float, delta: float) -> void:

@@ -11,6 +11,8 @@ const COLOURS: Dictionary[StringName, Color] = {
 }
 ## It keeps this many rounds for when it has got to cover.
 const SPARE_ROUNDS := 6
+## How gently it stops, in m/s².
+const BRAKING := 4.5
 
 ## Its children are the waypoints.
 @export var route: Node3D
@@ -18,21 +20,25 @@ const SPARE_ROUNDS := 6
 
 var _waypoint := 0
 var _shots := 0
+var _heading := Vector3.ZERO
 
 @onready var agent: HTNAgent = $HTNAgent
 @onready var senses: Senses = $Senses
 @onready var _places: Places = $Places
 @onready var _navigator: NavigationAgent3D = $NavigationAgent3D
 @onready var _label: Label3D = $Label
-@onready var _ragdoll := SkitterRagdoll.new()
 
 
 func _ready() -> void:
 	super()
 	senses.player = player
-	_ragdoll.collision_layer = 0
-	soldier.skeleton.add_child(_ragdoll)
-	_relax()
+
+
+func _physics_process(delta: float) -> void:
+	super(delta)
+	# It moves only for as long as an action asks it to.
+	move(_heading)
+	_heading = Vector3.ZERO
 
 
 func _process(_delta: float) -> void:
@@ -43,7 +49,7 @@ func _process(_delta: float) -> void:
 		_label.text = "%s\n%s" % [mood.to_upper(), " > ".join(agent.get_plan())]
 
 
-## Leaves the fight for good. Its strength goes over a moment, so that it crumples.
+## Leaves the fight for good.
 func fall() -> void:
 	for node: Node in [agent, senses, _places]:
 		node.process_mode = PROCESS_MODE_DISABLED
@@ -52,10 +58,8 @@ func fall() -> void:
 	set_physics_process(false)
 	_shape.set_deferred("disabled", true)
 	_label.hide()
-	_ragdoll.strength = 0.5
-	_ragdoll.go_limp()
-	_ragdoll.hit(chest(), global_basis.z * 3.0 * SHOT_IMPULSE)
-	create_tween().tween_property(_ragdoll, "strength", 0.0, 0.8)
+	get_weapon_holder().drop().collision_layer = 0
+	get_ragdoll().go_limp()
 
 
 func idle(_delta: float, seconds: float) -> int:
@@ -85,7 +89,7 @@ func find_refuge(_delta: float) -> bool:
 
 
 ## Goes to the place that was last found. It covers its own way to cover, sideways or backward.
-func move(_delta: float, speed: float) -> int:
+func go(_delta: float, speed: float) -> int:
 	if _places.cover and agent.get_fact("sees_player"):
 		_attend(senses.focus, true)
 		if agent.get_fact("ammo") > SPARE_ROUNDS and fmod(agent.get_task_time(), 0.9) > 0.6:
@@ -95,7 +99,7 @@ func move(_delta: float, speed: float) -> int:
 	return _travel(speed)
 
 
-func watch(_delta: float, seconds: float) -> int:
+func observe(_delta: float, seconds: float) -> int:
 	_attend(senses.focus, false)
 	return _after(seconds)
 
@@ -120,7 +124,7 @@ func hold(_delta: float, seconds: float) -> int:
 
 func duck(_delta: float, seconds: float) -> int:
 	_attend(senses.focus, false)
-	soldier.crouching = true
+	crouching = true
 	return _after(seconds)
 
 
@@ -139,10 +143,8 @@ func advance(_delta: float, speed: float) -> int:
 
 
 func reload(_delta: float) -> int:
-	soldier.crouching = agent.get_fact("covered")
-	# The animation tree takes up the request in its next frame.
-	var is_done := agent.get_task_time() > 0.2 and not soldier.is_reloading()
-	return HTNAgent.SUCCESS if is_done else HTNAgent.RUNNING
+	crouching = agent.get_fact("covered")
+	return HTNAgent.RUNNING if is_reloading() else HTNAgent.SUCCESS
 
 
 func _start_fire_burst(_count: int) -> void:
@@ -150,7 +152,7 @@ func _start_fire_burst(_count: int) -> void:
 
 
 func _start_reload() -> void:
-	soldier.reload()
+	start_reloading()
 
 
 func _after(seconds: float) -> int:
@@ -158,25 +160,23 @@ func _after(seconds: float) -> int:
 
 
 func _relax() -> void:
-	soldier.at_ease = true
-	soldier.crouching = false
-	soldier.weapon_aim.looking = false
+	crouching = false
+	relax()
 
 
 func _attend(point: Vector3, is_aiming: bool) -> void:
-	soldier.aim_target.global_position = point
-	soldier.at_ease = not is_aiming
-	soldier.crouching = false
-	soldier.weapon_aim.looking = true
+	crouching = false
+	if is_aiming:
+		aim_at(point)
+	else:
+		watch(point)
 
 
 ## Fires if the rifle is on target, with neither cover nor a comrade in the way.
 func _try_shot() -> void:
 	if not can_shoot(0.04):
 		return
-	var hit := cast(
-		soldier.weapon_aim.get_muzzle_transform().origin, senses.focus, WORLD | TROOPERS
-	)
+	var hit := cast(muzzle().origin, senses.focus, WORLD | TROOPERS)
 	if hit.get("collider", player) == player:
 		shoot()
 		_shots += 1
@@ -197,6 +197,11 @@ func _travel(speed: float) -> int:
 		return HTNAgent.SUCCESS
 	# It slows as it arrives, so as to stop on the spot.
 	var left := global_position.distance_to(_navigator.get_final_position())
-	var way := (next - global_position).slide(Vector3.UP).normalized()
-	wanted_velocity = way * minf(speed, sqrt(ACCELERATION * left))
+	_heading = (next - global_position).slide(Vector3.UP).normalized()
+	# The map knows nothing of other troopers, so it steps round whoever it has bumped into.
+	var bump := get_last_slide_collision()
+	if bump and bump.get_collider() is SkitterShooter and _heading.dot(bump.get_normal()) < 0.0:
+		var aside := bump.get_normal().cross(Vector3.UP).normalized()
+		_heading = aside if aside.dot(_heading) >= 0.0 else -aside
+	walk_speed = minf(speed, sqrt(2.0 * BRAKING * left))
 	return HTNAgent.RUNNING

@@ -1,9 +1,6 @@
 extends "trooper.gd"
 ## The player's soldier. It moves as seen from the camera, and aims at the middle of the view.
 
-## In m/s.
-const WALK_SPEED := 1.6
-const RUN_SPEED := 3.8
 ## How far its running is heard, in metres.
 const RUN_LOUDNESS := 8.0
 const MAGAZINE := 12
@@ -14,29 +11,39 @@ var ammo := MAGAZINE
 
 
 func _physics_process(delta: float) -> void:
+	super(delta)
 	var stick := Input.get_vector("turn_left", "turn_right", "move_forward", "move_back")
-	var is_running := Input.is_action_pressed("run")
 	var is_firing := Input.is_action_pressed("fire")
 	var view := get_viewport().get_camera_3d().global_transform
-	var way := Vector3(stick.x, 0, stick.y).rotated(Vector3.UP, view.basis.get_euler().y)
-	wanted_velocity = way * (RUN_SPEED if is_running else WALK_SPEED)
-	_point(view)
-	soldier.at_ease = is_running and stick and not is_firing
-	soldier.weapon_aim.looking = not soldier.at_ease
-	soldier.crouching = Input.is_action_pressed("strafe_left")
-	if stick and is_running:
+	move(Vector3(stick.x, 0, stick.y).rotated(Vector3.UP, view.basis.get_euler().y))
+	running = Input.is_action_pressed("run")
+	crouching = Input.is_action_pressed("strafe_left")
+	if running and stick and not is_firing:
+		relax()
+	else:
+		aim_at(_behind_crosshair(view))
+	if running and stick and not crouching:
 		make_noise(RUN_LOUDNESS)
 	if ammo == 0 or (ammo < MAGAZINE and Input.is_action_just_pressed("reload")):
 		ammo = MAGAZINE
-		soldier.reload()
+		start_reloading()
 	elif is_firing and can_shoot(0.2):
 		ammo -= 1
 		shoot()
-	super(delta)
 
 
-## Aims at what is behind the crosshair, beyond its own shoulder.
-func _point(view: Transform3D) -> void:
+func _unhandled_input(event: InputEvent) -> void:
+	# On a gamepad, the usual button for jumping fires.
+	var is_space := event is InputEventKey and event.is_action_pressed("jump")
+	if is_space or event.is_action_pressed("strafe_right"):
+		jump()
+	elif event.is_action_pressed("next"):
+		get_weapon_holder().holstered = not get_weapon_holder().holstered
+
+
+## What is behind the crosshair, beyond its own shoulder.
+func _behind_crosshair(view: Transform3D) -> Vector3:
 	var from := view * (Vector3.FORWARD * (view.origin.distance_to(chest()) + NEAREST))
-	var to := view * (Vector3.FORWARD * RANGE)
-	soldier.aim_target.global_position = cast(from, to, WORLD | TROOPERS).get("position", to)
+	var to := view * (Vector3.FORWARD * shot_range)
+	var hit := SkitterHit.cast_ray(get_world_3d(), from, to, self, WORLD)
+	return hit.position if hit else to

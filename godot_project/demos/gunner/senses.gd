@@ -44,7 +44,7 @@ func hear(source: Trooper, loudness: float) -> void:
 		return
 	disposition.hear()
 	if not agent.get_fact("sees_player"):
-		var at := source.chest() if source == player else source.soldier.aim_target.global_position
+		var at := source.chest() if source == player else source.get_focus()
 		_note(at + Vector3.DOWN * 1.35, at)
 
 
@@ -63,9 +63,8 @@ func _note(ground: Vector3, point: Vector3) -> void:
 func _visible_part() -> Vector3:
 	if not player:
 		return Vector3.INF
-	var soldier := _guard.soldier
-	var gaze := _guard.bearing(soldier.aim_target.global_position)
-	gaze = clampf(gaze, -NECK, NECK) if soldier.weapon_aim.looking else 0.0
+	var gaze := _guard.bearing(_guard.get_focus())
+	gaze = clampf(gaze, -NECK, NECK) if _guard.get_weapon_aim().looking else 0.0
 	var distance := _guard.global_position.distance_to(player.global_position)
 	var is_in_cone := absf(angle_difference(gaze, _guard.bearing(player.global_position))) < CONE
 	if distance < (SIGHT_RANGE if is_in_cone else TOUCH):

@@ -1,64 +1,42 @@
-extends CharacterBody3D
-## A soldier with a body: it walks, strafes, crouches and shoots. The player and the guards build on
-## it. It faces -Z.
+extends SkitterShooter
+## What the player and the guards share: a rate of fire, tracers, noise and reloading.
+##
+## Their scenes inherit trooper.scn, which is what Rig Shooter makes of the soldier and the rifle.
 
-signal fired(muzzle: Transform3D, end: Vector3)
 signal hurt(from: Vector3)
 
-const Soldier := preload("../aiming/soldier.gd")
 const TRACER := preload("tracer.tscn")
 ## Physics layers.
 const WORLD := 1
 const TROOPERS := 2
-## In m/s², and in radians per second.
-const ACCELERATION := 9.0
-const TURN_RATE := 6.0
-## Standing and crouching, in metres.
-const HEIGHTS := Vector2(1.75, 1.2)
 const SHOT_INTERVAL := 0.22
-## How far a shot flies, and how far it is heard, in metres.
-const RANGE := 40.0
+## How far a shot is heard, in metres.
 const SHOT_LOUDNESS := 24.0
-## What a shot strikes with, in N·s.
-const SHOT_IMPULSE := 18.0
-
-## Where it is trying to go in this tick, in m/s.
-var wanted_velocity := Vector3.ZERO
+const RELOAD_CLIP := "reload"
 
 var _since_shot := INF
-var _is_turning := false
 
-@onready var soldier: Soldier = $Soldier
-@onready var reaction := SkitterReaction.new()
-@onready var _shape: CollisionShape3D = $Shape
+@onready var _shape: CollisionShape3D = $CollisionShape3D
 
 
 func _ready() -> void:
-	soldier.rifle.set("has_laser", false)
-	soldier.skeleton.add_child(reaction)
+	fired.connect(_show_shot)
 
 
 func _physics_process(delta: float) -> void:
 	_since_shot += delta
-	_turn(delta)
-	var along := velocity.slide(Vector3.UP).move_toward(wanted_velocity, ACCELERATION * delta)
-	var fall := Vector3.ZERO if is_on_floor() else velocity * Vector3.UP + get_gravity() * delta
-	velocity = along + fall
-	move_and_slide()
-	wanted_velocity = Vector3.ZERO
-	var capsule := _shape.shape as CapsuleShape3D
-	var height := HEIGHTS.y if soldier.crouching and along.length() < 0.1 else HEIGHTS.x
-	if not is_equal_approx(capsule.height, height):
-		capsule.height = move_toward(capsule.height, height, 2.0 * delta)
-		_shape.position.y = capsule.height / 2.0
 
 
 func eyes() -> Vector3:
-	return global_position + Vector3.UP * (2.0 * _shape.position.y - 0.15)
+	return global_position + Vector3.UP * (2.0 * _shape.position.y - 0.2)
 
 
 func chest() -> Vector3:
 	return eyes() + Vector3.DOWN * 0.25
+
+
+func muzzle() -> Transform3D:
+	return get_weapon_aim().get_muzzle_transform()
 
 
 ## The first thing on these layers between two points, other than itself.
@@ -73,36 +51,34 @@ func bearing(point: Vector3) -> float:
 	return atan2(-local.x, -local.z)
 
 
-## Whether the rifle is ready, and points within `tolerance` radians of the aim target.
+## Whether the rifle is ready, and points within `tolerance` radians of what it aims at.
 func can_shoot(tolerance: float) -> bool:
-	var muzzle := soldier.weapon_aim.get_muzzle_transform()
-	var miss := (-muzzle.basis.z).angle_to(soldier.aim_target.global_position - muzzle.origin)
-	return _since_shot >= SHOT_INTERVAL and soldier.is_aiming() and miss < tolerance
+	var miss := (-muzzle().basis.z).angle_to(get_focus() - muzzle().origin)
+	return _since_shot >= SHOT_INTERVAL and can_fire() and miss < tolerance
 
 
-## Fires along the muzzle as it was drawn, so that recoil and sway are what make it miss.
+## Fires along the barrel as it was drawn, so that recoil and sway are what make it miss.
 func shoot() -> void:
 	_since_shot = 0.0
-	var muzzle := soldier.weapon_aim.get_muzzle_transform()
-	var end := muzzle * (Vector3.FORWARD * RANGE)
-	var hit := cast(muzzle.origin, end, WORLD | TROOPERS)
-	end = hit.get("position", end)
-	soldier.fire()
-	var tracer: Node3D = TRACER.instantiate()
-	tracer.transform = muzzle.scaled_local(
-		Vector3(1, 1, maxf(muzzle.origin.distance_to(end), 0.01))
-	)
-	add_child(tracer)
 	make_noise(SHOT_LOUDNESS)
-	if hit and (hit["collider"] as Object).has_method("take_hit"):
-		(hit["collider"] as Object).call("take_hit", global_position, end)
-	fired.emit(muzzle, end)
+	var hit := fire()
+	if hit and hit.victim and hit.victim.has_method("take_hit"):
+		hit.victim.call("take_hit", global_position, hit.part == SkitterHit.PART_HEAD)
 
 
-## A hit frightens, and enough of them end the fight.
-func take_hit(from: Vector3, at := chest()) -> void:
-	reaction.hit(at, (at - from).slide(Vector3.UP).normalized() * SHOT_IMPULSE)
-	hurt.emit(from)
+## A hit frightens, and enough of them end the fight. One to the head counts twice.
+func take_hit(from: Vector3, is_to_head := false) -> void:
+	for _wound in 2 if is_to_head else 1:
+		hurt.emit(from)
+
+
+func start_reloading() -> void:
+	if not is_reloading():
+		play_clip(RELOAD_CLIP, true)
+
+
+func is_reloading() -> bool:
+	return get_playing_clip() == RELOAD_CLIP
 
 
 ## `loudness` is how far it carries in the open, in metres.
@@ -110,13 +86,9 @@ func make_noise(loudness: float) -> void:
 	get_tree().call_group("listeners", "hear", self, loudness)
 
 
-## On the move it faces its target if it is aiming, and otherwise the way that it goes. Standing, it
-## turns only once its aim or gaze is well to one side.
-func _turn(delta: float) -> void:
-	var yaw := bearing(soldier.aim_target.global_position)
-	_is_turning = soldier.weapon_aim.looking and absf(yaw) > (0.1 if _is_turning else 1.0)
-	if wanted_velocity and soldier.at_ease:
-		yaw = bearing(global_position + wanted_velocity)
-	elif not (wanted_velocity or _is_turning):
-		return
-	rotate_y(clampf(yaw * 10.0, -TURN_RATE, TURN_RATE) * delta)
+func _show_shot(from: Vector3, to: Vector3) -> void:
+	var tracer: Node3D = TRACER.instantiate()
+	var length := maxf(from.distance_to(to), 0.01)
+	tracer.transform = muzzle().scaled_local(Vector3(1, 1, length))
+	add_child(tracer)
+	get_weapon_holder().get_weapon().call("flash")

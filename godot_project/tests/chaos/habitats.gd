@@ -19,6 +19,7 @@ const SCENES := {
 	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder", "SkitterStride"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
+	"shooter": ["SkitterShooter"],
 	"armed": ["SkitterWeaponHolder"],
 	"horse": ["SkitterBody", "SkitterRig"],
 	"ridden horse": ["SkitterRider"],
@@ -38,6 +39,8 @@ func habitat(type: String) -> Node3D:
 	if scene.ends_with("horse"):
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	if scene == "shooter":
+		add(load("res://demos/gunner/trooper.scn").instantiate(), root)
 	if scene == "armed":
 		_arm(add(load("res://demos/models/soldier.glb").instantiate(), root))
 	if scene == "ridden horse":
@@ -99,6 +102,8 @@ func prove_it_works(root: Node3D, when: String):
 		await _prove_walker(root, when)
 	elif root is TrackedVehicle3D:
 		await _prove_tank(root, when)
+	elif root.has_node("Trooper"):
+		await _prove_shooter(root.get_node("Trooper"), when)
 	elif root.has_node("Armed"):
 		await _prove_holder(root, when)
 	elif root.has_node("AimTarget"):
@@ -178,6 +183,16 @@ func _prove_soldier(soldier: Node3D, when: String):
 	var grip: Vector3 = soldier.find_child("Foregrip", true, false).global_position
 	below(bones.at("mixamorig_LeftHand").distance_to(grip), 0.001, "the grip " + when)
 	below(absf(bones.at("mixamorig_LeftFoot").y - 0.1), 0.01, "the foot " + when)
+
+
+func _prove_shooter(shooter: SkitterShooter, when: String):
+	var bones := Bones.new(shooter)
+	shooter.stop_clip()
+	shooter.teleport(Transform3D())
+	shooter.move(Vector3.FORWARD)
+	await seconds(1.5)
+	below(shooter.position.z, -1.0, "the walk " + when)
+	below(absf(bones.at("mixamorig_Head").y - 1.55), 0.15, "the head " + when)
 
 
 func _arm(person: Node3D):

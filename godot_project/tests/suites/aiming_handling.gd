@@ -186,21 +186,6 @@ func test_a_new_target_is_faded_to():
 		below(who.bones.at(hand).distance_to(mark.position if mark else from_clip), 0.02, "the end")
 
 
-func test_any_humanoid_takes_the_soldiers_place():
-	ground()
-	for rig in PEOPLE:
-		var who := stand_in(rig)
-		if not who:
-			return
-		who.target.position = Vector3(3, 2, -5)
-		await seconds(1.0)
-		_check_hold(who, rig, 0.0)
-		var ankle := who.skeleton.get_bone_global_rest(who.skeleton.find_bone("mixamorig_LeftFoot"))
-		var height := who.skeleton.to_global(ankle.origin).y
-		below(absf(who.bones.at("mixamorig_LeftFoot").y - height), 0.02, "the ankle of " + rig)
-		who.model.free()
-
-
 func _mark(at: Vector3) -> Node3D:
 	var mark: Node3D = add(Node3D.new())
 	mark.position = at

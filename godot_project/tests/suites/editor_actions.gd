@@ -104,6 +104,30 @@ func test_rigging_a_character():
 	await _one_step(await open_with(SOLDIER), "RigCharacter", "SkitterStride")
 
 
+func test_rigging_a_shooter():
+	var model := await open_with(SOLDIER)
+	await select(model)
+	var before := await saved()
+	control("Weapon").edited_resource = load("res://demos/aiming/rifle.tscn")
+	control("ClipsDialog").files_selected.emit(["res://demos/models/soldier_clips.res"])
+	await press("RigShooter")
+	check(scene().get_child(0) is SkitterShooter, "a body carries it")
+	await undo()
+	await saves_as(before, "undoing it")
+	await redo()
+	await reopen()
+	var hero: SkitterShooter = scene().get_child(0)
+	same(await warnings_of(hero), "", "its warnings")
+	check(hero.get_node("AnimationTree").has_animation("shooter/walk"), "it has the clips")
+	var bones := Bones.new(hero)
+	await seconds(0.5)
+	var rifle: Node3D = hero.find_child("Rifle")
+	below(
+		bones.at("mixamorig_RightHand").distance_to(rifle.global_position), 0.2, "the gun's place"
+	)
+	above(bones.at("mixamorig_LeftHand").z, 0.2, "the off hand, in front")
+
+
 func test_rigging_a_whole_body():
 	await _one_step(await open_with(SOLDIER), "RigWholeBody", "SkitterRagdoll")
 	above(scene().find_children("*", "PhysicalBone3D").size(), 12, "the bodies that were saved")

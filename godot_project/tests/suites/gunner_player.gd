@@ -58,6 +58,34 @@ func test_crouching_behind_sandbags_hides_the_player():
 	await until(1.5, func(): return guard.get_node("Label").text.begins_with("AL"), "standing")
 
 
+func test_the_camera_keeps_out_of_walls_and_helmets():
+	await open()
+	guard.agent.process_mode = PROCESS_MODE_DISABLED
+	var camera: Node3D = demo.get_node("Camera")
+	var heads := [Bones.new(player), bones]
+	# In two corners, against a wall, on the stairs, and with a guard just behind.
+	for place in [
+		Vector3(-13.7, 0, -10.7),
+		Vector3(13.7, 1, -10.7),
+		Vector3(0, 0, 7.8),
+		Vector3(7, 0.6, -10.7),
+		guard.position + Vector3(0.3, 0, 0.9)
+	]:
+		put_player(place)
+		await seconds(0.4)
+		for frame in 240:
+			camera.rotation = Vector3(sin(frame * 0.09), frame * 0.08, 0)
+			await get_tree().physics_frame
+			var lens: Vector3 = camera.lens.global_position
+			check(not player.cast(player.eyes(), lens), "it sees the player at %v" % place)
+			for axis in [Vector3.RIGHT, Vector3.UP, Vector3.BACK]:
+				for end in [lens + axis * 0.08, lens - axis * 0.08]:
+					check(not player.cast(lens, end), "it is clear of walls at %v" % place)
+			for who in heads:
+				var helmet: Vector3 = who.at("mixamorig_Head") + Vector3.UP * 0.1
+				above(lens.distance_to(helmet), 0.28, "its distance from a helmet at %v" % place)
+
+
 func _hold(actions: Array, duration: float):
 	actions.map(func(action): Input.action_press(action))
 	await seconds(duration)

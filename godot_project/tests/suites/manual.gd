@@ -8,6 +8,7 @@ const SCRIPTS := {
 	"animals": 1,
 	"animal-life": 1,
 	"aiming": 1,
+	"shooter": 2,
 	"whole-body": 1,
 	"planning": 3,
 	"vehicles": 2,

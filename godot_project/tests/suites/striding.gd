@@ -4,7 +4,7 @@ extends "../support/humanoid_suite.gd"
 ## Clips at any speed and heading, on stairs and on the spot, after one call of `rig_character`.
 
 const StrideJudge := preload("../support/stride_judge.gd")
-const StandIn := preload("res://demos/aiming/stand_in.gd")
+const StandIn := preload("res://tests/support/stand_in.gd")
 const PEOPLE := ["soldier", "soldier_cm", "ual_rigify", "mannequiny", "rogue"]
 
 
@@ -62,9 +62,7 @@ func _mannequiny(clip: int) -> Figure:
 	var who := Figure.new()
 	who.model = dressed.model
 	who.player = add(AnimationPlayer.new(), who.model)
-	who.player.add_animation_library(
-		"", dressed.retarget(load("res://demos/models/soldier_clips.res"))
-	)
+	who.player.add_animation_library("", dressed.clips())
 	ours.free()
 	who.bones = Bones.new(add(who.model))
 	who.skeleton = who.bones.skeleton

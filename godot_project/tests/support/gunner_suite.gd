@@ -15,6 +15,8 @@ var bones: Bones
 ## guard stood and how fast it went.
 var shots := []
 
+var _grip: Vector3
+
 
 ## The guard is put at `at`, facing south, unless it is to stay on its route.
 func open(at = null, kept := "Middle"):
@@ -29,6 +31,8 @@ func open(at = null, kept := "Middle"):
 	bones = Bones.new(guard)
 	guard.fired.connect(_note_shot)
 	await frames(2)
+	_grip = on_rifle("ForegripPoint").inverse() * bones.at("mixamorig_LeftHand")
+	below(_grip.length(), 0.12, "the wrist's distance from the foregrip")
 
 
 ## The whole demo, not yet in the tree.
@@ -87,11 +91,12 @@ func is_crouching() -> bool:
 	return bones.at("mixamorig_Head").y - guard.position.y < 1.25
 
 
-## A node on the rifle, worked out from the hand's final pose.
+## A node on the rifle, as it is drawn.
 func on_rifle(node: String) -> Transform3D:
-	var rifle: Node3D = guard.soldier.rifle
-	var hand := bones.pose("mixamorig_RightHand")
-	return (hand * rifle.transform * rifle.get_node(node).transform).orthonormalized()
+	var rifle: Node3D = guard.get_weapon_holder().get_weapon()
+	var from_bones := bones.skeleton.global_transform.affine_inverse()
+	var drawn := bones.skeleton.get_global_transform_interpolated()
+	return (drawn * from_bones * rifle.get_node(node).global_transform).orthonormalized()
 
 
 ## In degrees.
@@ -104,8 +109,9 @@ func is_aiming_at(feet: Vector3) -> bool:
 	return miss(feet + Vector3.UP * 1.35) < 3.0
 
 
+## How far the left hand is from where it held the rifle at first.
 func grip_gap() -> float:
-	return bones.at("mixamorig_LeftHand").distance_to(on_rifle("Foregrip").origin)
+	return bones.at("mixamorig_LeftHand").distance_to(on_rifle("ForegripPoint") * _grip)
 
 
 ## Whether the level stands between a standing player at `feet` and the guard's chest.
@@ -115,6 +121,6 @@ func is_shielded_from(feet: Vector3) -> bool:
 	return not get_world_3d().direct_space_state.intersect_ray(ray).is_empty()
 
 
-func _note_shot(muzzle: Transform3D, end: Vector3):
-	var shot := {"from": muzzle.origin, "to": end, "drawn": on_rifle("Muzzle")}
+func _note_shot(from: Vector3, end: Vector3):
+	var shot := {"from": from, "to": end, "drawn": on_rifle("Muzzle")}
 	shots.append(shot.merged({"place": guard.position, "speed": speed()}))

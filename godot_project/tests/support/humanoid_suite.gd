@@ -89,26 +89,6 @@ func figure(rig: String, clip := STAND, parent: Node = self) -> Figure:
 	return made
 
 
-## The demo's soldier with this rig as its character. It faces -Z.
-func stand_in(rig: String) -> Figure:
-	var model := third_party(RIGS[rig][0]) if RIGS[rig][0] else soldier(rig == "soldier_cm")
-	if not model:
-		return null
-	for node in model.find_children("*", "", true, false):
-		node.owner = model
-	var made := Figure.new()
-	made.model = load("res://demos/aiming/soldier.tscn").instantiate()
-	made.model.character = PackedScene.new()
-	made.model.character.pack(model)
-	model.free()
-	made.bones = Bones.new(add(made.model))
-	made.skeleton = made.bones.skeleton
-	made.hands = RIGS.soldier.slice(1, 3)
-	made.rifle = made.model.rifle
-	made.target = made.model.aim_target
-	return made
-
-
 ## Hip, ankle and toe of each leg, the left first.
 func legs_of(rig: String) -> Array:
 	if rig == "fox":

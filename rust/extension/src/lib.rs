@@ -13,6 +13,8 @@ mod planning;
 mod vehicles;
 mod whole_body;
 
+mod shooter;
+
 mod rigging;
 
 mod editor;

@@ -25,6 +25,8 @@ pub mod locomote;
 
 pub mod creature;
 
+pub mod clip_set;
+
 pub mod crowd;
 
 pub mod tracks;

@@ -127,10 +127,28 @@ pub fn sampled(name: &str, clip: &Gd<Animation>, skeleton: &Skeleton3D) -> Arc<O
     hash_bones(skeleton, &mut hasher);
     (name, clip.instance_id(), clip.get_length().to_bits(), clip.get_track_count())
         .hash(&mut hasher);
-    SAMPLED.get_or_make(hasher.finish(), |_| {
-        let count = (clip.get_length() * FRAME_RATE).round().max(1.0) as usize;
-        sample_closely(name, clip, skeleton, &Affine3A::IDENTITY, count)
-    })
+    SAMPLED
+        .get_or_make(hasher.finish(), |_| sample_whole(name, clip, skeleton, &Affine3A::IDENTITY))
+}
+
+/// A whole clip. `space` takes the skeleton's space to that of the frames.
+pub fn sample_whole(
+    name: &str,
+    clip: &Animation,
+    skeleton: &Skeleton3D,
+    space: &Affine3A,
+) -> Option<Clip> {
+    let count = (clip.get_length() * FRAME_RATE).round().max(1.0) as usize;
+    sample_closely(name, clip, skeleton, space, count)
+}
+
+/// The names of the bones that a clip rotates.
+pub fn moved_bones(clip: &Animation) -> Vec<GString> {
+    let rotations =
+        (0..clip.get_track_count()).filter(|&it| clip.track_get_type(it) == TrackType::ROTATION_3D);
+    let names =
+        rotations.map(|it| GString::from(&clip.track_get_path(it).get_concatenated_subnames()));
+    names.filter(|name| !name.is_empty()).collect()
 }
 
 fn clips_of(mixers: &[Gd<AnimationMixer>]) -> Vec<(String, Gd<Animation>)> {

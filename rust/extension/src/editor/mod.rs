@@ -12,3 +12,4 @@ mod panel_rows;
 mod parts_view;
 mod plugin;
 mod rig_options;
+mod shooter_options;

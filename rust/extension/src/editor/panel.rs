@@ -4,9 +4,11 @@ use super::controls::label;
 use super::correcting::{self, stands_for};
 use super::history;
 use super::panel_rows::{
-    RIG_WHOLE_BODY, add_creature_rows, add_rig_rows, add_skeleton_rows, add_vehicle_row,
+    RIG_SHOOTER, RIG_WHOLE_BODY, add_creature_rows, add_rig_rows, add_skeleton_rows,
+    add_vehicle_row,
 };
 use super::rig_options::RigOptions;
+use super::shooter_options::ShooterControls;
 use crate::bridge::node_ref::descendants_of;
 use crate::bridge::report;
 use crate::bridge::rig_resource::SkitterRig;
@@ -15,7 +17,7 @@ use crate::creature::{SkitterBody, SpiderLegIK3D};
 use crate::rigging::corrections::RiggedCreature;
 use crate::rigging::options::Options;
 use crate::rigging::rereading::{forward_in_model, walker_root};
-use crate::rigging::{Edit, bake, humanoid, vehicle, walker, whole_body};
+use crate::rigging::{Edit, bake, humanoid, shooter, vehicle, walker, whole_body};
 use godot::classes::text_server::{AutowrapMode, OverrunBehavior};
 use godot::classes::{
     EditorInterface, Label, MenuButton, MeshInstance3D, ResourceSaver, SpinBox, VBoxContainer,
@@ -31,6 +33,7 @@ const MODEL_CHANGED: &str = "the model has changed. Select it again.";
 pub struct SkitterPanel {
     subject: Option<Gd<Node3D>>,
     options: Option<RigOptions>,
+    shooter_controls: Option<ShooterControls>,
     base: Base<VBoxContainer>,
 }
 
@@ -80,6 +83,31 @@ impl SkitterPanel {
     #[func]
     fn rig_character(&mut self) {
         self.edit_scene("Rig Character", humanoid::rig_character);
+    }
+
+    #[func]
+    fn choose_clips(&mut self, files: PackedStringArray) {
+        if let Some(controls) = &mut self.shooter_controls {
+            controls.choose_clips(files);
+        }
+    }
+
+    #[func]
+    fn rig_shooter(&mut self) {
+        let Some(controls) = self.shooter_controls.clone() else { return };
+        self.edit_scene("Rig Shooter", |model, scene| {
+            can_be_wrapped(model, scene, "a body")?;
+            let weapon = controls.new_weapon()?;
+            let rigged = shooter::rig(model, weapon.as_ref(), &controls.options());
+            let rigged = rigged.inspect_err(|_| weapon.into_iter().for_each(Gd::free))?;
+            if let Some(problem) = &rigged.problem {
+                report::log(
+                    &model.clone().upcast(),
+                    &format!("Rig Shooter has rigged it, but {problem}"),
+                );
+            }
+            Ok((rigged.edit, rigged.root.upcast()))
+        });
     }
 
     #[func]
@@ -176,6 +204,10 @@ impl SkitterPanel {
 impl SkitterPanel {
     /// The panel for a node, if there is anything to offer.
     pub fn for_node(node: Gd<Node3D>) -> Option<Gd<Self>> {
+        // A shooter has been rigged, and its model has the corrections.
+        if node.is_class("SkitterShooter") {
+            return None;
+        }
         let creature = RiggedCreature::at(&node);
         let has_bones = creature.is_none() && is_skinned_model(&node);
         // Any imported model may be a tank.
@@ -185,7 +217,12 @@ impl SkitterPanel {
         if creature.is_none() && !has_bones && rigged.is_none() && !is_rigid_model(&node) {
             return None;
         }
-        let mut panel = Gd::from_init_fn(|base| Self { subject: Some(node), options: None, base });
+        let mut panel = Gd::from_init_fn(|base| Self {
+            subject: Some(node),
+            options: None,
+            shooter_controls: None,
+            base,
+        });
         panel.set_name("SkitterPanel");
         let mut container = panel.clone().upcast::<Node>();
         if let Some(skeleton) = &rigged {
@@ -199,6 +236,9 @@ impl SkitterPanel {
             if has_bones {
                 let options = add_skeleton_rows(&mut container);
                 panel.bind_mut().options = Some(options);
+                RIG_SHOOTER.add_to(&mut container);
+                let controls = ShooterControls::add_to(&mut container);
+                panel.bind_mut().shooter_controls = Some(controls);
             }
             add_vehicle_row(&mut container);
         }

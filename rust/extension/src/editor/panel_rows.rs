@@ -46,6 +46,12 @@ const RIG_CHARACTER: ActionButton = ActionButton {
     tooltip: "Fits the model's own clips to any speed, heading and ground.",
     method: "rig_character",
 };
+pub const RIG_SHOOTER: ActionButton = ActionButton {
+    text: "Rig Shooter",
+    icon: "SkitterShooter",
+    tooltip: "Makes a humanoid into a body that walks, aims and fires, with the gun and the clips below.",
+    method: "rig_shooter",
+};
 const ADD_WEAPON_AIM: ActionButton = ActionButton {
     text: "Add Weapon Aim",
     icon: "WeaponAim",

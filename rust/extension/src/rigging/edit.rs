@@ -118,6 +118,15 @@ impl Edit {
         }
     }
 
+    /// Drops an edit that was never applied. That frees the nodes which it would have added, except
+    /// for the user's own, which are `kept`.
+    pub fn discard(mut self, kept: &[Option<&Gd<Node3D>>]) {
+        let is_kept = |node: &Gd<Node>| {
+            kept.iter().flatten().any(|it| it.instance_id() == node.instance_id())
+        };
+        self.steps.retain(|step| !matches!(step, EditStep::Move { node, .. } if is_kept(node)));
+    }
+
     /// Makes the changes, unless they have been made.
     pub fn apply(&mut self) {
         if self.is_applied {

@@ -11,6 +11,7 @@ mod problems;
 mod readings;
 pub mod rereading;
 mod settings;
+pub mod shooter;
 pub mod vehicle;
 pub mod walker;
 pub mod whole_body;
@@ -21,18 +22,19 @@ use crate::bridge::report;
 use crate::bridge::ticking::is_editor;
 use crate::character::SkitterStride;
 use crate::creature::SurfaceCrawler3D;
+use crate::shooter::SkitterShooter;
 use crate::vehicles::TrackedVehicle3D;
 use crate::whole_body::SkitterFullBodyIK;
 use analysis::RigAnalysis;
-use godot::classes::Animation;
+use godot::classes::{Animation, AnimationLibrary};
 use godot::prelude::*;
 use options::{Options, OptionsArgument};
 
 const NULL_MODEL: &str = "it was given null. Pass a Node3D.";
 
-/// Turns a model into a walking creature, a character on clips or a tank, and bakes a walk.
+/// Turns a model into a walking creature, a character on clips, a shooter or a tank, and bakes a walk.
 ///
-/// The inspector's Rig Walker, Rig Character, Rig Whole Body, Rig Vehicle and Bake Walk buttons do the same, with undo.
+/// The inspector's Rig Walker, Rig Character, Rig Shooter, Rig Whole Body, Rig Vehicle and Bake Walk buttons do the same, with undo.
 #[derive(GodotClass)]
 #[class(no_init, tool, base = Object)]
 pub struct SkitterRigger;
@@ -100,6 +102,64 @@ impl SkitterRigger {
         apply_edit(&model, humanoid::rig_character)?.try_cast().ok()
     }
 
+    /// Makes a [SkitterShooter] of [param model], a humanoid, with [param weapon] in its hands, and returns it. If the model's parent is a [SkitterShooter], that one is used. Otherwise a new one takes the model's place. [param weapon] may be [code]null[/code].
+    ///
+    /// The option [code]clips[/code] adds to the model's own clips. It takes what [method retarget_clips] does. Idles, walks, runs, strafes and crouches are told apart by their motion, looped in place and put in an [AnimationTree]. Those that are missing are made from the natural gait. To choose for yourself, give clips' names as [code]idle[/code], [code]crouch[/code], [code]air[/code] and the array [code]gaits[/code].
+    ///
+    /// It logs any clips that it leaves out. On failure it logs why, changes nothing and returns [code]null[/code].
+    #[func]
+    fn rig_shooter(
+        model: Option<Gd<Node3D>>,
+        weapon: Option<Gd<Node3D>>,
+        #[opt(default = OptionsArgument::default())] options: OptionsArgument,
+    ) -> Option<Gd<SkitterShooter>> {
+        let model = non_null(model, "rig_shooter")?;
+        let rigged = apply_shooter(&model, weapon.as_ref(), &options)
+            .inspect_err(|why| log_refusal(&model, "rig", why))
+            .ok()?;
+        if let Some(problem) = &rigged.problem {
+            report::log(&model.upcast(), &format!("SkitterRigger has rigged it, but {problem}"));
+        }
+        Some(rigged.root.clone())
+    }
+
+    /// Does what [method rig_shooter] does, logs nothing, and returns the [code]shooter[/code] or [code]null[/code], and a [code]problem[/code] that may be empty.
+    ///
+    /// With a shooter there are also the names of its [code]idle[/code], [code]crouch[/code] and [code]air[/code] clips; [code]gaits[/code] and [code]crouch_gaits[/code], which are dictionaries from clips' names to their velocities, with -Z forward; and the names of the [code]others[/code].
+    #[func]
+    fn rig_shooter_with_report(
+        model: Option<Gd<Node3D>>,
+        weapon: Option<Gd<Node3D>>,
+        #[opt(default = OptionsArgument::default())] options: OptionsArgument,
+    ) -> VarDictionary {
+        let model = model.ok_or_else(|| NULL_MODEL.into());
+        match model.and_then(|model| apply_shooter(&model, weapon.as_ref(), &options)) {
+            Ok(rigged) => rigged.report(),
+            Err(problem) => vdict! { "shooter" => &Variant::nil(), "problem" => problem },
+        }
+    }
+
+    /// Returns a library of [param clips], made for the skeleton of [param model], a humanoid. Bones' names, axes, lengths and rest poses may all differ. The model is not changed, and the tracks' paths suit its own [AnimationPlayer] or a new one directly under it.
+    ///
+    /// [param clips] is the path of a file or a folder, a [PackedScene], a model, an [AnimationLibrary] or an [Animation]; or an array of those; or a dictionary of them by name. A clip called [code]mixamo_com[/code] is named for its file. A library or an animation has no skeleton, so it must be for this model's bones or for those of another model in [param clips]. It takes up to 512 clips of up to 120 s, and logs any that it leaves out. On failure it logs why and returns [code]null[/code].
+    #[func]
+    fn retarget_clips(model: Option<Gd<Node3D>>, clips: Variant) -> Option<Gd<AnimationLibrary>> {
+        let model = non_null(model, "retarget_clips")?;
+        let (library, problems) = shooter::retarget(&model, &clips)
+            .inspect_err(|why| log_refusal(&model, "retarget clips to", why))
+            .ok()?;
+        if !problems.is_empty() {
+            report::log(
+                &model.upcast(),
+                &format!(
+                    "SkitterRigger has retargeted clips to it, but {}",
+                    problems.join(" Also, ")
+                ),
+            );
+        }
+        Some(library)
+    }
+
     /// Gives [param model], a character or a rigged creature in the tree, a [SkitterFullBodyIK], a [SkitterReaction] and a [SkitterRagdoll] with its bodies, and returns the first. They go after its other modifiers, and are named for their classes. On failure it logs why, changes nothing and returns [code]null[/code].
     #[func]
     fn rig_whole_body(model: Option<Gd<Node3D>>) -> Option<Gd<SkitterFullBodyIK>> {
@@ -159,6 +219,16 @@ fn apply_walker(
         walker::rig(model, &Options::parse(&options.0)?)?;
     edit.apply();
     Ok((root, analysis))
+}
+
+fn apply_shooter(
+    model: &Gd<Node3D>,
+    weapon: Option<&Gd<Node3D>>,
+    options: &OptionsArgument,
+) -> Result<shooter::RiggedShooter, String> {
+    let mut rigged = shooter::rig(model, weapon, &shooter::ShooterOptions::parse(&options.0)?)?;
+    rigged.edit.apply();
+    Ok(rigged)
 }
 
 /// Applies the edit that `make` builds for `model` and its owner, and returns the node that comes with it.

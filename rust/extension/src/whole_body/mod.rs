@@ -13,5 +13,6 @@ pub use body_rig::problem_with;
 #[cfg(feature = "editor-docs")]
 pub use full_body_ik::EFFECTOR_FIELDS;
 pub use full_body_ik::SkitterFullBodyIK;
+pub use hit::SkitterHit;
 pub use ragdoll::{SIMULATOR_NAME, SkitterRagdoll, build_bodies};
 pub use reaction::SkitterReaction;

@@ -24,6 +24,10 @@ impl Words {
         Self { words: spaced.split_whitespace().map(str::to_owned).collect() }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(String::as_str)
+    }
+
     /// Whether one of them is exactly this word.
     pub fn has(&self, word: &str) -> bool {
         self.words.iter().any(|found| found == word)

@@ -6,6 +6,7 @@ mod anatomy;
 mod animals;
 mod being_shot;
 mod bestiary;
+mod clip_sets;
 mod counting;
 mod crawling;
 mod creature;
