@@ -139,7 +139,14 @@ impl UprightLeg {
         } else {
             self.out_of_ground(wanted, pitch, request)
         };
-        let mut angles = [0, 1, 2].map(|section| rests[section].angle_to(wanted[section]));
+        let angle_of = |section: usize| {
+            if rests[section] == Vec2::ZERO {
+                0.0
+            } else {
+                rests[section].angle_to(wanted[section])
+            }
+        };
+        let mut angles = [0, 1, 2].map(angle_of);
         if is_fore {
             let fraction = self.folding_fraction(&angles, pitch, radius, request);
             angles = angles.map(|angle| angle * fraction);

@@ -15,6 +15,8 @@ use glam::Vec3;
 struct Tuning {
     /// It brakes this many of its half-lives early, since its braking is eased.
     easing_lag: f32,
+    /// It plans to stop in this fraction of its room, so that it has some braking to spare.
+    braking_room: f32,
     /// How often it thinks about jumping a barrier, in √(h/g).
     survey_interval: f32,
     /// The least speed that it has to be driven at to jump by itself, in √(g·h).
@@ -23,8 +25,13 @@ struct Tuning {
     low_rail: f32,
 }
 
-const TUNING: Tuning =
-    Tuning { easing_lag: 1.0, survey_interval: 0.6, min_jumping_speed: 0.2, low_rail: 1.1 };
+const TUNING: Tuning = Tuning {
+    easing_lag: 1.0,
+    braking_room: 0.82,
+    survey_interval: 0.6,
+    min_jumping_speed: 0.2,
+    low_rail: 1.1,
+};
 
 /// Where an animal is going.
 pub(super) struct Course {
@@ -110,7 +117,7 @@ impl Animal {
 
     /// A `wanted` velocity that is slow enough to stop at a barrier, or to slide along it.
     fn braked(&self, wanted: Vec3, barrier: Barrier, lag: f32) -> Vec3 {
-        let stopping = self.momentum.speed_to_stop_in(barrier.gap - lag);
+        let stopping = self.momentum.speed_to_stop_in(TUNING.braking_room * (barrier.gap - lag));
         let sliding = wanted.length() * (1.0 - barrier.cosine * barrier.cosine);
         wanted.clamp_length_max(stopping + sliding + self.momentum.creeping_speed())
     }

@@ -48,9 +48,7 @@ struct Tuning {
     look_ahead: f32,
     /// The gap that it keeps from that ground, in the middle of its swing.
     ground_gap: f32,
-    /// How fast it rises for that ground, for each √(h/g).
-    rising_speed: f32,
-    /// It rises no faster than this far in a whole swing, which is what counts for a small animal.
+    /// How fast it rises for that ground, as the height that it would gain in a whole swing.
     rise_per_swing: f32,
     /// The half-life of the height that it adds for that, in √(h/g).
     extra_height_half_life: f32,
@@ -75,8 +73,7 @@ const TUNING: Tuning = Tuning {
     free_half_life: 0.12,
     look_ahead: 0.2,
     ground_gap: 0.06,
-    rising_speed: 1.5,
-    rise_per_swing: 1.8,
+    rise_per_swing: 2.0,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -210,10 +207,8 @@ impl FootStepper {
             needed = needed.max(height_needed_at(offset));
         }
         // What is still ahead can be risen to over several ticks.
-        let max_rise =
-            TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
         let swing_delta = self.phase_delta(tick.rhythm) / (1.0 - self.duty(tick.rhythm));
-        let max_rise = max_rise.min(TUNING.rise_per_swing * leg.height * swing_delta);
+        let max_rise = TUNING.rise_per_swing * leg.height * swing_delta;
         let mut needed_ahead = height_needed_at(ahead);
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
