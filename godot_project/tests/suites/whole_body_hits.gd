@@ -37,6 +37,21 @@ func test_it_follows_our_modifiers_a_partial_influence_and_the_engines_own():
 	await _check_on_hand(who, hand, "the engine's modifier")
 
 
+func test_it_follows_a_runner_who_leans_and_changes_clips():
+	ground()
+	var who := await victim("soldier")
+	var player: AnimationPlayer = who.model.find_children("*", "AnimationPlayer", true, false)[0]
+	player.speed_scale = 1.0
+	for frame in 90:
+		player.play("run" if frame > 30 else "walk")
+		await get_tree().physics_frame
+		for bone in ["mixamorig_LeftFoot", "mixamorig_RightHand"]:
+			var inside := who.bones.pose(bone) * Vector3(0, 0.05, 0)
+			var hit := SkitterHit.cast_ray(get_world_3d(), inside, inside + Vector3.UP * 0.01, null)
+			check(hit and hit.victim, "a shot is inside " + bone)
+		who.model.position.z += 0.03 if frame < 30 else 0.07
+
+
 func test_walls_stop_it_and_capsules_and_the_shooter_do_not():
 	ground()
 	var bodies := [0.0, -2.0].map(func(z): return capsule(Vector3(0, 0, z)))

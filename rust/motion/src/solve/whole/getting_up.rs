@@ -5,7 +5,7 @@
 use super::bracing::{axes_of, mirror_of, point_elbow};
 use super::fall::{blend_to_ragdoll, rise, uprightness};
 use super::ground_patch::GroundPatch;
-use super::pinned_feet::PinnedLimb;
+use super::pinned_feet::{PinnedFeet, PinnedLimb};
 use super::root::translate_body;
 use crate::base::math::{ramp, rotation_by, scaled_axis_between, scaled_axis_of, smoothstep};
 use crate::rig::Articulation;
@@ -131,7 +131,14 @@ impl GettingUp {
         let wanted =
             lying_clearance * fallen_weight + standing_clearance * (1.0 - fallen_weight).powi(3);
         let hold = smoothstep(1.0, TUNING.release_from, progress);
-        translate_body(body, ground.up() * ((wanted - clearance) * hold), pose);
+        let lift = (wanted - clearance) * hold;
+        let feet = PinnedFeet::read(body, |_| body.is_erect, pose);
+        translate_body(body, ground.up() * lift, pose);
+        // Hips that meet a stair in the squat must not take the feet off the ground.
+        for mut leg in feet.legs {
+            leg.target += ground.up() * (lift - lift.max(0.0) * (1.0 - fallen_weight).powi(2));
+            leg.restore(body, pose);
+        }
         if body.is_erect {
             let pushing = smoothstep(0.0, TUNING.hands_down, progress)
                 * smoothstep(TUNING.hands_free, TUNING.hands_leaving, progress);
@@ -183,7 +190,11 @@ impl GettingUp {
         let outward = (axes * Vec3::X * mirror.x).reject_from_normalized(up);
         let beside = arm.measured.root + outward * (TUNING.hand_spread * arm.measured.max_length);
         let thickness = body.links[chain.segments[chain.segments.len() - 1]].shape.half.x;
-        let on_ground = beside - up * (self.ground.height_of(beside) - thickness);
+        let level = (outward + axes * Vec3::Y).reject_from_normalized(up).normalize_or_zero();
+        let hand_length = chain.end.map_or(0.0, |end| 2.0 * body.links[end].shape.half.y);
+        let height =
+            self.ground.height_of(beside).min(self.ground.height_of(beside + level * hand_length));
+        let on_ground = beside - up * (height - thickness);
         // Under a shoulder that is on the ground there is no room, and the arm would whip round.
         let lacking = arm.measured.min_target_distance() - on_ground.distance(arm.measured.root);
         arm.target = arm.target.lerp(on_ground + outward * lacking.max(0.0), weight);
@@ -193,10 +204,9 @@ impl GettingUp {
 
         let Some(hand) = chain.end.map(|end| &body.links[end]) else { return };
         let fingers = hand.movement(pose).rotation * hand.along;
-        let room =
-            (self.ground.height_of(body.tip(chain, pose)) - thickness) / (2.0 * hand.shape.half.y);
-        let level = (outward + axes * Vec3::Y).reject_from_normalized(up).normalize_or(fingers);
-        let flatten = scaled_axis_between(fingers, level) * (1.0 - room).clamp(0.0, 1.0);
+        let room = (self.ground.height_of(body.tip(chain, pose)) - thickness) / hand_length;
+        let flatten = scaled_axis_between(fingers, level.normalize_or(fingers))
+            * (1.0 - room).clamp(0.0, 1.0);
         pose.rotate(hand.bone, rotation_by(flatten * weight));
     }
 }
