@@ -4,6 +4,7 @@ use super::standing_colliders::is_unseen;
 use super::{SkitterRagdoll, bodies};
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, affine_of, invert};
 use crate::bridge::node_ref::children_of;
+use crate::bridge::report::flush;
 use crate::bridge::shared_skeleton::SharedSkeleton;
 use crate::bridge::shown::{SkitterShownReader, shown_pose};
 use crate::bridge::turn::Turn;
@@ -60,7 +61,11 @@ pub(in crate::whole_body) struct BodyHit {
 impl SkitterRagdoll {
     /// Casts a ray that is in world space at the pose that is shown.
     pub(in crate::whole_body) fn cast_ray(&mut self, from: Vec3, to: Vec3) -> Option<BodyHit> {
-        self.refresh_binding().ok()?;
+        if let Err(problem) = self.refresh_binding() {
+            self.reporter.problem(&problem);
+            self.stop();
+            flush!(self);
+        }
         let bound = self.binding.bound().ok()?;
         let body = &bound.part.body;
         let into_world = drawn_transform(&mut bound.skeleton.clone());

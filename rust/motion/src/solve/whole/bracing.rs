@@ -63,6 +63,8 @@ pub(super) struct Bracing {
     pub leg_weight: f32,
     /// How far both arms have gone from breaking the fall to guarding the head.
     pub guard: f32,
+    /// How far the legs and the spine go for sitting down, and not for landing on the hands.
+    pub sitting: f32,
 }
 
 impl Bracing {
@@ -79,7 +81,7 @@ impl Bracing {
     /// Bends the body. Its first link stays where it is.
     pub fn pose(&self, body: &Articulation, pose: &mut Pose) {
         let axes = axes_of(body, 0, pose);
-        let curl = Vec3::NEG_X * (TUNING.spine_curl * self.backwardness());
+        let curl = Vec3::NEG_X * (TUNING.spine_curl * self.sitting);
         let away = self.side().cross(Vec3::Y) * TUNING.neck_bend;
         bend_row(body, &[Role::Trunk], axes * curl * self.leg_weight, pose);
         bend_row(body, &[Role::Neck, Role::Head], axes * away * self.upper_weight, pose);
@@ -103,7 +105,7 @@ impl Bracing {
         mirror: Vec3,
         pose: &mut Pose,
     ) {
-        let ankle = TUNING.forward_ankle.lerp(TUNING.backward_ankle, self.backwardness()) * mirror;
+        let ankle = TUNING.forward_ankle.lerp(TUNING.backward_ankle, self.sitting) * mirror;
         let folded = leg.measured.root + axes * ankle * leg.measured.max_length;
         leg.target = leg.target.lerp(folded, self.leg_weight);
         leg.rotation = None;

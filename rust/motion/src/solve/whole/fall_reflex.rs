@@ -38,6 +38,8 @@ struct Tuning {
     tumbling_spin: f32,
     /// The half-life in which the hands go to the head.
     guard_half_life: f32,
+    /// The half-life in which the legs come down after a fall backward.
+    unfolding_half_life: f32,
     /// It is at rest under this speed.
     rest_speed: f32,
     /// That speed doubles in this time after landing, since a tense body can rock for long.
@@ -61,6 +63,7 @@ const TUNING: Tuning = Tuning {
     cushion_time: 0.7,
     tumbling_spin: 2.6,
     guard_half_life: 0.25,
+    unfolding_half_life: 1.2,
     rest_speed: 0.1,
     patience: 2.0,
     tense_time: 2.0,
@@ -197,6 +200,12 @@ impl FallReflex {
         if is_low || self.time_since_landing > 0.0 {
             self.time_since_landing += delta;
         }
+        // Legs that straightened under it would throw it into the air, so they wait until it lies.
+        self.bracing.sitting = if self.time_since_landing > TUNING.cushion_time {
+            self.bracing.sitting * (1.0 - approach(TUNING.unfolding_half_life, delta))
+        } else {
+            self.bracing.sitting.max(backwardness * self.bracing.leg_weight)
+        };
         let is_tumbling = !self.is_stepping
             && sense.pelvis.spin.length() * sense.time_unit > TUNING.tumbling_spin;
         let guards =
