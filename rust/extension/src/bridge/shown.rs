@@ -28,6 +28,8 @@ struct BoneWrite {
 pub struct ShownChanges {
     /// Nothing is noted until this is set.
     pub is_wanted: bool,
+    /// Whether one of our modifiers may have set bones without a pose, as in a change of clips.
+    pub is_incomplete: bool,
     writes: Vec<BoneWrite>,
 }
 
@@ -36,6 +38,7 @@ impl ShownChanges {
     #[inline]
     pub fn clear(&mut self) {
         self.writes.clear();
+        self.is_incomplete = false;
     }
 
     /// Notes the bones that a pose has changed.
@@ -58,8 +61,8 @@ impl ShownChanges {
     }
 }
 
-/// Reads the bones after each update, for as long as it lives. A foreign modifier tells nobody what it
-/// writes, so a skeleton that has one needs this.
+/// Reads the bones after each update, for as long as it lives. It is for writes that nobody notes,
+/// such as a foreign modifier's.
 #[derive(GodotClass)]
 #[class(no_init, internal)]
 pub struct SkitterShownReader {

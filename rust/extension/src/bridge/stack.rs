@@ -137,7 +137,7 @@ impl Stack {
     #[inline]
     pub fn pose(&mut self, index: Option<usize>, skeleton: &Arc<Skeleton>) -> &mut Pose {
         if self.pose.as_ref().is_some_and(|pose| !Arc::ptr_eq(pose.skeleton(), skeleton)) {
-            self.write();
+            self.flush();
         }
         if let Some(member) = index.and_then(|index| self.members.get_mut(index)) {
             member.is_busy = true;
@@ -155,7 +155,7 @@ impl Stack {
         let was_checked = handed.is_some_and(|handed| index <= handed.to);
         match self.next_taker(index, was_checked) {
             Some(to) => self.handed = Some(Handover { from: index, to }),
-            None => self.write(),
+            None => self.flush(),
         }
     }
 
@@ -181,9 +181,14 @@ impl Stack {
         None
     }
 
-    /// Writes whatever has been solved.
-    #[inline]
+    /// Writes whatever has been solved, for a caller that may go on to set the engine's bones itself.
     pub fn write(&mut self) {
+        self.shown.is_incomplete = true;
+        self.flush();
+    }
+
+    #[inline]
+    fn flush(&mut self) {
         self.handed = None;
         let Some(pose) = self.pose.take() else { return };
         if self.writes.is_multiple_of(AUDIT_INTERVAL) {

@@ -40,7 +40,7 @@ impl HitWatch {
         let shared = self.shared.get_or_insert_with(|| turn.shared().clone());
         let mut stack = shared.stack.borrow_mut();
         stack.shown.is_wanted = true;
-        let needs_reader = stack.has_foreign_member();
+        let needs_reader = stack.shown.is_incomplete || stack.has_foreign_member();
         drop(stack);
         if needs_reader != self.reader.is_some() {
             self.reader = needs_reader.then(|| SkitterShownReader::start(shared));

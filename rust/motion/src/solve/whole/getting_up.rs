@@ -8,6 +8,7 @@ use super::ground_patch::GroundPatch;
 use super::pinned_feet::{PinnedFeet, PinnedLimb};
 use super::root::translate_body;
 use crate::base::math::{ramp, rotation_by, scaled_axis_between, scaled_axis_of, smoothstep};
+use crate::pose::PooledPose;
 use crate::rig::Articulation;
 use crate::rig::articulation::MAX_LINKS;
 use crate::{Pose, Transform};
@@ -64,12 +65,12 @@ pub struct GettingUp {
     /// How far over the ground the body seemed to lie, once that is known. The ground is only sampled,
     /// and correcting that error would be a jump.
     lying_clearance: Option<f32>,
-    /// For each link of a limb, once it has been posed.
-    joints: Vec<Option<SteadiedJoint>>,
+    /// One for each link.
+    joints: Vec<SteadiedJoint>,
 }
 
 /// A joint as it was last posed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct SteadiedJoint {
     /// From its animated local rotation.
     offset: Quat,
@@ -90,7 +91,7 @@ impl GettingUp {
         Self {
             ground: GroundPatch::sample(body, floor, extent, cast),
             lying_clearance: None,
-            joints: vec![None; body.links.len()],
+            joints: vec![SteadiedJoint::default(); body.links.len()],
         }
     }
 
@@ -111,6 +112,10 @@ impl GettingUp {
         let upright = uprightness(body, pose);
         let animated: ArrayVec<Quat, MAX_LINKS> =
             body.bones().map(|bone| pose.local(bone).rotation).collect();
+        let lying_clearance = match self.lying_clearance {
+            Some(known) => known,
+            None => self.note_lying(body, fallen, pose),
+        };
         let standing_clearance = self.ground.clearance(body, pose);
         if body.is_erect {
             rise(
@@ -126,7 +131,6 @@ impl GettingUp {
         }
         let ground = &self.ground;
         let clearance = ground.clearance(body, pose);
-        let lying_clearance = *self.lying_clearance.get_or_insert(clearance);
         // Only the feet of a standing body may seem to be in a stair, so that counts late.
         let wanted =
             lying_clearance * fallen_weight + standing_clearance * (1.0 - fallen_weight).powi(3);
@@ -134,9 +138,13 @@ impl GettingUp {
         let lift = (wanted - clearance) * hold;
         let feet = PinnedFeet::read(body, |_| body.is_erect, pose);
         translate_body(body, ground.up() * lift, pose);
-        // Hips that meet a stair in the squat must not take the feet off the ground.
         for mut leg in feet.legs {
-            leg.target += ground.up() * (lift - lift.max(0.0) * (1.0 - fallen_weight).powi(2));
+            // Hips that meet a stair in the squat must not take the feet off the ground.
+            let foot =
+                body.chains[leg.chain].end.map(|end| ground.clearance_of_link(body, end, pose));
+            let room = foot.map_or(0.0, |clearance| (clearance - wanted.min(0.0)).max(0.0));
+            let drop = lift.max(0.0) * (1.0 - fallen_weight).powi(2);
+            leg.target += ground.up() * (lift - drop.min(room));
             leg.restore(body, pose);
         }
         if body.is_erect {
@@ -147,6 +155,21 @@ impl GettingUp {
             }
             self.steady_limbs(body, false, &animated, progress, pose);
         }
+    }
+
+    /// Starts from the pose in which the body was last shown, and returns that one's clearance.
+    fn note_lying(
+        &mut self,
+        body: &Articulation,
+        fallen: &[Option<Transform>],
+        animated: &Pose,
+    ) -> f32 {
+        let mut lying = PooledPose::copy_of(animated);
+        blend_to_ragdoll(body, fallen, 1.0, &mut lying);
+        for (joint, bone) in self.joints.iter_mut().zip(body.bones()) {
+            joint.offset = animated.local(bone).rotation.conjugate() * lying.local(bone).rotation;
+        }
+        *self.lying_clearance.insert(self.ground.clearance(body, &lying))
     }
 
     /// Limits how fast the joints of the legs or the arms depart from their `animated` local rotations.
@@ -167,8 +190,7 @@ impl GettingUp {
                 continue;
             }
             let wanted = animated[index].conjugate() * pose.local(link.bone).rotation;
-            let joint =
-                self.joints[index].get_or_insert(SteadiedJoint { offset: wanted, progress });
+            let joint = &mut self.joints[index];
             let change = scaled_axis_of(wanted * joint.offset.conjugate());
             let change = change.clamp_length_max(speed * (progress - joint.progress).max(0.0));
             joint.offset = (rotation_by(change) * joint.offset).normalize();

@@ -71,15 +71,14 @@ impl GroundPatch {
 
     /// How far the lowest part of a body is over the ground.
     pub fn clearance(&self, body: &Articulation, pose: &Pose) -> f32 {
-        let shapes = body
-            .links
-            .iter()
-            .map(|link| Shape { frame: link.movement(pose) * link.shape.frame, ..link.shape });
-        shapes.map(|shape| self.clearance_of(&shape)).fold(f32::INFINITY, f32::min)
+        let clearances = (0..body.links.len()).map(|link| self.clearance_of_link(body, link, pose));
+        clearances.fold(f32::INFINITY, f32::min)
     }
 
-    /// The same for one shape, judged at 3 × 3 × 3 points of a box, or at 3 along a capsule.
-    fn clearance_of(&self, shape: &Shape) -> f32 {
+    /// The same for one link, judged at 3 × 3 × 3 points of a box, or at 3 along a capsule.
+    pub fn clearance_of_link(&self, body: &Articulation, link: usize, pose: &Pose) -> f32 {
+        let link = &body.links[link];
+        let shape = Shape { frame: link.movement(pose) * link.shape.frame, ..link.shape };
         let radius = if shape.is_box { 0.0 } else { shape.half.x };
         let count = if shape.is_box { 27 } else { 3 };
         let points = (0..count).map(|index| {

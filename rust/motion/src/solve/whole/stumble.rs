@@ -13,7 +13,7 @@ use std::f32::consts::PI;
 
 /// Lengths are in L, times in √(L/g) and speeds in √(g·L).
 struct Tuning {
-    /// A slower body drops where it is.
+    /// A slower body has no direction of its own, and stumbles forward.
     min_speed: f32,
     /// A faster one is swept off its feet.
     max_speed: f32,
@@ -115,7 +115,7 @@ pub(super) struct Stumble {
 }
 
 impl Stumble {
-    /// `None` if the person cannot step, or has no need to. `cast` gives the first point of the level
+    /// `None` if the person cannot step. `cast` gives the first point of the level
     /// between two others.
     pub fn begin(
         body: &Articulation,
@@ -127,16 +127,16 @@ impl Stumble {
         let pelvis = body.links[0].movement(pose);
         let axes = pelvis.rotation * body.stance.rotation;
         let start = pelvis.point(body.pivot);
-        let along = velocity.reject_from_normalized(up);
-        let (direction, speed) = along.normalize_and_length();
-        let can_step = speed > TUNING.min_speed * body.size
-            && velocity.length() < TUNING.max_speed * body.size
-            && velocity.dot(up) < speed
+        let forward = (axes * Vec3::NEG_Z).reject_from_normalized(up).try_normalize()?;
+        let (direction, speed) = velocity.reject_from_normalized(up).normalize_and_length();
+        let direction = if speed > TUNING.min_speed * body.size { direction } else { forward };
+        let speed = speed.max(TUNING.toppling_speed * body.size);
+        let can_step = velocity.length() < TUNING.max_speed * body.size
+            && velocity.dot(up).abs() < speed
             && (axes * Vec3::Y).dot(up) > TUNING.upright_cosine;
         if !can_step {
             return None;
         }
-        let speed = speed.max(TUNING.toppling_speed * body.size);
         let standing_height = body.stance.local_point(body.pivot).y;
         let depth = standing_height + TUNING.max_step_height * body.size;
         let ground = cast(start, start - up * depth)?;
@@ -153,7 +153,6 @@ impl Stumble {
             feet.swap(0, 1);
         }
 
-        let forward = (axes * Vec3::NEG_Z).reject_from_normalized(up).normalize_or(direction);
         let sideways = direction.cross(forward).length();
         let is_long =
             speed > TUNING.three_step_speed * body.size && sideways < TUNING.sideways_cosine;
