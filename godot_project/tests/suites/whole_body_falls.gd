@@ -42,6 +42,14 @@ func test_anyone_who_is_knocked_down_comes_to_rest_and_gets_up():
 	await each(_knock_down)
 
 
+func test_one_who_is_knocked_down_with_no_push_does_not_balance():
+	ground()
+	var who := await victim("soldier")
+	who.ragdoll.knock_down()
+	await seconds(1.5)
+	below(who.head().y, 0.45, "his head")
+
+
 func test_a_wall_ends_a_stumble_and_death_ends_the_reflexes():
 	ground()
 	block(Vector3(-3, 0, 0.8), Vector3(3, 3, 0.9))
@@ -59,6 +67,25 @@ func test_a_wall_ends_a_stumble_and_death_ends_the_reflexes():
 
 func test_getting_up_on_stairs_neither_pops_nor_floats():
 	await each(_get_up_on_stairs)
+
+
+func test_one_who_lies_on_the_back_with_the_head_downhill_sits_up():
+	var tilt := Basis(Vector3.LEFT, deg_to_rad(32.0))
+	for kind in CAST:
+		var slope: Node = solid(box_shape(Vector3(9, 1, 40)), Transform3D(tilt, tilt.y * -0.5))
+		var who := await victim(kind)
+		if who:
+			who.model.transform = Transform3D(tilt * Basis(Vector3.LEFT, PI / 2.0), tilt.y * 0.6)
+			await frames(3)
+			who.ragdoll.go_limp()
+			await seconds(2.0)
+			var highest := func(): return who.head().y - who.hips().y
+			var lying: float = highest.call()
+			who.ragdoll.recover(1.5)
+			var watch := func(): above(highest.call(), lying - 0.1, "the head of " + kind)
+			await seconds(1.5, watch)
+			who.model.free()
+		slope.free()
 
 
 func test_a_capsule_does_not_drop_a_man_who_gets_up_on_stairs():
@@ -154,8 +181,15 @@ func _gap_to_stairs(who: Victim) -> float:
 	var least := INF
 	for point in who.skin.posed():
 		var step := clampi(floori(point.z / TREAD) + 1, 0, STEPS)
-		var over_tread := point.y - RISE * step
-		var behind_riser := point.z - TREAD * (step - 1)
-		var is_behind_riser := over_tread < 0.0 and over_tread > -RISE and step > 0
-		least = minf(least, maxf(over_tread, -behind_riser) if is_behind_riser else over_tread)
+		var side_on := Vector2(point.z, point.y)
+		var distance := INF
+		for near in range(maxi(step - 1, 0), mini(step + 1, STEPS) + 1):
+			var nose := Vector2(TREAD * (near - 1), RISE * near)
+			var tread_start := nose - Vector2(9.0 if near == 0 else 0.0, 0.0)
+			var tread_end := nose + Vector2(3.0 if near == STEPS else TREAD, 0.0)
+			var riser_foot := nose - Vector2(0.0, RISE if near > 0 else 0.0)
+			for edge in [[tread_start, tread_end], [riser_foot, nose]]:
+				var nearest := Geometry2D.get_closest_point_to_segment(side_on, edge[0], edge[1])
+				distance = minf(distance, side_on.distance_to(nearest))
+		least = minf(least, distance if point.y > RISE * step else -distance)
 	return least

@@ -109,16 +109,23 @@ pub(super) fn rise(
 
     let depth = squat_weight * upright;
     let axes = body.stance.rotation;
-    let lean = rotation_by(axes * Vec3::NEG_X * (TUNING.squat_lean * depth));
+    let lean = axes * Vec3::NEG_X * (TUNING.squat_lean * depth);
+    let standing = pose.transform(body.links[0].bone).rotation;
     let squat_offset = axes * TUNING.squat_offset * (standing_hip_height(body) * depth);
-    let mut squat = Transform::about(hips, lean);
+    let mut squat = Transform::about(hips, rotation_by(lean));
     squat.position += squat_offset;
     move_body(body, &squat, pose);
     pinned_feet.restore(body, pose);
     blend_to_ragdoll(body, fallen, fallen_weight, pose);
 
-    // The hips stay down until the feet have been drawn in along the ground.
+    // The trunk goes by way of upright. From head down on a slope, the shortest way is a somersault.
     let Some(fallen_root) = fallen[0] else { return };
+    let wanted = rotation_by(lean * (1.0 - fallen_weight))
+        * standing.slerp(fallen_root.rotation, fallen_weight);
+    let correction = wanted * pose.transform(body.links[0].bone).rotation.conjugate();
+    move_body(body, &Transform::about(hips_position(body, pose), correction.normalize()), pose);
+
+    // The hips stay down until the feet have been drawn in along the ground.
     let fallen_hips = fallen_root.point(body.links[0].rest.local_point(body.pivot));
     let up = body.stance.up();
     let climb = (hips + squat_offset - fallen_hips).dot(up);

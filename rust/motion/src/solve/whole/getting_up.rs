@@ -125,7 +125,6 @@ impl GettingUp {
                 smoothstep(1.0, TUNING.standing_from, progress),
                 pose,
             );
-            self.steady_limbs(body, true, &animated, progress, pose);
         } else {
             blend_to_ragdoll(body, fallen, fallen_weight, pose);
         }
@@ -153,7 +152,7 @@ impl GettingUp {
             for (index, _) in body.chains.iter().enumerate().filter(|(_, chain)| !chain.is_leg) {
                 self.plant_hand(body, index, pushing * upright, pose);
             }
-            self.steady_limbs(body, false, &animated, progress, pose);
+            self.steady_limbs(body, &animated, progress, pose);
         }
     }
 
@@ -172,23 +171,21 @@ impl GettingUp {
         *self.lying_clearance.insert(self.ground.clearance(body, &lying))
     }
 
-    /// Limits how fast the joints of the legs or the arms depart from their `animated` local rotations.
+    /// Limits how fast the joints of the limbs depart from their `animated` local rotations.
     /// A body can lie any way, and IK from some poses would flip a knee or an elbow.
     fn steady_limbs(
         &mut self,
         body: &Articulation,
-        are_legs: bool,
         animated: &[Quat],
         progress: f32,
         pose: &mut Pose,
     ) {
-        let speed = if are_legs { TUNING.leg_speed } else { TUNING.arm_speed };
-        let speed = speed * ramp(0.0, TUNING.full_speed_from, progress);
+        let start = ramp(0.0, TUNING.full_speed_from, progress);
         let release = smoothstep(TUNING.release_from, 1.0, progress);
         for (index, link) in body.links.iter().enumerate() {
-            if link.chain.is_none_or(|chain| body.chains[chain].is_leg != are_legs) {
-                continue;
-            }
+            let Some(chain) = link.chain else { continue };
+            let speed =
+                start * if body.chains[chain].is_leg { TUNING.leg_speed } else { TUNING.arm_speed };
             let wanted = animated[index].conjugate() * pose.local(link.bone).rotation;
             let joint = &mut self.joints[index];
             let change = scaled_axis_of(wanted * joint.offset.conjugate());
