@@ -234,6 +234,7 @@ func test_a_rider_outlives_its_mount():
 	var person := unrigged("soldier")
 	var skin := Hide.new(person)
 	SkitterRider.seat(person, horse.root)
+	horse.go(1.0)
 	await seconds(1.0)
 	horse.root.queue_free()
 	await seconds(1.0)

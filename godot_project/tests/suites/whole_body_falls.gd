@@ -70,19 +70,19 @@ func test_getting_up_on_stairs_neither_pops_nor_floats():
 
 
 func test_one_who_lies_on_the_back_with_the_head_downhill_sits_up():
-	var tilt := Basis(Vector3.LEFT, deg_to_rad(32.0))
+	var tilt := Basis(Vector3.LEFT, deg_to_rad(55.0))
 	for kind in CAST:
 		var slope: Node = solid(box_shape(Vector3(9, 1, 40)), Transform3D(tilt, tilt.y * -0.5))
 		var who := await victim(kind)
 		if who:
-			who.model.transform = Transform3D(tilt * Basis(Vector3.LEFT, PI / 2.0), tilt.y * 0.6)
+			who.model.transform = Transform3D(tilt * Basis(Vector3.LEFT, PI / 2.0), tilt.y * 0.25)
 			await frames(3)
 			who.ragdoll.go_limp()
-			await seconds(2.0)
-			var highest := func(): return who.head().y - who.hips().y
-			var lying: float = highest.call()
+			await seconds(0.3)
+			var height := func(): return who.head().y - who.hips().y
+			var lying: float = height.call()
 			who.ragdoll.recover(1.5)
-			var watch := func(): above(highest.call(), lying - 0.1, "the head of " + kind)
+			var watch := func(): above(height.call(), lying - 0.1, "the head of " + kind)
 			await seconds(1.5, watch)
 			who.model.free()
 		slope.free()

@@ -155,7 +155,7 @@ pub(in crate::creature) fn dismount_all(mount: &Gd<Node3D>) {
 
 /// What a person is riding.
 pub fn mount_under(person: &Gd<Node>) -> Option<MountLink> {
-    SkitterRider::riding(person)?.bind().link.clone()
+    SkitterRider::riding(person)?.bind().link.as_ref().filter(|link| link.is_valid()).cloned()
 }
 
 /// Takes a person who falls, or who is teleported `to` a place, off any mount.

@@ -228,7 +228,7 @@ impl SkitterRider {
     fn run_on(&mut self) {
         let Some(mut run_off) = self.run_off.take() else { return };
         let delta = self.base().get_physics_process_delta_time() as f32;
-        let link = self.link.clone().filter(MountLink::is_valid);
+        let link = self.link.as_ref().filter(|link| link.is_valid()).cloned();
         // Moving the person can run the game's scripts, which may call this node.
         let reentrant = self.base_mut();
         let goes_on = run_off.advance(link.as_ref(), delta);

@@ -26,7 +26,6 @@ const LATER_MODIFIERS: [&str; 6] =
 #[derive(Clone)]
 pub struct MountLink {
     pub controller: Gd<LegGaitController>,
-    /// It may have been freed.
     pub skeleton: Gd<Skeleton3D>,
     /// In the controller's own units.
     saddle: Saddle,
@@ -70,7 +69,9 @@ impl MountLink {
     }
 
     pub fn is_valid(&self) -> bool {
-        self.controller.is_instance_valid() && self.controller.is_inside_tree()
+        self.skeleton.is_instance_valid()
+            && self.controller.is_instance_valid()
+            && self.controller.is_inside_tree()
     }
 
     /// The mount's global scale.

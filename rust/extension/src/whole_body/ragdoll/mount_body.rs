@@ -128,7 +128,7 @@ fn thinned(capsule: &Shape, rider: &[Shape]) -> Shape {
 
 /// The mount's barrel, neck and head at rest, in the space of its seat and in metres.
 fn shapes_of(link: &MountLink) -> Option<Vec<Shape>> {
-    let skeleton = Some(&link.skeleton).filter(|it| it.is_instance_valid() && link.is_valid())?;
+    let skeleton = link.is_valid().then_some(&link.skeleton)?;
     let body = WholeBodyRig::for_physics(skeleton, &JointLimits::default()).ok()?.body;
     let space = SkeletonSpace::of(skeleton).ok()?;
     let root = pose_of(link.controller.get_global_transform().glam())?;
