@@ -213,7 +213,7 @@ impl FootStepper {
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
             for side in [side, -side] {
-                needed = needed.max(height_needed_at(side));
+                needed = needed.max(height_needed_at(side + self.heading * gap));
                 needed_ahead = needed_ahead.max(height_needed_at(side + ahead));
             }
         }
