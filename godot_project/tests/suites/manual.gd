@@ -86,8 +86,7 @@ func test_turning_and_firing():
 	character.aim = soldier_scene.find_child("WeaponAim")
 	var crate = block(Vector3(5, 1, 2), Vector3(5.2, 1.2, 2.2))
 	add(character)
-	soldier_scene.aim_target.top_level = true
-	soldier_scene.aim_target.global_position = crate.position
+	character.aim_at(crate.position)
 	await seconds(2.0)
 	same(character.fire().get("collider"), crate, "what it hit")
 

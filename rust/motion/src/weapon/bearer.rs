@@ -19,6 +19,11 @@ struct Tuning {
     arm_length: f32,
     /// How much the hand's size counts for a gun's, against the arm's.
     hand_weight: f32,
+    /// Large hands make a gun at most this many times as large, or short arms could not hold it.
+    max_hand_gain: f32,
+    /// How far a slim chest stands out before the shoulder joint, and the most that any adds.
+    slim_chest: f32,
+    max_shoulder_pad: f32,
     /// Half the width of the hips and half the depth of the trunk, where no skin shows them.
     hip_width: f32,
     trunk_depth: f32,
@@ -45,7 +50,10 @@ struct Tuning {
 
 const TUNING: Tuning = Tuning {
     arm_length: 0.52,
-    hand_weight: 0.4,
+    hand_weight: 0.3,
+    max_hand_gain: 1.15,
+    slim_chest: 0.06,
+    max_shoulder_pad: 0.06,
     hip_width: 0.18,
     trunk_depth: 0.13,
     clearance: 0.01,
@@ -76,6 +84,8 @@ pub struct Bearer {
     pub(super) off_hand: Option<Hand>,
     arms: AimRig,
     size: f32,
+    /// How much farther the chest stands out before the shoulder joint than a slim one does.
+    pub(super) shoulder_pad: f32,
     hip: Holster,
     back: Holster,
 }
@@ -91,7 +101,8 @@ impl Bearer {
         let arm_size = (shoulder.distance(elbow) + elbow.distance(wrist)) / TUNING.arm_length;
         let hand = Hand::find(rig, skin, side, arm_size)?;
         let off_hand = arms.off_arm.and_then(|_| Hand::find(rig, skin, -side, arm_size));
-        let size = arm_size * (hand.size / arm_size).powf(TUNING.hand_weight);
+        let size =
+            arm_size * (hand.size / arm_size).powf(TUNING.hand_weight).min(TUNING.max_hand_gain);
         if !size.is_normal() {
             return None;
         }
@@ -116,6 +127,15 @@ impl Bearer {
         let trunk = corner_between(-shoulder.y / 2.0, shoulder.y * 0.8);
         let trunk_depth = trunk.map_or(TUNING.trunk_depth * arm_size, |corner| corner.z);
 
+        let is_pocket = |point: &Vec3| {
+            let offset = *point - shoulder;
+            offset.truncate().length() < shoulder.x.abs() / 2.0
+        };
+        let pocket = skin.iter().map(|it| waist.local_point(it.position)).filter(is_pocket);
+        let chest = pocket.map(|point| shoulder.z - point.z).fold(0.0, f32::max);
+        let shoulder_pad =
+            (chest / arm_size - TUNING.slim_chest).clamp(0.0, TUNING.max_shoulder_pad) * arm_size;
+
         let muzzle_down = Quat::from_rotation_x(-FRAC_PI_2);
         let beside_hip = Vec3::new(side * hip_width, -TUNING.pistol_drop * arm_size, 0.0);
         let hip = Holster {
@@ -136,7 +156,7 @@ impl Bearer {
         };
         let bone = arms.spine[(arms.spine.len() - 1) / 2];
         let back = Holster { bone, rest: waist * slung, outward: arms.body * Vec3::Z };
-        Some(Self { hand, off_hand, arms, size, hip, back })
+        Some(Self { hand, off_hand, arms, size, shoulder_pad, hip, back })
     }
 
     /// The skeleton's units in a metre of a gun that suits it.
@@ -185,7 +205,7 @@ impl Bearer {
         let elbow = pose.transform(arm.joints[1]).position;
         let goal = LimbGoal {
             rotation: Some(goal.rotation),
-            pole: Some(elbow.lerp(pole, weight)),
+            pole: Some(elbow.lerp(pole, weight * weight)),
             ..LimbGoal::new(goal.position)
         };
         arm.reach(&goal, pose);

@@ -54,6 +54,11 @@ impl<Key: Copy + PartialEq> Changeover<Key> {
         self.reach.weight() > 0.0
     }
 
+    /// Whether the hand has come far enough from the holster for the other to join it.
+    pub fn is_in_front(&self) -> bool {
+        self.reach.weight() < 0.5
+    }
+
     /// Works toward having `wanted` in the hand. Each move of the hand takes `time` seconds.
     pub fn advance(&mut self, wanted: Option<Key>, time: f32, delta: f32) {
         let errand = self.in_hand.or(wanted).filter(|_| self.in_hand != wanted);

@@ -25,9 +25,9 @@ struct Sweeps {
 }
 
 const FINGER: Sweeps = Sweeps {
-    swing: Sweep { least: 0.0, most: 0.0, usual: 0.0, steps: 1 },
-    root: Sweep { least: 0.0, most: 1.5, usual: 0.9, steps: 13 },
-    curl: Sweep { least: 0.15, most: 1.75, usual: 1.2, steps: 13 },
+    swing: Sweep { least: -0.4, most: 0.0, usual: 0.0, steps: 3 },
+    root: Sweep { least: 0.0, most: 1.5, usual: 0.8, steps: 11 },
+    curl: Sweep { least: 0.3, most: 1.75, usual: 1.2, steps: 11 },
 };
 const TRIGGER_FINGER: Sweeps = Sweeps {
     swing: Sweep { least: 0.0, most: 0.4, usual: 0.15, steps: 4 },
@@ -43,11 +43,11 @@ const THUMB: Sweeps = Sweeps {
 /// The last joint bends by this fraction of the middle one's angle.
 const TIP_CURL: f32 = 0.65;
 /// What it costs to sink in by one radius of a finger, where a gap as large costs 1.
-const SINKING_COST: f32 = 5.0;
+const SINKING_COST: f32 = 3.0;
 /// A gap costs no more once it is this many radii wide.
 const MAX_GAP: f32 = 4.0;
 /// What it costs for a joint to be a radian from its usual angle.
-const UNUSUAL_COST: f32 = 2.0;
+const UNUSUAL_COST: f32 = 3.0;
 
 /// The local rotation of each joint of each digit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -61,12 +61,18 @@ impl Sweep {
 }
 
 impl FingerPose {
-    /// `distance` is from a point to the surface, and negative inside.
-    pub fn closed_on(hand: &Hand, has_trigger: bool, distance: impl Fn(Vec3) -> f32) -> Self {
+    /// Also returns how badly the digits lie. `distance` is from a point to the surface, and
+    /// negative inside.
+    pub fn closed_on(
+        hand: &Hand,
+        has_trigger: bool,
+        distance: impl Fn(Vec3) -> f32,
+    ) -> (Self, f32) {
         let first_finger = hand.digits.iter().position(|digit| !digit.is_thumb);
         // A hand whose fingers are all one has none to spare for the trigger.
         let trigger_finger = first_finger.filter(|&it| has_trigger && it + 1 < hand.digits.len());
         let mut pose = Self::default();
+        let mut total_cost = 0.0;
         for (index, digit) in hand.digits.iter().enumerate() {
             let sweeps = if digit.is_thumb {
                 &THUMB
@@ -75,7 +81,8 @@ impl FingerPose {
             } else {
                 &FINGER
             };
-            let bends = best_bends(hand, digit, sweeps, &distance);
+            let (bends, cost) = best_bends(hand, digit, sweeps, &distance);
+            total_cost += cost;
             let mut parent = digit.base;
             for (joint, phalanx) in digit.phalanges.iter().enumerate() {
                 let rotation = bends[joint] * phalanx.straight;
@@ -83,7 +90,7 @@ impl FingerPose {
                 parent = rotation;
             }
         }
-        pose
+        (pose, total_cost)
     }
 
     pub fn lerp(&self, other: &Self, weight: f32) -> Self {
@@ -106,13 +113,13 @@ impl FingerPose {
     }
 }
 
-/// How each phalanx is rotated from lying straight, in the pose that costs least.
+/// How each phalanx is rotated from lying straight, in the pose that costs least, and that cost.
 fn best_bends(
     hand: &Hand,
     digit: &Digit,
     sweeps: &Sweeps,
     distance: &impl Fn(Vec3) -> f32,
-) -> [Quat; MAX_JOINTS] {
+) -> ([Quat; MAX_JOINTS], f32) {
     let mut best = [Quat::IDENTITY; MAX_JOINTS];
     let mut least_cost = f32::INFINITY;
     for swing in sweeps.swing.angles() {
@@ -129,7 +136,7 @@ fn best_bends(
             }
         }
     }
-    best
+    (best, least_cost)
 }
 
 fn bends_for(side: f32, digit: &Digit, swing: f32, root: f32, curl: f32) -> [Quat; MAX_JOINTS] {

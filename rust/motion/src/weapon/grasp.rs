@@ -33,6 +33,14 @@ struct Tuning {
     cupping_distance: f32,
     /// It is this much lower.
     cupping_drop: f32,
+    /// The firing hand's fingers add this to the handle.
+    cupping_padding: f32,
+    /// One step of a hand down its handle, and what the fingers must gain by that.
+    slip: f32,
+    slip_cost: f32,
+    /// The butt is what lies beyond this fraction of the length from the muzzle.
+    butt_start: f32,
+    max_butt_drop: f32,
     /// A gun with one hand on it is a pistol if it is shorter than this.
     max_pistol_length: f32,
 }
@@ -42,18 +50,25 @@ const TUNING: Tuning = Tuning {
     max_radius: 0.04,
     usual_radius: 0.018,
     knuckle_setback: 0.018,
-    rake_ignored: 0.6,
+    rake_ignored: 0.45,
     wrist_inward: 0.12,
     support_roll: 1.95,
     support_slant: 0.65,
     wrist_outward: 0.25,
     cupping_distance: 0.07,
-    cupping_drop: 0.015,
+    cupping_drop: 0.02,
+    cupping_padding: 0.016,
+    slip: 0.007,
+    slip_cost: 1.5,
+    butt_start: 0.9,
+    max_butt_drop: 0.08,
     max_pistol_length: 0.45,
 };
 
 /// The steps in which a bar's surface is looked for.
 const RADIUS_STEPS: usize = 20;
+/// The most steps by which a firing hand slips down from its marker.
+const MAX_SLIPS: u8 = 3;
 
 /// What aiming and the fingers need to know of a gun in the hands.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,10 +77,12 @@ pub struct Hold {
     pub muzzle: Transform,
     /// The off hand's bone, in the muzzle's space.
     pub off_hand: Option<Transform>,
-    /// From the muzzle to the butt.
+    /// From the muzzle to the butt, and on through whatever pads the shoulder.
     pub length: f32,
     /// 1 for a gun that is held out at arm's length, and 0 for one at the shoulder.
     pub pistol: f32,
+    /// How far the middle of the butt is under the barrel.
+    pub butt_drop: f32,
     pub(super) fingers: FingerPose,
     pub(super) off_fingers: FingerPose,
 }
@@ -79,6 +96,7 @@ impl Hold {
             off_hand: other.off_hand.map(from_off_hand),
             length: lerp(self.length, other.length, weight),
             pistol: lerp(self.pistol, other.pistol, weight),
+            butt_drop: lerp(self.butt_drop, other.butt_drop, weight),
             fingers: self.fingers.lerp(&other.fingers, weight),
             off_fingers: self.off_fingers.lerp(&other.off_fingers, weight),
         }
@@ -131,19 +149,23 @@ impl Grasp {
         let hand = &bearer.hand;
         let handle = HeldSurface::new(gun, scale, grip, hand);
         let slant = TUNING.rake_ignored * rake(&grip);
-        let palm = handle.seat(&Approach { roll: 0.0, slant, inward: TUNING.wrist_inward }, 0.0);
+        let (palm, fingers) = handle.close_on_handle(slant);
         let in_hand = bone_of(hand, &palm).inverse();
 
         let hull = gun.map_or(&[][..], Gun::hull).iter().map(|&point| point * scale);
         let extent = hull.chain([grip.position]).map(|point| muzzle.local_point(point));
-        let [low, high] = bounds_of(extent).unwrap_or_default();
+        let [low, high] = bounds_of(extent.clone()).unwrap_or_default();
+        let butt = bounds_of(extent.filter(|point| point.z > TUNING.butt_start * high.z));
         let mut hold = Hold {
             muzzle: in_hand * muzzle,
-            length: high.z.max(0.0),
-            fingers: handle.fingers(&palm, true),
+            length: high.z.max(0.0) + bearer.shoulder_pad,
+            fingers,
+            butt_drop: butt
+                .map_or(0.0, |[low, high]| -low.y.midpoint(high.y))
+                .clamp(0.0, TUNING.max_butt_drop * bearer.size()),
             ..Hold::default()
         };
-        let mut is_pistol = hold.length < TUNING.max_pistol_length * bearer.size();
+        let mut is_pistol = high.z < TUNING.max_pistol_length * bearer.size();
 
         if let (Some(marker), Some(off_hand)) = (points.foregrip.map(scaled), &bearer.off_hand) {
             let mut bar = HeldSurface::new(gun, scale, marker, off_hand);
@@ -151,7 +173,7 @@ impl Grasp {
                 marker.position.distance(grip.position) < TUNING.cupping_distance * hand.size;
             let palm = if is_pistol { bar.cup() } else { bar.support(rake(&marker)) };
             hold.off_hand = Some(muzzle.inverse() * bone_of(off_hand, &palm));
-            hold.off_fingers = bar.fingers(&palm, false);
+            hold.off_fingers = bar.fingers(&palm, false).0;
         }
         hold.pistol = if is_pistol { 1.0 } else { 0.0 };
         let balance = Transform { rotation: muzzle.rotation, position: grip.position };
@@ -216,9 +238,27 @@ impl<'a> HeldSurface<'a> {
         Transform { rotation, position: centre - rotation * hand.centre }
     }
 
-    /// Round the fingers of the firing hand.
+    /// The firing hand's axes and fingers. A large hand slips down until its fingers clear the guard.
+    fn close_on_handle(&self, slant: f32) -> (Transform, FingerPose) {
+        let seat = self.seat(&Approach { roll: 0.0, slant, inward: TUNING.wrist_inward }, 0.0);
+        let mut best = (seat, FingerPose::default());
+        let mut least_cost = f32::INFINITY;
+        for slips in (0..=MAX_SLIPS).map(f32::from) {
+            let down = self.marker.up() * -(slips * TUNING.slip * self.hand.size);
+            let palm = Transform { position: seat.position + down, ..seat };
+            let (fingers, cost) = self.fingers(&palm, true);
+            if cost + slips * TUNING.slip_cost < least_cost {
+                least_cost = cost + slips * TUNING.slip_cost;
+                best = (palm, fingers);
+            }
+        }
+        best
+    }
+
+    /// Round the fingers of the firing hand, which make a round bar of the handle.
     fn cup(&mut self) -> Transform {
-        self.padding = 1.5 * self.hand.finger_radius();
+        self.gun = None;
+        self.padding = TUNING.cupping_padding * self.hand.size;
         self.marker.position -= self.marker.up() * TUNING.cupping_drop * self.hand.size;
         self.seat(&Approach::default(), 1.0)
     }
@@ -234,7 +274,7 @@ impl<'a> HeldSurface<'a> {
         self.seat(&approach, under / 2.0)
     }
 
-    fn fingers(&self, palm: &Transform, has_trigger: bool) -> FingerPose {
+    fn fingers(&self, palm: &Transform, has_trigger: bool) -> (FingerPose, f32) {
         FingerPose::closed_on(self.hand, has_trigger, |point| self.distance(palm.point(point)))
     }
 }

@@ -1,8 +1,9 @@
 //! Reads a gun from its triangles: where it fires, where each hand goes, and how large it should be.
 
 use super::axes::{area_normal, candidate_axes};
+use super::loose_parts::keep_largest_whole;
 use super::outline::Outline;
-use super::profile::{CellBox, Profile, Run};
+use super::profile::{CellBox, Profile, Run, Span};
 use super::surface::Surface;
 use crate::Transform;
 use glam::{Quat, Vec2, Vec3};
@@ -49,7 +50,7 @@ const TUNING: Tuning = Tuning {
     max_length: 1.2,
     min_stock_depths: 2.4,
     max_pistol_barrel: 0.3,
-    support_reach: 0.27,
+    support_reach: 0.25,
     min_support_reach: 0.12,
     half_palm: 0.04,
     support_radius: 0.02,
@@ -61,6 +62,8 @@ const TUNING: Tuning = Tuning {
 
 /// Corners of the hull, round the side view.
 const HULL_CORNERS: usize = 16;
+/// For the corners of its faces, thickness counts this many times as much as being far out.
+const HULL_THICKNESS_WEIGHT: f32 = 10.0;
 
 /// The places on a gun that a holder needs, in the mesh's space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +101,8 @@ impl Gun {
         let centre = low.midpoint(high);
         let unit = (high - low).max_element();
         let scaled = finite().map(|triangle| triangle.map(|corner| (corner - centre) / unit));
-        let triangles: Vec<_> = scaled.filter(|it| area_normal(it).length() > 0.0).collect();
+        let mut triangles: Vec<_> = scaled.filter(|it| area_normal(it).length() > 0.0).collect();
+        keep_largest_whole(&mut triangles);
         if triangles.is_empty() {
             return None;
         }
@@ -126,7 +130,7 @@ impl Gun {
         Some(Self {
             points: GunPoints { muzzle, grip, foregrip },
             metres_per_unit: cell_metres / (profile.cell * unit),
-            hull: hull_of(&profile).map(|point| frame.point(point * unit)).collect(),
+            hull: hull_of(&profile).into_iter().map(|point| frame.point(point * unit)).collect(),
             frame,
             unit,
             surface: Surface::new(profile),
@@ -144,21 +148,27 @@ impl Gun {
     }
 }
 
-/// The profile's outermost points, on both faces of the gun.
-fn hull_of(profile: &Profile) -> impl Iterator<Item = Vec3> {
-    let cells: Vec<_> = profile.cells().filter(|&cell| profile.is_filled(cell)).collect();
-    let spans = || cells.iter().filter_map(|&cell| profile.span(cell));
-    // Even a flat picture of a gun needs a solid to fall as.
-    let left = spans().map(|span| span.left).fold(f32::MAX, f32::min) - profile.cell / 2.0;
-    let right = spans().map(|span| span.right).fold(f32::MIN, f32::max) + profile.cell / 2.0;
-    let farthest = |corner: usize| {
+/// The profile's outermost points and its thickest, on both faces of the gun.
+fn hull_of(profile: &Profile) -> Vec<Vec3> {
+    let cells: Vec<_> =
+        profile.cells().filter_map(|cell| Some((cell.as_vec2(), profile.span(cell)?))).collect();
+    let mut points = Vec::new();
+    for corner in 0..HULL_CORNERS {
         let direction = Vec2::from_angle(TAU * corner as f32 / HULL_CORNERS as f32);
-        let cells = cells.iter().map(|cell| cell.as_vec2());
-        cells.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
-    };
-    let mut corners: Vec<Vec2> = (0..HULL_CORNERS).filter_map(farthest).collect();
-    corners.dedup();
-    corners.into_iter().flat_map(move |at| [left, right].map(|x| profile.point(at).with_x(x)))
+        for thickness_weight in [0.0, HULL_THICKNESS_WEIGHT / profile.cell] {
+            let reach = |(at, span): &&(Vec2, Span)| {
+                at.dot(direction) + thickness_weight * (span.right - span.left)
+            };
+            let Some(&(at, span)) = cells.iter().max_by(|a, b| reach(a).total_cmp(&reach(b)))
+            else {
+                continue;
+            };
+            // Even a flat picture of a gun needs a solid to fall as.
+            let faces = [span.left - profile.cell / 2.0, span.right + profile.cell / 2.0];
+            points.extend(faces.map(|x| profile.point(at).with_x(x)));
+        }
+    }
+    points
 }
 
 fn has_stock(outline: &Outline, bounds: &CellBox) -> bool {

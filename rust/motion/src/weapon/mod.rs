@@ -10,6 +10,7 @@ mod fingers;
 mod grasp;
 mod gun;
 mod hand;
+mod loose_parts;
 mod outline;
 mod profile;
 mod surface;

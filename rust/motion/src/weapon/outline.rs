@@ -39,16 +39,21 @@ struct Tuning {
     hand_drop: f32,
     /// The smallest hole for a trigger, in cells each way.
     min_hole: f32,
+    /// The deepest handle between a thumbhole and a trigger.
+    max_thumbhole_depth: f32,
     /// The depth of a stock's wrist.
     wrist_depth: f32,
     /// A wrist is looked for between this distance from the butt and twice that.
     wrist_start: f32,
+    /// Its middle is this many of its depths behind the trigger guard.
+    wrist_setback: f32,
 
     /// What each sign adds to the score. A well-shaped bar adds 1.
     rake_score: f32,
     trigger_score: f32,
     rear_score: f32,
     wrist_score: f32,
+    thumbhole_score: f32,
     /// For being longer than tall, since a pistol on its nose is much like a pistol.
     length_score: f32,
     /// For all of the gun hanging under its muzzle.
@@ -75,13 +80,16 @@ const TUNING: Tuning = Tuning {
     min_barrel: 0.3,
     hand_drop: 0.45,
     min_hole: 2.0,
+    max_thumbhole_depth: 0.16,
     wrist_depth: 0.045,
     wrist_start: 0.18,
+    wrist_setback: 1.0,
 
     rake_score: 0.9,
     trigger_score: 1.2,
     rear_score: 0.5,
     wrist_score: 0.9,
+    thumbhole_score: 2.6,
     length_score: 3.0,
     hanging_score: 2.0,
     taper_score: 1.5,
@@ -126,7 +134,8 @@ impl Outline {
         let edges = back_edges(profile, muzzle.y as i32);
         let bars = edges.iter().filter_map(|edge| bar_along(edge, &holes, &profile.bounds));
         let better = |best: Handle, next: Handle| if next.score > best.score { next } else { best };
-        let handle = bars.fold(stock_wrist(profile, &holes), better);
+        let handles = bars.chain(thumbhole(&holes, &profile.bounds));
+        let handle = handles.fold(stock_wrist(profile, &holes), better);
         let size = profile.bounds.size();
         let score = handle.score
             + TUNING.length_score * (size.x / size.y).ln()
@@ -245,6 +254,27 @@ fn centre_line(slices: &[Slice]) -> (Vec2, f32) {
     (mean, moments.x / moments.y.max(1.0))
 }
 
+/// What lies between a hole for the thumb and a smaller one for the trigger.
+fn thumbhole(holes: &[CellBox], bounds: &CellBox) -> Option<Handle> {
+    let length = bounds.size().x;
+    let mut pairs =
+        holes.iter().flat_map(|thumb| holes.iter().map(move |trigger| (thumb, trigger)));
+    pairs.find_map(|(thumb, trigger)| {
+        let depth = (trigger.low.x - thumb.high.x) as f32;
+        let is_handle = (TUNING.min_depth..TUNING.max_thumbhole_depth).contains(&(depth / length))
+            && thumb.size().min_element() > TUNING.wrist_depth * length
+            && thumb.size().y > trigger.size().y
+            && (thumb.low.y..=thumb.high.y).contains(&(trigger.centre().y as i32));
+        is_handle.then(|| Handle {
+            centre: Vec2::new(thumb.high.x as f32 + depth / 2.0, thumb.centre().y),
+            rake: TUNING.good_rake,
+            depth,
+            bottom: Some(thumb.low.y as f32),
+            score: TUNING.thumbhole_score,
+        })
+    })
+}
+
 /// Just behind the trigger guard, or with none, where the stock is thinnest.
 fn stock_wrist(profile: &Profile, holes: &[CellBox]) -> Handle {
     let length = profile.bounds.size().x;
@@ -263,7 +293,9 @@ fn stock_wrist(profile: &Profile, holes: &[CellBox]) -> Handle {
     let trigger = holes.iter().filter(is_trigger).min_by_key(|hole| hole.low.x);
     let thinnest =
         (start..end).min_by_key(|&it| thickest(it).map_or(i32::MAX, |run| run.last - run.first));
-    let column = trigger.map_or(thinnest.unwrap_or(start), |hole| hole.low.x - depth as i32);
+    let column = trigger.map_or(thinnest.unwrap_or(start), |hole| {
+        hole.low.x - (TUNING.wrist_setback * depth) as i32
+    });
     let row = thickest(column)
         .map_or(profile.bounds.centre().y, |run| run.middle().min(run.first as f32 + depth / 2.0));
     Handle {

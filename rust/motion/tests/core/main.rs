@@ -30,6 +30,7 @@ mod swarm_ground;
 mod swarm_kit;
 mod tracks;
 mod wandering;
+mod weapons;
 mod whole_body;
 #[cfg(feature = "threads")]
 mod workers;

@@ -42,6 +42,7 @@ impl WeaponAim {
         let modifier = self.base().clone();
         let Some(weapon) = self.weapon(turn)? else { return Ok(()) };
         settings.handling = self.handling(&weapon)?;
+        settings.fade_time = settings.fade_time.max(weapon.min_fade_time);
         let bound = self.binding.bound()?;
         let rig = bound.part;
         // A broken path is reported, and then counts as empty.
@@ -114,8 +115,9 @@ impl WeaponAim {
         Ok(Handling {
             tracking: TargetTracking { body_turn, is_instant: self.instant_tracking },
             raises: self.raise || weapon.is_seated,
-            always_carries: weapon.is_seated,
+            is_seated: weapon.is_seated,
             pistol: weapon.pistol,
+            butt_drop: weapon.butt_drop,
             raises_if_needed: true,
             is_lowered: self.lowered && weapon.is_in_use,
             cant,

@@ -23,10 +23,14 @@ pub(super) struct Weapon {
     pub fit: WeaponFit,
     /// 1 for a pistol, and 0 for a long gun.
     pub pistol: f32,
+    /// How far its butt is under its barrel.
+    pub butt_drop: f32,
     /// Whether a holder has seated it, so that no clip was made for it.
     pub is_seated: bool,
     /// False while it is put away, or there is none.
     pub is_in_use: bool,
+    /// Aiming fades in no fewer seconds than these, so as not to add to the speed of a reach.
+    pub min_fade_time: f32,
 }
 
 impl WeaponAim {
@@ -60,11 +64,13 @@ impl WeaponAim {
             self.binding.bound()?.solve(turn, |pose| pose.transform(held.hand))? * held.hold.muzzle;
         Ok(Some(Weapon {
             muzzle,
-            grip: held.hold.off_hand.map(|hand| muzzle * hand),
+            grip: held.hold.off_hand.filter(|_| held.is_in_front).map(|hand| muzzle * hand),
             fit,
             pistol: held.hold.pistol,
+            butt_drop: held.hold.butt_drop,
             is_seated: true,
             is_in_use: held.is_in_use,
+            min_fade_time: held.reach_time,
         }))
     }
 
@@ -84,7 +90,16 @@ impl WeaponAim {
             return Err("`foregrip` is not on the weapon, or there is no other hand. Put it beside the muzzle, and set `off_hand_bone`.".into());
         }
         let fit = self.weapon_fit()?;
-        Ok(Weapon { muzzle, grip, fit, pistol: 0.0, is_seated: false, is_in_use: true })
+        Ok(Weapon {
+            muzzle,
+            grip,
+            fit,
+            pistol: 0.0,
+            butt_drop: 0.0,
+            is_seated: false,
+            is_in_use: true,
+            min_fade_time: 0.0,
+        })
     }
 
     /// Finds the rig again if the weapon has changed hands.

@@ -29,6 +29,10 @@ pub(in crate::character) struct HeldWeapon {
     pub hold: Hold,
     /// Whether that is to be aimed.
     pub is_in_use: bool,
+    /// Whether it is far enough from its holster for the off hand to take it.
+    pub is_in_front: bool,
+    /// The seconds that a reach to a holster takes, while there is one. Otherwise 0.
+    pub reach_time: f32,
 }
 
 /// What the hands remember between frames.
@@ -76,6 +80,8 @@ impl SkitterWeaponHolder {
             hand: self.binding.bound().ok()?.part.hand_bone(),
             hold: self.hands.hold.unwrap_or_default(),
             is_in_use: self.has_weapon_in_use(),
+            is_in_front: self.changeover.is_in_front(),
+            reach_time: if self.changeover.is_reaching() { self.reach_time.usable() } else { 0.0 },
         })
     }
 

@@ -21,6 +21,8 @@ const DROPPED_KEY: &str = "skitter_dropped_weapon";
 const MASS_PER_METRE: f32 = 4.0;
 /// A weapon that seems faster than this, in m/s, has been teleported.
 const MAX_SPEED: f32 = 30.0;
+/// It rolls about its barrel at this rate as it falls, in rad/s, and so lands on its side.
+const ROLL_RATE: f32 = 2.5;
 /// Half the side of the cube that a weapon with no mesh falls as, in metres.
 const BARE_RADIUS: f32 = 0.05;
 
@@ -62,6 +64,8 @@ pub(super) fn drop_weapon(mut this: Gd<SkitterWeaponHolder>) -> Option<Gd<RigidB
     let mut level = character.get_parent()?;
     let (mut carried, velocity) = this.bind_mut().let_go()?;
     let mut weapon = carried.node.clone();
+    let barrel = carried.markers.muzzle_node().map(|it| it.get_global_transform().glam().z_axis);
+    let tumble = Vec3::from(barrel.unwrap_or_default()).normalize_or_zero() * ROLL_RATE;
     let mut body = match weapon.clone().try_cast::<RigidBody3D>() {
         Ok(mut own) => {
             move_under(&mut weapon, &mut level);
@@ -86,6 +90,7 @@ pub(super) fn drop_weapon(mut this: Gd<SkitterWeaponHolder>) -> Option<Gd<RigidB
         body.add_collision_exception_with(&other);
     }
     body.set_linear_velocity(velocity.engine());
+    body.set_angular_velocity(tumble.engine());
     body.reset_physics_interpolation();
     let arguments = vec![weapon.to_variant(), body.to_variant()];
     Emission::emit_all(vec![Emission("weapon_dropped".into(), arguments)], this.upcast());

@@ -52,6 +52,10 @@ struct Tuning {
     shoulder_pad: f32,
     /// How far the chest stands side-on for two hands.
     side_on_angle: f32,
+    /// The same for a seated weapon, whose foregrip was not placed for these arms.
+    seated_side_on_angle: f32,
+    /// The least that its wrist is ahead, so that a short stock does not fold the wrists.
+    min_seated_wrist: f32,
     /// The right elbow's pole from its shoulder: outward, up and backward.
     elbow_pole: Vec3,
 
@@ -94,6 +98,8 @@ const TUNING: Tuning = Tuning {
     max_two_handed_wrist: 0.8,
     shoulder_pad: 0.1,
     side_on_angle: 0.65,
+    seated_side_on_angle: 0.78,
+    min_seated_wrist: 0.56,
     elbow_pole: Vec3::new(0.5, -1.0, -0.1),
 
     lowered_pitch: 0.65,
@@ -124,10 +130,12 @@ pub struct Handling {
     pub raises: bool,
     /// Whether they do so over a clip that does not hold it toward the front.
     pub raises_if_needed: bool,
-    /// Whether no clip is trusted to carry it in both hands while it is not aimed.
-    pub always_carries: bool,
+    /// Whether it was seated in the palm from its mesh, so that no clip holds it properly.
+    pub is_seated: bool,
     /// 1 for a weapon that two hands hold out at arm's length, and 0 for one at the shoulder.
     pub pistol: f32,
+    /// How far the butt is under the barrel. It is the butt that is raised to the shoulder.
+    pub butt_drop: f32,
     /// Whether it points down and across the body, instead of at the target.
     pub is_lowered: bool,
     /// The roll to hold it at, in radians to the left. `None` keeps the clip's.
@@ -203,7 +211,7 @@ impl WeaponCarry {
     /// How a weapon with a grip is held while it is neither aimed nor lowered. An off hand that
     /// followed a swinging weapon would pass through the body.
     pub fn at_rest(&self, rig: &AimRig, handling: &Handling, pose: &Pose) -> Rest {
-        if !handling.always_carries && self.swinging_time_left == 0.0 {
+        if !handling.is_seated && self.swinging_time_left == 0.0 {
             return Rest::AsInClip;
         }
         let shoulder = pose.transform(rig.weapon_arm.collar.unwrap_or(rig.chest())).position;
@@ -246,7 +254,9 @@ impl WeaponCarry {
         let weapon_shoulder = top_of(rig.weapon_arm);
         let off_shoulder = top_of(off_arm);
         let shoulder_line = (weapon_shoulder - off_shoulder).reject_from_normalized(up);
-        let angle = lerp(TUNING.side_on_angle, TUNING.pistol_side_on_angle, handling.pistol);
+        let shouldered =
+            if handling.is_seated { TUNING.seated_side_on_angle } else { TUNING.side_on_angle };
+        let angle = lerp(shouldered, TUNING.pistol_side_on_angle, handling.pistol);
         let side_on = rotation_by(up * (-side * angle * two_handed));
         let wanted_line = side_on * rig.body * Vec3::X * side;
         let twist = scaled_axis_between(shoulder_line.normalize_or(wanted_line), wanted_line);
@@ -278,14 +288,15 @@ impl WeaponCarry {
         let wrist_to_muzzle = hand_from_muzzle.position.z;
 
         let stock = (handling.length - wrist_to_muzzle) / length + TUNING.shoulder_pad;
-        let two_handed_wrist =
-            stock.clamp(TUNING.min_two_handed_wrist, TUNING.max_two_handed_wrist);
+        let min_wrist =
+            if handling.is_seated { TUNING.min_seated_wrist } else { TUNING.min_two_handed_wrist };
+        let two_handed_wrist = stock.clamp(min_wrist, TUNING.max_two_handed_wrist);
         let two_handed_wrist = lerp(two_handed_wrist, TUNING.pistol_wrist, handling.pistol);
         let wrist_ahead = lerp(TUNING.one_handed_wrist, two_handed_wrist, two_handed) * length;
         let barrel = TUNING.two_handed_barrel.lerp(&TUNING.pistol_barrel, handling.pistol);
         let BarrelOffset { inward, up } = TUNING.one_handed_barrel.lerp(&barrel, two_handed);
-        let offset =
-            Vec3::new(-side * inward * length, up * length, -wrist_ahead - wrist_to_muzzle);
+        let height = up * length + handling.butt_drop * (1.0 - handling.pistol);
+        let offset = Vec3::new(-side * inward * length, height, -wrist_ahead - wrist_to_muzzle);
 
         let rotation = rotation_facing(bearing, rig.body);
         let muzzle = Transform { rotation, position: shoulder + rotation * offset };
