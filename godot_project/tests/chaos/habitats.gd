@@ -2,6 +2,7 @@ extends "../support/creature_suite.gd"
 ## A working scene for each public class, and a trial of whether it still works.
 
 const Guns := preload("../support/guns.gd")
+const SOLDIER := "res://demos/models/soldier.glb"
 const DOMAIN := """{"version": 1, "facts": {"hungry": true}, "root": {"select": [{"slot": "errand"},
 	{"if": "hungry", "do": "eat", "effects": "not hungry"}, {"do": "rest"}]}}"""
 const SCENES := {
@@ -42,9 +43,9 @@ func habitat(type: String) -> Node3D:
 	if scene == "shooter":
 		add(load("res://demos/gunner/trooper.scn").instantiate(), root)
 	if scene == "armed":
-		_arm(add(load("res://demos/models/soldier.glb").instantiate(), root))
+		_arm(add(load(SOLDIER).instantiate(), root))
 	if scene == "ridden horse":
-		var person: Node3D = add(load("res://demos/models/soldier.glb").instantiate(), root)
+		var person: Node3D = add(load(SOLDIER).instantiate(), root)
 		var rider: SkitterRider = add(SkitterRider.new(), part(person, "Skeleton3D"))
 		rider.mount = rider.get_path_to(root)
 	if scene == "whole horse":

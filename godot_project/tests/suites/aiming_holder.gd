@@ -4,7 +4,7 @@ extends "../support/humanoid_suite.gd"
 ## Guns with nothing but meshes are read, held, holstered, swapped and dropped.
 
 const Guns := preload("../support/guns.gd")
-## The last joints of the middle finger, with % for the side, and the right and the left side's names.
+## The middle finger's last joints, with % for the side, and the names of the right and the left.
 const FINGERS := {
 	"soldier": ["mixamorig_%sHandMiddle2", "mixamorig_%sHandMiddle3", "Right", "Left"],
 	"soldier_cm": ["mixamorig_%sHandMiddle2", "mixamorig_%sHandMiddle3", "Right", "Left"],
@@ -160,6 +160,39 @@ func test_moved_markers_correct_the_hold_and_are_saved():
 	below(_miss(who, gun), 1.0, "the miss with one hand")
 
 
+func test_a_muzzle_says_which_way_a_gun_points():
+	var who := _bearer("soldier")
+	var gun := Guns.make("pistol")
+	add(Marker3D.new(), gun).name = "Muzzle"
+	gun.get_node("Muzzle").rotation.y = PI
+	holder.equip(gun)
+	await frames(5)
+	above(_miss(who, gun), 170.0, "the miss of a gun whose marker faces backward")
+	gun.get_node("Muzzle").transform = Transform3D(Basis(), Vector3(0, 0.06, -0.16))
+	gun.get_node("ForegripPoint").free()
+	gun.get_node("GripPoint").free()
+	await seconds(1.0)
+	_check_hold(who, gun, "soldier", "the gun that was read again")
+
+
+func test_csg_shapes_are_read_and_a_duplicate_holds_its_own_gun():
+	var who := _bearer("soldier")
+	var gun := Guns.make("rifle")
+	for box in gun.get_children():
+		var shape: CSGBox3D = add(CSGBox3D.new(), gun)
+		shape.size = box.mesh.size
+		shape.transform = box.transform
+		box.hide()
+	holder.equip(gun)
+	await seconds(1.0)
+	_check_hold(who, gun, "soldier", "the CSG gun")
+	var twin: Node3D = add(who.model.duplicate())
+	var bones := Bones.new(twin)
+	await seconds(1.0)
+	var held: Node3D = twin.find_child("SkitterWeaponHolder", true, false).get_weapon()
+	below(Guns.distance(held, bones.at("mixamorig_RightHandMiddle2"), "Handle"), 0.025, "its gap")
+
+
 func test_a_gun_follows_a_ragdoll():
 	ground()
 	var who := _bearer("soldier")
@@ -215,7 +248,9 @@ func _check_hold(who: Figure, gun: Node3D, rig: String, what: String, firing := 
 	below(aim.get_muzzle_transform().origin.distance_to(muzzle.origin), 0.02, "the shot of " + what)
 	var is_pistol := not gun.has_node("Handguard")
 	var scale: float = gun.get_node("Barrel").global_basis.x.length()
-	below(absf(log(scale)), 0.3, "the size of " + what)
+	# The rogue's fists are twice a person's, and would hide a pistol that had not grown with them.
+	var wanted := 1.9 if rig == "rogue" and is_pistol else 1.0
+	below(absf(log(scale / wanted)), 0.3, "the size of " + what)
 	for hand in 2:
 		var part := "Handle" if hand == firing or is_pistol else "Handguard"
 		var wrist := who.bones.at(who.hands[hand])

@@ -154,6 +154,8 @@ func _call_back(type: String, root: Node, object: Object):
 			object.abort_plan()
 		elif object is SkitterFullBodyIK:
 			object.reach(0)
+		elif object is SkitterWeaponHolder:
+			object.holster()
 		elif object is SkitterReaction:
 			object.hit(Vector3.UP, Vector3(2000, 0, 0))
 		elif object is SkitterRagdoll:

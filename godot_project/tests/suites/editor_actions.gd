@@ -2,6 +2,7 @@
 extends "../support/editor_suite.gd"
 # run with: editor
 
+const Guns := preload("../support/guns.gd")
 const HEXAPOD := "res://demos/models/hexapod.glb"
 const SOLDIER := "res://demos/models/soldier.glb"
 
@@ -137,8 +138,7 @@ func test_adding_weapon_aim():
 	await _one_step(await open_with(SOLDIER), "AddWeaponAim", "WeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")
 	var target: Node3D = aim.get_node(aim.aim_target)
-	var guns := preload("../support/guns.gd")
-	var gun := guns.make("rifle", Transform3D(Basis(Vector3.UP, PI / 2.0) * 100.0))
+	var gun := Guns.make("rifle", Transform3D(Basis(Vector3.UP, PI / 2.0) * 100.0))
 	scene().find_child("SkitterWeaponHolder").add_child(gun)
 	for node in [gun] + gun.get_children():
 		node.owner = scene()
@@ -148,12 +148,12 @@ func test_adding_weapon_aim():
 	var bones := Bones.new(scene())
 	await frames(5)
 	gun = scene().find_child("Rifle")
-	var muzzle := guns.muzzle(gun)
+	var muzzle := Guns.muzzle(gun)
 	below(degrees(-muzzle.basis.z, Vector3(1, 2, 4) - muzzle.origin), 0.1, "the miss")
 	above(muzzle.basis.y.y, 0.95, "how upright it is")
 	for hold in [["Right", "Handle"], ["Left", "Handguard"]]:
 		var finger := bones.at("mixamorig_%sHandMiddle2" % hold[0])
-		below(guns.distance(gun, finger, hold[1]), 0.025, "the gap at the " + hold[1])
+		below(Guns.distance(gun, finger, hold[1]), 0.025, "the gap at the " + hold[1])
 	check("GripPoint" in await saved(), "the markers are saved")
 
 

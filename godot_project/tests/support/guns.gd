@@ -38,7 +38,7 @@ const BOXES := {
 }
 
 
-## `space` is how its artist has placed it. If it `is_merged`, it is one mesh and its boxes are hidden.
+## `space` is how its artist has placed it. A merged one is one mesh, with its boxes hidden.
 static func make(kind: String, space := Transform3D(), is_merged := false) -> Node3D:
 	var gun := Node3D.new()
 	gun.name = kind.capitalize()

@@ -28,9 +28,8 @@ struct WeaponPaths {
     foregrip: String,
 }
 
-/// The nodes that [`arm`] adds.
+/// The nodes that [`arm`] adds beside the `WeaponAim`.
 pub struct Armament {
-    pub aim: Gd<Node>,
     pub holder: Gd<Node>,
     pub target: Gd<Node>,
 }
@@ -62,7 +61,7 @@ pub fn arm(
 ) -> Result<Armament, String> {
     let scale =
         Placement::of(world_transform(&skeleton.clone().upcast())).ok_or(BAD_TRANSFORM)?.scale.y;
-    let (aim, target) = add_aim(skeleton, owner, edit)?;
+    let (_, target) = add_aim(skeleton, owner, edit)?;
     let holder = children_of::<SkitterWeaponHolder>(skeleton).pop().unwrap_or_else(|| {
         let mut holder = SkitterWeaponHolder::new_alloc();
         holder.set_name("SkitterWeaponHolder");
@@ -75,7 +74,7 @@ pub fn arm(
     if let Some(weapon) = weapon {
         edit.place(&weapon.clone().upcast(), &holder, 0, owner);
     }
-    Ok(Armament { aim, holder, target })
+    Ok(Armament { holder, target })
 }
 
 /// A `WeaponAim` with no weapon, and its target.
@@ -179,7 +178,14 @@ fn mixer_of(model: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>) -> Option<Gd<Node>> {
     };
     match trees.find(poses_it) {
         Some(tree) => Some(tree.upcast()),
-        None => descendants_of::<AnimationPlayer>(model).into_iter().next().map(Gd::upcast),
+        None => {
+            // A weapon may bring a player of its own.
+            let mut players = descendants_of::<AnimationPlayer>(model).into_iter();
+            let holders = children_of::<SkitterWeaponHolder>(skeleton);
+            players
+                .find(|it| !holders.iter().any(|holder| holder.is_ancestor_of(it)))
+                .map(Gd::upcast)
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 //! Everything is in the skeleton's space and units.
 
 use super::grasp::{Grasp, Hold};
+use super::gun::Gun;
 use super::hand::Hand;
 use crate::base::math::{bounds_of, smoothstep};
 use crate::rig::analyse::AimBones;
@@ -21,6 +22,8 @@ struct Tuning {
     hand_weight: f32,
     /// Large hands make a gun at most this many times as large, or short arms could not hold it.
     max_hand_gain: f32,
+    /// A pistol is at least this fraction of the size that the hand alone asks for.
+    min_pistol_size: f32,
     /// How far a slim chest stands out before the shoulder joint, and the most that any adds.
     slim_chest: f32,
     max_shoulder_pad: f32,
@@ -52,6 +55,7 @@ const TUNING: Tuning = Tuning {
     arm_length: 0.52,
     hand_weight: 0.3,
     max_hand_gain: 1.15,
+    min_pistol_size: 0.9,
     slim_chest: 0.06,
     max_shoulder_pad: 0.06,
     hip_width: 0.18,
@@ -159,7 +163,15 @@ impl Bearer {
         Some(Self { hand, off_hand, arms, size, shoulder_pad, hip, back })
     }
 
-    /// The skeleton's units in a metre of a gun that suits it.
+    /// The skeleton's units in one of the gun's, for that to suit it. A pistol need not be reached
+    /// along, so it grows with the hand, which would otherwise hide it.
+    pub fn scale_for(&self, gun: &Gun) -> f32 {
+        let is_pistol = gun.points.foregrip == Some(gun.points.grip);
+        let by_hand = self.hand.size * TUNING.min_pistol_size;
+        gun.metres_per_unit * if is_pistol { self.size.max(by_hand) } else { self.size }
+    }
+
+    /// The skeleton's units in a metre of a long gun that suits it.
     pub fn size(&self) -> f32 {
         self.size
     }
@@ -202,13 +214,11 @@ impl Bearer {
         let arm = &self.arms.weapon_arm.limb;
         let (shoulder, length) = arm.root_and_length(pose);
         let pole = shoulder + self.trunk_turn(pose) * self.sided(TUNING.elbow_pole) * length;
-        let elbow = pose.transform(arm.joints[1]).position;
-        let goal = LimbGoal {
-            rotation: Some(goal.rotation),
-            pole: Some(elbow.lerp(pole, weight * weight)),
-            ..LimbGoal::new(goal.position)
-        };
+        let goal = LimbGoal { rotation: Some(goal.rotation), ..LimbGoal::new(goal.position) };
+        // The hand passes where the elbow was, so the elbow is carried along before it is swivelled.
         arm.reach(&goal, pose);
+        let elbow = pose.transform(arm.joints[1]).position;
+        arm.reach(&LimbGoal { pole: Some(elbow.lerp(pole, weight)), ..goal }, pose);
     }
 
     /// From 0 while the off hand is away from its place on the gun, to 1 when it is there.

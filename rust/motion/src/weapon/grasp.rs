@@ -27,6 +27,8 @@ struct Tuning {
     support_roll: f32,
     /// How far its fingers then point along the barrel.
     support_slant: f32,
+    /// How much farther back its knuckles are, so that its fingers stay under the sights.
+    support_setback: f32,
     /// How far the wrist of an off hand on an upright bar swings out, toward its own shoulder.
     wrist_outward: f32,
     /// An off hand that is nearer than this to the firing hand closes round that.
@@ -54,6 +56,7 @@ const TUNING: Tuning = Tuning {
     wrist_inward: 0.12,
     support_roll: 1.95,
     support_slant: 0.65,
+    support_setback: 0.014,
     wrist_outward: 0.25,
     cupping_distance: 0.07,
     cupping_drop: 0.02,
@@ -126,7 +129,7 @@ struct HeldSurface<'a> {
     padding: f32,
 }
 
-/// How a hand lies on a bar, in radians.
+/// How a hand lies on a bar. Angles are in radians.
 #[derive(Default)]
 struct Approach {
     /// About the bar, from beside it toward its front.
@@ -135,6 +138,8 @@ struct Approach {
     slant: f32,
     /// Of the wrist, in behind the bar.
     inward: f32,
+    /// How much farther back than usual the knuckles are, in metres for a grown person.
+    setback: f32,
 }
 
 impl Grasp {
@@ -230,7 +235,8 @@ impl<'a> HeldSurface<'a> {
             Vec3::X * hand.side * fist_offset * hand.fist_radius()
         } else {
             let aside = self.radius(rolled * Vec3::X * hand.side) + hand.palm_depth();
-            let ahead = self.radius(rolled * Vec3::NEG_Z) - TUNING.knuckle_setback * hand.size;
+            let ahead = self.radius(rolled * Vec3::NEG_Z)
+                - (TUNING.knuckle_setback + approach.setback) * hand.size;
             Vec3::new(hand.side * aside, 0.0, -ahead)
         };
         let rotation = slanted * Quat::from_rotation_y(-hand.side * approach.inward);
@@ -240,7 +246,8 @@ impl<'a> HeldSurface<'a> {
 
     /// The firing hand's axes and fingers. A large hand slips down until its fingers clear the guard.
     fn close_on_handle(&self, slant: f32) -> (Transform, FingerPose) {
-        let seat = self.seat(&Approach { roll: 0.0, slant, inward: TUNING.wrist_inward }, 0.0);
+        let seat =
+            self.seat(&Approach { slant, inward: TUNING.wrist_inward, ..Approach::default() }, 0.0);
         let mut best = (seat, FingerPose::default());
         let mut least_cost = f32::INFINITY;
         for slips in (0..=MAX_SLIPS).map(f32::from) {
@@ -270,6 +277,7 @@ impl<'a> HeldSurface<'a> {
             roll: TUNING.support_roll * under,
             slant: lerp(TUNING.rake_ignored * rake, TUNING.support_slant, under),
             inward: -TUNING.wrist_outward * (1.0 - under),
+            setback: TUNING.support_setback * under,
         };
         self.seat(&approach, under / 2.0)
     }

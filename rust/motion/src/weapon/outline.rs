@@ -60,6 +60,8 @@ struct Tuning {
     hanging_score: f32,
     /// For a front that is much thinner than the back.
     taper_score: f32,
+    /// That counts in full for a gun that is this many times as long as it is tall.
+    slender_aspect: f32,
     /// The heel of a pistol is a point too, so a thin back counts against it by at most this much.
     max_tip_doubt: f32,
 }
@@ -75,7 +77,7 @@ const TUNING: Tuning = Tuning {
     min_aspect: 0.5,
     good_aspect: 1.2,
     max_aspect: 3.2,
-    good_rake: 0.2,
+    good_rake: 0.27,
     max_rake: 0.7,
     min_barrel: 0.3,
     hand_drop: 0.45,
@@ -85,7 +87,7 @@ const TUNING: Tuning = Tuning {
     wrist_start: 0.18,
     wrist_setback: 1.0,
 
-    rake_score: 0.9,
+    rake_score: 1.1,
     trigger_score: 1.2,
     rear_score: 0.5,
     wrist_score: 0.9,
@@ -93,6 +95,7 @@ const TUNING: Tuning = Tuning {
     length_score: 3.0,
     hanging_score: 2.0,
     taper_score: 1.5,
+    slender_aspect: 3.0,
     max_tip_doubt: 0.5,
 };
 
@@ -137,11 +140,14 @@ impl Outline {
         let handles = bars.chain(thumbhole(&holes, &profile.bounds));
         let handle = handles.fold(stock_wrist(profile, &holes), better);
         let size = profile.bounds.size();
+        // The ends of a stubby gun say little, since its stock may be thinner than its barrel.
+        let taper_score =
+            TUNING.taper_score * ramp(1.0, TUNING.slender_aspect, size.x / size.y).powi(2);
         let score = handle.score
             + TUNING.length_score * (size.x / size.y).ln()
             + TUNING.hanging_score * hanging(profile, muzzle.y)
-            + TUNING.taper_score * taper(profile, TUNING.end_length)
-            + TUNING.taper_score * taper(profile, TUNING.tip_length).max(-TUNING.max_tip_doubt);
+            + taper_score * taper(profile, TUNING.end_length)
+            + taper_score * taper(profile, TUNING.tip_length).max(-TUNING.max_tip_doubt);
         Self { muzzle, handle, score }
     }
 }
@@ -262,7 +268,7 @@ fn thumbhole(holes: &[CellBox], bounds: &CellBox) -> Option<Handle> {
     pairs.find_map(|(thumb, trigger)| {
         let depth = (trigger.low.x - thumb.high.x) as f32;
         let is_handle = (TUNING.min_depth..TUNING.max_thumbhole_depth).contains(&(depth / length))
-            && thumb.size().min_element() > TUNING.wrist_depth * length
+            && thumb.size().min_element() > TUNING.min_depth * length
             && thumb.size().y > trigger.size().y
             && (thumb.low.y..=thumb.high.y).contains(&(trigger.centre().y as i32));
         is_handle.then(|| Handle {

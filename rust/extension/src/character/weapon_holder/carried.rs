@@ -182,7 +182,7 @@ impl Carried {
         {
             return;
         }
-        let size = gun.metres_per_unit * bearer.size();
+        let size = bearer.scale_for(gun);
         if !NEAR_ENOUGH.contains(&(size / self.size)) {
             self.size = size;
         }
