@@ -65,16 +65,16 @@ func test_holstering_swapping_and_drawing_have_no_pop():
 		heard.clear()
 		holder.holster()
 		check(not holder.is_drawn(), "it cannot be fired as it is put away")
-		await _watch(who, guns, 1.2)
+		await _watch(who, guns, 1.3)
 		below(guns[0].get_node("Handle").global_position.z, -0.1, "how far ahead the rifle hangs")
 		holder.draw()
-		await _watch(who, guns, 1.2)
+		await _watch(who, guns, 1.3)
 		holder.equip(guns[1])
-		await _watch(who, guns, 1.7)
+		await _watch(who, guns, 1.9)
 		_check_hold(who, guns[1], rig, "the pistol after the swap")
 		var wanted := ["holstered Rifle", "drawn Rifle", "equipped Pistol", "holstered Rifle"]
 		same(heard, wanted + ["drawn Pistol"], "the signals")
-		for wait in [0.2, 0.55, 0.7, 0.1, 1.0, 1.7]:
+		for wait in [0.2, 0.6, 0.7, 0.1, 1.0, 1.9]:
 			holder.equip(holder.get_child(1))
 			await _watch(who, guns, wait)
 		check(holder.is_drawn(), "it is drawn after changes of mind")

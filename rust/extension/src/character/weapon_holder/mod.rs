@@ -40,7 +40,7 @@ pub struct SkitterWeaponHolder {
     fit_size: bool,
     /// The time that the hand takes to reach a holster, and again to come back.
     #[export(range = (0.1, 2.0, 0.01, suffix = "s"))]
-    #[init(val = Number::new(0.5, 0.0..=60.0))]
+    #[init(val = Number::new(0.55, 0.0..=60.0))]
     reach_time: Number,
 
     binding: RigBinding<Bearer>,
