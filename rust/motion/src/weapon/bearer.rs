@@ -67,7 +67,7 @@ const TUNING: Tuning = Tuning {
     sling_tilt: 0.5,
     second_pistol: Vec3::new(-0.01, 0.0, 0.11),
     second_sling: Vec3::new(-0.04, 0.0, 0.05),
-    detour: Vec3::new(0.6, -0.75, 0.1),
+    detour: Vec3::new(0.65, -0.8, -0.3),
     elbow_pole: Vec3::new(0.6, -0.2, 0.8),
     closing_distance: 0.12,
 };
