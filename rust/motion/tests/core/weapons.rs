@@ -53,20 +53,24 @@ proptest! {
         let barrel = if is_long { 0.4 + 0.35 * length } else { 0.15 + 0.08 * length };
         let rotation = Quat::from_euler(EulerRot::XYZ, angles[0], angles[1], angles[2]);
         let unit = 10f32.powf(exponent);
-        let space = Affine3A::from_scale_rotation_translation(Vec3::splat(unit), rotation, Vec3::from(angles) * unit);
+        let space = Affine3A::from_scale(Vec3::splat(unit))
+            * Affine3A::from_rotation_translation(rotation, angles.into());
         let mut parts = gun(barrel, rake, is_long);
         if has_spare {
- parts.extend(block([0.02, 0.05, 0.03], [0.1, -0.2, -0.3], 0.5));
-}
-        let triangles: Vec<_> = parts.iter().map(|it| it.map(|corner| space.transform_point3(corner))).collect();
+            parts.extend(block([0.02, 0.05, 0.03], [0.1, -0.2, -0.3], 0.5));
+        }
+        let triangles: Vec<_> =
+            parts.iter().map(|it| it.map(|corner| space.transform_point3(corner))).collect();
         let read = Gun::read(&triangles, None).unwrap();
         let in_metres = |point: Vec3| space.inverse().transform_point3(point);
         let points = read.points;
         prop_assert!(points.muzzle.rotation.angle_between(rotation) < 0.03);
-        prop_assert!(in_metres(points.muzzle.position).distance(Vec3::new(0.0, 0.06, -barrel)) < 0.01);
+        let muzzle = Vec3::new(0.0, 0.06, -barrel);
+        prop_assert!(in_metres(points.muzzle.position).distance(muzzle) < 0.01);
         prop_assert!(in_metres(points.grip.position).length() < 0.025);
         let ahead = -in_metres(points.foregrip.unwrap().position).z;
-        prop_assert!(if is_long { ahead > 0.2 && ahead < barrel } else { ahead.abs() < 0.02 });
+        let wanted = if is_long { 0.2..barrel } else { -0.02..0.02 };
+        prop_assert!(wanted.contains(&ahead));
         prop_assert!((read.metres_per_unit * unit).ln().abs() < 0.2);
     }
 
@@ -76,7 +80,8 @@ proptest! {
             9 => -1f32..1.0, 9 => Just(0.0), 1 => prop::num::f32::ANY
         ]), 0..5),
     ) {
-        let triangles: Vec<_> = corners.iter().map(|it| [0, 3, 6].map(|at| Vec3::from_slice(&it[at..]))).collect();
+        let triangles: Vec<_> =
+            corners.iter().map(|it| [0, 3, 6].map(|at| Vec3::from_slice(&it[at..]))).collect();
         if let Some(gun) = Gun::read(&triangles, None) {
             let bearer = Bearer::new(&Figure::new(1).rig, &[], false).unwrap();
             let grasp = Grasp::new(&bearer, Some(&gun), &gun.points, gun.metres_per_unit);
@@ -102,7 +107,8 @@ proptest! {
                 let before = changeover.in_hand();
                 changeover.advance(wanted, 0.5, 1.0 / 60.0);
                 figure.rest();
-                changeover.pose(&bearer, changeover.visited().map(|it| at_holster[it]), &mut figure.pose);
+                let visited = changeover.visited().map(|it| at_holster[it]);
+                changeover.pose(&bearer, visited, &mut figure.pose);
                 if let Some(moved) = before.xor(changeover.in_hand()) {
                     let hand = figure.pose.transform(bearer.hand_bone());
                     prop_assert!(hand.position.distance(at_holster[moved].position) < 1e-3);
