@@ -67,7 +67,11 @@ func test_with_no_player_no_grounder_or_root_motion_the_rate_is_left_alone():
 			await _move(who.model, velocity, 1.5)
 			var what := "with no %s at %s" % [lacks, velocity]
 			below(await _slide(who.model, who.bones, velocity), 0.02, "the slide " + what)
-			same(is_equal_approx(await _rate(who.player), 1.0), lacks != "grounder", "the rate " + what)
+			same(
+				is_equal_approx(await _rate(who.player), 1.0),
+				lacks != "grounder",
+				"the rate " + what
+			)
 		below(absf(stride.get_clip_speed() - 1.3), 0.08, "the error in the clip's speed")
 		who.model.free()
 

@@ -4,13 +4,16 @@
 //! first frame, and the old one is no longer needed. Everything is in the space of a bone's parent.
 
 use super::decay::Decay;
-use crate::base::math::{rotation_by, scaled_axis_of};
+use crate::base::math::{eased, rotation_by, scaled_axis_of};
 use glam::{Quat, Vec3};
 
 /// How far an offset's spring turns in a transition's time, in radians.
 const DECAY_ANGLE: f32 = 6.0;
 /// An offset is dropped after this many times that time, when a thousandth of it is left.
 const LINGER: f32 = 1.5;
+
+/// Through a run of cuts, the old clip's velocity dies away with this half-life, in seconds.
+const COASTING_HALF_LIFE: f32 = 0.02;
 
 /// A rotation or a position.
 pub trait Channel: Copy + Default {
@@ -117,7 +120,9 @@ impl<Value: Channel> Inertia<Value> {
         let Transition { delta, is_cut, was_cut, .. } = *transition;
         if is_cut {
             // Across an earlier cut, the last two frames say nothing of any velocity.
-            if !was_cut {
+            if was_cut {
+                self.old_velocity *= 1.0 - eased(COASTING_HALF_LIFE, delta);
+            } else {
                 self.old_velocity = self.last.minus(self.before) / transition.last_delta;
             }
             self.origin = self.last.plus(self.old_velocity * delta).plus(self.offset.value);

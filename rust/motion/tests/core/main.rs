@@ -7,6 +7,7 @@ mod animals;
 mod being_shot;
 mod bestiary;
 mod clip_sets;
+mod clips;
 mod counting;
 mod crawling;
 mod creature;

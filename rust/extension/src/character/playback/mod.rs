@@ -138,7 +138,7 @@ impl Playback {
     pub fn advance(&mut self, stride: &Gd<Node>, delta: f64, rate: f32) {
         let mixer = &mut self.mixer;
         if !(mixer.is_instance_valid() && mixer.is_active()) {
-            return;
+            return self.release();
         }
         if !(mixer.is_inside_tree() && mixer.can_process()) {
             return;
@@ -151,12 +151,15 @@ impl Playback {
                 return;
             }
         }
+        // What the engine was not advancing has stopped, or is another stride's.
+        if !self.is_taken {
+            return;
+        }
         let step = Step { delta, rate: (!self.has_root_motion).then_some(rate) };
         match &mut self.source {
-            Source::Player(player) => player.advance(step, &mut self.shelf),
-            // A tree that the engine has never advanced is not ready, or is another stride's.
-            Source::Tree(tree) if self.is_taken => tree.advance(step, &mut self.shelf),
-            Source::Tree(_) => {}
+            Source::Player(player) if player.is_playing() => player.advance(step, &mut self.shelf),
+            Source::Player(_) => self.is_taken = false,
+            Source::Tree(tree) => tree.advance(step, &mut self.shelf),
         }
     }
 
@@ -175,18 +178,18 @@ impl Playback {
 
     /// Call once in each drawn frame, after the mixer has posed the bones.
     pub fn played(&mut self, delta: f64) -> Played<'_> {
-        let is_manual = self.callback == Callback::Manual;
+        let is_watched = !self.is_taken;
         let mut played = match &mut self.source {
             Source::Player(player) => player.played(&mut self.shelf),
             Source::Tree(tree) => {
-                if is_manual {
+                if is_watched {
                     tree.watch(delta, &mut self.shelf);
                 }
                 tree.played()
             }
         };
-        // The game may advance it at any rate, so its speed is measured from the feet.
-        if is_manual && let Some(clips) = &mut played.clips {
+        // Something else may advance it at any rate, so its speed is measured from the feet.
+        if is_watched && let Some(clips) = &mut played.clips {
             clips.forget_speed();
         }
         played

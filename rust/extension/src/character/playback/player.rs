@@ -51,10 +51,6 @@ impl PlayerClips {
 
     pub fn advance(&mut self, step: Step, shelf: &mut ClipShelf) {
         self.notice_clip(shelf);
-        if !self.player.is_playing() {
-            self.usage = None;
-            return;
-        }
         self.usage = self.read_usage(step.rate.is_some());
         let position = self.player.get_current_animation_position();
         let is_sought = (position - self.position).abs() > SEEK_TOLERANCE;

@@ -27,7 +27,7 @@ struct Tuning {
 }
 
 const TUNING: Tuning =
-    Tuning { max_fade_rate: 7.0, min_cut: 0.05, seek_tolerance: 1e-3, arm_weight: 1e-3 };
+    Tuning { max_fade_rate: 9.0, min_cut: 0.05, seek_tolerance: 1e-3, arm_weight: 1e-3 };
 
 /// The signal by which a tree tells that its nodes have changed.
 const RESHAPED: &str = "property_list_changed";

@@ -151,7 +151,7 @@ impl Carriage {
             let height = ankle.position.dot(up) + lift * leg_length;
             let position = place + up * (height - place.dot(up));
             let rotation = pointing * input.pelvis_yaw * ankle.rotation;
-            foot.move_to(&foot.ankle.lerp(&Transform { rotation, position }, weight));
+            foot.blend_to(&Transform { rotation, position }, weight);
         }
     }
 }

@@ -112,17 +112,21 @@ impl<'a> ClipFoot<'a> {
         self.lift += offset.dot(self.up).max(0.0);
     }
 
-    /// Gives the ankle another place and rotation, and leaves the hip. The toe is kept off the floor.
-    pub fn move_to(&mut self, ankle: &Transform) {
-        let toe = ankle.point(self.ankle.local_point(self.points[TOE]));
-        self.points = [ankle.position, toe];
-        self.ankle = *ankle;
+    /// Takes the ankle `weight` of the way to another pose, which is kept above the floor.
+    pub fn blend_to(&mut self, ankle: &Transform, weight: f32) {
+        let sunk = self.signed_lift().min(0.0) * (1.0 - weight);
+        let ankle = self.ankle.lerp(ankle, weight);
+        self.points = [ankle.position, ankle.point(self.ankle.local_point(self.points[TOE]))];
+        self.ankle = ankle;
+        self.shift(self.up * (sunk - self.signed_lift()).max(0.0));
+        self.lift = self.signed_lift().max(0.0);
+    }
+
+    fn signed_lift(&self) -> f32 {
         let lift_of = |point: usize| {
             (self.points[point] - self.origin).dot(self.up) - self.rest_heights[point]
         };
-        let lift = lift_of(ANKLE).min(lift_of(TOE));
-        self.lift = lift;
-        self.shift(self.up * (-lift).max(0.0));
+        lift_of(ANKLE).min(lift_of(TOE))
     }
 
     /// Rotates the whole leg. The axis must be upright, so that heights do not change.

@@ -22,10 +22,14 @@ pub(super) struct FootGround {
     pub slope: Option<Hit>,
     /// The ground where a swinging foot is heading.
     pub ahead: Option<Hit>,
+    /// How far over that the foot should pass, in metres.
+    pub headroom: f32,
 }
 
 /// Heights of the ground that a foot may follow.
 pub(super) struct FootHeights {
+    /// The last frame's, carried along any slope.
+    pub start: f32,
     /// Eased over edges.
     pub smoothed: f32,
     /// The lowest at which the foot is not in the ground.
@@ -35,7 +39,13 @@ pub(super) struct FootHeights {
 impl FootGround {
     pub fn new(hits: FootHits, ahead: Option<Hit>, foot: &ClipFoot) -> Self {
         let support = hits.support(foot.pivot);
-        Self { hits, support, slope: support.filter(|hit| foot.can_lie_on(hit)), ahead }
+        Self {
+            hits,
+            support,
+            slope: support.filter(|hit| foot.can_lie_on(hit)),
+            ahead,
+            headroom: 0.0,
+        }
     }
 
     /// The height for a foot at `points`, whose ankle has `moved` since it had `last_height`. `blend`
@@ -51,8 +61,9 @@ impl FootGround {
     ) -> FootHeights {
         let floor = foot.floor_height();
         let rise = self.rise_to_clear(foot, points);
-        let rise_ahead =
-            self.ahead.map_or(f32::MIN, |hit| foot.rise_over(TOE, points[TOE], &hit) - foot.lift);
+        let rise_ahead = self.ahead.map_or(f32::MIN, |hit| {
+            foot.rise_over(TOE, points[TOE], &hit) - foot.lift + self.headroom
+        });
         let goal = floor + rise.map_or(0.0, |rise| rise.max(rise_ahead));
 
         let moved = moved.reject_from_normalized(foot.up);
@@ -61,12 +72,12 @@ impl FootGround {
         });
         let start = last_height.map_or(goal, |height| height + climbed);
         let smoothed = start + (goal - start) * blend;
-        let Some(rise) = rise else { return FootHeights { smoothed, touching: f32::MIN } };
+        let Some(rise) = rise else { return FootHeights { start, smoothed, touching: f32::MIN } };
 
         let drop_speed = MAX_DROP_SPEED * foot.leg_length + body_speed;
         let highest = (goal + MAX_LAG_PER_LIFT * foot.lift).max(start - drop_speed * foot.delta);
         let touching = floor + rise - foot.lift;
-        FootHeights { smoothed: smoothed.min(highest), touching }
+        FootHeights { start, smoothed: smoothed.min(highest), touching }
     }
 
     /// How far a foot at `points` must rise to have the clip's height over every hit, if there is any.

@@ -6,13 +6,13 @@ use super::foot::{BodyInput, FootSpeeds, FootState};
 use super::gradient::GroundGradient;
 use super::input::{CharacterPlacement, GroundSettings, MAX_FEET};
 use super::pelvis::{PelvisInput, PelvisOffset};
+use super::posing::{LegPoser, Posing};
 use super::stairs::{StepRange, Tread, next_tread};
 use super::stepping::OtherFoot;
 use super::stride::{StrideWarp, WarpInput, WarpOutput};
 use super::target::{FootTarget, mean_hip};
-use crate::base::math::{eased, lerp, rotation_by, scale_rotation};
+use crate::base::math::{eased, lerp, rotation_by};
 use crate::rig::GroundRig;
-use crate::solve::LimbGoal;
 use crate::{Hit, Pose, Transform, World};
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -33,6 +33,8 @@ struct Tuning {
     rest_speed: f32,
     /// A weight that is this near to 0 or 1 has finished fading.
     weight_epsilon: f32,
+    /// Ground with less of a gradient than this counts as level.
+    min_slope: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -43,6 +45,7 @@ const TUNING: Tuning = Tuning {
     foot_speed_half_life: 0.05,
     rest_speed: 0.1,
     weight_epsilon: 1e-4,
+    min_slope: 0.02,
 };
 
 /// One frame's input.
@@ -51,15 +54,6 @@ pub struct GroundInput<'a> {
     pub placement: &'a CharacterPlacement,
     /// If there is one, the clip's stride is warped before the feet are grounded.
     pub stride: Option<StrideWarp<'a>>,
-}
-
-/// How much of the result is shown.
-#[derive(Clone, Copy)]
-struct Blend {
-    /// How far grounding has faded in.
-    weight: f32,
-    /// A stride moves the feet even where there is no ground.
-    has_stride: bool,
 }
 
 /// What grounding remembers between frames.
@@ -71,6 +65,7 @@ pub struct Grounder {
     is_unsupported: bool,
     motion: BodyMotion,
     pelvis: PelvisOffset,
+    legs: LegPoser,
     gradient: GroundGradient,
     /// How fast the clip has lately moved its fastest foot, in m/s.
     clip_foot_speed: f32,
@@ -129,10 +124,21 @@ impl Grounder {
             self.pelvis.land(self.weight.unwrap_or(0.0));
         }
         let weight = self.advance_weight(has_ground, settings.half_life, delta);
-        let blend = Blend { weight, has_stride: warp.is_some() };
+        let has_stride = warp.is_some();
+        let gradient = self.gradient.smoothed;
+        let posing = Posing {
+            rig,
+            placement,
+            pelvis,
+            targets: &targets,
+            gradient,
+            weight,
+            has_stride,
+            delta,
+        };
         if weight == 0.0 {
-            if blend.has_stride {
-                self.pose_bones(rig, placement, pelvis, &targets, blend, pose);
+            if has_stride {
+                self.legs.pose(&posing, &self.pelvis, pose);
             }
             return;
         }
@@ -144,9 +150,9 @@ impl Grounder {
             position: pelvis,
             targets: &targets,
             model: placement.model,
-            gradient: self.gradient.smoothed,
+            gradient,
             stride_scale: warp.as_ref().map_or(1.0, |warp| warp.scale),
-            spares_knees: blend.has_stride,
+            spares_knees: has_stride,
             half_life: settings.half_life,
             delta: if is_first { None } else { Some(delta) },
         });
@@ -154,7 +160,7 @@ impl Grounder {
             *self = Self::default();
             return;
         }
-        self.pose_bones(rig, placement, pelvis, &targets, blend, pose);
+        self.legs.pose(&posing, &self.pelvis, pose);
     }
 
     /// Measures how the body and the clip move. After a teleport, everything starts afresh.
@@ -292,6 +298,7 @@ impl Grounder {
             heading: rotation_by(up * pelvis_yaw) * placement.model.rotation * Vec3::Z,
             max_pull: if is_easy { TUNING.easy_stride_pull } else { f32::INFINITY },
             is_airborne: placement.is_airborne,
+            is_on_slope: warp.is_some() && self.gradient.smoothed.length() > TUNING.min_slope,
             cleans_steps: warp.is_some_and(|warp| warp.is_gait),
             holds_low_feet: warp.is_some_and(|warp| warp.is_changing),
         }
@@ -326,49 +333,6 @@ impl Grounder {
         let jump = self.motion.height_jump.clamp(-max_jump, max_jump);
         let ramp_rise = self.motion.ramp_rise(self.gradient.smoothed, delta);
         self.pelvis.absorb_jump(jump - ramp_rise, delta);
-    }
-
-    /// Moves the pelvis from where the clip has it, at `pelvis`, and solves each leg for its target.
-    fn pose_bones(
-        &self,
-        rig: &GroundRig,
-        placement: &CharacterPlacement,
-        pelvis: Vec3,
-        targets: &[FootTarget],
-        blend: Blend,
-        pose: &mut Pose,
-    ) {
-        let weight = blend.weight;
-        let up = placement.model.up();
-        let to_skeleton = placement.skeleton.rotation.conjugate();
-        let PelvisOffset { rise, tilt, .. } = self.pelvis;
-        if tilt != Vec3::ZERO {
-            pose.rotate(rig.pelvis, rotation_by(to_skeleton * tilt * weight));
-        }
-        pose.translate(rig.pelvis, to_skeleton * up * (rise * weight / placement.scale));
-
-        let tilt = Transform::about(pelvis, rotation_by(tilt));
-        for (target, leg) in targets.iter().zip(&rig.legs) {
-            let hip = tilt.point(target.hip) + up * rise;
-            let ankle = target.raised_for(hip, up).ankle_for(hip);
-            let clip = &target.clip_ankle;
-            let mut position = clip.position.lerp(ankle.position, weight);
-            if blend.has_stride && weight < 1.0 {
-                // A foot that has landed from a jump is held at once, and none goes through the ground.
-                let missing = target.ankle.position - position;
-                position += missing + up * (-missing.dot(up)).max(0.0);
-            }
-            if blend.has_stride {
-                position = target.unfolded(position, target.hip.lerp(hip, weight), up);
-            }
-            let rotation =
-                scale_rotation(ankle.rotation * clip.rotation.conjugate(), weight) * clip.rotation;
-            let goal = LimbGoal {
-                rotation: Some((to_skeleton * rotation).normalize()),
-                ..LimbGoal::new(placement.skeleton_point(position))
-            };
-            leg.limb.reach(&goal, pose);
-        }
     }
 }
 

@@ -7,7 +7,7 @@
 //!    lean or a jump (`carriage`);
 //! 3. finds a target for each foot, and holds a planted one in place (`foot`);
 //! 4. moves the pelvis so that the legs can reach their targets (`pelvis`);
-//! 5. solves each leg with two-bone IK.
+//! 5. solves each leg with two-bone IK (`posing`).
 //!
 //! The work is in world space and metres, since a planted foot must stay still in the world. Tuning is
 //! in L, the length of a leg, so that it fits a character of any size. Angles are in radians, and a
@@ -27,9 +27,11 @@ mod grounder;
 mod heading;
 mod input;
 mod jump;
+mod knee;
 mod lean;
 mod move_timer;
 mod pelvis;
+mod posing;
 mod probe;
 mod shuffle;
 mod stairs;

@@ -5,7 +5,7 @@
 
 use super::target::{FootTarget, mean_hip, mean_rise};
 use crate::Transform;
-use crate::base::math::{eased, rotation_by};
+use crate::base::math::{eased, rotation_by, smoothstep};
 use glam::Vec3;
 
 struct Tuning {
@@ -29,6 +29,12 @@ struct Tuning {
     max_slope: f32,
     /// The most that the pelvis is accelerated, in L/s².
     max_acceleration: f32,
+    /// A foot starts to trail this far behind its hip, and trails fully at the second, in L.
+    trailing_start: f32,
+    trailing_end: f32,
+    /// A body starts to hurry at this speed, and hurries fully at the second, in L/s.
+    hurry_start: f32,
+    hurry_end: f32,
 }
 
 const TUNING: Tuning = Tuning {
@@ -42,6 +48,10 @@ const TUNING: Tuning = Tuning {
     pitch_fraction: 0.8,
     max_slope: 0.7,
     max_acceleration: 48.0,
+    trailing_start: 0.15,
+    trailing_end: 0.7,
+    hurry_start: 1.2,
+    hurry_end: 2.6,
 };
 
 /// What the pelvis responds to in one frame.
@@ -151,8 +161,10 @@ impl PelvisOffset {
             // A standing body keeps the clip's bend in its lower knee. A walking one may straighten it.
             let keeping_bend = target.rise - (hip - target.hip).dot(up);
             let preferred = keeping_bend + (-keeping_bend).max(0.0) * walking;
-            for_feet = for_feet.min(allowed.min(preferred) + target.leeway);
-            highest = highest.min(allowed + target.leeway);
+            let leeway =
+                target.leeway + if input.spares_knees { trailing_leeway(target) } else { 0.0 };
+            for_feet = for_feet.min(allowed.min(preferred) + leeway);
+            highest = highest.min(allowed + leeway);
         }
 
         // A standing body rises no more than its feet do, and a walking one follows the slope.
@@ -183,6 +195,18 @@ impl PelvisOffset {
         };
         self.trough = (self.trough + (wanted - self.trough) * input.blend(half_life)).min(wanted);
     }
+}
+
+/// A foot that a hurrying body has left behind and below comes up early, and does not hold it down.
+fn trailing_leeway(target: &FootTarget) -> f32 {
+    if target.rise >= 0.0 || !target.max_pull.is_finite() {
+        return 0.0;
+    }
+    let behind = (target.hip - target.ankle.position).dot(target.pace.normalize_or_zero());
+    let trailing =
+        smoothstep(TUNING.trailing_start, TUNING.trailing_end, behind / target.leg_length);
+    let hurrying = smoothstep(TUNING.hurry_start, TUNING.hurry_end, target.pace.length());
+    -target.rise * trailing * hurrying
 }
 
 /// The least rise at which no leg of a biped folds up.

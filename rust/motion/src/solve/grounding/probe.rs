@@ -44,18 +44,20 @@ pub(super) struct FootHits {
 }
 
 impl FootHits {
-    /// Casts rays for a foot at `points`. `ground_height` is as for [`ground_under`].
+    /// Casts rays for a foot at `points`. `ground_height` is as for [`ground_under`]. On ground that
+    /// `is_rough`, a corner may stand between the heel and the tip, so nothing is interpolated.
     pub fn cast(
         points: FootPoints,
         foot: &ClipFoot,
         ground_height: f32,
+        is_rough: bool,
         world: &mut impl World,
     ) -> Self {
         let mut cast = |point: Vec3| ground_under(point, foot, ground_height, world);
         let heel = cast(heel_of(points));
         let tip = cast(tip_of(points));
         let [ankle, toe] = match (heel, tip) {
-            (Some(heel), Some(tip)) if are_coplanar(&heel, &tip, foot.leg_length) => {
+            (Some(heel), Some(tip)) if !is_rough && are_coplanar(&heel, &tip, foot.leg_length) => {
                 let heel_to_toe = TUNING.heel_overhang + 1.0;
                 let heel_to_tip = heel_to_toe + TUNING.tip_overhang;
                 [TUNING.heel_overhang, heel_to_toe].map(|from_heel| {
@@ -120,7 +122,7 @@ fn are_coplanar(a: &Hit, b: &Hit, leg_length: f32) -> bool {
 
 /// The back end of a foot.
 #[inline]
-fn heel_of(points: FootPoints) -> Vec3 {
+pub(super) fn heel_of(points: FootPoints) -> Vec3 {
     points[ANKLE] - (points[TOE] - points[ANKLE]) * TUNING.heel_overhang
 }
 

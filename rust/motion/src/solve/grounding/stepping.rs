@@ -16,6 +16,8 @@ struct Tuning {
     /// The half-lives with which a foot is lifted clear, and let down, in seconds.
     lift_half_life: f32,
     drop_half_life: f32,
+    /// A foot that has been let down to this is put on the ground.
+    min_clearance: f32,
     /// The gap that a swinging foot leaves to the other, across the hips, unless the clip leaves less.
     gap: f32,
     /// The half-life with which it moves aside for that, in seconds.
@@ -32,6 +34,7 @@ const TUNING: Tuning = Tuning {
     swinging_speed: 0.8,
     lift_half_life: 0.008,
     drop_half_life: 0.014,
+    min_clearance: 0.008,
     gap: 0.16,
     aside_half_life: 0.012,
     max_inward: 0.24,
@@ -78,6 +81,11 @@ pub(super) fn is_strained(
 pub(super) struct Clearance(f32);
 
 impl Clearance {
+    /// In metres.
+    pub fn height(&self) -> f32 {
+        self.0
+    }
+
     /// Has a foot whose added step is cut short come down from `height` by degrees.
     pub fn start_from(&mut self, height: f32) {
         self.0 = self.0.max(height);
@@ -90,7 +98,7 @@ impl Clearance {
         let goal = TUNING.clearance * foot.leg_length * moving;
         let half_life = if goal > self.0 { TUNING.lift_half_life } else { TUNING.drop_half_life };
         self.0 = lerp(self.0, goal, eased(half_life, foot.delta));
-        if self.0 < 1e-4 * foot.leg_length {
+        if self.0.max(goal) < TUNING.min_clearance * foot.leg_length {
             self.0 = 0.0;
         }
         let height = self.0.max(step_height);

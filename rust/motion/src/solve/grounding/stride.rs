@@ -67,7 +67,7 @@ const TUNING: Tuning = Tuning {
     cut_time: 0.4,
 
     max_forward_scale: 1.04,
-    max_sideways_scale: 0.85,
+    max_sideways_scale: 0.78,
     easy_scale: 1.3,
     max_scale: 1.8,
     scale_frequency: 16.0,
@@ -272,7 +272,8 @@ impl Stride {
         let leg_turn = rotation_by(Vec3::Y * self.heading.angle());
         let jump_weight = gait_weight * settings.jump_pose * settings.influence;
         let mut stair_steps = None;
-        let speed_ratio = self.velocity.dot(leg_turn * clip_direction) / clip_speed;
+        let legs_direction = model_rotation * leg_turn * clip_direction;
+        let speed_ratio = input.velocity.dot(legs_direction) / clip_speed;
         if !is_active {
             self.extra_scale.advance(0.0, TUNING.scale_frequency, delta);
             self.extra_rate = 0.0;

@@ -4,15 +4,16 @@
 //! own motion survives. A foot is planted while it is low and slow, which needs no contact curves. It is
 //! then locked to its surface, and in the swing its offset and twist decay.
 
+mod edges;
+mod swing;
+
 use super::clip::{ANKLE, CONTACT_HEIGHT, ClipFoot, FootPoints, TOE};
-use super::foot_height::{FootGround, FootHeights};
-use super::probe::{FootHits, HitCache, ground_under, tip_of};
+use super::probe::HitCache;
 use super::shuffle::{ShuffleStep, step_urgency};
 use super::stairs::Tread;
 use super::stepping::{Clearance, OtherFoot, is_strained};
 use super::target::FootTarget;
 use crate::base::math::{eased, rotation_by, scaled_axis_between};
-use crate::pose::Decay;
 use crate::world::{Change, Contact, Tracked, Tracking};
 use crate::{Hit, Transform, World};
 use glam::{Quat, Vec3};
@@ -32,24 +33,6 @@ struct Tuning {
     stay: ContactLimits,
     /// Added to the body's speed for those, in L/s, so that a standing body's feet are slow.
     idle_speed: f32,
-    /// Seconds ahead that a swinging foot looks, so that it has risen by the time it meets a stair.
-    look_ahead_time: f32,
-    /// The farthest that it looks, in L.
-    max_look_ahead: f32,
-    /// A step is not shortened to less than this from the hip, as a fraction of the reach, squared.
-    min_step_squared: f32,
-    /// Seconds in which a swinging foot loses half of its twist.
-    release_half_life: f32,
-    /// Of the spring that takes its offset away, in rad/s.
-    release_frequency: f32,
-    /// A swinging foot waits in front of an edge that is this far above it, in L.
-    min_blocking_height: f32,
-    /// The most seconds that it waits there in one swing.
-    max_wait: f32,
-    /// Seconds in which it gives up half of the distance that is out of reach.
-    shorten_half_life: f32,
-    /// The least time in which it covers half of the distance to its tread, in seconds.
-    tread_half_life: f32,
     /// How far out of reach a foot may be left, for each unit that it is off the ground.
     leeway_per_lift: f32,
     /// The most that a planted foot is twisted from the clip's pose, in radians.
@@ -60,15 +43,6 @@ const TUNING: Tuning = Tuning {
     plant: ContactLimits { height: CONTACT_HEIGHT, slip: 0.8 },
     stay: ContactLimits { height: 0.06, slip: 1.1 },
     idle_speed: 0.4,
-    look_ahead_time: 0.1,
-    max_look_ahead: 0.5,
-    min_step_squared: 0.06,
-    release_half_life: 0.06,
-    release_frequency: 24.0,
-    min_blocking_height: 0.02,
-    max_wait: 0.12,
-    shorten_half_life: 0.01,
-    tread_half_life: 0.015,
     leeway_per_lift: 4.0,
     max_twist: 0.9,
 };
@@ -88,6 +62,8 @@ pub(super) struct BodyInput {
     /// The most that a foot may pull the pelvis down, in L.
     pub max_pull: f32,
     pub is_airborne: bool,
+    /// Whether a stride is taking it up or down a slope or stairs.
+    pub is_on_slope: bool,
     /// Whether steps may be added to the clip's, and its swings lifted and moved aside.
     pub cleans_steps: bool,
     /// Whether a planted foot stays so for as long as the clip has it low.
@@ -128,6 +104,8 @@ pub(super) struct FootState {
     pub offset: Vec3,
     /// How fast that offset changes as it swings.
     release_velocity: Vec3,
+    /// Seconds since it lifted.
+    swing_time: f32,
     /// Seconds for which it has waited in front of an edge, since it lifted.
     wait_time: f32,
     /// How far it is rotated to the left of the clip's pose, in radians.
@@ -140,6 +118,8 @@ pub(super) struct FootState {
     pub surface: Tracked,
     /// Where it was put in the last frame, before it was raised to `ground_height`.
     last_points: FootPoints,
+    /// Where its ankle would have been then, with no twist or tilt.
+    last_unrotated: Vec3,
     /// Whether it was low enough to plant then.
     was_low: bool,
     /// How fast it swings over the ground, in m/s.
@@ -181,7 +161,7 @@ impl FootState {
     /// Lifts a planted foot for a step back to the clip's stance.
     pub fn start_shuffle(&mut self) {
         let lock = self.lock.take();
-        self.shuffle = lock.map(|lock| ShuffleStep::new(self.last_points[ANKLE], lock.heading));
+        self.shuffle = lock.map(|lock| ShuffleStep::new(self.last_unrotated, lock.heading));
     }
 
     /// Advances by one frame, and returns where the foot should go.
@@ -207,6 +187,8 @@ impl FootState {
         }
         if self.is_planted() {
             self.release_velocity = Vec3::ZERO;
+            self.swing_time = 0.0;
+            self.wait_time = 0.0;
             self.hold_twist(&foot, body);
             self.hold_position(&foot, &foot.rotated_points(self.rotation(foot.up)));
             let twist = self.twist / TUNING.max_twist;
@@ -223,9 +205,9 @@ impl FootState {
         if let Some(other) = other.filter(|_| !is_down) {
             self.offset += other.avoid(&foot, self.offset);
         }
-        self.clear_ground(&mut foot, body.cleans_steps && !is_down && !self.is_shuffling());
+        self.clear_ground(&mut foot, body.cleans_steps && !is_down);
 
-        let ground = self.probe(&foot, is_down, speeds, world);
+        let ground = self.probe(&foot, is_down, body, speeds, world);
         let blend = if is_first { 1.0 } else { eased(0.5 * foot.settings.half_life, foot.delta) };
         let tilt = ground.slope.map_or(Vec3::ZERO, |hit| scaled_axis_between(foot.up, hit.normal));
         self.tilt += (tilt - self.tilt) * blend;
@@ -237,8 +219,11 @@ impl FootState {
         let moved = points[ANKLE] - self.last_points[ANKLE];
         let speed = body.velocity.length();
         let heights = ground.follow_height(self.ground_height, &foot, points, moved, blend, speed);
-        let may_wait = body.cleans_steps && !is_down && !is_first;
-        self.ground_height = Some(self.meet_edge(&foot, &heights, &rotated, may_wait));
+        self.ground_height = Some(if body.cleans_steps && !is_first {
+            self.meet_edge(&foot, &heights, &rotated, is_down)
+        } else {
+            heights.smoothed.max(heights.touching)
+        });
 
         if let Some(support) = &ground.support {
             if support.surface != self.surface.surface() {
@@ -251,8 +236,13 @@ impl FootState {
             self.lock = None;
         }
         self.last_points = rotated.map(|point| point + self.offset);
-        self.was_low = is_low && !self.is_shuffling();
-        self.target(&foot, clip_ankle, &rotated, ground.support.is_some(), body)
+        self.last_unrotated = foot.points[ANKLE] + self.offset;
+        let gap = self.ground_height.unwrap_or(f32::MAX) - heights.touching;
+        let is_touching = body.cleans_steps && gap < CONTACT_HEIGHT * foot.leg_length;
+        self.was_low = is_low && !self.is_shuffling() || is_touching;
+        let mut target = self.target(&foot, clip_ankle, &rotated, ground.support.is_some(), body);
+        target.slack = (gap - self.clearance.height()).clamp(0.0, foot.leg_length);
+        target
     }
 
     /// The foot's rotation from the clip's pose.
@@ -272,6 +262,7 @@ impl FootState {
                     *height += (movement.point(ankle) - ankle).dot(up);
                 }
                 self.last_points = self.last_points.map(|point| movement.point(point));
+                self.last_unrotated = movement.point(self.last_unrotated);
                 if let Some(lock) = &mut self.lock {
                     lock.heading = movement.rotation * lock.heading;
                 }
@@ -305,17 +296,6 @@ impl FootState {
         is_low && speeds.slip < limits.slip * (speeds.body + TUNING.idle_speed * foot.leg_length)
     }
 
-    /// Lifts `foot` for a shuffle. One that `is_free` is also lifted if it would scrape the ground.
-    fn clear_ground(&mut self, foot: &mut ClipFoot, is_free: bool) {
-        if foot.delta > 0.0 {
-            let moved = foot.points[ANKLE] + self.offset - self.last_points[ANKLE];
-            let distance = moved.reject_from_normalized(foot.up).length();
-            self.speed = if is_free { distance / foot.delta } else { 0.0 };
-        }
-        let step_height = self.shuffle.map_or(0.0, |shuffle| shuffle.height() * foot.leg_length);
-        self.clearance.lift(foot, self.speed, step_height);
-    }
-
     /// Advances a shuffle, and ends it once the foot has landed.
     fn advance_shuffle(&mut self, foot: &ClipFoot, body: &BodyInput) {
         let Some(shuffle) = &mut self.shuffle else { return };
@@ -323,7 +303,6 @@ impl FootState {
         let (offset, twist) = shuffle.advance(foot, start_twist, body.velocity, body.turn_rate);
         self.offset = offset.clamp_length_max(foot.max_offset());
         self.twist = twist;
-        self.was_low = false;
         if shuffle.is_over() {
             self.shuffle = None;
         }
@@ -344,96 +323,6 @@ impl FootState {
         let Some(lock) = &self.lock else { return };
         let to_lock = lock.contact.wanted() - rotated[lock.pivot];
         self.offset = to_lock.reject_from_normalized(foot.up).clamp_length_max(foot.max_offset());
-    }
-
-    /// Carries a swinging foot back to the clip's pose, but uphill, within reach, and to its tread.
-    fn swing(&mut self, foot: &ClipFoot, body: &BodyInput) {
-        let release = eased(TUNING.release_half_life, foot.delta);
-        self.twist *= 1.0 - release;
-        let mut offset = Decay { value: self.offset, velocity: self.release_velocity };
-        let goal = body.uphill_offset * foot.leg_length;
-        offset.advance(goal, TUNING.release_frequency, foot.delta.max(0.0));
-        self.offset = offset.value;
-        self.release_velocity = offset.velocity;
-        if let Some(height) = self.ground_height.filter(|_| !body.is_airborne) {
-            // A step that the leg could not reach is shortened, which spares the pelvis a lurch.
-            let excess = self.overreach(foot, height, body);
-            // A foot that trails is about to catch up anyway.
-            if !(body.cleans_steps && excess.dot(body.velocity) < 0.0) {
-                self.offset -= excess * eased(TUNING.shorten_half_life, foot.delta);
-            }
-        }
-        if let Some(tread) = &mut self.tread {
-            // The foot slows as it nears its tread, and never passes it.
-            let remaining = (tread.point - foot.middle() - self.offset).dot(tread.direction);
-            let least = tread.remaining * (1.0 - eased(TUNING.tread_half_life, foot.delta));
-            tread.remaining = remaining.max(if least.is_finite() { least } else { 0.0 });
-            self.offset -= tread.direction * (tread.remaining - remaining);
-        }
-    }
-
-    /// How far the ankle is beyond the leg's reach, horizontally, over ground at `ground_height`.
-    fn overreach(&self, foot: &ClipFoot, ground_height: f32, body: &BodyInput) -> Vec3 {
-        let up = foot.up;
-        let rise = ground_height - foot.floor_height();
-        let ankle = foot.rotated_points(self.rotation(up))[ANKLE] + self.offset + up * rise;
-        let leg = ankle - body.pelvis_movement.point(foot.hip);
-        let vertical = leg.dot(up);
-        let horizontal = leg.reject_from_normalized(up);
-        let reach_squared = foot.reach.powi(2);
-        let max_horizontal_squared =
-            (reach_squared - vertical * vertical).max(TUNING.min_step_squared * reach_squared);
-        horizontal - horizontal.clamp_length_max(max_horizontal_squared.sqrt())
-    }
-
-    /// Finds the ground under the foot, and ahead of one that swings.
-    fn probe(
-        &mut self,
-        foot: &ClipFoot,
-        is_down: bool,
-        speeds: &FootSpeeds,
-        world: &mut impl World,
-    ) -> FootGround {
-        let points = foot.rotated_points(self.rotation(foot.up)).map(|point| point + self.offset);
-        self.cache.age(foot.delta);
-        let may_use_cache = self.is_planted() && foot.settings.may_skip_rays;
-        if may_use_cache && self.cache.is_valid(points, foot.leg_length) {
-            return FootGround::new(self.cache.hits, None, foot);
-        }
-        let height = self.ground_height.unwrap_or(f32::MIN);
-        let hits = FootHits::cast(points, foot, height, world);
-        self.cache = HitCache::new(hits, points);
-        if is_down {
-            return FootGround::new(hits, None, foot);
-        }
-
-        let to_tread = self.tread.map_or(f32::MAX, |tread| tread.remaining);
-        let max_distance = to_tread.min(TUNING.max_look_ahead * foot.leg_length);
-        let look_ahead = speeds.velocity.unwrap_or_default() * TUNING.look_ahead_time;
-        let ahead = tip_of(points) + look_ahead.clamp_length_max(max_distance);
-        FootGround::new(hits, ground_under(ahead, foot, height, world), foot)
-    }
-
-    /// Returns the height to follow. A foot that would meet a riser waits where it was, and rises first.
-    fn meet_edge(
-        &mut self,
-        foot: &ClipFoot,
-        heights: &FootHeights,
-        rotated: &FootPoints,
-        may_wait: bool,
-    ) -> f32 {
-        if self.is_planted() {
-            self.wait_time = 0.0;
-        }
-        let margin = TUNING.min_blocking_height * foot.leg_length;
-        let is_blocked = heights.touching > heights.smoothed + margin;
-        if !(may_wait && is_blocked && self.wait_time < TUNING.max_wait) {
-            return heights.smoothed.max(heights.touching);
-        }
-        self.wait_time += foot.delta;
-        let moved = tip_of(*rotated) + self.offset - tip_of(self.last_points);
-        self.offset -= moved.reject_from_normalized(foot.up);
-        heights.smoothed
     }
 
     /// Locks the point that bears the foot's weight to `support`, unless it is locked already.
@@ -468,13 +357,14 @@ impl FootState {
         FootTarget {
             clip_ankle,
             ankle: Transform { rotation: self.rotation(foot.up) * foot.ankle.rotation, position },
-            toe: (foot.pivot == TOE).then(|| position + rotated[TOE] - rotated[ANKLE]),
+            toe: position + rotated[TOE] - rotated[ANKLE],
+            is_on_toe: foot.pivot == TOE,
             hip: foot.hip,
             reach: foot.reach,
             leg_length: foot.leg_length,
             rise,
             has_ground,
-            lift: foot.lift,
+            slack: 0.0,
             leeway: if self.is_planted() { 0.0 } else { TUNING.leeway_per_lift * off_ground },
             max_pull: body.max_pull * foot.leg_length,
             pace: body.velocity / foot.leg_length,
