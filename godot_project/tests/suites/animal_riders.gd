@@ -163,6 +163,11 @@ func test_a_limp_rider_slides_off_and_the_mount_goes_on():
 		await seconds(3.0)
 		var seat := horse.root.to_local(rider.get_seat_transform().origin)
 		part(person, "SkitterRagdoll").go_limp()
+		for frame in 10:
+			var last := bones.all()
+			await frames()
+			var speed := 60.0 * farthest(last, bones.all()) - horse.speed_at(froude)
+			below(speed, 5.0, "how fast he is flung at %s" % froude)
 		# The spine is taken to be at rest, though a galloping one rises and falls.
 		var watch := func():
 			for bone in ["Hips", "Spine2", "Head"]:

@@ -27,6 +27,8 @@ impl SkitterRagdoll {
         if let Some(down) = &limp.down {
             down.standing_colliders.clear_layers();
         }
+        // The pose jumps as a rider leaves the saddle, and that is no motion of the limbs.
+        self.state.lacks_limb_motion &= !limp.is_on_mount();
         let mask = if limp.is_on_mount() { layers.mask | MOUNT_LAYER } else { layers.mask };
         if limp.simulation.prepare_tick(delta, CollisionLayers { mask, ..layers }) {
             limp.simulation.read_gravity();
