@@ -3,9 +3,9 @@ extends "../support/striders.gd"
 # run with: jolt
 ## Two minutes of seeded random play over stairs and slopes, on a blend space and on a player.
 ##
-## The goal is that no step slides 3 cm, no joint jumps and the legs keep 3 cm apart. That is not met
-## yet, so these limits only keep it from getting worse. The rogue's legs are hardly twice as long as a
-## riser is high, and its slides and jumps are printed and not judged.
+## The goal is that no step slides 3 cm, no joint jumps and the legs keep 3 cm apart. That is not
+## met yet, so these limits only keep it from getting worse. The rogue's legs are hardly twice as
+## long as a riser is high, and its slides and jumps are printed and not judged.
 
 const RISER := 0.17
 const TREAD := 0.3
