@@ -20,7 +20,7 @@ const SCENES := {
 	"res://demos/aiming/soldier.tscn": ["WeaponAim", "FootGrounder", "SkitterStride"],
 	"res://demos/aiming/classic_soldier.tscn": ["LookAt", "TwoBoneIK"],
 	"res://demos/tank/tank.tscn": ["TrackedVehicle3D", "TrackAnimator3D", "TurretAim3D"],
-	"shooter": ["SkitterShooter"],
+	"shooting soldier": ["SkitterShooter"],
 	"armed": ["SkitterWeaponHolder"],
 	"horse": ["SkitterBody", "SkitterRig"],
 	"ridden horse": ["SkitterRider"],
@@ -40,7 +40,7 @@ func habitat(type: String) -> Node3D:
 	if scene.ends_with("horse"):
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
-	if scene == "shooter":
+	if scene == "shooting soldier":
 		add(load("res://demos/gunner/trooper.scn").instantiate(), root)
 	if scene == "armed":
 		_arm(add(load(SOLDIER).instantiate(), root))

@@ -150,6 +150,11 @@ func _call_back(type: String, root: Node, object: Object):
 		elif object is TrackAnimator3D:
 			object.mark_spacing = 0.1
 			root.throttle = 1.0
+		elif object is SkitterShooter:
+			object.aim_at(target.position)
+			await seconds(0.6)
+			await get_tree().physics_frame
+			object.fire()
 		elif object is HTNAgent:
 			object.abort_plan()
 		elif object is SkitterFullBodyIK:

@@ -127,6 +127,7 @@ func test_rigging_a_shooter():
 		bones.at("mixamorig_RightHand").distance_to(rifle.global_position), 0.2, "the gun's place"
 	)
 	above(bones.at("mixamorig_LeftHand").z, 0.2, "the off hand, in front")
+	above(bones.at("mixamorig_LeftFoot").z, 0.1, "the left foot, as the idle has it")
 
 
 func test_rigging_a_whole_body():

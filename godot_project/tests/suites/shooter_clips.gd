@@ -101,7 +101,7 @@ func test_a_file_names_its_clip_and_a_folder_gives_all_of_its_own():
 
 func test_each_rigs_own_clips_are_sorted():
 	var wanted := {
-		"ual_rigify": ["Pistol_Idle_Loop", "Jump_Loop", "Walk_Loop", "Jog_Fwd_Loop"],
+		"ual_rigify": ["Pistol_Idle_Loop", "Jump_Loop", "Walk_Loop", "Jog_Fwd_Loop", "Sprint_Loop"],
 		"rogue": ["Idle", "Jump_Idle", "Walking_A", "Running_Strafe_Left", "Walking_Backwards"],
 		# Its own run leaves the right thigh at rest, and that foot goes through the floor.
 		"mannequiny": ["idle_root_001", "", "natural_walk", "natural_run"],

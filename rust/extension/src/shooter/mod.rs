@@ -8,18 +8,20 @@ mod tick;
 use crate::bridge::convert::{Placement, ToGlam};
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{CRAWLER_PRIORITY, can_query, is_editor};
+use crate::bridge::ticking::{CRAWLER_PRIORITY, can_query, is_editor, is_physics_threaded};
 use crate::character::{SkitterWeaponHolder, WeaponAim};
 use crate::whole_body::{SkitterHit, SkitterRagdoll};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{CharacterBody3D, ICharacterBody3D};
+use godot::classes::{CharacterBody3D, Engine, ICharacterBody3D};
 use godot::prelude::*;
 use parts::Parts;
 use tick::Movement;
 
 /// The largest speed, length or acceleration that is accepted.
 const MAX_VALUE: f32 = 1e4;
+/// The farthest from the origin that it is put, in metres.
+const MAX_DISTANCE: f32 = 1e9;
 
 /// What it does with its eyes and its gun.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -117,6 +119,8 @@ pub struct SkitterShooter {
     /// Found when they are first needed.
     parts: Option<Parts>,
     has_entered_tree: bool,
+    /// A body that is added in a tick is in no space until the next, if physics has its own thread.
+    waits_for_space: bool,
     reporter: Reporter,
     base: Base<CharacterBody3D>,
 }
@@ -248,8 +252,8 @@ impl SkitterShooter {
     /// Puts it at this global [param transform], at rest, with no blend from where it was.
     #[func]
     fn teleport(&mut self, transform: Transform3D) {
-        if Placement::of(transform).is_none() {
-            self.reporter.problem("`teleport` did nothing: the transform is not finite, or has a scale of zero. Pass another.");
+        if Placement::of(transform).is_none_or(|it| it.pose.position.length() > MAX_DISTANCE) {
+            self.reporter.problem("`teleport` did nothing: the transform is not finite, is over a million kilometres away, or has a scale of zero. Pass another.");
             return flush!(self);
         }
         self.movement.forget();
@@ -297,6 +301,7 @@ struct Shot {
 impl SkitterShooter {
     fn enter(&mut self) {
         self.movement.forget();
+        self.waits_for_space = is_physics_threaded() && Engine::singleton().is_in_physics_frame();
         let is_first = !std::mem::replace(&mut self.has_entered_tree, true);
         let mut node = self.base_mut();
         node.set_process_internal(true);

@@ -123,6 +123,9 @@ impl Movement {
 impl SkitterShooter {
     /// The physics tick.
     pub(super) fn move_body(&mut self) {
+        if std::mem::take(&mut self.waits_for_space) {
+            return;
+        }
         let mut body = self.base().clone();
         let delta = body.get_physics_process_delta_time() as f32;
         if is_on_main_thread(&mut self.reporter) && delta > 0.0 && body.is_inside_tree() {

@@ -37,7 +37,7 @@ const TUNING: Tuning = Tuning {
     max_idle_activity: 0.8,
     activity_cost: 1.0,
     own_clip_cost: 100.0,
-    min_speed_ratio: 1.3,
+    min_speed_ratio: 1.2,
     max_extra_cost: 1.5,
 };
 

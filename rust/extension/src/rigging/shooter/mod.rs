@@ -18,7 +18,7 @@ use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::rigs::record_for;
 use crate::character::{FootGrounder, SkitterStride};
 use crate::shooter::SkitterShooter;
-use crate::shooter::animator::{HELD_KEY, LIBRARY};
+use crate::shooter::animator::{GAIT, HELD_KEY, LIBRARY};
 use crate::whole_body::{SkitterRagdoll, SkitterReaction};
 use glam::{Affine3A, Vec3};
 use godot::classes::animation::TrackType;
@@ -317,6 +317,9 @@ fn animation_tree(
     tree.set_root_node(&format!("../{}{within}", name_in_body(model)));
     tree.add_animation_library(LIBRARY, &clips.library);
     tree.set_tree_root(&nodes);
+    // A Transition plays nothing until it is asked to, and in the editor the body never asks.
+    let first = nodes.get_node(GAIT).map(|gait| gait.get_input_name(0)).unwrap_or_default();
+    tree.set(&format!("parameters/{GAIT}/transition_request"), &first.to_variant());
     // A deterministic tree would put a node at the origin whenever the clip that moves it is not playing.
     tree.set_deterministic(!moves_nodes(model));
     tree.upcast()
