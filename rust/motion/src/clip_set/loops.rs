@@ -2,6 +2,7 @@
 
 use super::humanoid::Humanoid;
 use super::measure::{drift, gap};
+use crate::Transform;
 use crate::pose::Clip;
 use glam::{Quat, Vec3};
 
@@ -47,18 +48,7 @@ pub(super) fn mend_end(clip: &mut Clip, person: &Humanoid) {
 /// The clip in place over the origin, on a floor that was at this height, and ending as it begins.
 pub(super) fn looped(clip: &Clip, person: &Humanoid, floor: f32) -> Clip {
     let mut clip = clip.clone();
-    let first = clip.frames[0].clone();
-    let last = clip.frames[clip.frames.len() - 1].clone();
-    let intervals = (clip.frames.len() - 1) as f32;
-    // The gap between its ends, which includes its travel, is closed a little in each frame.
-    for (index, frame) in clip.frames.iter_mut().enumerate() {
-        let fraction = index as f32 / intervals;
-        for ((bone, first), last) in frame.iter_mut().zip(&first).zip(&last) {
-            let gap = first.rotation * last.rotation.conjugate();
-            bone.rotation = (Quat::IDENTITY.slerp(gap, fraction) * bone.rotation).normalize();
-            bone.position += (first.position - last.position) * fraction;
-        }
-    }
+    close_gap(&mut clip, person);
     let hips = clip.frames.iter().map(|frame| person.hips(frame));
     let middle = hips.sum::<Vec3>() / clip.frames.len() as f32;
     for frame in &mut clip.frames {
@@ -66,6 +56,32 @@ pub(super) fn looped(clip: &Clip, person: &Humanoid, floor: f32) -> Clip {
         person.rest_other_bones(frame);
     }
     clip
+}
+
+/// Closes the gap between a clip's ends, which includes its travel, a little in each frame. Each bone's
+/// is closed against its carrier, so that none changes its length.
+fn close_gap(clip: &mut Clip, person: &Humanoid) {
+    let skeleton = &person.rig.skeleton;
+    let carrier = |frame: &[Transform], bone: usize| {
+        let carrier = skeleton.carrier(bone).filter(|_| bone != person.root());
+        carrier.map_or(Transform::IDENTITY, |carrier| frame[carrier])
+    };
+    let local = |frame: &[Transform], bone: usize| carrier(frame, bone).inverse() * frame[bone];
+    let original = clip.frames.clone();
+    let intervals = original.len() - 1;
+    for &bone in skeleton.subtree(person.root()) {
+        let first = local(&original[0], bone);
+        let last = local(&original[intervals], bone);
+        let rotation_gap = first.rotation * last.rotation.conjugate();
+        for (index, frame) in clip.frames.iter_mut().enumerate() {
+            let fraction = index as f32 / intervals as f32;
+            let mut closed = local(&original[index], bone);
+            closed.rotation = Quat::IDENTITY.slerp(rotation_gap, fraction) * closed.rotation;
+            closed.position += (first.position - last.position) * fraction;
+            frame[bone] = carrier(frame, bone) * closed;
+            frame[bone].rotation = frame[bone].rotation.normalize();
+        }
+    }
 }
 
 /// The clip with its hips kept over where they begin, and how far they had gone in each frame.

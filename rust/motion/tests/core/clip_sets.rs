@@ -68,6 +68,13 @@ fn joint(person: &Humanoid, frame: &[Transform], name: &str) -> Vec3 {
     frame[bones.iter().position(|bone| bone.name == name).unwrap()].position
 }
 
+/// How far the lower of the left ankle and toe is over its height at rest.
+fn clearance(person: &Humanoid, frame: &[Transform]) -> f32 {
+    let rest: Vec<_> = person.rig.skeleton.bones().iter().map(|bone| bone.rest).collect();
+    let rise = |name: &str| joint(person, frame, name).y - joint(person, &rest, name).y;
+    rise("LeftFoot").min(rise("LeftToe"))
+}
+
 /// The idle, the walk and the run of the natural gait.
 fn natural_clips(person: &Humanoid) -> Vec<Clip> {
     let set = ClipSet::new(&[], &Stated::default(), person);
@@ -85,7 +92,7 @@ proptest! {
         let skeleton = &target.rig.skeleton;
         for clip in natural_clips(&source) {
             let retargeted = Retargeter::new(&source, &target).clip(&clip);
-            let mut lowest = f32::MAX;
+            let scale = target.leg_length() / source.leg_length();
             for (theirs, own) in clip.frames.iter().zip(&retargeted.frames) {
                 for bone in 1..skeleton.len() {
                     let parent = skeleton.parent(bone).unwrap();
@@ -97,9 +104,10 @@ proptest! {
                     let found = joint(&target, own, end) - joint(&target, own, top);
                     prop_assert!(wanted.angle_between(found) < 0.01, "{top}");
                 }
-                lowest = lowest.min(joint(&target, own, "LeftToe").y);
+                let wanted = scale * clearance(&source, theirs);
+                let found = clearance(&target, own);
+                prop_assert!((found - wanted).abs() < 0.015, "{}: {found} for {wanted}", clip.name);
             }
-            prop_assert!((lowest - 0.02).abs() < 0.015, "the toe's least height is {lowest}");
         }
     }
 
