@@ -41,7 +41,9 @@ func habitat(type: String) -> Node3D:
 		root.free()
 		root = SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
 	if scene == "shooting soldier":
-		add(load("res://demos/gunner/trooper.scn").instantiate(), root)
+		var trooper: Node = add(load("res://demos/gunner/trooper.scn").instantiate(), root)
+		part(trooper, "SkitterWeaponHolder").get_child(0).free()
+		add(Guns.make("rifle"), part(trooper, "SkitterWeaponHolder"))
 	if scene == "armed":
 		_arm(add(load(SOLDIER).instantiate(), root))
 	if scene == "ridden horse":

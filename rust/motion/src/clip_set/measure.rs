@@ -19,7 +19,7 @@ struct Tuning {
     min_contact_fraction: f32,
     /// In a walk, each foot is down for over this fraction of the time.
     min_walk_duty: f32,
-    /// The two feet's lowest heights differ by at most this in a gait.
+    /// The two feet's lowest heights differ by at most this in a gait that is in place.
     max_limp: f32,
     /// Hips that end this far from where they began carry the clip's travel.
     min_drift: f32,
@@ -201,11 +201,9 @@ fn gait_velocity(clip: &Clip, person: &Humanoid) -> Option<Vec3> {
             }
         }
     }
-    let velocity = if drift.length() > TUNING.min_drift * length {
-        drift / clip.duration
-    } else {
-        agreed_velocity(&ground_velocities)?
-    };
+    let is_carried = drift.length() > TUNING.min_drift * length;
+    let velocity =
+        if is_carried { drift / clip.duration } else { agreed_velocity(&ground_velocities)? };
 
     let direction = velocity.try_normalize()?;
     let [left, right] = person.legs.each_ref().map(|leg| {
@@ -225,7 +223,7 @@ fn gait_velocity(clip: &Clip, person: &Humanoid) -> Option<Vec3> {
         && steps(&left)
         && steps(&right)
         && correlation < TUNING.max_foot_correlation
-        && (lowest[0] - lowest[1]).abs() < TUNING.max_limp * length;
+        && (is_carried || (lowest[0] - lowest[1]).abs() < TUNING.max_limp * length);
     is_gait.then_some(velocity)
 }
 
