@@ -33,6 +33,59 @@ func test_every_hero_shoots_another_in_the_head():
 		clear()
 
 
+func test_it_hits_an_enemy_who_is_touching_it():
+	ground()
+	var hero := shooter()
+	var victim := shooter("soldier", {}, Vector3(0, 0, -1.5))
+	hero.move(Vector3.FORWARD)
+	await seconds(2.0)
+	hero.move(Vector3.ZERO)
+	hero.aim_at(victim.position + Vector3.UP * 1.35)
+	await seconds(1.0)
+	var hit = await in_tick(hero.fire)
+	check(hit != null and hit.victim == victim, "the shot hits")
+
+
+func test_it_cannot_fire_until_it_has_turned_to_a_target_behind_it():
+	ground()
+	var hero := shooter()
+	hero.aim_at(Vector3(0, 1.4, -30))
+	await seconds(1.0)
+	check(hero.can_fire(), "it can fire ahead")
+	hero.aim_at(Vector3(1, 1.4, 30))
+	await seconds(0.1)
+	check(not hero.can_fire(), "it cannot fire as it turns")
+	await seconds(1.5)
+	check(hero.can_fire(), "it can fire once it has turned")
+
+
+func test_a_rider_stays_in_the_saddle_over_a_fence_and_shoots_past_the_mount():
+	ground()
+	block(Vector3(-9, 0, -14), Vector3(9, 0.9, -13.9))
+	var horse: SurfaceCrawler3D = add(
+		SkitterRigger.rig_walker(load("res://demos/models/horse.glb").instantiate())
+	)
+	horse.teleport(Transform3D())
+	SkitterRigger.rig_whole_body(horse)
+	var hero := shooter("soldier", {}, Vector3.RIGHT * 2.0)
+	hero.move(Vector3.RIGHT)
+	await seconds(0.3)
+	SkitterRider.seat(hero, horse)
+	var seated := hero.position
+	horse.auto_jump = true
+	horse.drive(Vector3.FORWARD * 6.0, 0.0)
+	hero.aim_at(Vector3(0, 0.5, -60))
+	hero.jump()
+	await seconds(5.0)
+	below(horse.position.z, -18.0, "the horse's place")
+	below(hero.position.distance_to(seated), 0.001, "the rider's drift")
+	await get_tree().physics_frame
+	var from := horse.position + Vector3(3, 1.2, 0)
+	var to := horse.position + Vector3(-3, 1.2, 0)
+	check(SkitterHit.cast_ray(get_world_3d(), from, to, null) != null, "another's shot hits it")
+	same(SkitterHit.cast_ray(get_world_3d(), from, to, hero), null, "its rider's shot")
+
+
 func test_a_clip_on_the_upper_body_leaves_the_legs_walking_and_ends():
 	ground()
 	var hero := shooter()
@@ -75,9 +128,11 @@ func test_a_roll_carries_the_body_and_a_death_is_held():
 	await seconds(4.0)
 	below(bones.at("DEF-head").y, 0.4, "its head")
 	below(hero.position.distance_to(at), 0.01, "its movement")
+	same(PhysicsServer3D.body_get_collision_layer(hero.get_rid()), 0, "its layers as it lies")
 	hero.stop_clip()
 	await seconds(1.0)
 	above(bones.at("DEF-head").y, 1.3, "its head afterwards")
+	same(PhysicsServer3D.body_get_collision_layer(hero.get_rid()), 1, "its layers afterwards")
 
 
 func test_it_lies_where_it_falls_and_walks_on_when_it_is_up():

@@ -31,9 +31,7 @@ struct BoundMesh {
 /// `space` takes the axes of `root` to those wanted.
 pub fn read_model(root: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>, space: &Affine3A) -> SkinnedModel {
     let from_skeleton = *space * space_within(&skeleton.clone().upcast(), root);
-    let rests: Vec<Affine3A> = (0..skeleton.get_bone_count())
-        .map(|bone| skeleton.get_bone_global_rest(bone).glam())
-        .collect();
+    let rests = global_rests(skeleton);
     let mut model = SkinnedModel::new(rest_bones(skeleton, &from_skeleton));
     model.skeleton_axes = Space::new(from_skeleton).rotation;
     model.clips = sample_clips(root, skeleton, &from_skeleton);
@@ -66,6 +64,18 @@ pub fn read_model(root: &Gd<Node3D>, skeleton: &Gd<Skeleton3D>, space: &Affine3A
         }
     }
     model
+}
+
+/// The vertices of one mesh under `skeleton`, at rest and in the skeleton's space.
+pub fn skin_of(instance: &Gd<MeshInstance3D>, skeleton: &Gd<Skeleton3D>) -> Skin {
+    let binds = binds_of(instance, skeleton, &global_rests(skeleton), &skeleton.clone().upcast());
+    let mut skin = Skin::default();
+    add_mesh(&mut skin, &BoundMesh { instance: instance.clone(), binds });
+    skin
+}
+
+fn global_rests(skeleton: &Gd<Skeleton3D>) -> Vec<Affine3A> {
+    (0..skeleton.get_bone_count()).map(|bone| skeleton.get_bone_global_rest(bone).glam()).collect()
 }
 
 /// Where each bone was in the mesh's space when that was bound to it.

@@ -222,6 +222,11 @@ impl Animator {
         self.playing.as_ref().is_some_and(|clip| clip.layer == 0)
     }
 
+    /// Whether such a clip is one that ends on the ground.
+    pub fn is_lying(&self) -> bool {
+        self.has_legs() && self.playing.as_ref().is_some_and(|clip| clip.holds)
+    }
+
     /// The velocity that such a clip gives the body over the next `delta`, in the body's space.
     pub fn clip_velocity(&self, delta: f32) -> Option<Vec3> {
         let clip = self.playing.as_ref().filter(|_| self.has_legs())?;

@@ -119,6 +119,8 @@ pub struct SkitterShooter {
     /// Found when they are first needed.
     parts: Option<Parts>,
     has_entered_tree: bool,
+    /// Whether a clip has it on the ground, where its collider stops nobody.
+    is_off_layers: bool,
     /// A body that is added in a tick is in no space until the next, if physics has its own thread.
     waits_for_space: bool,
     reporter: Reporter,
@@ -197,11 +199,12 @@ impl SkitterShooter {
         self.movement.ask_for_jump();
     }
 
-    /// Returns [code]true[/code] if it is aiming, has its gun up, is on its feet and is playing no clip.
+    /// Returns [code]true[/code] if it is aiming, has its gun up and pointing roughly at its target, is on its feet or in a saddle, and is playing no clip.
     #[func]
     fn can_fire(&mut self) -> bool {
         let is_aiming = self.attention == Attention::Aiming;
-        self.parts().is_some_and(|parts| is_aiming && parts.can_fire())
+        let focus = self.focus;
+        self.parts().is_some_and(|parts| is_aiming && parts.can_fire() && parts.points_at(focus))
     }
 
     /// Fires along the barrel, with recoil, and returns the [SkitterHit] or [code]null[/code] for a miss. A character who is hit flinches, and a loose body is pushed. Unless it [method can_fire], it does nothing. Call it in a physics tick. The rate of fire and the ammunition are yours to keep.
@@ -349,9 +352,12 @@ impl SkitterShooter {
         let muzzle: Transform3D = aim.call("get_muzzle_transform", &[]).try_to().ok()?;
         aim.call("apply_recoil", &[]);
         let end = muzzle * (Vector3::FORWARD * range);
+        // The barrel may stand through an enemy who is close, so the ray starts over the shooter's feet.
+        let from_feet = (muzzle.origin - node.get_global_position()).glam();
+        let reach = from_feet.reject_from(node.get_up_direction().glam()).length();
         let hit = SkitterHit::cast_ray(
             node.get_world_3d(),
-            muzzle.origin,
+            muzzle * (Vector3::BACK * reach),
             end,
             Some(node.upcast()),
             self.shot_mask,

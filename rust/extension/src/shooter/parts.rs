@@ -2,9 +2,10 @@
 
 use super::Attention;
 use super::animator::Animator;
-use crate::bridge::convert::ToEngine;
+use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::node_ref::children_of;
 use crate::character::{FootGrounder, SkitterStride, SkitterWeaponHolder, WeaponAim};
+use crate::creature::mount_under;
 use crate::whole_body::SkitterRagdoll;
 use glam::Vec3;
 use godot::classes::{AnimationTree, CapsuleShape3D, CollisionShape3D, Skeleton3D};
@@ -14,6 +15,11 @@ const NOT_RIGGED: &str = "it has no AnimationTree from the rigger. Put a humanoi
 
 /// The seconds by which a crouch for a jump is asked to outlast the delay, since ticks are coarse.
 const GATHER_MARGIN: f32 = 0.05;
+
+/// It can fire while its barrel is within this many radians of its target. Recoil takes it less far.
+const MAX_AIM_ERROR: f32 = 0.3;
+/// The barrel need not point at a target that is nearer to the muzzle than this, in heights of the body.
+const POINT_BLANK: f32 = 0.7;
 
 /// The body's collider, which is lowered for a crouch.
 pub(super) struct Capsule {
@@ -109,6 +115,10 @@ impl Parts {
         self.ragdoll().is_some_and(|ragdoll| ragdoll.bind().is_down())
     }
 
+    pub fn is_riding(&self) -> bool {
+        mount_under(&self.skeleton.clone().upcast()).is_some()
+    }
+
     pub fn can_fire(&self) -> bool {
         let is_drawn =
             |mut holder: Gd<SkitterWeaponHolder>| holder.call("is_drawn", &[]).booleanize();
@@ -116,6 +126,18 @@ impl Parts {
             && self.animator.playing().is_none()
             && !self.is_down()
             && self.holder().is_none_or(is_drawn)
+    }
+
+    /// Whether the barrel points roughly at `focus`, which is in world space.
+    pub fn points_at(&self, focus: Vec3) -> bool {
+        let muzzle = self.aim().map(|mut aim| aim.call("get_muzzle_transform", &[]));
+        let Some(muzzle) = muzzle.and_then(|it| it.try_to::<Transform3D>().ok()) else {
+            return false;
+        };
+        let height = self.capsule.as_ref().map_or(1.0, |capsule| capsule.standing.get_height());
+        let to_focus = focus - muzzle.origin.glam();
+        to_focus.length() < POINT_BLANK * height
+            || to_focus.angle_between(-muzzle.basis.col_c().glam()) < MAX_AIM_ERROR
     }
 
     /// Tells the `WeaponAim` what to do in this frame. `focus` is in world space.

@@ -8,7 +8,7 @@ use crate::bridge::number::number;
 use crate::bridge::report::{BAD_TRANSFORM, flush};
 use crate::bridge::ticking::{Emission, is_on_main_thread};
 use glam::{Quat, Vec3};
-use godot::classes::CharacterBody3D;
+use godot::classes::{CharacterBody3D, PhysicsServer3D};
 use godot::prelude::*;
 use skitter_motion::base::math::approach;
 
@@ -138,12 +138,18 @@ impl SkitterShooter {
     }
 
     fn step(&mut self, body: &mut Gd<CharacterBody3D>, placement: &Placement, delta: f32) {
-        let parts = self.parts();
-        if parts.as_ref().is_some_and(|parts| parts.is_down()) {
+        let is_down = self.parts().is_some_and(|parts| parts.is_down());
+        if let Some(parts) = self.parts().filter(|parts| is_down && !parts.animator.has_legs()) {
+            parts.animator.stop();
+        }
+        self.update_layers(body, is_down);
+        if is_down || self.parts().is_some_and(|parts| parts.is_riding()) {
             self.movement.forget();
+            // A mount's travel is not its own.
+            self.movement.has_moved_itself = true;
             return body.set_velocity(Vector3::ZERO);
         }
-        let clip_velocity = parts.and_then(|parts| parts.animator.clip_velocity(delta));
+        let clip_velocity = self.parts().and_then(|parts| parts.animator.clip_velocity(delta));
         let is_free = clip_velocity.is_none();
         self.change_stance(body, placement.scale.y);
 
@@ -196,6 +202,17 @@ impl SkitterShooter {
         self.movement.stairs = stairs;
         let moved = body.get_global_position().glam() - placement.pose.position - carried * delta;
         self.movement.note_move(moved, up, is_walking && body.is_on_floor(), delta);
+    }
+
+    /// Takes the body off its layers while a clip has it on the ground, as its ragdoll does once it `is_down`.
+    /// Only the physics server is told, so the game's own setting is never lost.
+    fn update_layers(&mut self, body: &Gd<CharacterBody3D>, is_down: bool) {
+        let is_lying = self.parts().is_some_and(|parts| parts.animator.is_lying());
+        let was_lying = std::mem::replace(&mut self.is_off_layers, is_lying);
+        if (is_lying || was_lying) && !is_down {
+            let layers = if is_lying { 0 } else { body.get_collision_layer() };
+            PhysicsServer3D::singleton().body_set_collision_layer(body.get_rid(), layers);
+        }
     }
 
     /// Over the ground, in world space.

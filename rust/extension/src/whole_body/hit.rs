@@ -6,6 +6,7 @@ use crate::bridge::convert::{ToEngine, ToGlam};
 use crate::bridge::node_ref::children_of;
 use crate::bridge::report;
 use crate::bridge::ticking::is_physics_threaded;
+use crate::creature::mount_under;
 use godot::classes::{Engine, PhysicalBone3D, PhysicsRayQueryParameters3D, RigidBody3D, World3D};
 use godot::prelude::*;
 use skitter_motion::solve::whole::BodyPart;
@@ -86,7 +87,7 @@ impl SkitterHit {
 
     /// Returns the first thing between two global points, or [code]null[/code]. Pass [method Node3D.get_world_3d] as the [param world].
     ///
-    /// The ray passes through all that is at or under [param shooter], which may be [code]null[/code], and through the capsules of creatures that have hit boxes. Any other physics body stops it if that is on a layer of [param wall_mask]. If physics runs on its own thread, call it only in a physics tick.
+    /// The ray passes through all that is at or under [param shooter], which may be [code]null[/code], through any mount that it rides, and through the capsules of creatures that have hit boxes. Any other physics body stops it if that is on a layer of [param wall_mask]. If physics runs on its own thread, call it only in a physics tick.
     #[func]
     pub fn cast_ray(
         world: Option<Gd<World3D>>,
@@ -220,7 +221,10 @@ impl HitQuery {
                 "`cast_ray` cannot see walls while physics runs on its own thread, and hit nothing. Call it in `_physics_process`.",
             )
         } else {
-            Ok(Self { world, from, to, shooter })
+            // A rider is a child of the mount.
+            let mount =
+                shooter.as_ref().and_then(mount_under).and_then(|it| it.controller.get_parent());
+            Ok(Self { world, from, to, shooter: mount.or(shooter) })
         }
     }
 

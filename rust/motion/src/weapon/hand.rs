@@ -134,6 +134,13 @@ impl Digit {
     }
 }
 
+/// Whether a bone is for something that `hand` holds, such as a sword.
+pub fn is_prop(skeleton: &Skeleton, hand: usize, bone: usize) -> bool {
+    let is_named = |bone: usize| NOT_FINGERS.iter().any(|word| skeleton.words(bone).has(word));
+    skeleton.carries(hand, bone)
+        && skeleton.ancestry(bone).take_while(|&it| it != hand).any(is_named)
+}
+
 /// The thumb's bones and each finger's, from the knuckle outward.
 fn digit_chains(skeleton: &Skeleton, hand: usize) -> (Option<Vec<usize>>, Vec<Vec<usize>>) {
     let reach = |bone: usize| skeleton.at(bone).distance(skeleton.at(hand));
@@ -142,8 +149,7 @@ fn digit_chains(skeleton: &Skeleton, hand: usize) -> (Option<Vec<usize>>, Vec<Ve
         let is_own = |&bone: &usize| bone != hand && skeleton.children(bone).len() <= 1;
         let mut chain: Vec<usize> = skeleton.ancestry(tip).take_while(is_own).collect();
         chain.reverse();
-        let is_prop = |&bone: &usize| NOT_FINGERS.iter().any(|word| skeleton.words(bone).has(word));
-        if chain.len() >= 2 && !chain.iter().any(is_prop) && reach(chain[1]) > 0.0 {
+        if chain.len() >= 2 && !is_prop(skeleton, hand, tip) && reach(chain[1]) > 0.0 {
             chains.push(chain);
         }
     }
@@ -182,7 +188,8 @@ fn fist(
     frame: &Transform,
     body_size: f32,
 ) -> (Vec3, f32) {
-    let own = skin.iter().filter(|it| it.bone < skeleton.len() && skeleton.carries(hand, it.bone));
+    let is_own = |bone: usize| skeleton.carries(hand, bone) && !is_prop(skeleton, hand, bone);
+    let own = skin.iter().filter(|it| it.bone < skeleton.len() && is_own(it.bone));
     match bounds_of(own.map(|point| frame.local_point(point.position))) {
         Some([low, high]) if high.y > low.y => {
             (low.with_z(low.z.min(0.0)).midpoint(high.with_z(0.0)), (high.y - low.y) / FIST_WIDTH)

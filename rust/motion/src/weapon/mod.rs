@@ -19,3 +19,4 @@ pub use bearer::Bearer;
 pub use changeover::Changeover;
 pub use grasp::{Grasp, Hold};
 pub use gun::{Gun, GunPoints};
+pub use hand::is_prop;

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use skitter_motion::rig::Articulation;
 use skitter_motion::rig::articulation::Shape;
 use skitter_motion::solve::whole::{FallReflex, FallSense, Moving, Shot, fitted_hit_boxes};
+use std::f32::consts::PI;
 
 const DELTA: f32 = 1.0 / 60.0;
 
@@ -56,7 +57,7 @@ proptest! {
     }
 
     #[test]
-    fn a_stumble_lifts_one_foot_at_a_time_and_ends(seed in 0..99u32, angle in -3.14..3.14f32, speed in 0.6..3.5f32) {
+    fn a_stumble_lifts_one_foot_at_a_time_and_ends(seed in 0..99u32, angle in -PI..PI, speed in 0.6..3.5f32) {
         let mut figure = Figure::new(seed);
         let body = figure.rig.links(true).unwrap().clone();
         let pelvis = Moving { pose: figure.at("Hips"), ..Moving::default() };

@@ -12,7 +12,7 @@ use super::analysis::keep_character_rig;
 use super::edit::Edit;
 use super::walker::node;
 use crate::bridge::convert::{Placement, ToEngine, ToGlam, invert};
-use crate::bridge::model::space_within;
+use crate::bridge::model::{skin_of, space_within};
 use crate::bridge::node_ref::{children_of, descendants_of, parent_of};
 use crate::bridge::report::BAD_TRANSFORM;
 use crate::bridge::rigs::record_for;
@@ -30,6 +30,7 @@ use godot::classes::{
 use godot::prelude::*;
 use library::ShooterClips;
 use skitter_motion::clip_set::{ClipSet, Looped, Stance};
+use skitter_motion::weapon::is_prop;
 use sources::{Person, Sources};
 use writing::ClipWriter;
 
@@ -253,6 +254,15 @@ fn hide_props(person: &Person, edit: &mut Edit) {
     // A robot's hands are themselves meshes on attachments.
     if !children_of::<MeshInstance3D>(skeleton).iter().any(|mesh| mesh.get_skin().is_some()) {
         return;
+    }
+    let bones = &person.body.rig.skeleton;
+    let is_held =
+        |bone: usize| person.body.hands().into_iter().any(|hand| is_prop(bones, hand, bone));
+    for mesh in children_of::<MeshInstance3D>(skeleton) {
+        let points = skin_of(&mesh, skeleton).points(bones.len());
+        if !points.is_empty() && points.iter().all(|point| is_held(point.bone)) {
+            edit.set(&mesh.upcast(), "visible", false.to_variant());
+        }
     }
     for attachment in children_of::<BoneAttachment3D>(skeleton) {
         let bone = usize::try_from(skeleton.find_bone(&attachment.get_bone_name()));

@@ -64,8 +64,12 @@ impl Rig {
     /// the thumb's side.
     pub fn hand(&self, is_right: bool) -> Option<(usize, Quat)> {
         let side = if is_right { 1.0 } else { -1.0 };
+        // Where an arm ends in its forearm, the bone two joints above that is the chest.
+        let has_own_shoulder = |arm: Arm| self.side(arm.limb.joints[0]) != 0.0;
         let hands = (0..self.skeleton.len()).filter(|&bone| {
-            self.is_hand(bone) && self.side(bone) == side && self.arm(bone).is_some()
+            self.is_hand(bone)
+                && self.side(bone) == side
+                && self.arm(bone).is_some_and(has_own_shoulder)
         });
         let hand = hands.min_by_key(|&bone| {
             let is_ik_target = self.skeleton.words(bone).has("ik");
