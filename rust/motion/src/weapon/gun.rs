@@ -20,6 +20,8 @@ struct Tuning {
     /// The whole of a gun that is held by the wrist of its stock.
     hunting_length: f32,
     max_length: f32,
+    /// The shortest gun that has a stock. A thumbhole makes a handle seem deep, and its gun small.
+    min_stocked_length: f32,
     /// Whatever reaches this many handle depths behind the handle is a stock.
     min_stock_depths: f32,
     /// A gun with no stock is a pistol if its muzzle is nearer to its handle than this.
@@ -48,6 +50,7 @@ const TUNING: Tuning = Tuning {
     stock_length: 0.26,
     hunting_length: 1.05,
     max_length: 1.2,
+    min_stocked_length: 0.65,
     min_stock_depths: 2.4,
     max_pistol_barrel: 0.3,
     support_reach: 0.25,
@@ -186,7 +189,9 @@ fn metres_per_cell(outline: &Outline, bounds: &CellBox) -> f32 {
     } else {
         TUNING.handle_drop / (outline.muzzle.y - bottom).max(handle.depth)
     };
-    (by_reach * TUNING.handle_depth / handle.depth).sqrt().min(TUNING.max_length / length)
+    let min_length = if has_stock(outline, bounds) { TUNING.min_stocked_length } else { 0.0 };
+    let by_handle = (by_reach * TUNING.handle_depth / handle.depth).sqrt();
+    by_handle.clamp(min_length / length, TUNING.max_length / length)
 }
 
 /// A place for the off hand, in cells.

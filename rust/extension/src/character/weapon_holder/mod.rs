@@ -157,6 +157,7 @@ impl SkitterWeaponHolder {
         self.binding.forget(node);
     }
 
+    /// Moves the weapons to the final pose. The skeleton calls this, and a game need not.
     #[func(gd_self)]
     fn _place_weapons(this: Gd<Self>) {
         frame::place_weapons(this);
