@@ -30,6 +30,7 @@ func test_dragging_a_limit():
 	await select(await open_with("res://demos/models/soldier.glb"))
 	await press("AddWeaponAim")
 	var aim: WeaponAim = scene().find_child("WeaponAim")
+	await select(aim)
 	var skeleton := aim.get_skeleton()
 	var chest := skeleton.get_bone_global_rest(skeleton.find_bone("mixamorig_Spine2")).origin
 	var box := AABB()

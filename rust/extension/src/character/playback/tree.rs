@@ -70,9 +70,11 @@ impl TreeClips {
     pub fn new(mut tree: Gd<AnimationTree>, time_scale: String, thigh: GString) -> Self {
         let is_reshaped = Arc::new(AtomicBool::new(true));
         let flag = is_reshaped.clone();
-        let listener = Callable::from_sync_fn("notice_tree", move |_| {
-            flag.store(true, Ordering::Relaxed);
-        });
+        let notice = move |_: &[&Variant]| flag.store(true, Ordering::Relaxed);
+        #[cfg(feature = "threads")]
+        let listener = Callable::from_sync_fn("notice_tree", notice);
+        #[cfg(not(feature = "threads"))]
+        let listener = Callable::from_fn("notice_tree", notice);
         tree.connect(RESHAPED, &listener);
         Self {
             tree,

@@ -4,7 +4,6 @@
 
 use crate::bridge::convert::{ToEngine, affine_of, pose_of};
 use crate::bridge::node_ref::{descendants_of, space_between};
-use crate::bridge::ticking::is_editor;
 use glam::Vec3;
 use godot::classes::Marker3D;
 use godot::prelude::*;
@@ -91,8 +90,6 @@ impl Markers {
             (FOREGRIP, found.foregrip.filter(|_| self.grip.is_none() && self.foregrip.is_none())),
         ];
         let owner = weapon.get_owner().unwrap_or_else(|| weapon.clone().upcast());
-        // A copy of an instance is made from its file, and must not be thought to have these in it.
-        let is_saved = is_editor() || owner.get_scene_file_path().is_empty();
         let gizmo_size = GIZMO_SIZE * found.muzzle.position.distance(found.grip.position);
         for (name, point) in wanted {
             let Some(point) = point else { continue };
@@ -102,9 +99,7 @@ impl Markers {
             let point = Transform { position: point.position / stretch, ..point };
             marker.set_transform(affine_of(&point).engine());
             weapon.clone().add_child_ex(&marker).force_readable_name(true).done();
-            if is_saved {
-                marker.set_owner(&owner);
-            }
+            marker.set_owner(&owner);
         }
     }
 }
