@@ -120,7 +120,8 @@ impl Grounder {
         let has_ground = !placement.is_airborne && targets.iter().any(|target| target.has_ground);
         let has_landed = has_ground && self.is_unsupported;
         self.is_unsupported = !has_ground;
-        if has_landed {
+        // A stride poses its own landing, which starts from the height that is shown.
+        if has_landed && warp.is_some() {
             self.pelvis.land(self.weight.unwrap_or(0.0));
         }
         let weight = self.advance_weight(has_ground, settings.half_life, delta);

@@ -212,8 +212,10 @@ impl FootStepper {
         let mut needed_ahead = height_needed_at(ahead);
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
+            // Claws reach past a broad sole. At lift-off there is no room for them, and still time to rise.
+            let claws = ahead * (0.5 * rise(progress));
             for side in [side, -side] {
-                needed = needed.max(height_needed_at(side + self.heading * gap));
+                needed = needed.max(height_needed_at(side + claws));
                 needed_ahead = needed_ahead.max(height_needed_at(side + ahead));
             }
         }
