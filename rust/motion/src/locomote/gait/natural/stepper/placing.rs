@@ -50,6 +50,8 @@ struct Tuning {
     ground_gap: f32,
     /// How fast it rises for that ground, as the height that it would gain in a whole swing.
     rise_per_swing: f32,
+    /// How fast a broad foot rises for what is just before its corners, in a second. Any faster is a pop.
+    claw_speed: f32,
     /// The half-life of the height that it adds for that, in √(h/g).
     extra_height_half_life: f32,
     /// The fraction of its swing from which it comes down regardless.
@@ -74,6 +76,7 @@ const TUNING: Tuning = Tuning {
     look_ahead: 0.2,
     ground_gap: 0.06,
     rise_per_swing: 2.0,
+    claw_speed: 9.0,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -212,10 +215,10 @@ impl FootStepper {
         let mut needed_ahead = height_needed_at(ahead);
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
-            // Claws reach past a broad sole. At lift-off there is no room for them, and still time to rise.
-            let claws = ahead * (0.5 * rise(progress));
+            // Claws reach past a broad sole, and must clear a riser soon.
+            let highest = self.extra_height + TUNING.claw_speed * leg.height * tick.context.delta;
             for side in [side, -side] {
-                needed = needed.max(height_needed_at(side + claws));
+                needed = needed.max(height_needed_at(side + 0.5 * ahead).min(highest));
                 needed_ahead = needed_ahead.max(height_needed_at(side + ahead));
             }
         }
