@@ -95,9 +95,15 @@ func subject(type: String, root: Node) -> Object:
 			root.get_child(0).bake()
 			return root.get_child(0).data
 		"SkitterHit", "SkitterRig", "SkitterRigger":
-			var hit := SkitterHit.cast_ray(get_world_3d(), Vector3.UP * 5.0, Vector3.DOWN, null)
-			return {"SkitterHit": hit, "SkitterRig": SkitterRig.of(root)}.get(type)
+			return _hit() if type == "SkitterHit" else {"SkitterRig": SkitterRig.of(root)}.get(type)
 	return root if root.is_class(type) else part(root, type)
+
+
+## With physics on its own thread, no ray can be cast outside a tick.
+func _hit() -> SkitterHit:
+	if ProjectSettings.get_setting_with_override("physics/3d/run_on_separate_thread"):
+		return SkitterHit.new()
+	return SkitterHit.cast_ray(get_world_3d(), Vector3.UP * 5.0, Vector3.DOWN, null)
 
 
 func prove_it_works(root: Node3D, when: String):

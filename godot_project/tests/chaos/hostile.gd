@@ -48,7 +48,7 @@ static func values(info: Dictionary, nodes: Array) -> Array:
 
 ## An empty one of the right class, or nodes of any.
 static func _objects(type: String, nodes: Array) -> Array:
-	if ClassDB.is_parent_class(type, "Node"):
+	if type == "Object" or ClassDB.is_parent_class(type, "Node"):
 		return [null] + nodes.filter(func(node): return node.is_class(type))
 	return [null, ClassDB.instantiate("ArrayMesh" if type == "Mesh" else type)]
 

@@ -234,6 +234,8 @@ func _free_at_random(type: String, root: Node, _object: Object):
 func _storm(type: String, root: Node, object: Object):
 	var properties := Api.properties(type)
 	var methods := methods_of(type)
+	# Jolt complains of any body that is scaled a millionfold, which rounding makes uneven.
+	var scales := [1e-2, 1.0, 1e2] if OS.has_feature("jolt") else [1e-3, 1.0, 1e3]
 	for _step in 60:
 		forget_messages()
 		if properties and random.randf() < 0.7:
@@ -246,7 +248,7 @@ func _storm(type: String, root: Node, object: Object):
 			print(type, ".", method.name)
 			invoke(type, object, method.name, hostile_arguments(method))
 		if random.randf() < 0.1:
-			root.transform = Transform3D(Basis.from_scale(Vector3.ONE * pick([1e-3, 1.0, 1e3])))
+			root.transform = Transform3D(Basis.from_scale(Vector3.ONE * pick(scales)))
 		await endure(type + " in a storm", 1)
 		# A rider frees itself once it has dismounted.
 		if type == "SkitterRider" and not is_instance_valid(object):

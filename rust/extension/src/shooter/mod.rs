@@ -5,7 +5,7 @@ mod parts;
 mod stairs;
 mod tick;
 
-use crate::bridge::convert::{Placement, ToGlam};
+use crate::bridge::convert::{Placement, ToEngine, ToGlam};
 use crate::bridge::number::{Number, number};
 use crate::bridge::report::{self, Reporter, flush};
 use crate::bridge::ticking::{CRAWLER_PRIORITY, can_query, is_editor, is_physics_threaded};
@@ -252,19 +252,25 @@ impl SkitterShooter {
         self.parts().map(|parts| parts.animator.clip_names()).unwrap_or_default()
     }
 
-    /// Puts it at this global [param transform], at rest, with no blend from where it was.
+    /// Puts it at this global [param transform], at rest, with no blend from where it was. It keeps its scale.
     #[func]
     fn teleport(&mut self, transform: Transform3D) {
-        if Placement::of(transform).is_none_or(|it| it.pose.position.length() > MAX_DISTANCE) {
+        let Some(to) =
+            Placement::of(transform).filter(|it| it.pose.position.length() <= MAX_DISTANCE)
+        else {
             self.reporter.problem("`teleport` did nothing: the transform is not finite, is over a million kilometres away, or has a scale of zero. Pass another.");
             return flush!(self);
-        }
+        };
         self.movement.forget();
         if let Some(parts) = self.parts.as_mut().filter(|parts| parts.is_valid()) {
             parts.reset();
         }
         let mut body = self.base_mut();
         body.set_velocity(Vector3::ZERO);
+        let from =
+            if body.is_inside_tree() { body.get_global_transform() } else { body.get_transform() };
+        let scale = Placement::of(from).map_or(to.scale, |from| from.scale);
+        let transform = Placement { scale, ..to }.affine().engine();
         if body.is_inside_tree() {
             body.set_global_transform(transform);
             body.reset_physics_interpolation();
