@@ -15,7 +15,9 @@ use crate::bridge::number::{Number, number};
 use crate::bridge::physics::Probe;
 use crate::bridge::registry::{Seat, Tick, Ticked};
 use crate::bridge::report::{self, Reporter, flush};
-use crate::bridge::ticking::{CRAWLER_PRIORITY, UpdateMode, advance_and_emit, is_editor};
+use crate::bridge::ticking::{
+    CRAWLER_PRIORITY, UpdateMode, advance_and_emit, can_query, is_editor,
+};
 use crate::bridge::tint::Tint;
 use crate::creature::rider::throw_off;
 use crate::navigation::{MapUser, Needs};
@@ -207,11 +209,10 @@ impl SurfaceCrawler3D {
     #[func]
     fn jump_to(&mut self, point: Vector3) -> bool {
         let is_finite = self.reporter.finite("jump_to", point.is_finite());
-        let has_jumped = is_finite && self.base().is_inside_tree() && self.aim_jump(point.glam());
-        if !self.base().is_inside_tree() {
-            self.reporter
-                .problem("`jump_to` was called outside the scene tree. Add the creature first.");
-        }
+        let node = self.base().clone();
+        let has_jumped = is_finite
+            && can_query("jump_to", &node, &mut self.reporter)
+            && self.aim_jump(point.glam());
         flush!(self);
         has_jumped
     }

@@ -48,10 +48,8 @@ struct Tuning {
     look_ahead: f32,
     /// The gap that it keeps from that ground, in the middle of its swing.
     ground_gap: f32,
-    /// How fast it rises for that ground, as the height that it would gain in a whole swing.
-    rise_per_swing: f32,
-    /// How fast a broad foot rises for what is just before its corners, in a second. Any faster is a pop.
-    claw_speed: f32,
+    /// How fast it rises for that ground, for each √(h/g).
+    rising_speed: f32,
     /// The half-life of the height that it adds for that, in √(h/g).
     extra_height_half_life: f32,
     /// The fraction of its swing from which it comes down regardless.
@@ -75,8 +73,7 @@ const TUNING: Tuning = Tuning {
     free_half_life: 0.12,
     look_ahead: 0.2,
     ground_gap: 0.06,
-    rise_per_swing: 2.0,
-    claw_speed: 9.0,
+    rising_speed: 1.5,
     extra_height_half_life: 0.06,
     extra_height_until: 0.92,
 };
@@ -210,19 +207,15 @@ impl FootStepper {
             needed = needed.max(height_needed_at(offset));
         }
         // What is still ahead can be risen to over several ticks.
-        let swing_delta = self.phase_delta(tick.rhythm) / (1.0 - self.duty(tick.rhythm));
-        let max_rise = TUNING.rise_per_swing * leg.height * swing_delta;
-        let mut needed_ahead = height_needed_at(ahead);
+        let max_rise =
+            TUNING.rising_speed * leg.height * tick.context.delta / tick.context.time_unit();
+        needed = needed.max(height_needed_at(ahead).min(self.extra_height + max_rise));
         if leg.is_broad {
             let side = self.heading.cross(up) * (0.5 * leg.shape.sole_width);
-            // Claws reach past a broad sole, and must clear a riser soon.
-            let highest = self.extra_height + TUNING.claw_speed * leg.height * tick.context.delta;
             for side in [side, -side] {
-                needed = needed.max(height_needed_at(side + 0.5 * ahead).min(highest));
-                needed_ahead = needed_ahead.max(height_needed_at(side + ahead));
+                needed = needed.max(height_needed_at(side + 0.5 * ahead));
             }
         }
-        needed = needed.max(needed_ahead.min(self.extra_height + max_rise));
         let kept = 1.0 - tick.context.blend(TUNING.extra_height_half_life);
         self.extra_height = needed.max(self.extra_height * kept);
     }
